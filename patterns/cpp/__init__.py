@@ -1,0 +1,1 @@
+"""C, C++, CUDA and Objective-C++ read with expressions over masked text."""

@@ -1,0 +1,56 @@
+"""C++ types as trees of names, without the `const`, `*` and `&` that Python does not see."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..expression import pattern
+from .names import last_part
+
+_TOKEN = pattern(r"(?: :: | \w )++ | [<>,(]")
+_DECORATION = frozenset(("const", "volatile", "typename", "struct", "class", "enum", "mutable", "template"))
+_DEEPEST = 12
+
+
+class Type(NamedTuple):
+    name: str
+    arguments: tuple["Type", ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.name}<{','.join(map(str, self.arguments))}>" if self.arguments else self.name
+
+    @property
+    def last(self) -> str:
+        return last_part(self.name)
+
+    def substitute(self, values: Mapping[str, "Type"]) -> "Type":
+        if self.name in values:
+            return values[self.name]
+        return Type(self.name, tuple(argument.substitute(values) for argument in self.arguments))
+
+
+@lru_cache(maxsize=4096)
+def parse_types(text: str) -> tuple[Type, ...]:
+    """The types in a list such as `const Shelf& a, std::vector<int> b`."""
+    return _parse_list(_TOKEN.findall(text)[::-1], 0)
+
+
+def parse_type(text: str) -> Type:
+    return next(iter(parse_types(text)), Type(""))
+
+
+def _parse_list(tokens: list[str], depth: int) -> tuple[Type, ...]:
+    types: list[Type] = []
+    current: Type | None = None
+    while tokens and (token := tokens.pop()) != ">":
+        if token == ",":
+            types.append(current or Type(""))
+            current = None
+        elif token == "<":
+            arguments = _parse_list(tokens, depth + 1) if depth < _DEEPEST else ()
+            current = current and Type(current.name, arguments)
+        elif token.startswith("::") and current and current.arguments:
+            current = Type(current.name + token, current.arguments)
+        elif current is None and token not in _DECORATION and token != "(":
+            current = Type(token.removeprefix("::"))
+    return (*types, current) if current else tuple(types)

@@ -1,0 +1,1 @@
+"""Python read with tree-sitter into a summary of scopes and expressions."""

@@ -1,0 +1,340 @@
+"""From tree-sitter's expressions to ours."""
+
+import sys
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from ..expression import pattern
+from ..limits import PYTHON_DEPTH, UnusableFile
+from .nodes import (
+    UNKNOWN,
+    Attribute,
+    Call,
+    Collection,
+    Constant,
+    Dictionary,
+    Either,
+    Element,
+    Expression,
+    Lambda,
+    Name,
+    Operation,
+    String,
+    Subscript,
+    Typed,
+    dotted,
+)
+from .summary import Body, Definition, Store
+
+_CONSTANTS = {
+    kind: Constant(type_)
+    for kind, type_ in {"float": "float", "true": "bool", "false": "bool", "none": "None", "ellipsis": "None"}.items()
+}
+_COLLECTIONS = {"list": "list", "set": "set", "tuple": "tuple", "expression_list": "tuple", "type_parameter": "tuple"}
+_PATTERNS = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"))
+_TRANSPARENT = frozenset(("parenthesized_expression", "type", "await", "as_pattern_target"))
+_TYPE_TOKEN = pattern(r"[^\W\d] [\w.]*+ | [\[\],]")
+_TEXT = Constant("str")
+_LONGEST_STRING = 2000
+
+
+class ExpressionReader:
+    """Reads into `body`, the scope at hand. What an expression evaluates but does not keep goes to its list."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.body = Body()
+        self.block_end = len(text)
+        self.other_arms_end = 0
+        self._depth = 0
+        self._readers: dict[str, Callable[[Node], Expression]] = {
+            "attribute": self._attribute,
+            "call": self._call,
+            "subscript": self._subscript,
+            "generic_type": self._subscript,
+            "member_type": self._attribute,
+            "string": self._string,
+            "concatenated_string": self._strings,
+            "integer": lambda node: Constant("int", self.source(node)[:20]),
+            "dictionary": self._dictionary,
+            "binary_operator": self._operation,
+            "boolean_operator": self._operation,
+            "union_type": self._operation,
+            "unary_operator": self._unary,
+            "comparison_operator": self._comparison,
+            "not_operator": lambda node: self._spill(node, _CONSTANTS["true"]),
+            "slice": lambda node: self._spill(node, Constant("slice")),
+            "conditional_expression": self._conditional,
+            "named_expression": self._named,
+            "lambda": self._lambda,
+            "list_splat": lambda node: Operation("*", self.all(node.named_children)),
+            "yield": self._yield,
+            **dict.fromkeys(("list_comprehension", "set_comprehension"), self._comprehension),
+            **dict.fromkeys(("generator_expression", "dictionary_comprehension"), self._comprehension),
+        }
+
+    def source(self, node: Node) -> str:
+        return self.text[node.start_byte : node.end_byte]
+
+    def read(self, node: Node | None) -> Expression:
+        if node is None:
+            return UNKNOWN
+        kind = node.type
+        if kind == "identifier":
+            start = node.start_byte
+            return Name(sys.intern(self.text[start : node.end_byte]), start)
+        if kind in _CONSTANTS:
+            return _CONSTANTS[kind]
+        self.descend()
+        if reader := self._readers.get(kind):
+            found = reader(node)
+        elif kind in _COLLECTIONS:
+            found = Collection(_COLLECTIONS[kind], self.all(node.named_children))
+        elif kind in _TRANSPARENT:
+            found = next(iter(self.all(node.named_children)), UNKNOWN)
+        else:
+            found = self._spill(node, UNKNOWN)
+        self._depth -= 1
+        return found
+
+    def descend(self) -> None:
+        self._depth += 1
+        if self._depth > PYTHON_DEPTH:
+            raise UnusableFile(f"its code nests deeper than the limit of {PYTHON_DEPTH}")
+
+    def ascend(self) -> None:
+        self._depth -= 1
+
+    def all(self, nodes: list[Node]) -> tuple[Expression, ...]:
+        return tuple([self.read(node) for node in nodes if node.type != "comment"])
+
+    def keep(self, expression: Expression) -> None:
+        if expression is not UNKNOWN and not isinstance(expression, Constant):
+            self.body.expressions.append(expression)
+
+    def annotation(self, node: Node | None) -> Expression | None:
+        return node and self._unquoted(self.read(node))
+
+    def define(self, name: str, value: Expression, at: int, start: int, until: int | None = None) -> None:
+        if until is None:
+            definition = Definition(value, at, start, self.block_end, self.other_arms_end)
+        else:
+            definition = Definition(value, at, start, until, confined=True)
+        self.body.definitions.setdefault(name, []).append(definition)
+
+    def assign(self, target: Node, value: Expression, start: int, until: int | None = None) -> None:
+        self.descend()
+        items = [item for item in target.named_children if item.type != "comment"]
+        if target.type == "identifier":
+            self.define(self.source(target), value, target.start_byte, start, until)
+        elif target.type in _PATTERNS:
+            starred = any("splat" in item.type for item in items)
+            written_out = isinstance(value, Collection) and len(value.items) == len(items) and not starred
+            for index, item in enumerate(items):
+                part = value.items[index] if written_out and isinstance(value, Collection) else None
+                self.assign(item, part or Element(value, None if starred else index), start, until)
+        elif items and (target.type in _TRANSPARENT or "splat" in target.type):
+            self.assign(items[0], Collection("list", (value,)) if "splat" in target.type else value, start, until)
+        else:
+            self.body.stores.append(Store(self.read(target), value))
+        self.ascend()
+
+    def narrow(self, test: Expression, start: int, until: int) -> None:
+        """Record what `test`, if true, says about types from `start` on."""
+        match test:
+            case Call(Name("isinstance") | Attribute(_, "assertIsInstance"), (subject, types, *_)) if dotted(subject):
+                options = Either(types.items) if isinstance(types, Collection) else types
+                self.define(dotted(subject), Typed(options), -1, start, until)
+            case Operation("and", operands):
+                for operand in operands:
+                    self.narrow(operand, start, until)
+            case _:
+                pass
+
+    def _spill(self, node: Node, value: Expression) -> Expression:
+        for part in self.all(node.named_children):
+            self.keep(part)
+        return value
+
+    def _attribute(self, node: Node) -> Expression:
+        children = node.named_children
+        name = children[-1]
+        start = name.start_byte
+        return Attribute(self.read(children[0]), sys.intern(self.text[start : name.end_byte]), start)
+
+    def _call(self, node: Node) -> Expression:
+        children = node.named_children
+        function, listed = self.read(children[0]), children[-1]
+        if listed.type != "argument_list":
+            return Call(function, (self.read(listed),))
+        return Call(function, *self.arguments(listed))
+
+    def arguments(self, listed: Node) -> tuple[tuple[Expression, ...], tuple[tuple[str, Expression], ...]]:
+        arguments: list[Expression] = []
+        keywords: list[tuple[str, Expression]] = []
+        for item in listed.named_children:
+            kind = item.type
+            if kind == "keyword_argument":
+                pair = item.named_children
+                keywords.append((self.source(pair[0]), self.read(pair[-1])))
+            elif kind == "dictionary_splat":
+                self._spill(item, UNKNOWN)
+            elif kind != "comment":
+                arguments.append(self.read(item))
+        return tuple(arguments), tuple(keywords)
+
+    def _subscript(self, node: Node) -> Expression:
+        value, *indices = self.all(node.named_children)
+        if node.type == "generic_type" and indices and isinstance(indices[0], Collection):
+            indices = list(indices[0].items)
+        return Subscript(value, indices[0] if len(indices) == 1 else Collection("tuple", tuple(indices)))
+
+    def _string(self, node: Node) -> Expression:
+        children = node.named_children
+        if len(children) < 2:
+            return _TEXT
+        start, end = children[0].end_byte, children[-1].start_byte
+        prefix = self.text[node.start_byte : start].lower()
+        if "f" in prefix or "t" in prefix:
+            interpolations = [child for child in children if child.type == "interpolation"]
+            for interpolation in interpolations:
+                self.keep(self.read(interpolation.child_by_field_name("expression")))
+            if interpolations:
+                return _TEXT
+        if "b" in prefix:
+            return Constant("bytes")
+        return String(self.text[start:end], start) if end - start < _LONGEST_STRING else _TEXT
+
+    def _strings(self, node: Node) -> Expression:
+        pieces = self.all(node.named_children)
+        strings = [piece for piece in pieces if isinstance(piece, String)]
+        return String("".join(s.value for s in strings), strings[0].at) if 0 < len(strings) == len(pieces) else _TEXT
+
+    def _dictionary(self, node: Node) -> Expression:
+        keys: list[Expression] = []
+        values: list[Expression] = []
+        for item in node.named_children:
+            if item.type == "pair":
+                keys.append(self.read(item.child_by_field_name("key")))
+                values.append(self.read(item.child_by_field_name("value")))
+            else:
+                self._spill(item, UNKNOWN)
+        return Dictionary(tuple(keys), tuple(values))
+
+    def _operation(self, node: Node) -> Expression:
+        """A chain such as `a + b + c` is one operation, however long, and is named by its last operator."""
+        kind, end = node.type, node.end_byte
+        operator = self.source(sign) if (sign := node.child_by_field_name("operator")) else "|"
+        operands: list[Node] = []
+        while node.type == kind and len(children := node.named_children) > 1:
+            sign = node.child_by_field_name("operator")
+            if kind == "boolean_operator" and operands and sign and self.source(sign) != operator:
+                break
+            operands.append(children[-1])
+            node = children[0]
+        operands.append(node)
+        values = self.all(operands[::-1])
+        if operator == "and":
+            for operand, value in zip(operands[::-1], values, strict=False):
+                self.narrow(value, operand.end_byte, end)
+        return Either(values) if operator == "or" else Operation(operator, values)
+
+    def _unary(self, node: Node) -> Expression:
+        operand = self.read(node.child_by_field_name("argument"))
+        return (
+            Constant(operand.type, self.source(node)[:20])
+            if isinstance(operand, Constant)
+            else Operation("-", (operand,))
+        )
+
+    def _comparison(self, node: Node) -> Expression:
+        operator = node.child_by_field_name("operators")
+        if operator is None or operator.type[0].isalpha():
+            return self._spill(node, _CONSTANTS["true"])
+        return Operation("==", self.all(node.named_children))
+
+    def _conditional(self, node: Node) -> Expression:
+        children = [child for child in node.named_children if child.type != "comment"]
+        if len(children) != 3:
+            return self._spill(node, UNKNOWN)
+        chosen, test, otherwise = self.all(children)
+        self.keep(test)
+        self.narrow(test, node.start_byte, children[0].end_byte)
+        return Either((chosen, otherwise))
+
+    def _named(self, node: Node) -> Expression:
+        value = self.read(node.child_by_field_name("value"))
+        self.assign(node.named_children[0], value, node.end_byte)
+        return value
+
+    def _lambda(self, node: Node) -> Expression:
+        value, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
+        for parameter in listed.named_children if listed and value else ():
+            self.keep(self.read(parameter.child_by_field_name("value")))
+            name = parameter.named_children[0] if parameter.named_children else parameter
+            self.define(self.source(name), UNKNOWN, name.start_byte, listed.end_byte if listed else 0, node.end_byte)
+        return Lambda(node.start_byte, self.read(value))
+
+    def _yield(self, node: Node) -> Expression:
+        delegates = any(child.type == "from" for child in node.children)
+        self.body.yields += [Element(value) if delegates else value for value in self.all(node.named_children)]
+        return UNKNOWN
+
+    def _comprehension(self, node: Node) -> Expression:
+        item = node.child_by_field_name("body")
+        if item is None:
+            return self._spill(node, UNKNOWN)
+        for clause in node.named_children:
+            target = clause.child_by_field_name("left") if clause.type == "for_in_clause" else None
+            if target:
+                value = Element(self.read(clause.child_by_field_name("right")))
+                self.assign(target, value, item.start_byte, item.end_byte)
+                self.assign(target, value, clause.end_byte, node.end_byte)
+            elif clause.type == "if_clause":
+                for test in self.all(clause.named_children):
+                    self.keep(test)
+                    self.narrow(test, item.start_byte, item.end_byte)
+        if item.type == "pair":
+            key, value = (self.read(item.child_by_field_name(field)) for field in ("key", "value"))
+            return Dictionary((key,), (value,))
+        return Collection("set" if node.type == "set_comprehension" else "list", (self.read(item),))
+
+    def _unquoted(self, annotation: Expression) -> Expression:
+        """The annotation with its forward references read as types."""
+        match annotation:
+            case String(text, at):
+                tokens = [(token[0], at + token.start()) for token in _TYPE_TOKEN.finditer(text[:200])]
+                return next(iter(_quoted_types(tokens[::-1])), UNKNOWN)
+            case Subscript(Name("Literal") | Attribute(_, "Literal")):
+                return annotation
+            case Subscript(value, index):
+                return Subscript(value, self._unquoted(index))
+            case Collection(kind, items):
+                return Collection(kind, tuple(map(self._unquoted, items)))
+            case Operation("|", operands):
+                return Either(tuple(map(self._unquoted, operands)))
+            case _:
+                return annotation
+
+
+def _quoted_types(tokens: list[tuple[str, int]]) -> list[Expression]:
+    """The comma-separated types up to a closing bracket. `tokens` is a stack."""
+    listed: list[list[Expression]] = [[]]
+    while tokens and (token := tokens.pop())[0] != "]":
+        text, at = token
+        options = listed[-1]
+        if text == ",":
+            listed.append([])
+        elif text == "[":
+            inside = _quoted_types(tokens)
+            index = inside[0] if len(inside) == 1 else Collection("tuple", tuple(inside))
+            options.append(Subscript(options.pop(), index) if options else UNKNOWN)
+        else:
+            first, *rest = text.split(".")
+            value: Expression = _CONSTANTS["none"] if text == "None" else Name(first, at)
+            at += len(first) + 1
+            for name in rest:
+                value, at = Attribute(value, name, at), at + len(name) + 1
+            options.append(value)
+    return [options[0] if len(options) == 1 else Either(tuple(options)) for options in listed if options]

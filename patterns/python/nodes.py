@@ -1,0 +1,184 @@
+"""Python expressions, reduced to what decides a value's origin and type. `at` is the offset of a name."""
+
+from collections.abc import Iterable, Iterator
+
+from ..record import Record
+
+
+class Name(Record, frozen=True, tag=0):
+    name: str
+    at: int
+
+
+class Attribute(Record, frozen=True, tag=1):
+    value: "Expression"
+    name: str
+    at: int
+
+
+class Call(Record, frozen=True, tag=2):
+    function: "Expression"
+    arguments: tuple["Expression", ...] = ()
+    keywords: tuple[tuple[str, "Expression"], ...] = ()
+
+    def argument(self, index: int, keyword: str = "") -> "Expression | None":
+        if 0 <= index < len(self.arguments):
+            return self.arguments[index]
+        return next((value for name, value in self.keywords if name == keyword), None)
+
+
+class Subscript(Record, frozen=True, tag=3):
+    value: "Expression"
+    index: "Expression"
+
+
+class String(Record, frozen=True, tag=4):
+    """`at` is just inside the opening quote."""
+
+    value: str
+    at: int
+
+
+class Constant(Record, frozen=True, tag=5):
+    """An instance of a built-in type. Integers keep their text."""
+
+    type: str
+    text: str = ""
+
+
+class Collection(Record, frozen=True, tag=6):
+    """A list, tuple or set, written out or as a comprehension."""
+
+    type: str
+    items: tuple["Expression", ...]
+
+
+class Dictionary(Record, frozen=True, tag=7):
+    keys: tuple["Expression", ...]
+    values: tuple["Expression", ...]
+
+
+class Either(Record, frozen=True, tag=8):
+    """`a or b`, `a if test else b`, and `A | B` in an annotation."""
+
+    options: tuple["Expression", ...]
+
+
+class Operation(Record, frozen=True, tag=9):
+    operator: str
+    operands: tuple["Expression", ...]
+
+
+class Lambda(Record, frozen=True, tag=10):
+    at: int
+    value: "Expression"
+
+
+class Import(Record, frozen=True, tag=11):
+    """The module `name` in `package`. A number stands for that many leading dots; `from . import x` has no name."""
+
+    package: "Import | int"
+    name: str
+    at: int
+
+
+class Defined(Record, frozen=True, tag=12):
+    """The function or class whose name stands at `at`."""
+
+    at: int
+
+
+class Argument(Record, frozen=True, tag=13):
+    """What the function whose name stands at `function` is given as parameter `index`."""
+
+    function: int
+    index: int
+
+
+class Typed(Record, frozen=True, tag=14):
+    """An instance of `annotation`."""
+
+    annotation: "Expression"
+    value: "Expression | None" = None
+
+
+class Element(Record, frozen=True, tag=15):
+    """What iterating over `value` gives. Unpacking knows the `index`."""
+
+    value: "Expression"
+    index: int | None = None
+
+
+class Entered(Record, frozen=True, tag=16):
+    """What `with value as x` gives."""
+
+    value: "Expression"
+
+
+class Unknown(Record, frozen=True, tag=17):
+    pass
+
+
+Expression = (
+    Name
+    | Attribute
+    | Call
+    | Subscript
+    | String
+    | Constant
+    | Collection
+    | Dictionary
+    | Either
+    | Operation
+    | Lambda
+    | Import
+    | Defined
+    | Argument
+    | Typed
+    | Element
+    | Entered
+    | Unknown
+)
+
+UNKNOWN = Unknown()
+
+
+def parts(node: Expression) -> Iterable[Expression]:
+    match node:
+        case Name() | String() | Constant():
+            return ()
+        case Attribute(value) | Element(value) | Entered(value) | Lambda(_, value):
+            return (value,)
+        case Call(function, arguments, keywords):
+            return (function, *arguments, *(value for _, value in keywords)) if keywords else (function, *arguments)
+        case Subscript(value, index):
+            return value, index
+        case Collection(_, items) | Either(items) | Operation(_, items):
+            return items
+        case Dictionary(keys, values):
+            return keys + values
+        case Typed(annotation, value):
+            return (annotation, value) if value else (annotation,)
+        case Import(Import() as package):
+            return (package,)
+        case _:
+            return ()
+
+
+def walk(roots: Iterable[Expression]) -> Iterator[Expression]:
+    pending = list(roots)
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += parts(node)
+
+
+def dotted(node: Expression) -> str:
+    """`a.b.c` for that chain of names, and nothing for any other expression."""
+    if isinstance(node, Attribute):
+        return (value := dotted(node.value)) and f"{value}.{node.name}"
+    return node.name if isinstance(node, Name) else ""
+
+
+def last_name(node: Expression) -> str:
+    return node.name if isinstance(node, Name | Attribute) else ""

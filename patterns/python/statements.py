@@ -1,0 +1,348 @@
+"""From a Python file's text to its summary."""
+
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from functools import cache
+
+import msgspec
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser
+
+from ..expression import pattern
+from ..text import without_conflict_marks
+from .expressions import ExpressionReader
+from .nodes import (
+    UNKNOWN,
+    Argument,
+    Attribute,
+    Call,
+    Defined,
+    Element,
+    Entered,
+    Expression,
+    Import,
+    Name,
+    Operation,
+    Typed,
+)
+from .summary import STAR, Body, Definition, Parameter, Scope
+
+_NOT_ASCII = pattern(r"[^\x00-\x7f]")
+_ASKS_FOR_NAME = pattern(r"hasattr | getattr | [Rr]aises | suppress | \bdir\(")
+_EXITS = frozenset(("return_statement", "raise_statement", "continue_statement", "break_statement"))
+_CONTAINERS = frozenset(("block", "ERROR", "else_clause", "finally_clause"))
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_python.language()))
+
+
+def summarise(text: str) -> Scope:
+    # With one byte for each character, tree-sitter's offsets are ours.
+    source = without_conflict_marks(text)
+    source = source if source.isascii() else _NOT_ASCII.sub("_", source)
+    reader = _StatementReader(text)
+    reader.statements(_parser().parse(source.encode()).root_node)
+    return Scope("module", "", -1, 0, len(text), _encoded(reader.body))
+
+
+def _encoded(body: Body) -> msgspec.Raw:
+    for history in body.definitions.values():
+        history.sort(key=lambda definition: definition.start)
+    return msgspec.Raw(msgspec.msgpack.encode(body))
+
+
+class _StatementReader(ExpressionReader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._module = self.body
+        self._class: Body | None = None
+        self._globals: list[str] = []
+        self._statements: dict[str, Callable[[Node], object]] = {
+            "expression_statement": self.statements,
+            "assignment": self._assignment,
+            "augmented_assignment": self._augmented,
+            "return_statement": lambda node: self.body.returns.extend(self.all(node.named_children)),
+            "assert_statement": self._assert,
+            "import_statement": self._import,
+            "import_from_statement": self._import_from,
+            "global_statement": lambda node: self._globals.extend(map(self.source, node.named_children)),
+            "if_statement": self._if,
+            "while_statement": self._if,
+            "for_statement": self._for,
+            "try_statement": self._try,
+            "with_statement": self._with,
+            "match_statement": self._match,
+            "type_alias_statement": self._type_alias,
+            "function_definition": self._function,
+            "class_definition": self._class_definition,
+            "decorated_definition": self._decorated,
+            **dict.fromkeys(("comment", "string", "pass_statement", "nonlocal_statement"), lambda node: None),
+            **dict.fromkeys(_CONTAINERS, self.statements),
+        }
+
+    def statements(self, parent: Node | None) -> None:
+        self.descend()
+        for node in parent.named_children if parent else ():
+            if reader := self._statements.get(node.type):
+                reader(node)
+            else:
+                self._expression(self.read(node), node)
+        self.ascend()
+
+    def _expression(self, value: Expression, node: Node) -> None:
+        self.keep(value)
+        self.narrow(value, node.end_byte, self.block_end)
+        match value:
+            case Call(
+                Attribute(Call(Name("globals")), "update"),
+                (Attribute(origin, "__dict__") | Call(Name("vars"), (origin,)),),
+            ):
+                self.define(STAR, origin, -1, node.end_byte)
+            case _:
+                pass
+
+    @contextmanager
+    def _arm(self, node: Node, other_arms_end: int = 0) -> Generator[None]:
+        """Definitions made inside are sure only up to the end of `node`."""
+        outer = self.block_end, self.other_arms_end
+        self.block_end, self.other_arms_end = node.end_byte, other_arms_end
+        yield
+        self.block_end, self.other_arms_end = outer
+
+    def _assignment(self, node: Node) -> None:
+        targets, right = [node.named_children[0]], node.child_by_field_name("right")
+        while right and right.type == "assignment":
+            targets.append(right.named_children[0])
+            right = right.child_by_field_name("right")
+        value = self.read(right)
+        if annotation := self.annotation(node.child_by_field_name("type")):
+            value = Typed(annotation, value if right else None)
+        for target in targets:
+            self.assign(target, value, node.end_byte)
+
+    def _augmented(self, node: Node) -> None:
+        left, right = (self.read(node.child_by_field_name(field)) for field in ("left", "right"))
+        if isinstance(left, Name) and left.name == "__all__":
+            self.define(left.name, Operation("+", (left, right)), left.at, node.end_byte)
+        else:
+            self.keep(Operation("+=", (left, right)))
+
+    def _type_alias(self, node: Node) -> None:
+        name = self.read(node.child_by_field_name("left"))
+        value = self.annotation(node.child_by_field_name("right"))
+        if isinstance(name, Name) and value:
+            self.define(name.name, value, name.at, node.end_byte)
+
+    def _assert(self, node: Node) -> None:
+        for value in self.all(node.named_children):
+            self._expression(value, node)
+        self._guard(node, node)
+
+    def _module_path(self, node: Node, package: Import | int = 0) -> Import:
+        for part in node.named_children:
+            if part.type == "import_prefix":
+                package = self.source(part).count(".")
+            elif part.type == "dotted_name":
+                package = self._module_path(part, package)
+            else:
+                package = Import(package, self.source(part), part.start_byte)
+        return package if isinstance(package, Import) else Import(package, "", -1)
+
+    def _import(self, node: Node) -> None:
+        for item in node.children_by_field_name("name"):
+            if alias := item.child_by_field_name("alias"):
+                self.define(
+                    self.source(alias), self._module_path(item.named_children[0]), alias.start_byte, item.end_byte
+                )
+                continue
+            top = module = self._module_path(item)
+            self.keep(module)
+            while isinstance(top.package, Import):
+                top = top.package
+            self.define(top.name, top, -1, item.end_byte)
+
+    def _import_from(self, node: Node) -> None:
+        module = self._module_path(node.named_children[0])
+        if node.named_children[-1].type == "wildcard_import":
+            self.define(STAR, module, -1, node.end_byte)
+        for item in node.children_by_field_name("name"):
+            alias = item.child_by_field_name("alias")
+            name = item.named_children[0] if alias else item
+            value = Attribute(module, self.source(name), name.start_byte)
+            self.define(self.source(alias or name), value, alias.start_byte if alias else -1, item.end_byte)
+
+    def _guard(self, test: Node, guarded: Node) -> None:
+        if _ASKS_FOR_NAME.search(self.text, test.start_byte, test.end_byte):
+            self.body.guarded.append((guarded.start_byte, guarded.end_byte))
+
+    def _if(self, node: Node) -> None:
+        for arm in (node, *node.children_by_field_name("alternative")):
+            condition = arm.child_by_field_name("condition")
+            block = arm.child_by_field_name("consequence") or arm.child_by_field_name("body")
+            if condition and block:
+                self._condition(condition, block, node)
+            with self._arm(block or arm, node.end_byte):
+                self.statements(block)
+
+    def _condition(self, condition: Node, block: Node, statement: Node) -> None:
+        negated = condition.child_by_field_name("argument") if condition.type == "not_operator" else None
+        test = self.read(negated or condition)
+        self.keep(test)
+        exits = block.named_child_count and block.named_children[-1].type in _EXITS
+        if negated:
+            self.narrow(test, block.end_byte, self.block_end if exits else statement.end_byte)
+        else:
+            self.narrow(test, condition.end_byte, block.end_byte)
+        self._guard(condition, (exits and statement.parent) or statement)
+
+    def _for(self, node: Node) -> None:
+        target, iterable, block = (node.child_by_field_name(field) for field in ("left", "right", "body"))
+        value = self.read(iterable)
+        with self._arm(block or node):
+            if target and iterable:
+                self.assign(target, Element(value), iterable.end_byte)
+            self.statements(block)
+        with self._arm(node):
+            self.statements(node.child_by_field_name("alternative"))
+        match value:
+            case Call(Name("dir"), (origin,)) if "globals()[" in self.source(node):
+                self.define(STAR, origin, -1, node.end_byte)
+            case _:
+                pass
+
+    def _try(self, node: Node) -> None:
+        for arm in node.named_children:
+            if arm.type == "block":
+                self.body.guarded.append((arm.start_byte, arm.end_byte))
+            if not arm.type.startswith("except"):
+                self.statements(arm)
+                continue
+            with self._arm(arm, node.end_byte):
+                for part in arm.named_children:
+                    if part.type == "block":
+                        self.statements(part)
+                    else:
+                        self._aliased(part, Typed)
+
+    def _with(self, node: Node) -> None:
+        for clause in node.named_children:
+            if clause.type == "with_clause":
+                self._guard(clause, node)
+                for item in clause.named_children:
+                    self._aliased(item.child_by_field_name("value"), Entered)
+        self.statements(node.child_by_field_name("body"))
+
+    def _aliased(self, node: Node | None, gives: Callable[[Expression], Expression]) -> None:
+        """`value as target`"""
+        if node and node.type == "parenthesized_expression" and node.named_children:
+            node = node.named_children[0]
+        if node and node.type == "as_pattern":
+            self.assign(node.named_children[-1], gives(self.read(node.named_children[0])), node.end_byte)
+        else:
+            self.keep(self.read(node))
+
+    def _match(self, node: Node) -> None:
+        subject, block = self.read(node.child_by_field_name("subject")), node.child_by_field_name("body")
+        self.keep(subject)
+        for clause in block.named_children if block else ():
+            with self._arm(clause, node.end_byte):
+                for part in clause.named_children:
+                    if part.type == "case_pattern":
+                        self._case_pattern(part, subject)
+                    else:
+                        self.statements(part)
+
+    def _case_pattern(self, node: Node, subject: Expression) -> None:
+        self.descend()
+        parts = node.named_children
+        if node.type == "identifier" or (node.type == "dotted_name" and len(parts) == 1):
+            self.define(self.source(node), subject, node.start_byte, node.end_byte)
+        elif node.type == "dotted_name":
+            self.keep(self._dotted(node))
+        else:
+            if node.type == "class_pattern" and parts:
+                test = Call(Name("isinstance", -1), (subject, self._dotted(parts[0])))
+                self.keep(test.arguments[1])
+                self.narrow(test, node.end_byte, self.block_end)
+            for part in parts[node.type in ("class_pattern", "keyword_pattern") :]:
+                self._case_pattern(part, subject if node.type in ("case_pattern", "as_pattern") else UNKNOWN)
+        self.ascend()
+
+    def _dotted(self, node: Node) -> Expression:
+        first, *rest = node.named_children[:20] or [node]
+        value = self.read(first)
+        for name in rest:
+            value = Attribute(value, self.source(name), name.start_byte)
+        return value
+
+    def _decorated(self, node: Node) -> None:
+        decorators = self.all([part for d in node.named_children if d.type == "decorator" for part in d.named_children])
+        if definition := node.child_by_field_name("definition"):
+            (self._class_definition if definition.type == "class_definition" else self._function)(
+                definition, decorators
+            )
+
+    def _class_definition(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
+        listed = node.child_by_field_name("superclasses")
+        bases, keywords = self.arguments(listed) if listed else ((), ())
+        for _, value in keywords:
+            self.keep(value)
+        with self._scope(node, Scope("class", "", 0, 0, 0, msgspec.Raw(), decorators, bases)):
+            self._class = self.body
+            self.statements(node.child_by_field_name("body"))
+
+    def _function(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
+        listed = node.child_by_field_name("parameters")
+        items = (
+            [item for item in listed.named_children if not item.type.endswith(("separator", "comment"))]
+            if listed
+            else []
+        )
+        parameters = tuple(map(self._parameter, items))
+        annotation = self.annotation(node.child_by_field_name("return_type"))
+        owner = self.body if self._class is self.body else None
+        with self._scope(
+            node, Scope("function", "", 0, 0, 0, msgspec.Raw(), decorators, (), parameters, annotation)
+        ) as scope:
+            for index, parameter in enumerate(parameters):
+                self.define(parameter.name, Argument(scope.at, index), -1, scope.start)
+            self.statements(node.child_by_field_name("body"))
+            for store in self.body.stores if owner and parameters else ():
+                match store.target:
+                    case Attribute(Name(receiver), name) if owner and receiver == parameters[0].name:
+                        owner.fields.setdefault(name, []).append(store.value)
+                    case _:
+                        pass
+
+    def _parameter(self, node: Node) -> Parameter:
+        name = self.source(
+            node if node.type.endswith(("identifier", "pattern")) else (node.named_children or [node])[0]
+        )
+        default = node.child_by_field_name("value")
+        annotation = self.annotation(node.child_by_field_name("type"))
+        return Parameter(name.lstrip("* "), name.count("*"), annotation, default and self.read(default))
+
+    @contextmanager
+    def _scope(self, node: Node, scope: Scope) -> Generator[Scope]:
+        name, block = node.child_by_field_name("name") or node, node.child_by_field_name("body") or node
+        scope.name, scope.at, scope.start, scope.end = (
+            self.source(name),
+            name.start_byte,
+            max(block.start_byte, name.end_byte + 1),
+            node.end_byte,
+        )
+        outer = self.body, self._class, self._globals
+        self.body, self._globals = Body(), []
+        with self._arm(node):
+            yield scope
+        for hoisted in self._globals:
+            for definition in self.body.definitions.get(hoisted, ()):
+                self._module.definitions.setdefault(hoisted, []).append(
+                    Definition(definition.value, -1, len(self.text), 0)
+                )
+        scope.encoded_body = _encoded(self.body)
+        self.body, self._class, self._globals = outer
+        self.body.children.append(scope)
+        self.define(scope.name, Defined(scope.at), scope.at, node.end_byte)

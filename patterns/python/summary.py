@@ -1,0 +1,190 @@
+"""A Python file as nested scopes. A scope's body stays encoded until something in it is asked for."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+import msgspec
+
+from ..record import Record
+from ..text import Span
+from .nodes import Attribute, Call, Either, Expression, Import, Name, String, Typed, dotted, last_name, walk
+
+Site = Name | Attribute | Import | String
+STAR = "*"
+
+
+class Definition(Record, frozen=True, tag=False):
+    """A name gets `value` at `start`, and surely has it until `end`, the end of the block.
+
+    Other arms of the same `if`, up to `other_arms_end`, never see it. A `confined` definition is seen only up to
+    `end`: a comprehension's variable, a lambda's parameter, what `isinstance` says. `at` is the name's own offset.
+    """
+
+    value: Expression
+    at: int
+    start: int
+    end: int
+    other_arms_end: int = 0
+    confined: bool = False
+
+
+class Parameter(Record, frozen=True, tag=False):
+    name: str
+    stars: int = 0
+    annotation: Expression | None = None
+    default: Expression | None = None
+
+
+class Store(Record, frozen=True, tag=False):
+    """An assignment to an attribute or a subscript."""
+
+    target: Expression
+    value: Expression
+
+
+class Body(msgspec.Struct, array_like=True, dict=True):
+    """Star imports are the definitions of `STAR`. `fields` are what a class's methods assign to `self`.
+
+    `guarded` covers the code that asks whether a name exists, or expects to fail.
+    """
+
+    definitions: dict[str, list[Definition]] = {}
+    expressions: list[Expression] = []
+    stores: list[Store] = []
+    returns: list[Expression] = []
+    yields: list[Expression] = []
+    fields: dict[str, list[Expression]] = {}
+    children: list["Scope"] = []
+    guarded: list[Span] = []
+
+    def nodes(self) -> Iterator[Expression]:
+        roots = [*self.expressions, *self.returns, *self.yields]
+        roots += (definition.value for history in self.definitions.values() for definition in history)
+        roots += (part for store in self.stores for part in (store.target, store.value))
+        roots += (part for child in self.children for part in child.header())
+        return walk(roots)
+
+    @cached_property
+    def _contents(self) -> tuple[dict[int, Site], dict[int, Call]]:
+        sites: dict[int, Site] = {}
+        calls: dict[int, Call] = {}
+        for node in self.nodes():
+            if isinstance(node, Site):
+                sites[node.at] = node
+            elif isinstance(node, Call) and isinstance(node.function, Name | Attribute):
+                calls[node.function.at] = node
+        return sites, calls
+
+    @property
+    def sites(self) -> dict[int, Site]:
+        """Every name and string, by its offset."""
+        return self._contents[0]
+
+    @property
+    def calls(self) -> dict[int, Call]:
+        """The calls of names and attributes, by the offset of that name."""
+        return self._contents[1]
+
+    @cached_property
+    def named_after(self) -> dict[int, list[tuple[str, Expression]]]:
+        """For each site, the assignments that may make an alias of it. An attribute's name begins with a dot."""
+        assigned = [(name, definition.value) for name, history in self.definitions.items() for definition in history]
+        assigned += [(f".{last_name(store.target)}", store.value) for store in self.stores]
+        found: dict[int, list[tuple[str, Expression]]] = {}
+        for name, value in assigned:
+            pending = [value]
+            while pending:
+                match pending.pop():
+                    case Name(_, at) | String(_, at):
+                        found.setdefault(at, []).append((name, value))
+                    case Attribute(inner, _, at):
+                        found.setdefault(at, []).append((name, value))
+                        pending.append(inner)
+                    case Typed(_, inner) if inner:
+                        pending.append(inner)
+                    case Either(parts) | Call(_, parts):
+                        pending += (part for part in parts[:3] if not isinstance(part, Call))
+                    case _:
+                        pass
+        return found
+
+    @cached_property
+    def accesses(self) -> dict[str, list[Attribute]]:
+        """The attributes that are taken of each dotted name."""
+        found: dict[str, list[Attribute]] = defaultdict(list)
+        for site in self.sites.values():
+            if isinstance(site, Attribute) and (receiver := dotted(site.value)):
+                found[receiver].append(site)
+        return dict(found)
+
+
+class Scope(msgspec.Struct, array_like=True, dict=True, eq=False):
+    """The name stands at `at`, and the body runs from `start` to `end`."""
+
+    kind: Literal["module", "class", "function"]
+    name: str
+    at: int
+    start: int
+    end: int
+    encoded_body: msgspec.Raw
+    decorators: tuple[Expression, ...] = ()
+    bases: tuple[Expression, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    annotation: Expression | None = None
+
+    @cached_property
+    def body(self) -> Body:
+        return _BODIES.decode(self.encoded_body)
+
+    @cached_property
+    def decorator_names(self) -> frozenset[str]:
+        return frozenset(last_name(d.function if isinstance(d, Call) else d) for d in self.decorators)
+
+    def header(self) -> Iterator[Expression]:
+        """The expressions that are evaluated in the enclosing scope."""
+        yield from self.decorators
+        yield from self.bases
+        yield from filter(None, (part for p in self.parameters for part in (p.annotation, p.default)))
+        if self.annotation:
+            yield self.annotation
+
+    def chain(self, offset: int) -> list["Scope"]:
+        """The scopes whose bodies hold `offset`, outermost first."""
+        chain = [self]
+        while (child := chain[-1]._child_before(offset)) and child.start <= offset <= child.end:
+            chain.append(child)
+        return chain
+
+    def chain_to(self, at: int) -> list["Scope"]:
+        """The scopes down to the one whose name stands at `at`."""
+        chain = self.chain(at)
+        child = chain[-1]._child_before(at)
+        return [*chain, child] if child and child.at == at else chain
+
+    def descendants(self) -> Iterator["Scope"]:
+        yield self
+        for child in self.body.children:
+            yield from child.descendants()
+
+    def _child_before(self, offset: int) -> "Scope | None":
+        children = self.body.children
+        count = bisect_right(children, offset, key=lambda child: child.at)
+        return children[count - 1] if count else None
+
+
+_BODIES = msgspec.msgpack.Decoder(Body)
+
+
+def reaching(history: list[Definition], offset: int) -> tuple[list[Definition], bool]:
+    """The definitions that may be in force at `offset`, latest first, and whether one of them surely is."""
+    found: list[Definition] = []
+    for index in reversed(range(bisect_right(history, offset, key=lambda definition: definition.start))):
+        definition = history[index]
+        if offset <= definition.end:
+            return [*found, definition], True
+        if not definition.confined and offset > definition.other_arms_end:
+            found.append(definition)
+    return found, False

@@ -1,0 +1,1 @@
+"""One function for each question, from a position to plain values."""

@@ -1,0 +1,42 @@
+"""What is shown when the pointer rests on a bound name."""
+
+import textwrap
+from typing import NamedTuple
+
+from ..index.bodies import Found
+from ..index.store import NotReady
+from ..project import Place, Project
+from .cursor import Subject
+from .jumps import title
+
+
+class Description(NamedTuple):
+    kind: str
+    convention: str
+    signatures: list[str]
+    doc: str
+    bindings: list[Place]
+    implementations: list[Found]
+
+
+def describe(project: Project, subject: Subject) -> Description | None:
+    links = subject.links
+    if not links:
+        return None
+    try:
+        implementations = project.bodies.of(links)
+    except NotReady:
+        implementations = []  # a hover never waits
+    first, _, rest = next((link.binding.doc for link in links if link.binding.doc), "").partition("\n")
+    return Description(
+        project.linker.kind(links[0]),
+        links[0].binding.convention,
+        list(dict.fromkeys(title(project, link) + _signature(link.binding.signature) for link in links)),
+        f"{first}\n{textwrap.dedent(rest)}".strip(),
+        [Place(link.path, link.span) for link in links],
+        implementations,
+    )
+
+
+def _signature(signature: str) -> str:
+    return signature if not signature or signature.startswith("(") else f" = {signature}"

@@ -1,0 +1,75 @@
+"""Go to definition and go to implementation."""
+
+from collections.abc import Iterator
+
+from ...patterns.python import nodes
+from ..index.bodies import Found
+from ..index.linker import Link
+from ..project import Place, Project
+from ..resolver import sites
+from ..resolver.values import Function, Native, Values
+from .cursor import Subject
+
+_WRAPPER_DEPTH = 2
+_THIN = 12  # native functions
+
+
+def definition(project: Project, subject: Subject) -> list[Place]:
+    return [Place(link.path, link.span, title(project, link)) for link in subject.links]
+
+
+def implementation(project: Project, subject: Subject) -> list[Place]:
+    links = subject.links or wrapped(project, subject.values)
+    groups: dict[str, list[Link]] = {}
+    for link in links:
+        groups.setdefault(link.name, []).append(link)
+    bodies = (found for group in groups.values() for found in project.bodies.of(group) if found.role == "body")
+    return list({(found.path, found.span): Place(found.path, found.span, label(found)) for found in bodies}.values())
+
+
+def wrapped(project: Project, values: Values) -> list[Link]:
+    """The native functions whose results a thin Python function returns."""
+    links = {link.place: link for value in values if isinstance(value, Function) for link in _behind(project, value, 1)}
+    names = {link.name for link in links.values()}
+    own = {project.resolver.scope(value).name for value in values if isinstance(value, Function)}
+    return sorted(links.values(), key=lambda link: link.name not in own) if len(names) <= _THIN else []
+
+
+def title(project: Project, link: Link) -> str:
+    overload = link.binding.overload
+    name = next(iter(project.linker.full_names(link)), link.name)
+    return f"{name}.{overload}" if overload not in ("", "default") else name
+
+
+def label(found: Found) -> str:
+    return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
+
+
+def _behind(project: Project, function: Function, depth: int) -> Iterator[Link]:
+    resolver, path = project.resolver, function.path
+    body = resolver.scope(function).body
+    pending = list(reversed(body.returns or body.expressions))
+    followed: set[str] = set()
+    while pending:
+        match pending.pop():
+            case nodes.Name(name) if name not in followed:
+                followed.add(name)
+                pending += (definition.value for definition in reversed(body.definitions.get(name, [])))
+            case nodes.Either(options) | nodes.Collection("tuple", options):
+                pending += reversed(options)
+            case nodes.Element(value) | nodes.Subscript(value) | nodes.Typed(_, value) if value:
+                pending.append(value)
+            case nodes.Call(called, arguments):
+                values = resolver.evaluate(path, called)
+                natives = tuple(
+                    Native(v.links) for v in values if isinstance(v, Native) and not v.links[0].binding.value
+                )
+                yield from sites.links_of(resolver, natives)
+                inner = [value for value in values if isinstance(value, Function) and value != function]
+                yield from (
+                    link for value in inner if depth < _WRAPPER_DEPTH for link in _behind(project, value, depth + 1)
+                )
+                if not natives:
+                    pending += (argument for argument in arguments if isinstance(argument, nodes.Call))
+            case _:
+                pass

@@ -1,0 +1,44 @@
+"""A hover as Markdown. Whatever comes from the workspace stays text."""
+
+import os
+from urllib.parse import quote
+
+from ...patterns.expression import pattern
+from ...patterns.text import Span
+from ..features.hover import Description
+from ..features.trace import ROLES
+from ..project import Project
+from .places import uri_of
+
+_PUNCTUATION = pattern(r"[!-/:-@\[-`{-~]")
+_BACKTICKS = pattern(r"`++")
+_MOST_LINES = 16
+
+
+def hover_text(project: Project, description: Description) -> str:
+    def link(label: str, path: str, span: Span) -> str:
+        line = project.sources.lines(path).position(span[0])[0] + 1
+        return f"[{escaped(label or f'{os.path.basename(path)}:{line}')}]({quote(uri_of(path), safe='%/:')}#L{line})"
+
+    bindings = ", ".join(link("", place.path, place.span) for place in description.bindings[:_MOST_LINES])
+    lines = [f"{escaped(description.convention)} {description.kind}, bound in {bindings}"]
+    bodies = [found for found in description.implementations if found.role == "body"]
+    for found in (*bodies[:_MOST_LINES], *description.implementations[len(bodies) :][:_MOST_LINES]):
+        heading = found.backend if found.role == "body" and found.backend else ROLES[found.role]
+        lines.append(f"- {escaped(heading)}: {link(found.symbol, found.path, found.span)}")
+    if len(bodies) > _MOST_LINES:
+        lines.append(f"- and {len(bodies) - _MOST_LINES} more, under Go to Implementation")
+    sections = [
+        fenced("\n".join(description.signatures[:_MOST_LINES]), "cpp"),
+        description.doc and fenced(description.doc, "text"),
+    ]
+    return "\n\n".join(filter(None, (*sections, "\n".join(lines))))
+
+
+def escaped(text: str) -> str:
+    return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    return f"{fence}{language}\n{text}\n{fence}"

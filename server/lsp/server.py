@@ -1,0 +1,153 @@
+"""The server's life: start, documents, folders, settings, progress and exit."""
+
+import asyncio
+import contextlib
+import gc
+import json
+import logging
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, NoReturn, cast
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcParseError
+from pygls.lsp.server import LanguageServer
+
+from .. import VERSION
+from ..project import Project
+from ..workspace.scan import Job
+from ..workspace.settings import Settings, SettingsError, parse_settings
+from ..workspace.workspace import Workspace
+from .background import Background
+from .places import Positions, folder_of, path_of
+from .progress import ProgressReports
+from .protocol import Protocol
+
+log = logging.getLogger(__name__)
+
+STATUS = "bindnav/status"
+
+
+class Server(LanguageServer):
+    background: Background
+    protocol: Protocol  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    def __init__(self) -> None:
+        # pygls splits lines at form feeds too, so incremental sync would corrupt some documents.
+        super().__init__("bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
+        self.on_indexed: list[Callable[[], None]] = []
+        for method, handler in {
+            types.INITIALIZE: self._initialize,
+            types.INITIALIZED: self._initialized,
+            types.EXIT: self._exit,
+            types.TEXT_DOCUMENT_DID_OPEN: self._opened,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._opened,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._closed,
+            types.TEXT_DOCUMENT_DID_SAVE: lambda _: self.background.saved(),
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configured,
+        }.items():
+            self.feature(method)(lambda params, handler=handler: handler(params))  # pyright: ignore
+
+    def path(self, uri: str) -> str | None:
+        workspace = self.background.workspace
+        return path_of(uri, [*workspace.folders, *workspace.listing.roots])
+
+    def positions(self, project: Project) -> Positions:
+        encoding = self.workspace.position_encoding or "utf-16"
+        return Positions(project, getattr(encoding, "value", encoding))
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """pygls has logged it. Its default would also put a message in front of the user."""
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+            self.protocol.refuse(None, JsonRpcParseError(str(error)))
+
+    def leave(self) -> NoReturn:
+        """At once: threads may be in the middle of something, and the workers end with their pipes."""
+        os._exit(0 if self.protocol.was_shut_down else 1)
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        uris = [folder.uri for folder in params.workspace_folders or ()] or [self.workspace.root_uri or ""]
+        self._progress = ProgressReports(self)
+        workspace = Workspace(filter(None, map(folder_of, uris)), self._progress.report)
+        logging.getLogger("bindnav").addHandler(_EditorLog(self))
+        workspace.editor_settings = _settings(params.initialization_options)
+        self.background = Background(workspace, self._job_done)
+        if params.process_id:
+            threading.Timer(1, self._leave_with, [params.process_id]).start()
+
+    def _initialized(self, _: types.InitializedParams) -> None:
+        self._progress.allow()
+
+    def _exit(self, _: None) -> None:
+        self.leave()
+
+    def _opened(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        if path := self.path(uri):
+            self.background.workspace.set_document(path, self.workspace.get_text_document(uri).source)
+
+    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
+        if path := self.path(params.text_document.uri):
+            self.background.workspace.set_document(path, None)
+
+    def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        workspace = self.background.workspace
+        added, removed = ([folder_of(f.uri) for f in folders] for folders in (params.event.added, params.event.removed))
+        kept = [folder for folder in workspace.folders if folder not in removed]
+        workspace.configure(dict.fromkeys(filter(None, (*kept, *added))), workspace.editor_settings)
+
+    def _configured(self, params: types.DidChangeConfigurationParams) -> None:
+        match params.settings:
+            case {"bindnav": values}:
+                self.background.workspace.configure(self.background.workspace.folders, _settings(cast(object, values)))
+            case _:
+                pass
+
+    def _job_done(self, job: Job | None) -> None:
+        if job is Job.SUMMARIES:
+            self._progress.finish()
+            gc.freeze()  # the index is large and long-lived, and going through it would stall a request
+        if job is Job.DEFINITIONS:
+            self.protocol.notify(
+                STATUS, {"state": "ready", "bindings": self.background.workspace.index.binding_count()}
+            )
+            for callback in self.on_indexed:
+                callback()
+
+    def _leave_with(self, parent: int) -> None:
+        import psutil
+
+        # An editor in another container gives a number that means nothing here.
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                threading.Event().wait(2)
+            self.leave()
+
+
+class _EditorLog(logging.Handler):
+    """Warnings go to the editor's log. Errors, such as broken settings, are shown as well."""
+
+    def __init__(self, server: Server) -> None:
+        super().__init__(logging.WARNING)
+        self._server, self._loop = server, asyncio.get_running_loop()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._loop.call_soon_threadsafe(self._send, record)
+
+    def _send(self, record: logging.LogRecord) -> None:
+        self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, self.format(record)))
+        if record.levelno >= logging.ERROR:
+            self._server.window_show_message(
+                types.ShowMessageParams(types.MessageType.Warning, f"bindnav: {record.getMessage()}")
+            )
+
+
+def _settings(values: object) -> Settings:
+    try:
+        return parse_settings(values or {}, "the editor's settings")
+    except SettingsError as error:
+        log.error("%s", error)
+        return Settings()

@@ -1,0 +1,36 @@
+"""A consistent view of the workspace, for the length of one question."""
+
+from typing import NamedTuple
+
+from ..patterns.text import Span
+from .index.bodies import Bodies
+from .index.linker import Linker
+from .index.results import Results
+from .index.symbols import Symbols
+from .resolver.modules import Modules
+from .resolver.resolver import Resolver
+from .workspace.workspace import Workspace
+
+
+class Place(NamedTuple):
+    path: str
+    span: Span
+    label: str = ""
+
+
+class Project:
+    """Keeps from the `earlier` view whatever the changes since then have left valid."""
+
+    def __init__(self, workspace: Workspace, earlier: "Project | None" = None) -> None:
+        index = self.index = workspace.index
+        self.sources = workspace.sources
+        self.version, self._facts_version, self._paths_version = index.version, index.facts_version, index.paths_version
+        self.linker: Linker = (
+            earlier.linker if earlier and earlier._facts_version == index.facts_version else Linker(index)
+        )
+        self.modules: Modules = (
+            earlier.modules if earlier and earlier._paths_version == index.paths_version else Modules(index)
+        )
+        self.symbols = Symbols(index, self.sources)
+        self.bodies = Bodies(self.linker, self.symbols)
+        self.resolver = Resolver(self.sources, self.modules, self.linker, Results(self.linker, self.symbols))

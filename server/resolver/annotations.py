@@ -1,0 +1,150 @@
+"""The values that a type annotation describes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...patterns.python import nodes
+from . import natives
+from .values import (
+    MISSING,
+    NONE,
+    UNKNOWN,
+    Builtin,
+    Class,
+    External,
+    Function,
+    Instance,
+    Module,
+    Namespace,
+    Native,
+    NativeObject,
+    Unsure,
+    Value,
+    Values,
+    known,
+    union,
+)
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
+
+_CONTAINERS = {
+    **dict.fromkeys(
+        ("list", "sequence", "mutablesequence", "iterable", "iterator", "generator", "collection", "deque"), "list"
+    ),
+    **dict.fromkeys(("asynciterator", "asyncgenerator", "contextmanager", "abstractcontextmanager"), "list"),
+    **dict.fromkeys(("set", "frozenset", "abstractset"), "set"),
+    **dict.fromkeys(("dict", "mapping", "mutablemapping", "defaultdict", "ordereddict"), "dict"),
+    "tuple": "tuple",
+}
+_WRAPPERS = frozenset(("Optional", "ClassVar", "Final", "Annotated", "Required", "Awaitable"))
+_SCALARS = frozenset(("str", "bytes", "int", "float", "bool", "complex", "bytearray", "slice"))
+_ANYTHING = (
+    "builtins.object",
+    "builtins.type",
+    "typing.",
+    "typing_extensions.",
+    "collections.abc.",
+    "types.ModuleType",
+)
+
+
+def declared(resolver: Resolver, path: str, annotation: nodes.Expression, value: nodes.Expression | None) -> Values:
+    """`x: annotation = value`. The value counts where it is a thing with a name, or the annotation says nothing."""
+    given = resolver.evaluate(path, value) if value else ()
+    if any(isinstance(v, Module | Class | Function | Native | Namespace) for v in given):
+        return given
+    described = instances(resolver, path, annotation)
+    return described if known(described) else known(given) or described
+
+
+def instances(resolver: Resolver, path: str, annotation: nodes.Expression, receiver: Value | None = None) -> Values:
+    match annotation:
+        case nodes.Either(options) | nodes.Operation("|", options):
+            return union(instances(resolver, path, option, receiver) for option in options)
+        case nodes.Constant("None"):
+            return (NONE,)
+        case nodes.Subscript(generic, index):
+            arguments = index.items if isinstance(index, nodes.Collection) else (index,)
+            return _generic(resolver, path, generic, arguments, receiver)
+        case nodes.Name("Self") | nodes.Attribute(_, "Self") if isinstance(receiver, Instance | Class | NativeObject):
+            return (receiver if isinstance(receiver, Instance) else Instance(receiver),)
+        case nodes.Name(name, at):
+            return resolver.memo.step(
+                (path, at, name, instances),
+                lambda: _aliased(resolver, path, annotation) or _named(resolver, path, annotation),
+            )
+        case nodes.Attribute():
+            return _named(resolver, path, annotation)
+        case _:
+            return UNKNOWN
+
+
+def is_variable(resolver: Resolver, path: str, annotation: nodes.Expression) -> bool:
+    found = resolver.definitions(path, annotation.name, annotation.at)[1] if isinstance(annotation, nodes.Name) else []
+    return any(isinstance(d.value, nodes.Call) and nodes.last_name(d.value.function) == "TypeVar" for d in found)
+
+
+def _aliased(resolver: Resolver, path: str, name: nodes.Name) -> Values:
+    """`Clay = Union[Stoneware, Porcelain]`, in this file or in the one that it is imported from."""
+    for definition in resolver.definitions(path, name.name, name.at)[1][:1]:
+        match definition.value:
+            case nodes.Typed(_, nodes.Subscript() | nodes.Operation() as alias) | (
+                nodes.Subscript() | nodes.Operation() | nodes.Either() as alias
+            ):
+                return instances(resolver, path, alias)
+            case nodes.Attribute(nodes.Import() as origin, imported):
+                for module in resolver.evaluate(path, origin):
+                    if isinstance(module, Module) and module.source not in ("", path):
+                        inside = nodes.Name(imported, resolver.sources.summary(module.source).end)
+                        return resolver.memo.step(
+                            (module, imported, _aliased),
+                            lambda: _aliased(resolver, module.source, inside),
+                            past_bound=(),
+                        )  # noqa: B023
+            case _:
+                pass
+    return ()
+
+
+def _named(resolver: Resolver, path: str, annotation: nodes.Expression) -> Values:
+    def instance(class_: Value) -> Values:
+        match class_:
+            case Class() | NativeObject():
+                return (Instance(class_),)
+            case External(name):
+                last = name.rpartition(".")[2]
+                if last in _SCALARS or last.lower() in _CONTAINERS:
+                    return (Builtin(_CONTAINERS.get(last.lower(), last)),)
+                return UNKNOWN if name.startswith(_ANYTHING) else (External(f"{name}()"),)
+            case _:
+                return MISSING if class_ is Unsure.MISSING else UNKNOWN
+
+    return union(map(instance, natives.opened(resolver, resolver.evaluate(path, annotation)))) or UNKNOWN
+
+
+def _generic(
+    resolver: Resolver,
+    path: str,
+    generic: nodes.Expression,
+    arguments: tuple[nodes.Expression, ...],
+    receiver: Value | None,
+) -> Values:
+    name = nodes.last_name(generic).lstrip("_")
+    if not arguments:
+        return UNKNOWN
+    if name == "Union":
+        return instances(resolver, path, nodes.Either(arguments), receiver)
+    if name in _WRAPPERS:
+        return instances(resolver, path, arguments[0], receiver)
+    if name in ("Type", "type"):
+        return (
+            tuple(value.of for value in instances(resolver, path, arguments[0]) if isinstance(value, Instance))
+            or UNKNOWN
+        )
+    if container := _CONTAINERS.get(name.lower()):
+        listed = [argument for argument in arguments if not isinstance(argument, nodes.Constant)]
+        count = {"dict": 2, "tuple": len(listed)}.get(container, 1)
+        return (Builtin(container, tuple(instances(resolver, path, item, receiver) for item in listed[:count])),)
+    return instances(resolver, path, generic, receiver)

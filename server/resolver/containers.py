@@ -1,0 +1,192 @@
+"""Built-in containers, iteration, subscripts, operators and `with`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...patterns.python import nodes
+from . import attributes, calls, natives
+from .values import (
+    MISSING,
+    UNKNOWN,
+    Builtin,
+    Class,
+    External,
+    Instance,
+    Native,
+    NativeObject,
+    Unsure,
+    Value,
+    Values,
+    known,
+    list_of,
+    union,
+    unnamed,
+)
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
+
+_SAMPLE = 8  # items of a literal that are evaluated
+_SEQUENCES = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"))
+_SCALARS = {"len": "int", "int": "int", "float": "float", "bool": "bool", "isinstance": "bool", "hasattr": "bool"}
+_SCALARS |= dict.fromkeys(("str", "repr", "chr"), "str") | {
+    name: name for name in ("bytes", "bytearray", "dict", "slice")
+}
+_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "@": "matmul", "==": "eq", "&": "and", "|": "or"}
+# These give back whatever they were given, or what a file or a callback held.
+_ANYTHING = (
+    "builtins.",
+    "pickle.",
+    "functools.",
+    "itertools.",
+    "operator.",
+    "random.choice",
+    "weakref.",
+    "typing.",
+    "contextlib.",
+    "dataclasses.",
+)
+
+
+def evaluate(resolver: Resolver, path: str, node: nodes.Expression) -> Values:
+    def sample(items: tuple[nodes.Expression, ...]) -> Values:
+        return unnamed(union(resolver.evaluate(path, item) for item in items[:_SAMPLE])) or UNKNOWN
+
+    match node:
+        case nodes.Collection("tuple", items) if 1 < len(items) <= _SAMPLE:
+            return (Builtin("tuple", tuple(sample((item,)) for item in items)),)
+        case nodes.Collection(type_, items):
+            return (Builtin(type_, (sample(items),)),)
+        case nodes.Dictionary(keys, values):
+            return (Builtin("dict", (sample(keys), sample(values))),)
+        case nodes.Element(value, index):
+            return union(element(resolver, v, index) for v in resolver.evaluate(path, value)) or UNKNOWN
+        case nodes.Subscript(value, index):
+            return union(_item(resolver, v, index) for v in resolver.evaluate(path, value)) or UNKNOWN
+        case nodes.Entered(value):
+            return union(_entered(resolver, v) for v in resolver.evaluate(path, value))
+        case nodes.Operation("and", operands):
+            return resolver.evaluate(path, operands[-1])
+        case nodes.Operation(operator, operands):
+            return _operation(resolver, operator, sample(operands[:3]))
+        case _:
+            return UNKNOWN
+
+
+def element(resolver: Resolver, value: Value, index: int | None = None, iterating: bool = False) -> Values:
+    match value:
+        case Builtin("tuple", items) if len(items) > 1:
+            return items[index] if index is not None and -len(items) <= index < len(items) else union(items)
+        case Builtin("str"):
+            return (value,)
+        case Builtin(_, items):
+            return items[0] if items else UNKNOWN
+        case Instance() if iterating:
+            return calls.invoke(resolver, value, "__next__")
+        case Instance():
+            iterators = known(calls.invoke(resolver, value, "__iter__"))
+            found = known(union(element(resolver, iterator, iterating=True) for iterator in iterators))
+            return found or _indexed(resolver, value)
+        case _:
+            return _opaque(value)
+
+
+def method_result(method: Builtin) -> Values:
+    type_, _, name = method.type.partition(".")
+    items = method.items
+    if type_ == "dict" and len(items) == 2:
+        views = {"keys": list_of(items[0]), "values": list_of(items[1]), "items": list_of((Builtin("tuple", items),))}
+        return views.get(name) or (items[1] if name in ("get", "pop", "setdefault") else (Builtin(type_, items),))
+    if type_ in ("str", "bytes"):
+        return list_of((Builtin(type_),)) if "split" in name else (Builtin(type_),)
+    if name == "copy":
+        return (Builtin(type_, items),)
+    return items[0] if items and name in ("pop", "popleft") else UNKNOWN
+
+
+def builtin_result(resolver: Resolver, path: str, function: str, arguments: tuple[nodes.Expression, ...]) -> Values:
+    """What a function from outside the workspace gives."""
+
+    def elements(argument: nodes.Expression) -> Values:
+        return resolver.evaluate(path, nodes.Element(argument))
+
+    name = function.removeprefix("builtins.")
+    if name in _SEQUENCES:
+        return (
+            Builtin(name if name in ("tuple", "set") else "list", (elements(arguments[0]) if arguments else UNKNOWN,)),
+        )
+    if name in _SCALARS:
+        return (Builtin(_SCALARS[name]),)
+    if name == "range":
+        return list_of((Builtin("int"),))
+    if name == "enumerate" and arguments:
+        return list_of((Builtin("tuple", ((Builtin("int"),), elements(arguments[0]))),))
+    if name == "zip" and len(arguments) > 1:
+        return list_of((Builtin("tuple", tuple(map(elements, arguments[:_SAMPLE]))),))
+    if name in ("next", "min", "max", "sum") and len(arguments) == 1:
+        return elements(arguments[0])
+    if name in ("collections.defaultdict", "collections.OrderedDict"):
+        return (Builtin("dict"),)
+    return UNKNOWN if function.startswith(_ANYTHING) and name != "open" else (External(f"{function}()"),)
+
+
+def _item(resolver: Resolver, value: Value, index: nodes.Expression) -> Values:
+    constant = index if isinstance(index, nodes.Constant) else nodes.Constant("")
+    match value:
+        case Builtin("dict", items):
+            return items[1] if len(items) == 2 else UNKNOWN
+        case Builtin() if constant.type == "slice":
+            return (value,)
+        case Builtin():
+            return element(resolver, value, int(constant.text) if constant.text.removeprefix("-").isdecimal() else None)
+        case Instance():
+            return (value,) if constant.type == "slice" and _is_native(resolver, value) else _indexed(resolver, value)
+        case Class() | NativeObject() | Native():
+            return (value,)
+        case _:
+            return _opaque(value)
+
+
+def _indexed(resolver: Resolver, value: Instance) -> Values:
+    """An array, whose indexing is a C slot and no binding, gives arrays of its own kind."""
+    found = calls.invoke(resolver, value, "__getitem__")
+    return (
+        (value,)
+        if not known(found) and _is_native(resolver, value) and known(attributes.attribute(resolver, value, "ndim"))
+        else found
+    )
+
+
+def _entered(resolver: Resolver, value: Value) -> Values:
+    if isinstance(value, Builtin):  # a generator, under `@contextmanager`
+        return element(resolver, value)
+    return (isinstance(value, Instance) and known(calls.invoke(resolver, value, "__enter__"))) or (value,)
+
+
+def _operation(resolver: Resolver, operator: str, operands: Values) -> Values:
+    instances = [value for value in natives.contents(resolver, operands) if isinstance(value, Instance)]
+    for value in instances:
+        found = known(calls.invoke(resolver, value, f"__{_OPERATORS.get(operator, 'add')}__"))
+        if found or _is_native(resolver, value):
+            return found or (value,)
+    if instances or any(isinstance(value, Unsure) for value in operands):
+        return (
+            tuple(
+                v
+                for v in operands
+                if isinstance(v, Builtin) and v.type in ("str", "list", "bytes") and operator != "=="
+            )
+            or UNKNOWN
+        )
+    return tuple(value for value in operands if isinstance(value, External)) or operands[:1]
+
+
+def _is_native(resolver: Resolver, value: Instance) -> bool:
+    return any(isinstance(entry, NativeObject) for entry in attributes.lineage(resolver, value.of))
+
+
+def _opaque(value: Value) -> Values:
+    if isinstance(value, External) and not value.name.startswith(("sys.modules", "collections.", "pytest.")):
+        return (value,)
+    return MISSING if value is Unsure.MISSING else UNKNOWN

@@ -1,0 +1,262 @@
+"""An attribute of a receiver whose type is unknown. A wrong jump costs more than none, so it takes good evidence."""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import io
+import logging
+import pathlib
+import re
+import threading
+from collections import defaultdict
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from ...patterns.python import nodes
+from ...patterns.python.sketch import ClassSketch
+from ..index.linker import Link
+from ..index.terms import Owner
+from ..paths import STUBS, best, is_test, nearness
+from . import attributes, natives
+from .values import Instance, NativeObject, Value, Values, known, union
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
+
+Sketch = tuple[str, ClassSketch]
+
+_MOST_EVIDENCE = 12
+_MOST_CLASSES = 3
+_ARRAY = frozenset(
+    [
+        "T",
+        "all",
+        "any",
+        "argmax",
+        "argmin",
+        "argsort",
+        "astype",
+        "base",
+        "clip",
+        "conj",
+        "conjugate",
+        "copy",
+        "cumprod",
+        "cumsum",
+        "data",
+        "diagonal",
+        "dot",
+        "dtype",
+        "fill",
+        "flags",
+        "flat",
+        "flatten",
+        "imag",
+        "item",
+        "itemsize",
+        "max",
+        "mean",
+        "min",
+        "nbytes",
+        "ndim",
+        "nonzero",
+        "prod",
+        "put",
+        "ravel",
+        "real",
+        "repeat",
+        "reshape",
+        "resize",
+        "round",
+        "shape",
+        "size",
+        "sort",
+        "squeeze",
+        "std",
+        "strides",
+        "sum",
+        "swapaxes",
+        "take",
+        "tobytes",
+        "tolist",
+        "trace",
+        "transpose",
+        "var",
+        "view",
+    ]
+)
+
+
+@cache
+def _standard_types() -> list[frozenset[str]]:
+    """The attributes of the standard library's commonest receivers."""
+    types = (
+        list,
+        dict,
+        set,
+        str,
+        bytes,
+        int,
+        float,
+        complex,
+        slice,
+        collections.deque,
+        io.BytesIO,
+        pathlib.Path,
+        re.Match,
+        re.Pattern,
+    )
+    objects = (threading.Event, threading.Thread, logging.Logger, argparse.ArgumentParser, Exception, type)
+    return [frozenset(dir(type_)) for type_ in (*types, *objects)]
+
+
+class Guesser:
+    """Weighs the native classes that have an attribute against the Python classes that do."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._linker, self._index = resolver, resolver.linker, resolver.index
+        self._declaring: dict[str, list[Sketch]] = {}
+        self._candidates: dict[str, list[tuple[Owner, list[Link]]]] = {}
+
+    def attribute(self, path: str, node: nodes.Attribute, origin_missing: bool) -> Values:
+        name = node.name
+        links = self._linker.named(name)
+        if not links or name.startswith("__"):
+            return ()
+        if origin_missing and not self._declared_by(name) and not any(name in names for names in _standard_types()):
+            return natives.native(self._linker.orphans(name) or links)
+        candidates = [(owner, found) for owner, found in self._classes_with(name) if self._within_reach(path, found[0])]
+        if not candidates:
+            return ()
+        used = self._used_with(path, node)
+        fits = {owner: self._fit(owner, used, path) for owner, _ in candidates}
+        fit = max(fits.values())
+        if 2 * fit <= len(used) or fit <= self._best_rival(path, name, used):
+            return ()
+        words = self._index.words_of(path)
+        receiver = nodes.last_name(node.value).strip("_").lower()
+
+        def merit(candidate: tuple[Owner, list[Link]]) -> tuple[int, bool, bool, bool]:
+            titles = self._linker.titles(candidate[0])
+            alike = len(receiver) > 2 and any(
+                title.lower().endswith(receiver) or receiver.endswith(title.lower()) for title in titles
+            )
+            return (
+                fits[candidate[0]],
+                alike,
+                self._is_central(candidate[0], path),
+                any(f" {title} " in words for title in titles),
+            )
+
+        chosen = best(candidates, merit)
+        if len({found[0].place for _, found in chosen}) > 1:
+            return ()
+        return union(
+            attributes.attribute(self._resolver, self._instance(owner, path), name)
+            for owner, _ in chosen[:_MOST_CLASSES]
+        )
+
+    def classes_named(self, name: str, in_stubs: bool = False) -> list[Sketch]:
+        return [found for found in self._classes.get(name, ()) if found[0].endswith(STUBS) == in_stubs]
+
+    def _used_with(self, path: str, node: nodes.Attribute) -> list[str]:
+        """The attributes that the function takes of the same receiver."""
+        accesses = self._resolver.chain(path, node.at)[-1].body.accesses.get(nodes.dotted(node.value), ())
+        nearest = sorted(accesses, key=lambda other: abs(other.at - node.at))
+        return list(dict.fromkeys([node.name, *(other.name for other in nearest if not other.name.startswith("__"))]))[
+            :_MOST_EVIDENCE
+        ]
+
+    def _classes_with(self, name: str) -> list[tuple[Owner, list[Link]]]:
+        if name not in self._candidates:
+            linker = self._linker
+            wholes = {whole: None for link in linker.named(name) if link.owner for whole in linker.wholes(link.owner)}
+            classes = [owner for owner in wholes if owner in linker.classes and not self._is_namespace(owner)]
+            derived = [
+                owner
+                for owner in linker.classes
+                if owner not in wholes and any(base in classes for base in linker.lineage(owner))
+            ]
+            found = [(owner, linker.preferred(linker.inherited(owner, name))) for owner in (*classes, *derived)]
+            self._candidates[name] = [
+                (owner, links) for owner, links in found if links and links[0].binding.kind not in ("constant", "class")
+            ]
+        return self._candidates[name]
+
+    def _is_namespace(self, class_: Owner) -> bool:
+        """A type with no state of its own only gathers functions."""
+        facts = self._linker.classes[class_]
+        return (
+            any(found.fact.title for found in facts)
+            and not any(found.fact.type for found in facts)
+            and len(self._linker.titles(class_)) > 1
+        )
+
+    def _within_reach(self, path: str, link: Link) -> bool:
+        relative = self._index.listing.relative
+        return not is_test(relative(link.path)) or is_test(relative(path))
+
+    def _instance(self, class_: Owner, path: str) -> Value:
+        """An instance of the class, or of the Python class that its objects come out as."""
+        for type_ in self._linker.types_of(class_):
+            for owner in self._linker.classes_of(type_, class_.path):
+                if owner.name and (instances := natives.instance_of(self._resolver, owner, path)):
+                    return instances[0]
+        return Instance(NativeObject(class_))
+
+    def _is_central(self, class_: Owner, path: str) -> bool:
+        return self._instance(class_, path) != Instance(NativeObject(class_))
+
+    def _fit(self, class_: Owner, used: list[str], path: str) -> int:
+        instance = self._instance(class_, path)
+        if isinstance(instance, Instance) and isinstance(instance.of, NativeObject):
+            declared = [
+                s.members for title in self._linker.titles(class_) for _, s in self.classes_named(title, in_stubs=True)
+            ]
+            return sum(
+                bool(self._linker.inherited(class_, name)) or any(f" {name} " in members for members in declared)
+                for name in used
+            )
+        return sum(bool(known(attributes.attribute(self._resolver, instance, name))) for name in used)
+
+    def _best_rival(self, path: str, name: str, used: list[str]) -> int:
+        """How many of the used attributes the best-fitting class that is not native has."""
+        words = self._index.words_of(path)
+        tables = [*_standard_types(), _ARRAY] if " numpy " in words else _standard_types()
+        fits = [len(table.intersection(used)) for table in tables if name in table]
+        for file, sketch in self._declared_by(name):
+            module = self._resolver.modules.of_file(file).name.rpartition(".")[2]
+            in_sight = (
+                file == path
+                or f" {sketch.name} " in words
+                or f" {module} " in words
+                or nearness(file, path) >= path.count("/")
+            )
+            if in_sight:
+                members = "".join(found.members for found in self._with_bases(sketch, 0))
+                fits.append(sum(f" {other} " in members for other in used))
+        return max(fits, default=0)
+
+    def _with_bases(self, sketch: ClassSketch, depth: int) -> list[ClassSketch]:
+        bases = [found for base in sketch.bases for _, found in self.classes_named(base)[:2]] if depth < 3 else []
+        return [sketch, *(found for base in bases for found in self._with_bases(base, depth + 1))]
+
+    def _declared_by(self, name: str) -> list[Sketch]:
+        if name not in self._declaring:
+            spaced = f" {name} "
+            self._declaring[name] = [
+                found for found in self._sketches if spaced in found[1].members and not found[0].endswith(STUBS)
+            ]
+        return self._declaring[name]
+
+    @cached_property
+    def _sketches(self) -> list[Sketch]:
+        return list(self._index.python_classes())
+
+    @cached_property
+    def _classes(self) -> dict[str, list[Sketch]]:
+        found: dict[str, list[Sketch]] = defaultdict(list)
+        for entry in self._sketches:
+            found[entry[1].name].append(entry)
+        return found

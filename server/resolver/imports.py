@@ -1,0 +1,213 @@
+"""Imports, and the attributes of modules."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from ...patterns.python import nodes
+from ...patterns.python.summary import STAR, Definition, reaching
+from ...providers import NAMESPACES
+from ...providers.facts import Export
+from ..index.terms import Owner
+from ..workspace.scan import Job
+from . import attributes, natives
+from .values import MISSING, External, Module, Namespace, Unsure, Value, Values, known, union
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
+
+# Nothing in a workspace is taken for one of these, so their names need no index.
+WELL_KNOWN = sys.stdlib_module_names | {"numpy", "pandas", "pytest", "scipy", "sympy", "typing_extensions"}
+
+
+def imported(resolver: Resolver, path: str, node: nodes.Import) -> Values:
+    package, name = node.package, node.name
+    if isinstance(package, nodes.Import):
+        parents = imported(resolver, path, package)
+    elif package:
+        parents = (resolver.modules.package_above(path, package),)
+    else:
+        return top_level(resolver, path, name)
+    return union(submodule(resolver, parent, name) for parent in parents) if name else parents
+
+
+def top_level(resolver: Resolver, path: str, name: str) -> Values:
+    if module := resolver.modules.top_level(name, path):
+        return (module,)
+    if name not in WELL_KNOWN and resolver.linker.modules(name, path, exact=False):
+        return (Module(name, home=os.path.dirname(path)),)
+    return (External(name),)
+
+
+def by_name(resolver: Resolver, path: str, dotted: str) -> Values:
+    """What a dotted name such as `torch.nn.functional.gelu` is, seen from `path`."""
+    first, *rest = dotted.split(".")
+    values = top_level(resolver, path, first)
+    for name in rest:
+        values = union(attributes.attribute(resolver, value, name) for value in known(values))
+    return values
+
+
+def submodule(resolver: Resolver, parent: Value, name: str) -> Values:
+    if not isinstance(parent, Module):
+        return MISSING if isinstance(parent, Unsure) else attributes.attribute(resolver, parent, name)
+    if namespace := _namespace(parent, name):
+        return namespace
+    child = resolver.modules.child(parent, name)
+    if child and child.source:
+        return (child,)
+    return (
+        _native(resolver, parent, name)
+        or _unwritten(resolver, parent, name, child)
+        or in_file(resolver, parent.source, name)
+        or MISSING
+    )
+
+
+def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str, offset: int) -> Values:
+    def of(origin: Value) -> Values:
+        if isinstance(origin, Module) and origin.source == path:
+            # A package that imports from itself sees only what it has defined so far.
+            history = resolver.sources.summary(path).body.definitions.get(name, [])
+            earlier = [definition for definition in reaching(history, offset)[0] if definition.start < offset]
+            return resolver.values_of(path, earlier) or submodule(resolver, origin, name)
+        if isinstance(origin, Unsure):
+            return natives.native(resolver.linker.orphans(name)) or MISSING
+        return attributes.attribute(resolver, origin, name)
+
+    return union(map(of, imported(resolver, path, module))) or MISSING
+
+
+def module_attribute(resolver: Resolver, module: Module, name: str) -> Values:
+    return (
+        member(resolver, module, name)
+        or _computed(resolver, module, name)
+        or natives.native(resolver.linker.orphans(name))
+        or MISSING
+    )
+
+
+def member(resolver: Resolver, module: Module, name: str) -> Values:
+    """What the module is seen to have under this name, if anything."""
+
+    def find() -> Values:
+        # An extension module is loaded in place of a Python file of its name, which is a fallback.
+        shadowed = module.name.rpartition(".")[2].startswith("_") and module.source and not module.folder
+        if found := _namespace(module, name) or (shadowed and _native(resolver, module, name)):
+            return found
+        if found := in_file(resolver, module.source, name):
+            return found
+        child = resolver.modules.child(module, name)
+        if child and child.source:
+            return (child,)
+        return (
+            _native(resolver, module, name)
+            or _exported(resolver, module, name)
+            or _unwritten(resolver, module, name, child)
+            or in_file(resolver, module.stub, name)
+        )
+
+    return resolver.memo.step((module, name), find, past_bound=())
+
+
+def extensions(resolver: Resolver, module: Module) -> list[list[Owner]]:
+    return resolver.linker.modules(module.name, module.home, exact=bool(module.source))
+
+
+def in_file(resolver: Resolver, path: str, name: str) -> Values:
+    if not path:
+        return ()
+    scope = resolver.sources.summary(path)
+    found, _ = reaching(scope.body.definitions.get(name, []), scope.end)
+    return with_stars(resolver, path, name, found, scope.end)
+
+
+def with_stars(resolver: Resolver, path: str, name: str, found: list[Definition], offset: int) -> Values:
+    """The values of a module's definitions of `name`, or of a later star import that brings that name."""
+    stars = resolver.sources.summary(path).body.definitions.get(STAR, [])
+    last = max((definition.start for definition in found), default=-1)
+    values: list[Values] = []
+    for star in reversed(stars):
+        if last < star.start <= offset and (brought := _brought(resolver, path, star, name)):
+            values.append(brought)
+            if offset <= star.end:
+                return union(values)
+    return union([*values, resolver.values_of(path, found)])
+
+
+def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Values:
+    def find() -> Values:
+        values: list[Values] = []
+        for origin in natives.opened(resolver, resolver.evaluate(path, star.value)):
+            if isinstance(star.value, nodes.Import) and not _is_public(resolver, origin, name):
+                continue
+            if isinstance(origin, Module):
+                values.append(member(resolver, origin, name) if path not in (origin.source, origin.stub) else ())
+            elif not isinstance(origin, External | Unsure):
+                values.append(known(attributes.attribute(resolver, origin, name)))
+        return union(values)
+
+    return resolver.memo.step((path, star.start, STAR, name), find, past_bound=())
+
+
+def _is_public(resolver: Resolver, origin: Value, name: str) -> bool:
+    if not (isinstance(origin, Module) and origin.source):
+        return not name.startswith("_")
+    body = resolver.sources.summary(origin.source).body
+    history = body.definitions.get("__all__", [])
+    parts = list(nodes.walk(definition.value for definition in history))
+    if any(isinstance(part, nodes.String) and part.value == name for part in parts):
+        return True
+    computed = any(
+        isinstance(part, nodes.Attribute | nodes.Call | nodes.Name) and nodes.dotted(part) != "__all__"
+        for part in parts
+    )
+    return not name.startswith("_") and (not history or computed or "__all__" in body.accesses)
+
+
+def _namespace(module: Module, name: str) -> Values:
+    registry = NAMESPACES.get(f"{module.name}.{name}")
+    return (Namespace(registry),) if registry else ()
+
+
+def _native(resolver: Resolver, module: Module, name: str) -> Values:
+    linker = resolver.linker
+    for owners in ([Owner(module.name)], *extensions(resolver, module)):
+        if links := [link for owner in owners for link in linker.members(owner, name)]:
+            return natives.native(links)
+    return ()
+
+
+def _unwritten(resolver: Resolver, package: Module, name: str, child: Module | None) -> Values:
+    """A submodule with no Python source: a stub, a bare folder, or an extension module that is not built."""
+    if child:
+        return (child,)
+    module = Module(f"{package.name}.{name}", home=package.folder)
+    return (module,) if package.folder and extensions(resolver, module) else ()
+
+
+def _exported(resolver: Resolver, module: Module, name: str) -> Values:
+    return _from_exports(resolver, resolver.exports(module.source, None) if module.source else [], name)
+
+
+def _from_exports(resolver: Resolver, exports: list[Export], name: str) -> Values:
+    return union(known(attributes.attribute(resolver, Namespace(e.registry, e.prefix), name)) for e in exports)
+
+
+def _computed(resolver: Resolver, module: Module, name: str) -> Values:
+    """What the module gets from another file, or from an object that takes its place in `sys.modules`."""
+    if not module.source:
+        return ()
+    for store in resolver.sources.summary(module.source).body.stores:
+        match store.target:
+            case nodes.Subscript(nodes.Attribute(_, "modules"), nodes.Name("__name__")):
+                stand_ins = known(resolver.evaluate(module.source, store.value))
+                return known(
+                    union(attributes.attribute(resolver, value, name) for value in stand_ins if value != module)
+                )
+            case _:
+                pass
+    exports = (export for _, export in resolver.index.find(Export, job=Job.PYTHON) if export.module)
+    return _from_exports(resolver, [e for e in exports if f".{module.name}".endswith(f".{e.module}")], name)

@@ -1,0 +1,85 @@
+"""What a function's parameter holds."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from ...patterns.expression import occurrences
+from ...patterns.python import nodes
+from ...patterns.python.summary import Scope
+from . import annotations, calls, containers, imports, natives
+from .values import UNKNOWN, Builtin, Class, Function, Instance, NativeObject, Values, known, list_of, union
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
+
+_MOST_CALLERS = 4
+_TAKE_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+def given(resolver: Resolver, path: str, at: int, index: int) -> Values:
+    *_, outer, scope = resolver.sources.summary(path).chain_to(at)
+    parameter = scope.parameters[index]
+    described = annotations.instances(resolver, path, parameter.annotation) if parameter.annotation else UNKNOWN
+    if parameter.stars:
+        return list_of(described) if parameter.stars == 1 else (Builtin("dict", ((Builtin("str"),), described)),)
+    if known(described):
+        return described
+    is_method = outer.kind == "class" and "staticmethod" not in scope.decorator_names
+    if is_method and not index:
+        classes = [
+            v
+            for v in natives.opened(resolver, resolver.evaluate(path, nodes.Defined(outer.at)))
+            if isinstance(v, Class | NativeObject)
+        ]
+        takes_class = "classmethod" in scope.decorator_names or scope.name in _TAKE_THE_CLASS
+        return tuple(class_ if takes_class else Instance(class_) for class_ in classes)
+    if (scope.name.startswith("test") or "fixture" in scope.decorator_names) and (
+        found := _fixture(resolver, path, scope, parameter.name)
+    ):
+        return found
+    default = resolver.evaluate(path, parameter.default) if parameter.default else ()
+    called = outer.name if scope.name == "__init__" else scope.name
+    passed = resolver.memo.step(
+        (path, at, index, given),
+        lambda: _passed(resolver, path, scope, called, index - is_method, parameter.name),
+        leap=True,
+    )
+    # A default or a caller shows one thing that the parameter may be, and other callers may pass others.
+    return union([known(passed), known(default), described])
+
+
+def _fixture(resolver: Resolver, path: str, user: Scope, name: str) -> Values:
+    """The value of the pytest fixture that a parameter asks for."""
+    scopes = reversed(resolver.chain(path, user.at))
+    found: Values = union(resolver.values_of(path, scope.body.definitions.get(name, [])) for scope in scopes)
+    folder = path
+    while not found and folder != (folder := os.path.dirname(folder)):
+        if (conftest := os.path.join(folder, "conftest.py")) in resolver.index.stamps:
+            found = imports.in_file(resolver, conftest, name)
+    for fixture in found:
+        if (
+            isinstance(fixture, Function)
+            and fixture.at != user.at
+            and "fixture" in (scope := resolver.scope(fixture)).decorator_names
+        ):
+            values = calls.returned(resolver, fixture)
+            return union(containers.element(resolver, value) for value in values) if scope.body.yields else values
+    return ()
+
+
+def _passed(resolver: Resolver, path: str, function: Scope, name: str, index: int, keyword: str) -> Values:
+    """What the first few calls in the same file pass."""
+    values: list[Values] = []
+    for at in occurrences(resolver.sources.text(path), name)[: 3 * _MOST_CALLERS]:
+        call = resolver.chain(path, at)[-1].body.calls.get(at) if not function.at <= at <= function.end else None
+        argument = call and call.argument(index, keyword)
+        if call and argument and len(values) < _MOST_CALLERS:
+            callees = resolver.evaluate(path, call.function)
+            if any(
+                isinstance(c, Class | Function) and c.path == path and (c.at == function.at or isinstance(c, Class))
+                for c in callees
+            ):
+                values.append(resolver.evaluate(path, argument))
+    return union(values)

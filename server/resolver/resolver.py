@@ -1,0 +1,156 @@
+"""Expressions and names. The other modules of this folder each take one further part of Python's semantics."""
+
+import builtins
+from functools import cached_property
+
+from ...patterns.python import nodes
+from ...patterns.python.nodes import Expression
+from ...patterns.python.summary import STAR, Definition, Scope, reaching
+from ...providers.facts import Export, Fact
+from ..index.linker import Linker
+from ..index.results import Results
+from ..paths import STUBS
+from ..workspace.scan import Job, scan_python
+from ..workspace.sources import Sources
+from . import annotations, attributes, calls, containers, imports, natives, parameters
+from .guess import Guesser
+from .memo import Memo
+from .modules import Modules
+from .values import (
+    MISSING,
+    UNKNOWN,
+    Anonymous,
+    Builtin,
+    Class,
+    External,
+    Function,
+    Native,
+    Unsure,
+    Values,
+    known,
+    union,
+    unnamed,
+)
+
+_MOST_DEFINITIONS = 12
+_BUILTINS = frozenset(dir(builtins))
+
+
+class Resolver:
+    """Valid until any file changes. An expression needs only its file: the offsets in it say which scope it is in."""
+
+    def __init__(self, sources: Sources, modules: Modules, linker: Linker, results: Results) -> None:
+        self.sources, self.modules, self.linker, self.results = sources, modules, linker, results
+        self.index = linker.index
+        self.memo = Memo()
+        self._facts: dict[str, list[Fact]] = {}
+
+    @cached_property
+    def guesser(self) -> Guesser:
+        return Guesser(self)
+
+    def evaluate(self, path: str, node: Expression) -> Values:
+        match node:
+            case nodes.Name(name, at):
+                return self.memo.step((path, at, name), lambda: self.lookup(path, name, at))
+            case nodes.Attribute(_, name, at):
+                return self.memo.step((path, at, name), lambda: natives.read(self, self.attribute_at(path, node)))
+            case nodes.Import():
+                return imports.imported(self, path, node)
+            case nodes.Call():
+                return calls.result(self, path, node)
+            case nodes.Defined(at):
+                return self._defined(path, at)
+            case nodes.Argument(function, index):
+                return self.memo.step(
+                    (path, function, index), lambda: unnamed(parameters.given(self, path, function, index))
+                )
+            case nodes.Typed(annotation, value):
+                return annotations.declared(self, path, annotation, value)
+            case nodes.Either(options):
+                return union(self.evaluate(path, option) for option in options[:_MOST_DEFINITIONS])
+            case nodes.String():
+                return (Builtin("str"),)
+            case nodes.Constant(type_):
+                return (Builtin(type_),)
+            case nodes.Lambda(at):
+                return (Anonymous(path, at),)
+            case nodes.Unknown():
+                return UNKNOWN
+            case _:
+                return containers.evaluate(self, path, node)
+
+    def attribute_at(self, path: str, node: nodes.Attribute) -> Values:
+        """What the attribute is, before a native property is read."""
+        if isinstance(node.value, nodes.Import):
+            return imports.imported_name(self, path, node.value, node.name, node.at)
+        receivers = self.evaluate(path, node.value)
+        values = union(attributes.attribute(self, receiver, node.name) for receiver in known(receivers))
+        if not known(values) and (unsure := [receiver for receiver in receivers if isinstance(receiver, Unsure)]):
+            missing = Unsure.MISSING in unsure
+            values = self.guesser.attribute(path, node, missing) or (MISSING if missing else UNKNOWN)
+        if (name := nodes.dotted(node)) and (history := self.chain(path, node.at)[-1].body.definitions.get(name)):
+            narrowed, sure = reaching(history, node.at)
+            if sure and not any(isinstance(value, Native) for value in values):
+                return self.evaluate(path, narrowed[-1].value)
+        return values or UNKNOWN
+
+    def chain(self, path: str, offset: int) -> list[Scope]:
+        return self.sources.summary(path).chain(offset)
+
+    def scope(self, of: Class | Function) -> Scope:
+        return self.sources.summary(of.path).chain_to(of.at)[-1]
+
+    def definitions(self, path: str, name: str, offset: int) -> tuple[Scope, list[Definition], int]:
+        """The scope that a name at `offset` is in, the definitions that reach it, and the offset they are seen from."""
+        chain = self.chain(path, offset)
+        deferred = path.endswith(STUBS)
+        for scope in reversed(chain):
+            history = scope.body.definitions.get(name, [])
+            if history and (scope.kind != "class" or scope is chain[-1]):
+                found, sure = reaching(history, offset)
+                if deferred and not (sure and found[-1].confined) and (scope.kind == "module" or not found):
+                    found, _ = reaching(history, scope.end)
+                if not found and scope.kind != "class":  # set later in a loop, or named ahead in an annotation
+                    found = [
+                        d for d in history if not d.confined and not 0 <= d.at <= offset <= d.start and d.at != offset
+                    ]
+                if found:
+                    return scope, found, scope.end if deferred else offset
+            deferred = deferred or scope.kind == "function"
+        return chain[0], [], chain[0].end if deferred else offset
+
+    def lookup(self, path: str, name: str, offset: int) -> Values:
+        scope, found, seen_from = self.definitions(path, name, offset)
+        if scope.kind == "function":
+            return union(natives.settled(self, d, self.value_of(path, d)) for d in found[:_MOST_DEFINITIONS])
+        if not found and name in _BUILTINS:
+            return (External(f"builtins.{name}"),)
+        if scope.kind == "module" and STAR in scope.body.definitions:
+            return imports.with_stars(self, path, name, found, seen_from) or MISSING
+        return self.values_of(path, found) or MISSING
+
+    def values_of(self, path: str, definitions: list[Definition]) -> Values:
+        return union(self.value_of(path, definition) for definition in definitions[:_MOST_DEFINITIONS])
+
+    def value_of(self, path: str, definition: Definition) -> Values:
+        if definition.at < 0:
+            return self.evaluate(path, definition.value)
+        return self.memo.step((path, definition.at), lambda: self.evaluate(path, definition.value))
+
+    def facts(self, path: str) -> list[Fact]:
+        """A Python file's own facts, without waiting for those of all the others."""
+        if Job.PYTHON in self.index.ready:
+            return self.index.facts_of(path, Job.PYTHON)
+        if path not in self._facts:
+            self._facts[path] = scan_python(self.sources.text(path), lambda: self.sources.summary(path)).facts
+        return self._facts[path]
+
+    def exports(self, path: str, at: int | None) -> list[Export]:
+        return [fact for fact in self.facts(path) if isinstance(fact, Export) and fact.at == at and not fact.module]
+
+    def _defined(self, path: str, at: int) -> Values:
+        chain = self.sources.summary(path).chain_to(at)
+        if path.endswith(STUBS) and (native := natives.declared_by_stub(self, path, [s.name for s in chain[1:]])):
+            return native
+        return (Class(path, at) if chain[-1].kind == "class" else Function(path, at),)

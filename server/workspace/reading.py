@@ -1,0 +1,32 @@
+"""Reading a file that may be anything, or gone."""
+
+import os
+import stat
+
+from ...patterns.limits import FILE_BYTES, UnusableFile
+from ...patterns.text import decode
+
+# Opening a pipe would block until someone writes to it.
+_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def read_text(path: str) -> str:
+    try:
+        with open(path, "rb", buffering=0, opener=lambda name, _: os.open(name, _FLAGS)) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise UnusableFile("it is not a regular file")
+            check_size(status.st_size)
+            return decode(file.readall())
+    except OSError as error:
+        raise UnusableFile(f"it cannot be read: {error.strerror}") from None
+
+
+def check_size(size: int) -> None:
+    if size > FILE_BYTES:
+        raise UnusableFile(f"it is larger than the limit of {FILE_BYTES // 2**20} MB")
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Changes whenever the file does, even if a tool restores its modification time."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
