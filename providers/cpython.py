@@ -41,7 +41,7 @@ _DOC = pattern(r"PyDoc_STRVAR \s*+ (?=\()")
 _NEW_OBJECT = pattern(r"""
       PyObject_(?:GC_)?N(?:ew|EW)\w*+ \s*+ \( \s*+ (?P<type> \w++ )
     | \( \s*+ (?P<type> \w++ ) \s*+ \* \s*+ \) \s*+ [\w.>-]*? (?: tp_alloc | PyType_GenericAlloc )
-    | \b return \b \s*+ (?: \( [\w\s*]++ \) \s*+ )? (?: \w++:: )*+
+    | \b return \b \s*+ (?: \( [\w\s*]++ \) \s*+ )? (?: \w++:: )*+ (?! PyObject_ )
       (?: (?P<type> \w+ ) _ (?: Wrap | New ) \s*+ \( | (?P<function> \w++ ) \s*+ \( )
 """)
 

@@ -80,9 +80,10 @@ class Joined(Record, frozen=True):
 
 
 class Title(Record, frozen=True):
-    """The name that a class gives itself."""
+    """The name that a class gives itself, or that the build gives a module. `span` stands for the latter."""
 
     of: "Term"
+    span: Span = (0, 0)
 
 
 Term = Text | Named | Registry | Extension | Made | Global | Parameter | Handover | Member | Joined | Title

@@ -90,7 +90,8 @@ class Handles:
         if "+" in self.source[part] and len(operands := self._operands(part)) > 1:
             terms = [term for operand in operands if (term := self.value(operand))]
             return Joined(tuple(terms)) if len(terms) == len(operands) else None
-        return self.value_before(part[1])
+        # Of a forwarded pack, the first argument is the one that may be a name.
+        return self.value_before(part[1] - 3 * self.source.code.endswith("...", *part))
 
     def value_before(self, end: int) -> Term | None:
         """The value of the expression that ends at `end`. Casts and `&` stand before it, and are never reached."""
@@ -277,6 +278,7 @@ class Handles:
             self._sources_in(function)
             or self._handle_parameters(function)
             or "PyMethodDef" in function.returns
+            or ("Object" in function.returns and function.parameters in ("", "void"))
             or (function.specialisation and "char" in function.returns)
         )
 
@@ -346,7 +348,6 @@ class Handles:
                 )
             )
             for found in statements
-            if brackets.enclosing(found.start()) == function.body[0]
         )
         return tuple(filter(None, terms))
 

@@ -26,6 +26,7 @@ from .facts import (
     Registry,
     Term,
     Text,
+    Title,
 )
 from .files import NativeFile
 from .handles import MODULE_BLOCK
@@ -35,6 +36,7 @@ _LINK = pattern(r"""
     (?: \. | -> ) \s*+ (?: template \s++ )?
     (?P<method> def (?: _\w++ )? | value | attr | add_object | export_values ) \s*+ (?=\()
 """)
+_SET_ATTRIBUTE = pattern(r"::setattr \s*+ (?=\()")
 _CLASS = pattern(r"(?: class_ | enum_ | native_enum | bind_vector | bind_map | exception ) \b")
 _CONSTRUCTED = pattern(r"\s*+ (?: \w++ \s*+ )? (?=[({])")
 _WORD_END = pattern(r"\w*+ \s*+")
@@ -67,11 +69,21 @@ class _Scanner:
             if not isinstance(owner, Registry):
                 yield from self._link(link["method"], link.end(), owner)
 
+        for found in _SET_ATTRIBUTE.finditer(self.source.code):
+            match list(map(self.handles.value, self.source.arguments(found.end()))):
+                case [owner, name, value] if owner and name:
+                    function = self.handles.function_at(found.end())
+                    yield Binding(name, "constant", self.convention, (owner,), function, value, needs_owner=True)
+                case _:
+                    pass
+
     def _module(self, opening: int) -> Iterator[Binding]:
         for part in self.source.arguments(opening)[:1]:
             name = Text(self.source[part], self.source.span(*part))
             module = self.handles.extension(name.value)
-            yield Binding(name, "module", self.convention, (), value=module)
+            yield Binding(
+                name if module.name else Title(module, name.span), "module", self.convention, (), value=module
+            )
 
     def _constructions(self) -> Iterator[tuple[int, Name]]:
         """The opening bracket of each `class_<T>(…)` or `class_<T> variable(…)`, however the template is spelled."""

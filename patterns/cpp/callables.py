@@ -42,6 +42,7 @@ class Callee(NamedTuple):
     start: int
     parameters: str | None = None
     body: Span | None = None
+    template: str = ""
 
 
 def callee(source: NativeSource, part: Span, parameters: str | None = None, depth: int = 0) -> Callee | None:
@@ -64,7 +65,9 @@ def callee(source: NativeSource, part: Span, parameters: str | None = None, dept
     if after >= end:
         scope, _, member = name.rpartition("::")
         scope = scope and source.type_at(scope, start).partition("<")[0].removeprefix("typename ")
-        return Callee(f"{scope}::{member}" if scope else name, start, parameters)
+        return Callee(
+            f"{scope}::{member}" if scope else name, start, parameters, None, tidy(source[template]) if template else ""
+        )
     if code[after] not in "({":
         return None
     if template and name.endswith("overload_cast"):
@@ -80,7 +83,7 @@ def derivation(source: NativeSource, called: Callee) -> Derivation | None:
     """The type of what `called` returns, or holds if it is a field."""
     if called.body is None:
         scope, _, member = called.symbol.rpartition("::")
-        return Derivation(scope, (member,))
+        return Derivation(scope, (f"{member}<{called.template}>" if called.template and not scope else member,))
     _, arrow, declared = source.code[called.start : called.body[0]].rpartition("->")
     if arrow and not declared.rstrip().endswith(("object", "auto", "handle")):
         return Derivation(source.type_at(declared, called.start))

@@ -14,7 +14,9 @@ from .mask import Masked, blank_string
 _TOKEN = pattern(r"""R?" (?: [^"\\] | \\. )*+ " | \w++ | \#\# | :: | -> | [-+*/<>=!&|]= | && | \|\| | \S""")
 _OPENING = pattern(r"\s*+\(")
 _PARENTHESIS = pattern(r"[()]")
-_WRITES_FUNCTION = pattern(r"[\w\s:<>,*&]*? \b (\w++) \s*+ \( [^{};]*? \) [\w\s]*+ \{")
+_WRITES_FUNCTION = pattern(
+    r"(?! (?: if | for | while | switch | do ) \b ) ( \w [^{};=]*? ) \( [^(){};]*+ \) [\w\s]*+ \{"
+)
 _BEFORE_WORD = pattern(r"(?r) (\w++) \s*+")
 
 
@@ -198,7 +200,7 @@ def _writes_names(macro: Macro) -> bool:
     if macro.body[0] in '{".' or ("#" in macro.body and not macro.body.startswith(("do", "if", "case", "("))):
         return True
     function = _WRITES_FUNCTION.match(macro.body)
-    return function is not None and function[1] in (macro.parameters or ())
+    return function is not None and not set(WORD.findall(function[1])).isdisjoint(macro.parameters or ())
 
 
 def _arguments(tokens: list[Token], index: int) -> tuple[list[list[Token]], int] | None:

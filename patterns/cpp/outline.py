@@ -53,6 +53,7 @@ class Function(Record, frozen=True):
     private: bool
     template: tuple[str, ...] = ()
     specialisation: str = ""
+    is_qualified: bool = False  # defined outside its class or namespace
 
 
 class Class(Record, frozen=True):
@@ -176,6 +177,7 @@ class _Reader:
             private or (not in_class and "static" in before and _STATIC.search(before) is not None),
             template,
             tidy(code[slice(*name.template)]) if name.template else "",
+            "::" in name.text,
         )
 
     def named_lambdas(self) -> None:

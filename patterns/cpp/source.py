@@ -17,7 +17,9 @@ from .outline import Alias, Function, Outline, outline
 from .types import Type, parse_type
 
 _STRINGS = pattern(r"""
-    (?: \( [\w\s*]*+ \) \s*+ | [\w:]++ \s*+ (?: <[^<>]*+> \s*+ )? \( \s*+ )*+    # (char*), PyDoc_STR(, const_cast<char*>(
+    (?: \( [\w\s*]*+ \) \s*+                                                  # (char*)
+      | (?: [\w:]++ (?<= _cast | string | _STR ) | [A-Z\d_]++ ) \s*+ (?: <[^<>]*+> \s*+ )? \( \s*+  # PyDoc_STR(
+    )*+
     (?: (?: u8 )? R? (?P<string> "[ ]*+" ) s?+v?+ \s*+ )++
     [\s)]*+ (?: \.c_str\(\) )?
 """)

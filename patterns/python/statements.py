@@ -61,6 +61,7 @@ class _StatementReader(ExpressionReader):
         self._globals: list[str] = []
         self._statements: dict[str, Callable[[Node], object]] = {
             "expression_statement": self.statements,
+            "string": self.read,
             "assignment": self._assignment,
             "augmented_assignment": self._augmented,
             "return_statement": lambda node: self.body.returns.extend(self.all(node.named_children)),
@@ -78,7 +79,7 @@ class _StatementReader(ExpressionReader):
             "function_definition": self._function,
             "class_definition": self._class_definition,
             "decorated_definition": self._decorated,
-            **dict.fromkeys(("comment", "string", "pass_statement", "nonlocal_statement"), lambda node: None),
+            **dict.fromkeys(("comment", "pass_statement", "nonlocal_statement"), lambda node: None),
             **dict.fromkeys(_CONTAINERS, self.statements),
         }
 

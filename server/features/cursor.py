@@ -15,6 +15,7 @@ from ..resolver.values import Values
 from ..workspace.scan import Job
 
 _WORD_START = pattern(r"(?r)\w*+")
+_MACRO_START = pattern(r"(?r) \# [ \t]* define [ \t]+ (\w+) \b (?: [^\n] | \\\n ){0,2000}?")
 _WORD_END = pattern(r"\w*+")
 
 
@@ -54,7 +55,7 @@ def subject_at(project: Project, path: str, offset: int) -> Subject:
         if facts or not in_python
         else []
     ):
-        return Subject(path, bound[0].span, bound)
+        return Subject(path, span, bound)
     if not in_python or span[0] == span[1]:
         return Subject(path, span, [])
     values = sites.values_at(project.resolver, path, span[0], text[span[0] : span[1]])
@@ -90,4 +91,21 @@ def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
 
 
 def _bound_at(project: Project, path: str, offset: int, job: Job) -> list[Link]:
-    return [link for link in project.linker.in_file(path, job) if link.span[0] - 1 <= offset <= link.span[1]]
+    linker = project.linker
+    if here := [link for link in linker.in_file(path, job) if link.span[0] - 1 <= offset <= link.span[1]]:
+        return here
+    text = project.sources.text(path)
+    start, end = word_at(text, offset)
+    if job is Job.PYTHON or text[end : end + 1] != '"':
+        return []
+    # The name may also be spelled where a type gives itself one, and in the body of a macro that binds it.
+    macro = _MACRO_START.match(text, 0, start)
+
+    def spelled_here(link: Link) -> bool:
+        classes = (found for value in linker.values(link) for found in linker.classes.get(value, ()))
+        titled = any(
+            found.path == path and found.fact.title and found.fact.title.span == (start, end) for found in classes
+        )
+        return titled or (macro is not None and project.sources.text(link.path)[slice(*link.span)] == macro[1])
+
+    return list(filter(spelled_here, linker.named(text[start:end])))

@@ -91,7 +91,11 @@ class Results:
             if self._linker.classes_of(made, near) or made.last in _PYTHON_TYPES or made.last in _SEQUENCES:
                 return made, near
             found = self._symbols.functions(made.name, near)
-            return (parse_type(found[0].function.returns), found[0].path) if found else (None, near)
+            for path, function in found[:1]:
+                return parse_type(function.returns).substitute(
+                    dict(zip(function.template, made.arguments, strict=False))
+                ), path
+            return None, near
         for _ in range(_DEEPEST):
             if type_.last in _POINTERS and type_.arguments:
                 type_ = type_.arguments[0]

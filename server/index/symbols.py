@@ -6,10 +6,12 @@ from typing import NamedTuple
 from ...patterns.cpp.names import last_part
 from ...patterns.cpp.outline import Class, Function
 from ...patterns.cpp.types import Type, parse_type, parse_types
+from ...patterns.expression import pattern
 from ..paths import HEADERS, best, is_test, nearness
 from ..workspace.sources import Sources
 from .store import Index
 
+_PATH_WORD = pattern(r"[^\W_]++")
 _MOST_FILES = 40
 _DEEPEST = 6
 
@@ -40,7 +42,12 @@ class Symbols:
         if parameters is not None:
             wanted = _words(parameters)
             found = best(found, lambda f: -len(wanted ^ _words(f.function.parameters)))
-        return sorted(found, key=lambda f: -nearness(f.path, near))
+        # `_kiln_linux.c` is linked with `arch/linux/fire.c`, not with its twin for another platform.
+        own_words = set(_PATH_WORD.findall(relative(near)))
+        return sorted(
+            found,
+            key=lambda f: (-nearness(f.path, near), -len(own_words.intersection(_PATH_WORD.findall(relative(f.path))))),
+        )
 
     def lineage(self, type_: Type, near: str, depth: int = 0) -> list[tuple[str, Class, dict[str, Type]]]:
         """The class that a type names and then its bases, each with its file and its template's arguments."""
@@ -74,7 +81,7 @@ class Symbols:
     def _definers(self, name: str, near: str, scope: str = "") -> list[str]:
         paths = self.index.definers(name)
         if len(paths) > _MOST_FILES:
-            homes = set(self.index.definers(scope))
+            homes = {*self.index.definers(scope), *self.index.definers(f"{scope}::{name}")}
             paths = sorted(paths, key=lambda path: (path not in homes, -nearness(path, near)))[:_MOST_FILES]
         return sorted(paths, key=lambda path: -nearness(path, near))
 

@@ -128,6 +128,7 @@ class Terms:
             for path, routine in self._index.find(Routine, last_part(call.callee))
             if (path == caller or not routine.private) and _agree(routine.name, call.callee)
         ]
+        found = best(found, lambda f: f"::{f[1].name}".endswith(f"::{call.callee}"))
         if any(routine.specialisation for _, routine in found):
             argument = self.type_in(call.types[0], frame).last if call.types else ""
             found = best(
@@ -186,8 +187,10 @@ class Terms:
                 given = next((number for number, part in enumerate(parts) if not isinstance(part, Text)), 0)
                 for labels in islice(product(*(self.labels(part, path, frame, depth) for part in parts)), _MOST_VALUES):
                     yield labels[given]._replace(text="".join(label.text for label in labels))
-            case Title(of):
+            case Title(of, span):
                 for owner in self.owners(of, path, frame, depth):
+                    if owner.name:
+                        yield Label(owner.name.rpartition(".")[2], path, span)
                     for fact in self._index.facts_of(owner.path):
                         if (
                             isinstance(fact, NativeClass)
@@ -224,7 +227,11 @@ class Terms:
         """The module under the full name that a build file gives it."""
         if "." not in name and (name, path) not in self._extensions:
             targets = [
-                (sum(_lists(source, file, path) for source in target.sources) > 0, nearness(file, path), target.name)
+                (
+                    sum(_lists(source, file, path) for source in target.sources) > 0,
+                    nearness(os.path.join(os.path.dirname(file), *target.name.split(".")), path),
+                    target.name,
+                )
                 for file, target in self._index.find(Target)
                 if name in ("", target.name.rpartition(".")[2]) and is_within(path, os.path.dirname(file))
             ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
@@ -78,7 +80,6 @@ def lineage(resolver: Resolver, class_: Value) -> Values:
             if (
                 isinstance(decorator, nodes.Call)
                 and len(decorator.arguments) == 1
-                and not bases
                 and nodes.dotted(decorator.arguments[0])
             ):
                 extended = natives.opened(resolver, resolver.evaluate(class_.path, decorator.arguments[0]))
@@ -110,6 +111,8 @@ def _member(resolver: Resolver, value: Class | NativeObject | Instance | Super, 
         ):
             return (Native(tuple(links), receiver=receiver),)
         if isinstance(entry, Class):
+            if stood_for := natives.behind_stub(resolver, entry, name):
+                return stood_for
             found = _definitions(resolver, entry, name)
             if any(not _is_bare(definition) for definition in found):
                 values = union(bound(resolver, member, receiver) for member in resolver.values_of(entry.path, found))
@@ -152,7 +155,8 @@ def bound(resolver: Resolver, member: Value, receiver: Value) -> Values:
 
 
 def _assigned(resolver: Resolver, order: Values, receiver: Value, name: str) -> Values:
-    for entry in order if isinstance(receiver, Instance) else ():
+    """A field that the class's own methods never set may be set by the subclasses in its file."""
+    for entry in chain(order, _subclasses(resolver, order[:1], name)) if isinstance(receiver, Instance) else ():
         if isinstance(entry, Class) and (assigned := resolver.scope(entry).body.fields.get(name)):
             annotated = [value for value in assigned if isinstance(value, nodes.Typed)]
             chosen, path = (annotated or assigned)[:_MOST_ASSIGNMENTS], entry.path
@@ -165,13 +169,22 @@ def _assigned(resolver: Resolver, order: Values, receiver: Value, name: str) -> 
     return ()
 
 
+def _subclasses(resolver: Resolver, bases: Values, field: str) -> Iterator[Value]:
+    for base in bases:
+        if isinstance(base, Class):
+            setters = (
+                scope
+                for scope in resolver.sources.summary(base.path).body.children
+                if scope.bases and field in scope.body.fields
+            )
+            yield from (class_ for scope in setters if base in lineage(resolver, class_ := Class(base.path, scope.at)))
+
+
 def _undeclared(resolver: Resolver, order: Values, receiver: Value, name: str) -> Values:
     for entry in order:
         if isinstance(entry, NativeObject) and (found := natives.undeclared(resolver, entry.owner, receiver, name)):
             return found
-        if isinstance(entry, Class) and (
-            found := natives.behind_stub(resolver, entry, name) or _delegated(resolver, entry, name)
-        ):
+        if isinstance(entry, Class) and (found := _delegated(resolver, entry, name)):
             return found
     if Unsure.MISSING in order:
         return natives.native(resolver.linker.orphans(name)) or MISSING

@@ -36,6 +36,7 @@ _DOCUMENTS = pattern(r"add_?(?:new)?doc")
 _SAME_THING = frozenset(
     ("copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod", "weakref.proxy")
 )
+_IMPORTERS = ("import_module", "importorskip")
 _MOST_RETURNS = 6
 
 
@@ -43,6 +44,8 @@ def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
     function = call.function
     if call.arguments and _DOCUMENTS.search(nodes.last_name(function)):
         return resolver.evaluate(path, call.arguments[0])  # attaches doc text to a native function, and returns that
+    if nodes.last_name(function) in _IMPORTERS and isinstance(module := call.argument(0), nodes.String):
+        return imports.import_module(resolver, path, module.value)
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
         return tuple(Namespace(export.registry, export.prefix) for export in exports)
     return union(_called(resolver, path, call, callee) for callee in resolver.evaluate(path, function)) or UNKNOWN
@@ -140,8 +143,6 @@ def _external(resolver: Resolver, path: str, call: nodes.Call, name: str) -> Val
             return resolver.evaluate(path, value)
         case "typing.cast" | "typing_extensions.cast", (type_, value):
             return annotations.declared(resolver, path, type_, value)
-        case "importlib.import_module" | "pytest.importorskip", (nodes.String(module), *_):
-            return imports.by_name(resolver, path, module) or MISSING
         case "functools.partial", (function, *_):
             return unnamed(resolver.evaluate(path, function))
         case _, (value, *_) if name in _SAME_THING:

@@ -28,6 +28,7 @@ Sketch = tuple[str, ClassSketch]
 
 _MOST_EVIDENCE = 12
 _MOST_CLASSES = 3
+_LARGEST_CLASS = 100_000  # characters
 _ARRAY = frozenset(
     [
         "T",
@@ -125,7 +126,9 @@ class Guesser:
         if not links or name.startswith("__"):
             return ()
         if origin_missing and not self._declared_by(name) and not any(name in names for names in _standard_types()):
-            return natives.native(self._linker.orphans(name) or links)
+            tail = f".{nodes.last_name(node.value)}.{name}"
+            spelled = [link for link in links if any(full.endswith(tail) for full in self._linker.full_names(link))]
+            return natives.native(spelled or self._linker.orphans(name) or links)
         candidates = [(owner, found) for owner, found in self._classes_with(name) if self._within_reach(path, found[0])]
         if not candidates:
             return ()
@@ -161,12 +164,26 @@ class Guesser:
         return [found for found in self._classes.get(name, ()) if found[0].endswith(STUBS) == in_stubs]
 
     def _used_with(self, path: str, node: nodes.Attribute) -> list[str]:
-        """The attributes that the function takes of the same receiver."""
-        accesses = self._resolver.chain(path, node.at)[-1].body.accesses.get(nodes.dotted(node.value), ())
+        """The attributes that the function takes of the same receiver, or that the class does if it is a field."""
+        receiver, chain = nodes.dotted(node.value), self._resolver.chain(path, node.at)
+        in_method = len(chain) > 2 and chain[-2].kind == "class" and receiver.startswith("self.")
+        scopes = (
+            chain[-2].body.children if in_method and chain[-2].end - chain[-2].start < _LARGEST_CLASS else chain[-1:]
+        )
+        accesses = [access for scope in scopes for access in scope.body.accesses.get(receiver, ())]
         nearest = sorted(accesses, key=lambda other: abs(other.at - node.at))
-        return list(dict.fromkeys([node.name, *(other.name for other in nearest if not other.name.startswith("__"))]))[
+        return list(dict.fromkeys([node.name, *(other.name for other in nearest if self._is_evidence(other.name))]))[
             :_MOST_EVIDENCE
         ]
+
+    def _is_evidence(self, name: str) -> bool:
+        """A name that no class has was put on the object from outside, and speaks for none."""
+        has_class = (
+            self._linker.named(name)
+            or self._declared_by(name)
+            or any(name in names for names in (*_standard_types(), _ARRAY))
+        )
+        return bool(has_class) and not name.startswith("__")
 
     def _classes_with(self, name: str) -> list[tuple[Owner, list[Link]]]:
         if name not in self._candidates:

@@ -41,6 +41,15 @@ def top_level(resolver: Resolver, path: str, name: str) -> Values:
     return (External(name),)
 
 
+def import_module(resolver: Resolver, path: str, dotted: str) -> Values:
+    """A relative name is taken to be relative to the importing package."""
+    names = dotted.lstrip(".").split(".")[:20]
+    node = nodes.Import(len(dotted) - len(dotted.lstrip(".")), names[0], -1)
+    for name in names[1:]:
+        node = nodes.Import(node, name, -1)
+    return imported(resolver, path, node)
+
+
 def by_name(resolver: Resolver, path: str, dotted: str) -> Values:
     """What a dotted name such as `torch.nn.functional.gelu` is, seen from `path`."""
     first, *rest = dotted.split(".")

@@ -78,16 +78,13 @@ def result(resolver: Resolver, value: Native) -> Values:
     def find() -> Values:
         links = value.links[:_MOST_OVERLOADS]
         schemas = [link for link in value.links if link.binding.kind == "op"]
-        if not schemas and known(stubbed := union(_stubbed(resolver, link, value.receiver) for link in links[:1])):
+        stubbed = () if schemas else known(_stubbed(resolver, links[0], value.receiver))
+        if any(
+            not (isinstance(v, Instance) and isinstance(v.of, Class) and v.of.path.endswith(STUBS)) for v in stubbed
+        ):
             return stubbed
-        return (
-            union(
-                _from_shape(resolver, shape, link.file)
-                for link in schemas or links
-                for shape in resolver.results.of(link)
-            )
-            or UNKNOWN
-        )
+        shapes = [(shape, link.file) for link in schemas or links for shape in resolver.results.of(link)]
+        return union(_from_shape(resolver, *found) for found in shapes) or stubbed or UNKNOWN
 
     return resolver.memo.step((value.links, value.receiver, result), find)
 
@@ -135,19 +132,41 @@ def undeclared(resolver: Resolver, owner: Owner, receiver: Value, name: str) -> 
         if derived:
             return (Native(tuple(derived), receiver=receiver),)
     stubbed = union(attributes.bound(resolver, member, receiver) for member in _in_stub(resolver, owner, name))
-    if isinstance(receiver, Instance) and isinstance(receiver.of, Class):
+    if stubbed or (isinstance(receiver, Instance) and isinstance(receiver.of, Class)):
         return stubbed
-    return stubbed or native(
+    if isinstance(receiver, Instance) and (fallback := linker.inherited(owner, "__getattr__")):
+        return result(resolver, Native(tuple(fallback), receiver=receiver))
+    if owner in linker.classes and not isinstance(receiver, Instance):
+        return ()
+    homeless = (
         link
         for link in linker.orphans(name)
-        if not link.owner or (link.owner not in linker.classes and len(linker.wholes(link.owner)) == 1)
+        if not link.owner or not any(w in linker.classes for w in linker.wholes(link.owner))
     )
+    return native(link for link in homeless if not link.owner or link.file == owner.path or owner.name)
 
 
 def behind_stub(resolver: Resolver, class_: Class, name: str) -> Values:
-    """A stub's class that no binding is named after still stands for something native."""
-    is_native = class_.path.endswith(STUBS) and imports.extensions(resolver, resolver.modules.of_file(class_.path))
-    return native(resolver.linker.orphans(name)) if is_native else ()
+    """A class in a native module's stub that no binding is named after stands for the native classes most like it."""
+    if not class_.path.endswith(STUBS):
+        return ()
+    linker, module = resolver.linker, resolver.modules.of_file(class_.path)
+    homes = [
+        *(owner for group in imports.extensions(resolver, module) for owner in group),
+        *_submodules(resolver, module.name),
+    ]
+    prefixes = tuple(f"{home.name}." for home in homes)
+    links = [link for link in linker.named(name) if homes and link.owner and not link.owner.name]
+    links = [link for link in links if all(full.startswith(prefixes) for full in linker.full_names(link))]
+    declared = resolver.scope(class_).body.definitions
+
+    def likeness(link: Link) -> int:
+        return max(
+            sum(bool(linker.inherited(whole, other)) for other in declared)
+            for whole in linker.wholes(link.owner or Owner(""))
+        )
+
+    return native(best(links, likeness))
 
 
 def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:

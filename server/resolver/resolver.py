@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
-from ...patterns.python.summary import STAR, Definition, Scope, reaching
+from ...patterns.python.summary import Definition, Scope, reaching
 from ...providers.facts import Export, Fact
 from ..index.linker import Linker
 from ..index.results import Results
@@ -124,11 +124,12 @@ class Resolver:
         scope, found, seen_from = self.definitions(path, name, offset)
         if scope.kind == "function":
             return union(natives.settled(self, d, self.value_of(path, d)) for d in found[:_MOST_DEFINITIONS])
-        if not found and name in _BUILTINS:
-            return (External(f"builtins.{name}"),)
-        if scope.kind == "module" and STAR in scope.body.definitions:
-            return imports.with_stars(self, path, name, found, seen_from) or MISSING
-        return self.values_of(path, found) or MISSING
+        values = (
+            imports.with_stars(self, path, name, found, seen_from)
+            if scope.kind == "module"
+            else self.values_of(path, found)
+        )
+        return values or ((External(f"builtins.{name}"),) if name in _BUILTINS else MISSING)
 
     def values_of(self, path: str, definitions: list[Definition]) -> Values:
         return union(self.value_of(path, definition) for definition in definitions[:_MOST_DEFINITIONS])

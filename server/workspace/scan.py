@@ -114,8 +114,11 @@ def concerns(job: Job, path: str) -> bool:
 def _native(job: Job, text: str, uses_binding_macro: bool, read: Callable[[], NativeSource]) -> Findings:
     if job is Job.DEFINITIONS:
         outline = read().outline
+        members = {"::".join(function.name.split("::")[-2:]) for function in outline.functions if function.is_qualified}
         return Findings(
-            defines=sorted({last_part(item.name) for item in (*outline.functions, *outline.classes, *outline.aliases)})
+            defines=sorted(
+                members | {last_part(item.name) for item in (*outline.functions, *outline.classes, *outline.aliases)}
+            )
         )
     if not (uses_binding_macro or _marked(providers.NATIVE, text)):
         return Findings()

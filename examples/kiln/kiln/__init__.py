@@ -1,0 +1,3 @@
+from ._core import Pot, Shelf, fire
+
+__all__ = ["Pot", "Shelf", "fire"]
