@@ -11,6 +11,7 @@ from ..patterns.record import Record
 from ..patterns.text import Span
 
 FILE_SCOPE = -1
+SYMBOLS = "symbols:"  # the registry of a shared library, which holds every C function that is not static
 STUBS = "stubs:"  # the registry of function pointers that a kernel calls to reach each backend
 
 
@@ -26,7 +27,7 @@ class Named(Record, frozen=True):
 
 
 class Registry(Record, frozen=True):
-    """A namespace that is filled by name at run time. One that is not spelled with a colon is a Python name too."""
+    """A namespace that is filled by name at run time. Its name is dotted as in Python, or else follows a colon."""
 
     name: str
 
@@ -194,11 +195,12 @@ class Export(Record, frozen=True):
 
 
 class Use(Record, frozen=True):
-    """A lookup by name, in a string or in native code."""
+    """A lookup by name, in a string or in native code. The call around it `gives_binding`, or else calls it."""
 
     registry: str
     name: str
     span: Span
+    gives_binding: bool = False
 
 
 class Target(Record, frozen=True):

@@ -1,12 +1,13 @@
 """The three forms in which a provider can be given a file."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..patterns.cpp.callables import Callee, callee
 from ..patterns.cpp.source import NativeSource
 from ..patterns.expression import occurrences
-from ..patterns.python.nodes import Call, Defined, Entered, Expression, Lambda, Name, String, Typed, dotted
+from ..patterns.python.nodes import Call, Defined, Entered, Expression, Lambda, Name, String, Typed, dotted, last_name
 from ..patterns.python.summary import Scope
 from ..patterns.text import Span
 from .facts import Body
@@ -34,12 +35,12 @@ class NativeFile(NamedTuple):
 
 
 class FoundCall(NamedTuple):
-    """`at` is the offset of the function's name. `targets` are the dotted names that the result is assigned to."""
+    """A call of the function `name`, which stands at `at`, perhaps under an alias."""
 
+    name: str
     call: Call
     at: int
     decorated: Scope | None
-    targets: list[str]
 
 
 class PythonFile(NamedTuple):
@@ -47,25 +48,27 @@ class PythonFile(NamedTuple):
     module: Scope
 
     def calls(self, names: Iterable[str]) -> list[FoundCall]:
-        """The calls of functions with these names, in the file's order. A bare decorator is a call with no arguments."""
+        """The calls of functions with these names, in the file's order. A bare decorator is a call of no arguments."""
+        spellings = {name: name for name in names}
+        for alias, history in self.module.body.definitions.items():
+            if (original := last_name(history[-1].value)) in spellings:
+                spellings.setdefault(alias, spellings[original])
         found: list[FoundCall] = []
-        for at in sorted(at for name in names for at in occurrences(self.text, name)):
+        for at, name in sorted((at, name) for word, name in spellings.items() for at in occurrences(self.text, word)):
             body = self.module.chain(at)[-1].body
             site, call = body.sites.get(at), body.calls.get(at)
-            following = next((child for child in body.children if child.at > at), None)
-            decorated = following if following and (call or site) in following.decorators else None
-            if call is None and decorated and site:
-                call = Call(site)
-            if call:
-                assigned = (
-                    [(name, d.value) for name, history in body.definitions.items() for d in history if d.start > at]
-                    if not decorated
-                    else []
-                )
-                assigned += [(dotted(store.target), store.value) for store in body.stores]
-                targets = [name for name, value in assigned if _unwrapped(value) == call]
-                found.append(FoundCall(call, at, decorated, targets))
+            following = body.children[bisect_right(body.children, at, key=lambda child: child.at) :][:1]
+            decorated = next((child for child in following if (call or site) in child.decorators), None)
+            if call := call or (Call(site) if decorated and site else None):
+                found.append(FoundCall(name, call, at, decorated))
         return found
+
+    def targets(self, found: FoundCall) -> list[str]:
+        """The dotted names that the call's result is assigned to."""
+        body = self.module.chain(found.at)[-1].body
+        assigned = [(name, definition.value) for name, history in body.definitions.items() for definition in history]
+        assigned += [(dotted(store.target), store.value) for store in body.stores]
+        return [name for name, value in assigned if _unwrapped(value) == found.call]
 
     def string(self, node: Expression | None) -> str:
         """The text of a string, or of a constant that holds one."""

@@ -19,6 +19,7 @@ from .facts import (
     Binding,
     Fact,
     Global,
+    Handover,
     Kind,
     Member,
     NativeClass,
@@ -197,6 +198,8 @@ class _Scanner:
             bodies=bodies,
             returns=getter and derivation(source, getter),
             signature=signature if kind == "function" else "",
+            # Other libraries chain `def` calls too, on an object that is made from nothing.
+            needs_owner=any(isinstance(owner, Handover) and not owner.arguments for owner in owners),
             doc=self._doc(parts[2:]),
         )
 

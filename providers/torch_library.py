@@ -14,7 +14,7 @@ def _(clay): ...
 
 from collections.abc import Iterator
 
-from ..patterns.python.nodes import Attribute, Call, Collection, Expression, Lambda, Name, String, dotted, last_name
+from ..patterns.python.nodes import Attribute, Call, Collection, Expression, Lambda, Name, String, dotted
 from ..patterns.python.summary import Scope
 from .facts import Binding, Body, Fact, Implementation, Role, Text
 from .files import PythonFile, body_of
@@ -51,10 +51,10 @@ class _Scanner:
         calls = self.file.calls((*_LIBRARIES, *_DEFINERS, *_ROLES))
         defining = ""
         for found in calls:
-            name = last_name(found.call.function)
+            name = found.name
             if name in _LIBRARIES:
                 namespace = self.file.string(found.call.argument(0, "ns"))
-                for variable in found.targets if namespace else ():
+                for variable in self.file.targets(found) if namespace else ():
                     self._namespaces.setdefault(variable, []).append((found.at, namespace))
                 if not defining and len(self.file.module.chain(found.at)) == 1:
                     defining = (

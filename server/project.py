@@ -5,7 +5,6 @@ from typing import NamedTuple
 from ..patterns.text import Span
 from .index.bodies import Bodies
 from .index.linker import Linker
-from .index.results import Results
 from .index.symbols import Symbols
 from .resolver.modules import Modules
 from .resolver.resolver import Resolver
@@ -33,4 +32,4 @@ class Project:
         )
         self.symbols = Symbols(index, self.sources)
         self.bodies = Bodies(self.linker, self.symbols)
-        self.resolver = Resolver(self.sources, self.modules, self.linker, Results(self.linker, self.symbols))
+        self.resolver = Resolver(self.sources, self.modules, self.linker, self.symbols)

@@ -53,6 +53,7 @@ class Function(Record, frozen=True):
     private: bool
     template: tuple[str, ...] = ()
     specialisation: str = ""
+    is_c: bool = False  # declared `extern "C"`
     is_qualified: bool = False  # defined outside its class or namespace
 
 
@@ -177,6 +178,7 @@ class _Reader:
             private or (not in_class and "static" in before and _STATIC.search(before) is not None),
             template,
             tidy(code[slice(*name.template)]) if name.template else "",
+            'extern "' in before,
             "::" in name.text,
         )
 

@@ -79,6 +79,9 @@ class NativeSource:
         at = self.text.find(part, literal.start + start, literal.end)
         return self.span(at, at + len(part)) if at >= 0 else self.span(literal.start, literal.end)
 
+    def is_in_string(self, offset: int) -> bool:
+        return self.code.count('"', self.code.rfind(";", 0, offset) + 1, offset) % 2 == 1
+
     def function_at(self, offset: int) -> Function | None:
         """The innermost function or named lambda whose parameters or body hold `offset`."""
         by_brace = self._functions_by_bracket

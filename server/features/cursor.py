@@ -87,6 +87,10 @@ def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
         for link in dict.fromkeys(candidates)
         if any((found.path, found.span) in places for found in project.bodies.of([link]))
     ]
+    if not links and definitions:
+        links = [
+            link for link in project.resolver.library.functions(text[start:end]) if (link.path, link.span) in places
+        ]
     return sorted(links, key=lambda link: link.place)
 
 

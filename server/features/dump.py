@@ -5,7 +5,9 @@ from collections import defaultdict
 
 import msgspec
 
+from ...providers.facts import SYMBOLS
 from ..index.linker import Link
+from ..index.terms import Owner
 from ..project import Project
 from .references import uses
 
@@ -63,6 +65,8 @@ def dump(project: Project, with_implementations: bool = True, with_uses: bool = 
     for name in linker.all_names():
         for link in linker.named_anywhere(name):
             by_place[link.place].append(link)
+    for link in project.resolver.library.called() if with_uses else ():
+        by_place[link.place].append(link)
     used: dict[object, set[Position]] = defaultdict(set)
     for found in uses(project, [link for links in by_place.values() for link in links]) if with_uses else ():
         for use in found:
@@ -71,6 +75,8 @@ def dump(project: Project, with_implementations: bool = True, with_uses: bool = 
     bindings: list[DumpedBinding] = []
     for links in sorted(by_place.values(), key=lambda links: links[0].place):
         link = links[0]
+        if link.owner == Owner(SYMBOLS) and not used[link.place]:
+            continue
         name, *aliases = dict.fromkeys(name for each in links for name in linker.full_names(each) or [each.name])
         bodies = (
             [found for found in project.bodies.of(links[:1]) if found.role == "body"] if with_implementations else []

@@ -8,6 +8,7 @@ from ..index.store import NotReady
 from ..project import Place, Project
 from .cursor import Subject
 from .jumps import title
+from .registries import Registries
 
 
 class Description(NamedTuple):
@@ -36,6 +37,12 @@ def describe(project: Project, subject: Subject) -> Description | None:
         [Place(link.path, link.span) for link in links],
         implementations,
     )
+
+
+def handlers(project: Project, subject: Subject) -> list[tuple[str, Place]]:
+    """The keys and handlers of a dispatch registry."""
+    registries = Registries(project, subject)
+    return [(handler.key, place) for handler in registries.table() for place in registries.places_of(handler)]
 
 
 def _signature(signature: str) -> str:

@@ -9,13 +9,16 @@ from ..project import Place, Project
 from ..resolver import sites
 from ..resolver.values import Function, Native, Values
 from .cursor import Subject
+from .registries import Registries
 
 _WRAPPER_DEPTH = 2
 _THIN = 12  # native functions
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
-    return [Place(link.path, link.span, title(project, link)) for link in subject.links]
+    return [Place(link.path, link.span, title(project, link)) for link in subject.links] or Registries(
+        project, subject
+    ).keys()
 
 
 def implementation(project: Project, subject: Subject) -> list[Place]:
@@ -24,7 +27,8 @@ def implementation(project: Project, subject: Subject) -> list[Place]:
     for link in links:
         groups.setdefault(link.name, []).append(link)
     bodies = (found for group in groups.values() for found in project.bodies.of(group) if found.role == "body")
-    return list({(found.path, found.span): Place(found.path, found.span, label(found)) for found in bodies}.values())
+    places = {(found.path, found.span): Place(found.path, found.span, label(found)) for found in bodies}
+    return list(places.values()) or Registries(project, subject).implementations()
 
 
 def wrapped(project: Project, values: Values) -> list[Link]:

@@ -12,6 +12,7 @@ from ..project import Place, Project
 from ..resolver import sites
 from ..resolver.values import Native
 from .cursor import Subject, implemented_at
+from .registries import Registries
 
 Places = set[tuple[str, tuple[int, int], str]]
 
@@ -48,6 +49,7 @@ def of(project: Project, subject: Subject, with_declarations: bool = False) -> G
     """The uses in one file after another, so that the caller can give up in between."""
     links = family(project, subject.links or implemented_at(project, subject.path, subject.span[0]))
     if not links:
+        yield Registries(project, subject).lookups()
         return
     if with_declarations:
         yield [Place(link.path, link.span) for link in links]

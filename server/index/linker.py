@@ -126,7 +126,8 @@ class Linker:
         """The dotted names by which Python knows a binding."""
         if link.binding.kind == "module" and not link.owner:
             return [module.name for module in self.values(link)]
-        return [f"{name}.{link.name}" for name in self.names(link.owner)] if link.owner else []
+        owners = (name.rpartition(":")[2] for name in self.names(link.owner)) if link.owner else ()
+        return list(dict.fromkeys(f"{name}.{link.name}".removeprefix(".") for name in owners))
 
     def names(self, owner: Owner) -> list[str]:
         if owner not in self._names:
@@ -136,6 +137,7 @@ class Linker:
     def titles(self, class_: Owner) -> list[str]:
         """A class's own names, without its module's."""
         titles = [link.name for link in self._exports.get(class_, ())]
+        titles = [title.rpartition(".")[2] for title in titles]
         return titles or [
             found.fact.title.value.rpartition(".")[2] for found in self.classes.get(class_, ()) if found.fact.title
         ]
@@ -224,9 +226,17 @@ class Linker:
     def _names_of(self, owner: Owner, depth: int) -> Iterator[str]:
         if depth > _DEEPEST:
             return
-        if owner.name and not owner.name.startswith("."):
+        if (
+            owner.name
+            and not owner.name.startswith(".")
+            and not (is_registry(owner.name) and owner in self._ownership[1])
+        ):
             yield owner.name
-        exports = [(link.owner, link.name) for link in self._exports.get(owner, ()) if link.owner]
+        exports = [
+            (link.owner, link.name)
+            for link in self._exports.get(owner, ())
+            if link.owner and not is_registry(owner.name)
+        ]
         yield from (f"{prefix}.{name}" for whole, name in exports for prefix in self._names_of(whole, depth + 1))
         if not exports:
             titles = (found.fact.title for found in self.classes.get(owner, ()))
@@ -241,7 +251,7 @@ class Linker:
         found: dict[str, list[Link]] = defaultdict(list)
         for path, binding in self.index.find(Binding, COMPUTED):
             for link in self.links_of(path, binding):
-                if link.name.isidentifier():
+                if link.name.replace(".", "_").isidentifier():
                     found[link.name].append(link)
         return dict(found)
 

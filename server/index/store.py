@@ -9,6 +9,7 @@ from ...patterns.python.sketch import ClassSketch
 from ...providers.facts import (
     Binding,
     Body,
+    Export,
     Fact,
     Handover,
     Implementation,
@@ -161,6 +162,8 @@ def _keys(fact: Fact) -> Iterator[Key]:
         case Implementation(_, name, _, body):
             yield Implementation, name
             yield Body, last_part(body.symbol)
+        case Export(registry):
+            yield Export, "" if fact.module else registry
         case Routine(name) | Handover(name) | Variable(name) | Use(_, name):
             yield type(fact), last_part(name)
         case _:

@@ -37,6 +37,7 @@ class Symbols:
             found = best(found, lambda f: bool(scope) and f"::{f.function.name}".endswith(f"::{symbol}"))
             if not scope or (found and _scope(found[0]) != last_part(scope) and scope[0].islower()):
                 found = [f for f in found if f.path == near or not self._is_method(f)]
+            found = best(found, lambda f: bool(scope) or not self._is_method(f))
         relative = self.index.listing.relative
         found = best(found, lambda f: (f.path == near, not is_test(relative(f.path)) or is_test(relative(near))))
         if parameters is not None:

@@ -12,7 +12,7 @@ from ..features import cursor, hover, jumps, references, symbols, trace
 from ..features.cursor import Subject
 from ..index.store import NotReady
 from ..project import Place, Project
-from .markdown import hover_text
+from .markdown import binding_text, handlers_text
 from .server import Server
 
 T = TypeVar("T")
@@ -102,10 +102,13 @@ async def _references(uri: str, position: types.Position, with_declarations: boo
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def show_hover(params: types.HoverParams) -> types.Hover | None:
     def answer(project: Project, subject: Subject) -> types.Hover | None:
-        description = hover.describe(project, subject)
-        if not description:
+        if description := hover.describe(project, subject):
+            markdown = binding_text(project, description)
+        elif handlers := hover.handlers(project, subject):
+            markdown = handlers_text(project, handlers)
+        else:
             return None
-        text = types.MarkupContent(types.MarkupKind.Markdown, hover_text(project, description))
+        text = types.MarkupContent(types.MarkupKind.Markdown, markdown)
         return types.Hover(text, server.positions(project).range(subject.path, subject.span))
 
     return await server.background.ask_if_ready(at(params, answer))

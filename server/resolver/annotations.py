@@ -102,7 +102,7 @@ def _aliased(resolver: Resolver, path: str, name: nodes.Name) -> Values:
                             (module, imported, _aliased),
                             lambda: _aliased(resolver, module.source, inside),
                             past_bound=(),
-                        )  # noqa: B023
+                        )
             case _:
                 pass
     return ()

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from ...patterns.python import nodes
 from ...patterns.python.summary import Definition, reaching
 from ...providers import NAMESPACES
-from ..index.terms import Owner
 from ..paths import STUBS
 from . import calls, imports, natives
 from .values import (
@@ -53,7 +52,7 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
         case Namespace(registry) if registry in NAMESPACES.values():
             return (Namespace(f"{registry}.{name}"),)
         case Namespace(registry, prefix):
-            return natives.native(resolver.linker.members(Owner(registry), prefix + name)) or UNKNOWN
+            return natives.native(resolver.registered(registry, prefix + name)) or UNKNOWN
         case Class() | NativeObject() | Instance() | Super():
             return resolver.memo.step((value, name), lambda: _member(resolver, value, name))
         case External(origin):
@@ -95,6 +94,11 @@ def lineage(resolver: Resolver, class_: Value) -> Values:
     return resolver.memo.step((class_, lineage), find)
 
 
+def is_reflected(resolver: Resolver, value: Value) -> bool:
+    """Such an object comes out of native code as whichever subclass it really is, whatever it is declared as."""
+    return isinstance(value, Instance) and any(isinstance(entry, Namespace) for entry in lineage(resolver, value.of))
+
+
 def _member(resolver: Resolver, value: Class | NativeObject | Instance | Super, name: str) -> Values:
     order = lineage(resolver, value if isinstance(value, Class | NativeObject) else value.of)
     receiver = Instance(value.of) if isinstance(value, Super) else value
@@ -106,9 +110,7 @@ def _member(resolver: Resolver, value: Class | NativeObject | Instance | Super, 
     for entry in order:
         if isinstance(entry, NativeObject) and (links := resolver.linker.inherited(entry.owner, name)):
             return (Native(tuple(links), receiver=receiver),)
-        if isinstance(entry, Namespace) and (
-            links := resolver.linker.members(Owner(entry.registry), entry.prefix + name)
-        ):
+        if isinstance(entry, Namespace) and (links := resolver.registered(entry.registry, entry.prefix + name)):
             return (Native(tuple(links), receiver=receiver),)
         if isinstance(entry, Class):
             if stood_for := natives.behind_stub(resolver, entry, name):

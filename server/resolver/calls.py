@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...patterns.expression import pattern
 from ...patterns.python import nodes
+from ...providers.facts import Use
 from . import annotations, attributes, containers, imports, natives
 from .values import (
     MISSING,
@@ -48,6 +49,11 @@ def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
         return imports.import_module(resolver, path, module.value)
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
         return tuple(Namespace(export.registry, export.prefix) for export in exports)
+    if isinstance(name := call.argument(0), nodes.String):
+        uses = (fact for fact in resolver.facts(path) if isinstance(fact, Use) and fact.span[0] == name.at)
+        links = [link for use in uses for link in resolver.registered(use.registry, use.name) if use.gives_binding]
+        if links:
+            return natives.native(links)
     return union(_called(resolver, path, call, callee) for callee in resolver.evaluate(path, function)) or UNKNOWN
 
 

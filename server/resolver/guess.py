@@ -6,6 +6,7 @@ import argparse
 import collections
 import io
 import logging
+import os
 import pathlib
 import re
 import threading
@@ -15,11 +16,12 @@ from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
 from ...patterns.python.sketch import ClassSketch
+from ..index.library import LIKE_A_LIBRARY
 from ..index.linker import Link
 from ..index.terms import Owner
-from ..paths import STUBS, best, is_test, nearness
+from ..paths import STUBS, best, is_test
 from . import attributes, natives
-from .values import Instance, NativeObject, Value, Values, known, union
+from .values import Instance, Namespace, NativeObject, Unsure, Value, Values, known, union
 
 if TYPE_CHECKING:
     from .resolver import Resolver
@@ -120,9 +122,11 @@ class Guesser:
         self._declaring: dict[str, list[Sketch]] = {}
         self._candidates: dict[str, list[tuple[Owner, list[Link]]]] = {}
 
-    def attribute(self, path: str, node: nodes.Attribute, origin_missing: bool) -> Values:
-        name = node.name
+    def attribute(self, path: str, node: nodes.Attribute, receivers: Values) -> Values:
+        name, origin_missing = node.name, Unsure.MISSING in receivers
         links = self._linker.named(name)
+        if origin_missing and not links and LIKE_A_LIBRARY.search(nodes.last_name(node.value)):
+            return natives.native(self._resolver.library.functions(name))
         if not links or name.startswith("__"):
             return ()
         if origin_missing and not self._declared_by(name) and not any(name in names for names in _standard_types()):
@@ -130,29 +134,28 @@ class Guesser:
             spelled = [link for link in links if any(full.endswith(tail) for full in self._linker.full_names(link))]
             return natives.native(spelled or self._linker.orphans(name) or links)
         candidates = [(owner, found) for owner, found in self._classes_with(name) if self._within_reach(path, found[0])]
+        # A reflected object is of its declared class or of one derived from it, and of no plain Python class.
+        declared = [
+            entry for r in receivers if isinstance(r, Instance) for entry in attributes.lineage(self._resolver, r.of)
+        ]
+        if base := next((Owner(entry.registry) for entry in declared if isinstance(entry, Namespace)), None):
+            candidates = [candidate for candidate in candidates if base in self._linker.lineage(candidate[0])]
         if not candidates:
             return ()
-        used = self._used_with(path, node)
-        fits = {owner: self._fit(owner, used, path) for owner, _ in candidates}
-        fit = max(fits.values())
-        if 2 * fit <= len(used) or fit <= self._best_rival(path, name, used):
-            return ()
-        words = self._index.words_of(path)
-        receiver = nodes.last_name(node.value).strip("_").lower()
+        used, words = self._used_with(path, node), self._index.words_of(path)
+        receiver = nodes.last_name(node.value).replace("_", "").lower()
 
         def merit(candidate: tuple[Owner, list[Link]]) -> tuple[int, bool, bool, bool]:
             titles = self._linker.titles(candidate[0])
-            alike = len(receiver) > 2 and any(
-                title.lower().endswith(receiver) or receiver.endswith(title.lower()) for title in titles
-            )
-            return (
-                fits[candidate[0]],
-                alike,
-                self._is_central(candidate[0], path),
-                any(f" {title} " in words for title in titles),
-            )
+            alike = any(len(title) > 3 and receiver.endswith(title.replace("_", "").lower()) for title in titles)
+            mentioned = any(f" {title} " in words for title in titles)
+            return self._fit(candidate[0], used, path), alike, self._is_central(candidate[0], path), mentioned
 
         chosen = best(candidates, merit)
+        fit, alike, _, mentioned = merit(chosen[0])
+        # A receiver that is named after a class that its file names wins a tie.
+        if not base and (2 * fit <= len(used) or fit + (alike and mentioned) <= self._best_rival(path, name, used)):
+            return ()
         if len({found[0].place for _, found in chosen}) > 1:
             return ()
         return union(
@@ -223,7 +226,7 @@ class Guesser:
         return Instance(NativeObject(class_))
 
     def _is_central(self, class_: Owner, path: str) -> bool:
-        return self._instance(class_, path) != Instance(NativeObject(class_))
+        return not class_.name and self._instance(class_, path) != Instance(NativeObject(class_))
 
     def _fit(self, class_: Owner, used: list[str], path: str) -> int:
         instance = self._instance(class_, path)
@@ -248,9 +251,9 @@ class Guesser:
                 file == path
                 or f" {sketch.name} " in words
                 or f" {module} " in words
-                or nearness(file, path) >= path.count("/")
+                or os.path.dirname(file) == os.path.dirname(path)
             )
-            if in_sight:
+            if in_sight and not self._resolver.exports(file, sketch.at):
                 members = "".join(found.members for found in self._with_bases(sketch, 0))
                 fits.append(sum(f" {other} " in members for other in used))
         return max(fits, default=0)

@@ -6,6 +6,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from ...patterns.expression import occurrences
 from ...patterns.python import nodes
 from ...patterns.python.summary import STAR, Definition, reaching
 from ...providers import NAMESPACES
@@ -13,13 +14,14 @@ from ...providers.facts import Export
 from ..index.terms import Owner
 from ..workspace.scan import Job
 from . import attributes, natives
-from .values import MISSING, External, Module, Namespace, Unsure, Value, Values, known, union
+from .values import MISSING, UNKNOWN, External, Module, Namespace, Unsure, Value, Values, known, union
 
 if TYPE_CHECKING:
     from .resolver import Resolver
 
 # Nothing in a workspace is taken for one of these, so their names need no index.
 WELL_KNOWN = sys.stdlib_module_names | {"numpy", "pandas", "pytest", "scipy", "sympy", "typing_extensions"}
+_MOST_FILES = 8
 
 
 def imported(resolver: Resolver, path: str, node: nodes.Import) -> Values:
@@ -113,7 +115,7 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
             return (child,)
         return (
             _native(resolver, module, name)
-            or _exported(resolver, module, name)
+            or exported(resolver, module.source, name)
             or _unwritten(resolver, module, name, child)
             or in_file(resolver, module.stub, name)
         )
@@ -146,6 +148,27 @@ def with_stars(resolver: Resolver, path: str, name: str, found: list[Definition]
     return union([*values, resolver.values_of(path, found)])
 
 
+def set_from_outside(resolver: Resolver, path: str, name: nodes.Name) -> Values:
+    """What other modules put in place of a module's `name = None`, to get round an import cycle."""
+
+    def find() -> Values:
+        found: list[Values] = []
+        for file in resolver.index.mentioners(name.name)[:_MOST_FILES]:
+            for at in occurrences(resolver.sources.text(file), name.name) if file != path else ():
+                for store in resolver.chain(file, at)[-1].body.stores:
+                    holders = (
+                        resolver.evaluate(file, store.target.value)
+                        if isinstance(store.target, nodes.Attribute) and store.target.at == at
+                        else ()
+                    )
+                    if any(isinstance(holder, Module) and holder.source == path for holder in holders):
+                        found.append(resolver.evaluate(file, store.value))
+        return union(found)
+
+    is_global = resolver.definitions(path, name.name, name.at)[0].kind == "module"
+    return (is_global and resolver.memo.step((path, name.name, set_from_outside), find, leap=True)) or UNKNOWN
+
+
 def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Values:
     def find() -> Values:
         values: list[Values] = []
@@ -153,12 +176,23 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
             if isinstance(star.value, nodes.Import) and not _is_public(resolver, origin, name):
                 continue
             if isinstance(origin, Module):
-                values.append(member(resolver, origin, name) if path not in (origin.source, origin.stub) else ())
+                if path not in (origin.source, origin.stub) and not _takes_from(resolver, origin, name, path):
+                    values.append(member(resolver, origin, name))
             elif not isinstance(origin, External | Unsure):
                 values.append(known(attributes.attribute(resolver, origin, name)))
         return union(values)
 
     return resolver.memo.step((path, star.start, STAR, name), find, past_bound=())
+
+
+def _takes_from(resolver: Resolver, module: Module, name: str, source: str) -> bool:
+    """Whether the module has the name only by importing it from `source`, to which it would bring nothing new."""
+    history = resolver.sources.summary(module.source).body.definitions.get(name, []) if module.source else []
+    match [definition.value for definition in history]:
+        case [nodes.Attribute(nodes.Import() as origin)]:
+            return any(isinstance(v, Module) and v.source == source for v in imported(resolver, module.source, origin))
+        case _:
+            return False
 
 
 def _is_public(resolver: Resolver, origin: Value, name: str) -> bool:
@@ -197,8 +231,8 @@ def _unwritten(resolver: Resolver, package: Module, name: str, child: Module | N
     return (module,) if package.folder and extensions(resolver, module) else ()
 
 
-def _exported(resolver: Resolver, module: Module, name: str) -> Values:
-    return _from_exports(resolver, resolver.exports(module.source, None) if module.source else [], name)
+def exported(resolver: Resolver, path: str, name: str) -> Values:
+    return _from_exports(resolver, resolver.exports(path, None) if path else [], name)
 
 
 def _from_exports(resolver: Resolver, exports: list[Export], name: str) -> Values:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
 from ...patterns.python.summary import Definition
-from ..index.linker import Link
+from ...providers.facts import Export
+from ..index.linker import Link, is_registry
 from ..index.results import Shape
 from ..index.terms import Owner
 from ..paths import STUBS, best, nearness
+from ..workspace.scan import Job
 from . import attributes, calls, imports
 from .values import (
     UNKNOWN,
@@ -91,7 +93,11 @@ def result(resolver: Resolver, value: Native) -> Values:
 
 def instance_of(resolver: Resolver, class_: Owner, near: str) -> Values:
     """A convention may name a Python class as the one that a C++ type comes out as."""
-    if class_.name:
+    if is_registry(class_.name):
+        exports = resolver.index.find(Export, class_.name, Job.PYTHON)
+        if classes := tuple(Instance(Class(path, export.at)) for path, export in exports if export.at is not None):
+            return classes
+    elif class_.name:
         classes = opened(resolver, imports.by_name(resolver, near, class_.name))
         return tuple(Instance(value) for value in classes if isinstance(value, Class | NativeObject))
     return (Instance(NativeObject(class_)),)
@@ -174,6 +180,8 @@ def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
     if module.partition(".")[0] in imports.WELL_KNOWN:
         return ()
     linker = resolver.linker
+    if module.endswith(".lib"):  # as cffi names it in a module that it has built
+        return native(resolver.library.functions(name))
     if links := linker.members(Owner(module), name):
         return native(links)
     return native(

@@ -6,9 +6,12 @@ from functools import cached_property
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
 from ...patterns.python.summary import Definition, Scope, reaching
-from ...providers.facts import Export, Fact
-from ..index.linker import Linker
+from ...providers.facts import SYMBOLS, Export, Fact
+from ..index.library import Library
+from ..index.linker import Link, Linker
 from ..index.results import Results
+from ..index.symbols import Symbols
+from ..index.terms import Owner
 from ..paths import STUBS
 from ..workspace.scan import Job, scan_python
 from ..workspace.sources import Sources
@@ -18,6 +21,7 @@ from .memo import Memo
 from .modules import Modules
 from .values import (
     MISSING,
+    NONE,
     UNKNOWN,
     Anonymous,
     Builtin,
@@ -39,8 +43,9 @@ _BUILTINS = frozenset(dir(builtins))
 class Resolver:
     """Valid until any file changes. An expression needs only its file: the offsets in it say which scope it is in."""
 
-    def __init__(self, sources: Sources, modules: Modules, linker: Linker, results: Results) -> None:
-        self.sources, self.modules, self.linker, self.results = sources, modules, linker, results
+    def __init__(self, sources: Sources, modules: Modules, linker: Linker, symbols: Symbols) -> None:
+        self.sources, self.modules, self.linker = sources, modules, linker
+        self.results, self.library = Results(linker, symbols), Library(symbols)
         self.index = linker.index
         self.memo = Memo()
         self._facts: dict[str, list[Fact]] = {}
@@ -85,10 +90,14 @@ class Resolver:
         if isinstance(node.value, nodes.Import):
             return imports.imported_name(self, path, node.value, node.name, node.at)
         receivers = self.evaluate(path, node.value)
+        if receivers == (NONE,) and isinstance(node.value, nodes.Name):
+            receivers = imports.set_from_outside(self, path, node.value)
         values = union(attributes.attribute(self, receiver, node.name) for receiver in known(receivers))
-        if not known(values) and (unsure := [receiver for receiver in receivers if isinstance(receiver, Unsure)]):
-            missing = Unsure.MISSING in unsure
-            values = self.guesser.attribute(path, node, missing) or (MISSING if missing else UNKNOWN)
+        if not known(values) and any(
+            isinstance(receiver, Unsure) or attributes.is_reflected(self, receiver) for receiver in receivers
+        ):
+            missing = Unsure.MISSING in receivers
+            values = self.guesser.attribute(path, node, receivers) or (MISSING if missing else UNKNOWN)
         if (name := nodes.dotted(node)) and (history := self.chain(path, node.at)[-1].body.definitions.get(name)):
             narrowed, sure = reaching(history, node.at)
             if sure and not any(isinstance(value, Native) for value in values):
@@ -129,6 +138,7 @@ class Resolver:
             if scope.kind == "module"
             else self.values_of(path, found)
         )
+        values = values or imports.exported(self, path, name)
         return values or ((External(f"builtins.{name}"),) if name in _BUILTINS else MISSING)
 
     def values_of(self, path: str, definitions: list[Definition]) -> Values:
@@ -144,11 +154,17 @@ class Resolver:
         if Job.PYTHON in self.index.ready:
             return self.index.facts_of(path, Job.PYTHON)
         if path not in self._facts:
-            self._facts[path] = scan_python(self.sources.text(path), lambda: self.sources.summary(path)).facts
+            self._facts[path] = scan_python(
+                self.sources.text(path), lambda: self.sources.summary(path), self.index.listing.conventions
+            ).facts
         return self._facts[path]
 
     def exports(self, path: str, at: int | None) -> list[Export]:
-        return [fact for fact in self.facts(path) if isinstance(fact, Export) and fact.at == at and not fact.module]
+        exports = [fact for fact in self.facts(path) if isinstance(fact, Export) and fact.at == at]
+        return [e for e in exports if not e.module or f".{self.modules.of_file(path).name}".endswith(f".{e.module}")]
+
+    def registered(self, registry: str, name: str) -> list[Link]:
+        return self.library.functions(name) if registry == SYMBOLS else self.linker.inherited(Owner(registry), name)
 
     def _defined(self, path: str, at: int) -> Values:
         chain = self.sources.summary(path).chain_to(at)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import msgspec
 
 from ...patterns.cpp.macros import Macro
+from ...providers.custom import Convention
 from .cache import Cache, Entry
-from .macros import MacroTable
-from .scan import Findings, Job, Task, concerns
+from .macros import MacroTable, digest
+from .scan import Context, Findings, Job, Task, concerns
 from .workers import Workers
 
 _FINDINGS = msgspec.msgpack.Decoder(Findings)
@@ -24,6 +25,7 @@ class Snapshot(NamedTuple):
 
     stamps: Mapping[str, str]
     unsaved: Mapping[str, str]
+    conventions: tuple[Convention, ...] = ()
 
 
 class Change(NamedTuple):
@@ -50,14 +52,14 @@ class Indexer:
             return
         if job is not Job.PYTHON:
             yield from self._collect_macros(snapshot)
-        yield from self._update(job, snapshot, 0 if job is Job.PYTHON else self.table.digest)
+        yield from self._update(job, snapshot, digest((job is Job.PYTHON or self.table.digest, snapshot.conventions)))
 
     def _collect_macros(self, snapshot: Snapshot) -> Generator[Change]:
         headers = sorted((path, stamp) for path, stamp in snapshot.stamps.items() if concerns(Job.MACROS, path))
-        digest = str(zlib.crc32(repr(headers).encode(errors="replace")))
-        if digest == self._headers_digest:
+        stamp = str(zlib.crc32(repr(headers).encode(errors="replace")))
+        if stamp == self._headers_digest:
             return
-        if (entry := self.cache.get(_TABLE, "")) and entry.stamp == digest:
+        if (entry := self.cache.get(_TABLE, "")) and entry.stamp == stamp:
             table = msgspec.msgpack.decode(entry.data, type=MacroTable)
         else:
             for change in self._update(Job.MACROS, snapshot, 0):
@@ -65,8 +67,8 @@ class Indexer:
                 yield Change(Job.MACROS, {})
             table = MacroTable.of(self._macros)
             if not snapshot.unsaved:
-                self.cache.put(_TABLE, [("", Entry(digest, 0, 0, msgspec.msgpack.encode(table)))])
-        self._headers_digest = digest
+                self.cache.put(_TABLE, [("", Entry(stamp, 0, 0, msgspec.msgpack.encode(table)))])
+        self._headers_digest = stamp
         if table.digest != self.table.digest:
             self.table = table
 
@@ -118,7 +120,7 @@ class Indexer:
     ) -> Generator[list[tuple[str, Entry]]]:
         unwritten: list[tuple[str, Entry]] = []
         finished = 0
-        batches = self.workers.run(job, tasks, self.table)
+        batches = self.workers.run(job, tasks, Context(self.table, snapshot.conventions))
         try:
             for batch in batches:
                 entries = [

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...patterns.limits import UnusableFile
+from ...providers.custom import Convention
 from ..paths import VENDOR_FOLDERS, is_within, language
 from .ignore import Rules
 from .reading import read_text, stamp_of
@@ -25,6 +26,10 @@ class Listing:
     folders: set[str] = field(default_factory=set[str])
     python_paths: list[str] = field(default_factory=list[str])
     errors: list[str] = field(default_factory=list[str])
+
+    @property
+    def conventions(self) -> tuple[Convention, ...]:
+        return tuple(dict.fromkeys(convention for settings in self.roots.values() for convention in settings.patterns))
 
     def root_of(self, path: str) -> str | None:
         return next((root for root in self.roots if is_within(path, root)), None)

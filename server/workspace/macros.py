@@ -68,7 +68,7 @@ class MacroTable(msgspec.Struct, dict=True):
 
     @cached_property
     def digest(self) -> int:
-        return _digest(self)
+        return digest(self)
 
     def seen_from(self, path: str, text: str) -> Shared:
         """The macros that this text names, and those that they use. Of several definitions, the nearest."""
@@ -95,9 +95,5 @@ class MacroTable(msgspec.Struct, dict=True):
         return AhoCorasick(self.definitions, MatchKind.LeftmostLongest)
 
 
-def _digest(value: object) -> int:
+def digest(value: object) -> int:
     return zlib.crc32(msgspec.msgpack.encode(value, order="deterministic"))
-
-
-def digest_of(shared: Shared) -> int:
-    return _digest(shared) if shared.macros else 0

@@ -10,6 +10,7 @@ import msgspec
 from ahocorasick_rs import AhoCorasick
 
 from ... import providers
+from ...patterns.cpp.expand import Shared
 from ...patterns.cpp.macros import Macro
 from ...patterns.cpp.names import last_part
 from ...patterns.cpp.source import NativeSource
@@ -18,12 +19,13 @@ from ...patterns.python import sketch
 from ...patterns.python.sketch import ClassSketch
 from ...patterns.python.statements import summarise
 from ...patterns.python.summary import Scope
+from ...providers.custom import Convention
 from ...providers.facts import Fact
 from ...providers.files import NativeFile, PythonFile, TextFile
 from ...providers.handles import Handles
 from ...providers.provider import File, Provider
 from ..paths import HEADERS, Language, is_read_as_text, language
-from .macros import MacroTable, defined_in, digest_of, leads_to_binding
+from .macros import MacroTable, defined_in, digest, leads_to_binding
 from .reading import check_size, read_text
 
 
@@ -56,6 +58,13 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
     problem: str = ""
 
 
+class Context(NamedTuple):
+    """What a job takes besides the file."""
+
+    table: MacroTable
+    conventions: tuple[Convention, ...] = ()
+
+
 class Task(NamedTuple):
     """`text` is an unsaved document's. With `macros_used` unchanged, so is the result, and the job is not run."""
 
@@ -72,7 +81,7 @@ class Result(NamedTuple):
     data: bytes | None
 
 
-def run(job: Job, task: Task, table: MacroTable) -> Result:
+def run(job: Job, task: Task, context: Context) -> Result:
     used = 0
     try:
         text = read_text(task.path) if task.text is None else task.text
@@ -82,16 +91,16 @@ def run(job: Job, task: Task, table: MacroTable) -> Result:
         if job is Job.MACROS:
             findings = Findings(macros=defined_in(text))
         elif job is Job.PYTHON:
-            findings = scan_python(text, lambda: summarise(text))
+            findings = scan_python(text, lambda: summarise(text), context.conventions)
             findings.words, findings.classes = sketch.words(text), sketch.classes(text)
         elif language(task.path) is not Language.NATIVE:
             name = os.path.basename(task.path)
             findings = _scan(tuple(p for p in providers.TEXT if name in p.names), text, lambda: TextFile(name, text))
         else:
-            shared = table.seen_from(task.path, text)
-            if (used := digest_of(shared)) == task.macros_used:
+            shared = context.table.seen_from(task.path, text)
+            if (used := digest((shared, context.conventions))) == task.macros_used:
                 return Result(task.path, used, None)
-            findings = _native(job, text, bool(shared.active), lambda: NativeSource(text, shared, leads_to_binding))
+            findings = _native(job, text, shared, context.conventions)
     except UnusableFile as error:
         findings = Findings(problem=f"skipped, because {error}")
     except Exception as error:
@@ -99,8 +108,10 @@ def run(job: Job, task: Task, table: MacroTable) -> Result:
     return Result(task.path, used, b"" if job is Job.SUMMARIES else msgspec.msgpack.encode(findings))
 
 
-def scan_python(text: str, summary: Callable[[], Scope]) -> Findings:
-    return _scan(providers.PYTHON, text, lambda: PythonFile(text, summary()))
+def scan_python(text: str, summary: Callable[[], Scope], conventions: tuple[Convention, ...]) -> Findings:
+    findings = _scan(providers.PYTHON, text, lambda: PythonFile(text, summary()))
+    findings.facts += (use for convention in conventions for use in convention.uses(text))
+    return findings
 
 
 def concerns(job: Job, path: str) -> bool:
@@ -111,20 +122,25 @@ def concerns(job: Job, path: str) -> bool:
     return language(path) is Language.NATIVE or (job is Job.BINDINGS and is_read_as_text(path))
 
 
-def _native(job: Job, text: str, uses_binding_macro: bool, read: Callable[[], NativeSource]) -> Findings:
+def _native(job: Job, text: str, shared: Shared, conventions: tuple[Convention, ...]) -> Findings:
     if job is Job.DEFINITIONS:
-        outline = read().outline
+        outline = NativeSource(text, shared, leads_to_binding).outline
         members = {"::".join(function.name.split("::")[-2:]) for function in outline.functions if function.is_qualified}
         return Findings(
             defines=sorted(
                 members | {last_part(item.name) for item in (*outline.functions, *outline.classes, *outline.aliases)}
             )
         )
-    if not (uses_binding_macro or _marked(providers.NATIVE, text)):
+    if not (
+        shared.active
+        or _marked(providers.NATIVE, text)
+        or any(convention.occurs_in(text) for convention in conventions)
+    ):
         return Findings()
-    source = read()
+    source = NativeSource(text, shared, leads_to_binding)
     file = NativeFile(source, Handles(source))
     findings = _scan(providers.NATIVE, source.text, lambda: file)
+    findings.facts += (binding for convention in conventions for binding in convention.bindings(file))
     findings.facts += file.handles.facts()
     return findings
 

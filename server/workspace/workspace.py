@@ -159,13 +159,13 @@ class Workspace:
         stamps = files | {
             path: f"unsaved:{len(text)}:{zlib.crc32(text.encode(errors='replace'))}" for path, text in unsaved.items()
         }
-        self._snapshot = Snapshot(stamps, unsaved)
+        self._snapshot = Snapshot(stamps, unsaved, self._listing.conventions)
         self._finished[None] = version
         self._handed_over.append(partial(self._listed, self._listing, self._snapshot, version))
 
     def _listed(self, listing: Listing, snapshot: Snapshot, version: int) -> None:
         self.index.set_files(listing, snapshot.stamps)
-        self.sources.stamps, self.sources.unsaved = snapshot
+        self.sources.stamps, self.sources.unsaved = snapshot.stamps, snapshot.unsaved
         self._reached[None] = version
 
     def _record(self, job: Job, findings: dict[str, Findings]) -> None:

@@ -44,7 +44,17 @@ def test_statements(navigate, statements, use):
 
 @pytest.mark.parametrize(
     "form",
-    "def def_static def_readonly def_readwrite def_property def_property_readonly_static def_ro def_rw def_prop_ro".split(),
+    [
+        "def",
+        "def_static",
+        "def_readonly",
+        "def_readwrite",
+        "def_property",
+        "def_property_readonly_static",
+        "def_ro",
+        "def_rw",
+        "def_prop_ro",
+    ],
 )
 def test_def_forms(navigate, form):
     navigate.definition(in_module(f'nb::class_<S>(m, "Shelf").{form}("«size»", &S::size);', "_kiln.Shelf().si│ze"))
