@@ -12,7 +12,7 @@ from ..patterns.cpp.callables import Callee, derivation
 from ..patterns.cpp.names import last_part
 from ..patterns.expression import pattern
 from ..patterns.text import Span
-from .facts import Binding, Fact, Implementation, Parameter, Registry, Term, Text
+from .facts import UNREADABLE, Binding, Body, Fact, Implementation, Parameter, Registry, Term, Text
 from .files import NativeFile
 from .provider import Provider
 from .schema import OPS, Schema, ops_of, read_schema
@@ -35,22 +35,31 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     source = file.source
     for found in _REGISTRATION.finditer(source.code):
         method, parts = found["method"], source.arguments(found.end())
-        if not parts or not (named := _schema(file, parts[0])):
+        is_method = method.startswith(("def", "impl"))
+        library = file.handles.receiver(found.start("method")) if is_method else None
+        if not parts or (is_method and not _is_library(file, library, found.start())):
+            continue
+        named = _schema(file, parts[0])
+        if named is None:
+            if library and method == "def":
+                yield Binding(UNREADABLE, "op", CONVENTION, (library,), file.handles.function_at(found.start()))
+            elif library:
+                yield Implementation(
+                    library.name if isinstance(library, Registry) else "", "", (0, 0), Body(""), CONVENTION
+                )
             continue
         schema, name = named
-        library = file.handles.receiver(found.start("method")) if method.startswith(("def", "impl")) else None
-        if method.startswith(("def", "impl")) and not _is_library(file, library, found.start()):
-            continue
         registry = ops_of(schema.namespace) if schema.namespace else library
         if registry is None:
             continue
         called = _kernel(file, parts[1:])
         if method.startswith("impl"):
             backend = _backend(file, found.start(), parts[1:])
-            if isinstance(registry, Registry):
-                for body in file.bodies(called, backend):
-                    yield Implementation(registry.name, schema.name, name.span, body, CONVENTION, schema.overload)
+            for body in file.bodies(called, backend) or (Body(""),) if isinstance(registry, Registry) else ():
+                yield Implementation(registry.name, schema.name, name.span, body, CONVENTION, schema.overload)
             continue
+        if method.startswith("Operator"):  # TorchScript makes further operators in loops
+            yield Binding(UNREADABLE, "op", CONVENTION, (registry,))
         yield Binding(
             name,
             "op",
@@ -62,6 +71,7 @@ def scan(file: NativeFile) -> Iterator[Fact]:
             signature=schema.signature,
             overload=schema.overload,
             rank=_SCRIPT_RANK if method.startswith("Operator") else 0,
+            awaits_kernel=method == "def" and not called,
         )
 
 
@@ -114,7 +124,7 @@ def _backend(file: NativeFile, at: int, parts: list[Span]) -> str:
 
 PROVIDER = Provider(
     CONVENTION,
-    ("TORCH_LIBRARY", "RegisterOperators", "torch::Library", "OperatorGenerator", ".impl(", "Operator(\n"),
+    ("TORCH_LIBRARY", "RegisterOperators", "torch::Library", "OperatorGenerator", "m.impl(", '.impl("'),
     scan,
     pattern(r"(?:STABLE_)?TORCH_LIBRARY(?:_IMPL|_FRAGMENT)? | TORCH_SELECTIVE_\w+ | TORCH_FN | TORCH_BOX"),
     namespaces=((OPS, OPS), ("torch._ops.ops", OPS), ("torch.classes", "torch.classes")),

@@ -14,7 +14,7 @@ from ..patterns.cpp.names import last_part
 from ..patterns.cpp.outline import Function
 from ..patterns.expression import WORD, occurrences, pattern
 from ..patterns.text import Span
-from .facts import Binding, Body, Extension, Fact, Handover, Kind, NativeClass, Ownership, Term, Text, Title
+from .facts import UNREADABLE, Binding, Body, Extension, Fact, Handover, Kind, NativeClass, Ownership, Term, Text, Title
 from .files import NativeFile
 from .provider import Provider
 
@@ -203,8 +203,8 @@ class _Scanner:
         if what and what.endswith("Macro"):
             name = Text(self.source[parts[1]], self.source.span(*parts[1]))
         else:
-            name = self.handles.value(parts[1])
-        if name is None or (what is None and owner is None):
+            name = self.handles.value(parts[1]) or UNREADABLE
+        if what is None and owner is None:
             return
         owners = (owner,) if owner else ()
         if what == "Functions":

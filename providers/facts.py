@@ -89,6 +89,8 @@ class Title(Record, frozen=True):
 
 Term = Text | Named | Registry | Extension | Made | Global | Parameter | Handover | Member | Joined | Title
 
+UNREADABLE = Global("")  # the name of a binding whose name is computed at run time
+
 Kind = Literal["module", "class", "function", "method", "attribute", "constant", "op"]
 Role = Literal["body", "meta", "decomposition", "derivative"]
 
@@ -112,7 +114,8 @@ class Binding(Record, frozen=True, cache_hash=True):
 
     `value` is the module or class that the name stands for. Of the bindings of one name in one owner, only those of
     the lowest `rank` count. `delegate` is the `name.overload` of another binding whose bodies serve this one. One
-    that `needs_owner` is an assignment that binds nothing unless its target proves to be a module or a class.
+    that `needs_owner` is an assignment that binds nothing unless its target proves to be a module or a class. One
+    that `awaits_kernel` is a bare schema.
     """
 
     name: Term
@@ -129,6 +132,7 @@ class Binding(Record, frozen=True, cache_hash=True):
     rank: int = 0
     delegate: str = ""
     needs_owner: bool = False
+    awaits_kernel: bool = False
 
 
 class Implementation(Record, frozen=True):

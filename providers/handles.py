@@ -290,6 +290,8 @@ class Handles:
         ):
             return []
         sets_up = _SETS_UP.search(last_part(function.name))
+        if not (sets_up or _HANDLE_TYPE.search(function.parameters)):
+            return []
         return [
             name
             for name, text in self._parameter_names(function)

@@ -16,6 +16,7 @@ from ..patterns.expression import occurrences, pattern, skip
 from ..patterns.text import Span
 from .facts import (
     FILE_SCOPE,
+    UNREADABLE,
     Binding,
     Fact,
     Global,
@@ -110,9 +111,9 @@ class _Scanner:
             values = [handles.receiver(maker.start), *map(handles.value, parts)]
         else:
             values = list(map(handles.value, parts))
-        if len(values) < 2 or values[1] is None:
+        if len(values) < 2:
             return
-        owner, name, convention = values[0], values[1], self.convention
+        owner, name, convention = values[0], values[1] or UNREADABLE, self.convention
         if isinstance(owner, Text | Registry):
             namespace = owner.value if isinstance(owner, Text) else owner.name.rpartition(".")[2]
             owner, convention = Registry(f"torch.classes.{namespace}"), "c10"
@@ -133,6 +134,8 @@ class _Scanner:
             signature=", ".join(types[:1]),
             doc=self._doc(parts[2:]),
         )
+        if maker.last.startswith("bind_") or "exception" in maker.last:  # the library adds members of its own
+            yield Binding(UNREADABLE, "method", convention, (made,), made.function)
         if maker.last == "bind_vector" and types:
             item = Text("__getitem__", source.span(*maker.span))
             yield Binding(item, "method", convention, (made,), made.function, returns=Derivation(types[0], ("[]",)))
@@ -148,6 +151,14 @@ class _Scanner:
             name, parts = Text("__init__", source.span(parts[0][0], constructor.end() - 1)), [parts[0], *parts]
         else:
             name = self.handles.value(parts[0]) if len(parts) > 1 or method in ("attr", "def_submodule") else None
+        if (
+            name is None
+            and len(parts) > 1
+            and method.startswith("def")
+            and source.code[parts[0][1] - 1] != "]"
+            and "::" not in source[parts[0]]
+        ):
+            name = UNREADABLE
         if name is None or (isinstance(name, Text) and not name.value.isidentifier()):
             return
         if method == "def_submodule":
@@ -212,7 +223,17 @@ PROVIDER = Provider(
     "pybind11",
     (
         *("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "NB_MODULE", "py::module", "pybind11::module", "::module_"),
-        *("class_<", "::enum_<", "native_enum<", '.def("', ".def(#", ".def_", ".def(\n", ".value(#", ".attr(#"),
+        *(
+            "class_<",
+            "::enum_<",
+            "native_enum<",
+            '.def("',
+            ".def(#",
+            *(f".def_{form}" for form in ("sub", "static", "prop", "read", "ro(", "rw(", "packed", "method")),
+            ".def(\n",
+            ".value(#",
+            ".attr(#",
+        ),
         *("template <> inline const char", "template <> const char"),
     ),
     scan,

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 from ..patterns.python.nodes import Attribute, Call, Collection, Expression, Lambda, Name, String, dotted
 from ..patterns.python.summary import Scope
-from .facts import Binding, Body, Fact, Implementation, Role, Text
+from .facts import UNREADABLE, Binding, Body, Fact, Implementation, Role, Text
 from .files import PythonFile, body_of
 from .provider import Provider
 from .schema import DEFAULT_OVERLOAD, Schema, ops_of, read_schema
@@ -54,6 +54,10 @@ class _Scanner:
             name = found.name
             if name in _LIBRARIES:
                 namespace = self.file.string(found.call.argument(0, "ns"))
+                if namespace and self.file.string(found.call.argument(1, "kind")) != "IMPL":  # it may define anything
+                    yield Binding(UNREADABLE, "op", CONVENTION, (ops_of(namespace),))
+                if namespace:
+                    yield Implementation(ops_of(namespace).name, "", (0, 0), Body(""), CONVENTION)
                 for variable in self.file.targets(found) if namespace else ():
                     self._namespaces.setdefault(variable, []).append((found.at, namespace))
                 if not defining and len(self.file.module.chain(found.at)) == 1:

@@ -63,7 +63,8 @@ def is_vendored(relative: str) -> bool:
 
 def nearness(one: str, other: str) -> int:
     """How many leading parts two paths share."""
-    return os.path.commonprefix((one + os.sep, other + os.sep)).count(os.sep)
+    ours, theirs = one.split(os.sep), other.split(os.sep)
+    return next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), min(len(ours), len(theirs)))
 
 
 def best(items: Iterable[T], merit: Callable[[T], float | tuple[float, ...]]) -> list[T]:

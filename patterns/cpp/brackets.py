@@ -7,7 +7,7 @@ from ..expression import is_word, pattern
 from ..limits import BRACKET_DEPTH, UnusableFile
 from ..text import Span
 
-_BRACKET = pattern(r"[(){}\[\]]")
+_AS_PARENTHESES = bytes.maketrans(b"){}[]", b"(((((")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _SEPARATOR = pattern(r"[,;(\[{<]")
 _IN_TEMPLATE = pattern(r"[<>(\[{;})]")
@@ -25,8 +25,10 @@ class Brackets:
         self.closing: dict[int, int] = {}
         self._parent: dict[int, int] = {}
         closing, parent, stack = self.closing, self._parent, [-1]
-        for bracket in _BRACKET.finditer(code):
-            at = bracket.start()
+        # Splitting finds the brackets several times faster than a match object for each does.
+        at = -1
+        for between in code.encode("ascii", "replace").translate(_AS_PARENTHESES).split(b"(")[:-1]:
+            at += len(between) + 1
             opener = _OPENER.get(code[at])
             if opener is None:
                 parent[at] = stack[-1]

@@ -1,6 +1,7 @@
 """Python expressions, reduced to what decides a value's origin and type. `at` is the offset of a name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from ..record import Record
 
@@ -143,34 +144,30 @@ Expression = (
 UNKNOWN = Unknown()
 
 
-def parts(node: Expression) -> Iterable[Expression]:
-    match node:
-        case Name() | String() | Constant():
-            return ()
-        case Attribute(value) | Element(value) | Entered(value) | Lambda(_, value):
-            return (value,)
-        case Call(function, arguments, keywords):
-            return (function, *arguments, *(value for _, value in keywords)) if keywords else (function, *arguments)
-        case Subscript(value, index):
-            return value, index
-        case Collection(_, items) | Either(items) | Operation(_, items):
-            return items
-        case Dictionary(keys, values):
-            return keys + values
-        case Typed(annotation, value):
-            return (annotation, value) if value else (annotation,)
-        case Import(Import() as package):
-            return (package,)
-        case _:
-            return ()
+_PARTS: dict[type, Callable[[Any], tuple[Expression, ...]]] = {
+    **dict.fromkeys((Attribute, Element, Entered, Lambda), lambda node: (node.value,)),
+    Call: lambda node: (node.function, *node.arguments, *[value for _, value in node.keywords]),
+    Subscript: lambda node: (node.value, node.index),
+    Collection: lambda node: node.items,
+    Either: lambda node: node.options,
+    Operation: lambda node: node.operands,
+    Dictionary: lambda node: node.keys + node.values,
+    Typed: lambda node: (node.annotation, node.value) if node.value else (node.annotation,),
+    Import: lambda node: () if isinstance(node.package, int) else (node.package,),
+}
 
 
-def walk(roots: Iterable[Expression]) -> Iterator[Expression]:
-    pending = list(roots)
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += parts(node)
+def parts(node: Expression) -> tuple[Expression, ...]:
+    of = _PARTS.get(type(node))
+    return of(node) if of else ()
+
+
+def walk(roots: Iterable[Expression]) -> list[Expression]:
+    found = list(roots)
+    for node in found:
+        if of := _PARTS.get(type(node)):
+            found += of(node)
+    return found
 
 
 def dotted(node: Expression) -> str:

@@ -13,6 +13,7 @@ from ..text import Span
 from .nodes import Attribute, Call, Either, Expression, Import, Name, String, Typed, dotted, last_name, walk
 
 Site = Name | Attribute | Import | String
+_SITES = (Name, Attribute, String, Import)
 STAR = "*"
 
 
@@ -60,7 +61,7 @@ class Body(msgspec.Struct, array_like=True, dict=True):
     children: list["Scope"] = []
     guarded: list[Span] = []
 
-    def nodes(self) -> Iterator[Expression]:
+    def nodes(self) -> list[Expression]:
         roots = [*self.expressions, *self.returns, *self.yields]
         roots += (definition.value for history in self.definitions.values() for definition in history)
         roots += (part for store in self.stores for part in (store.target, store.value))
@@ -68,25 +69,15 @@ class Body(msgspec.Struct, array_like=True, dict=True):
         return walk(roots)
 
     @cached_property
-    def _contents(self) -> tuple[dict[int, Site], dict[int, Call]]:
-        sites: dict[int, Site] = {}
-        calls: dict[int, Call] = {}
-        for node in self.nodes():
-            if isinstance(node, Site):
-                sites[node.at] = node
-            elif isinstance(node, Call) and isinstance(node.function, Name | Attribute):
-                calls[node.function.at] = node
-        return sites, calls
-
-    @property
     def sites(self) -> dict[int, Site]:
         """Every name and string, by its offset."""
-        return self._contents[0]
+        return {node.at: node for node in self.nodes() if isinstance(node, _SITES)}
 
-    @property
+    @cached_property
     def calls(self) -> dict[int, Call]:
         """The calls of names and attributes, by the offset of that name."""
-        return self._contents[1]
+        calls = (node for node in self.nodes() if type(node) is Call)
+        return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
 
     @cached_property
     def named_after(self) -> dict[int, list[tuple[str, Expression]]]:

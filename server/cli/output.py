@@ -1,14 +1,17 @@
 """Results as text and as JSON."""
 
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import click
 import msgspec
 
 from ...patterns.expression import pattern
 from ..features.dump import position
+from ..features.status import Status
 from ..features.trace import Step
 from ..project import Place, Project
 from .session import UnusableInput
@@ -54,11 +57,25 @@ def tree_record(project: Project, step: Step) -> dict[str, object]:
     return {"kind": step.kind, "backend": step.backend, **place_record(project, step.place), "children": children}
 
 
+def status_lines(status: Status, cache: Path) -> Iterator[str]:
+    for root, settings in status.roots.items():
+        yield printable(f"root: {root}")
+        chosen = {key: value for key, value in msgspec.to_builtins(settings).items() if value}
+        yield from (printable(f"  {key} = {json.dumps(value, ensure_ascii=False)}") for key, value in chosen.items())
+    yield f"files: {status.files}"
+    yield f"bindings: {sum(status.bindings.values())}"
+    yield from (printable(f"  {convention}: {count}") for convention, count in status.bindings.items())
+    yield f"skipped: {len(status.skipped)}"
+    yield from (printable(f"  {path}: {problem}") for path, problem in status.skipped.items())
+    size = sum(file.stat().st_size for file in cache.parent.glob(f"{cache.name}*"))
+    yield f"cache: {cache} ({size / 1e6:.1f} MB)" if size else f"cache: {cache} (not in use)"
+
+
 def as_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
 
 
-def as_text(lines: Iterator[str] | list[str]) -> bytes:
+def as_text(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode(errors="replace")
 
 

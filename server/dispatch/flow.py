@@ -11,8 +11,9 @@ from ..resolver import attributes
 from ..resolver.resolver import Resolver
 from ..resolver.values import Class, Function, Instance, Module
 
-_STEPS = 200_000
+_STEPS = 100_000
 _DEEPEST = 5
+_FEW_FILES = 60
 
 
 class Variable(NamedTuple):
@@ -119,6 +120,9 @@ class Flow:
             scope, resolver = self.scope(variable.path, variable.scope), self.resolver
             local = scope.kind == "function"
             files = [variable.path] if local else resolver.index.mentioners(variable.name)
+            if len(files) > _FEW_FILES:  # a common name is looked for only where its module or class is named too
+                home = f" {scope.name or resolver.modules.of_file(variable.path).name.rpartition('.')[2]} "
+                files = [path for path in files if path == variable.path or home in resolver.index.words_of(path)]
             self._sites[variable] = [
                 spot
                 for path in sorted(files, key=lambda path: path != variable.path)

@@ -130,7 +130,7 @@ class Handlers:
                 yield origin._replace(node=value)
             case nodes.Either(options):
                 yield from (origin._replace(node=option) for option in options)
-            case nodes.Argument(function, index):
+            case nodes.Argument(function, index) if origin.choices:  # only a registrar's callers are looked for
                 yield from self._passed(origin, function, self._flow.scope(path, function).parameters[index].name)
             case nodes.Element(nodes.Element(nodes.Call(nodes.Attribute(table, "items"))), 1) | nodes.Element(
                 nodes.Call(nodes.Attribute(table, "values"))

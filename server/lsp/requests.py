@@ -8,10 +8,11 @@ from typing import Any, Protocol, TypeVar
 from lsprotocol import types
 
 from ...providers.facts import Kind
-from ..features import cursor, hover, jumps, references, symbols, trace
+from ..features import cursor, explain, hover, jumps, references, symbols, trace
 from ..features.cursor import Subject
 from ..index.store import NotReady
 from ..project import Place, Project
+from .diagnostics import Diagnostics
 from .markdown import binding_text, handlers_text
 from .server import Server
 
@@ -30,6 +31,9 @@ _KINDS: dict[Kind, types.SymbolKind] = {
 }
 
 server = Server()
+diagnostics = Diagnostics(server)
+server.on_indexed.append(diagnostics.refresh)
+server.on_documents_changed.append(diagnostics.refresh)
 
 
 class AtPosition(Protocol):
@@ -202,6 +206,11 @@ async def trace_request(params: Any) -> list[dict[str, object]]:
         await server.background.ask(at(position_params(params), lambda p, subject: flat(p, trace.trace(p, subject))))
         or []
     )
+
+
+@server.feature("bindnav/explain")
+async def explain_request(params: Any) -> list[str]:
+    return await server.background.ask(at(position_params(params), explain.explain)) or []
 
 
 def position_params(params: Any) -> types.TextDocumentPositionParams:

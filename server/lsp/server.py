@@ -36,6 +36,8 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         # pygls splits lines at form feeds too, so incremental sync would corrupt some documents.
         super().__init__("bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
+        self.open_uris: set[str] = set()
+        self.on_documents_changed: list[Callable[[], None]] = []
         self.on_indexed: list[Callable[[], None]] = []
         for method, handler in {
             types.INITIALIZE: self._initialize,
@@ -87,10 +89,14 @@ class Server(LanguageServer):
         uri = params.text_document.uri
         if path := self.path(uri):
             self.background.workspace.set_document(path, self.workspace.get_text_document(uri).source)
+            self.open_uris.add(uri)
+            _call(self.on_documents_changed)
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
         if path := self.path(params.text_document.uri):
             self.background.workspace.set_document(path, None)
+            self.open_uris.discard(params.text_document.uri)
+            _call(self.on_documents_changed)
 
     def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
         workspace = self.background.workspace
@@ -113,8 +119,7 @@ class Server(LanguageServer):
             self.protocol.notify(
                 STATUS, {"state": "ready", "bindings": self.background.workspace.index.binding_count()}
             )
-            for callback in self.on_indexed:
-                callback()
+            _call(self.on_indexed)
 
     def _leave_with(self, parent: int) -> None:
         import psutil
@@ -143,6 +148,11 @@ class _EditorLog(logging.Handler):
             self._server.window_show_message(
                 types.ShowMessageParams(types.MessageType.Warning, f"bindnav: {record.getMessage()}")
             )
+
+
+def _call(callbacks: list[Callable[[], None]]) -> None:
+    for callback in callbacks:
+        callback()
 
 
 def _settings(values: object) -> Settings:

@@ -14,7 +14,7 @@ from ...providers.facts import Export
 from ..index.terms import Owner
 from ..workspace.scan import Job
 from . import attributes, natives
-from .values import MISSING, UNKNOWN, External, Module, Namespace, Unsure, Value, Values, known, union
+from .values import MISSING, UNKNOWN, External, Module, Namespace, NativeObject, Unsure, Value, Values, known, union
 
 if TYPE_CHECKING:
     from .resolver import Resolver
@@ -178,6 +178,8 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
             if isinstance(origin, Module):
                 if path not in (origin.source, origin.stub) and not _takes_from(resolver, origin, name, path):
                     values.append(member(resolver, origin, name))
+            elif isinstance(origin, NativeObject):
+                values.append(natives.native(resolver.linker.inherited(origin.owner, name)))
             elif not isinstance(origin, External | Unsure):
                 values.append(known(attributes.attribute(resolver, origin, name)))
         return union(values)

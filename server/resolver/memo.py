@@ -6,7 +6,7 @@ from .values import UNKNOWN, Values
 
 DEPTH = 70
 LEAPS = 3
-_MOST_ENTRIES = 100_000
+_MOST_ENTRIES = 50_000
 
 
 class Memo:

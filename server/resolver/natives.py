@@ -21,6 +21,7 @@ from .values import (
     External,
     Function,
     Instance,
+    Module,
     Native,
     NativeObject,
     Value,
@@ -112,8 +113,7 @@ def declared_by_stub(resolver: Resolver, stub: str, names: list[str]) -> Values:
         and not imports.extensions(resolver, module)
     ):
         return ()
-    owners = [*(owner for group in imports.extensions(resolver, module)[:1] for owner in group), Owner(module.name)]
-    owners += _submodules(resolver, module.name)
+    owners = [*behind_module(resolver, module), Owner(module.name)]
     links: list[Link] = []
     for number, name in enumerate(names):
         links = [link for owner in owners for link in resolver.linker.inherited(owner, name)]
@@ -157,10 +157,7 @@ def behind_stub(resolver: Resolver, class_: Class, name: str) -> Values:
     if not class_.path.endswith(STUBS):
         return ()
     linker, module = resolver.linker, resolver.modules.of_file(class_.path)
-    homes = [
-        *(owner for group in imports.extensions(resolver, module) for owner in group),
-        *_submodules(resolver, module.name),
-    ]
+    homes = behind_module(resolver, module)
     prefixes = tuple(f"{home.name}." for home in homes)
     links = [link for link in linker.named(name) if homes and link.owner and not link.owner.name]
     links = [link for link in links if all(full.startswith(prefixes) for full in linker.full_names(link))]
@@ -209,6 +206,11 @@ def _from_shape(resolver: Resolver, shape: Shape, near: str) -> Values:
         return (External("numpy.ndarray"),)
     items = tuple(union(_from_shape(resolver, inner, near) for inner in item) or UNKNOWN for item in shape.items)
     return (Builtin(shape.of, items),)
+
+
+def behind_module(resolver: Resolver, module: Module) -> list[Owner]:
+    """The extension modules or native submodules that a module with no source is."""
+    return next(iter(imports.extensions(resolver, module)), []) or _submodules(resolver, module.name)
 
 
 def _submodules(resolver: Resolver, name: str) -> list[Owner]:

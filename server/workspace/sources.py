@@ -55,10 +55,10 @@ class Sources:
         self.table = MacroTable()
         self.problems: dict[str, str] = {}
         self._cache = cache
-        self._lines = _Recent[Lines](12_000_000)
-        self._summaries = _Recent[Scope](20_000_000)
+        self._lines = _Recent[Lines](6_000_000)
+        self._summaries = _Recent[Scope](11_000_000)
         self._natives = _Recent[NativeSource](1_500_000)
-        self._outlines = _Recent[Outline](25_000_000)
+        self._outlines = _Recent[Outline](15_000_000)
 
     def text(self, path: str) -> str:
         return self.lines(path).text

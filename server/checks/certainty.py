@@ -1,0 +1,116 @@
+"""Whether all the members of a native module, class or namespace are known."""
+
+import difflib
+from collections import defaultdict
+from functools import cached_property
+
+from ...patterns.cpp.names import last_part
+from ...patterns.expression import occurrences, pattern
+from ...providers.facts import Binding, Handover, Implementation, Ownership, Routine
+from ..index.store import COMPUTED
+from ..index.terms import Owner
+from ..paths import STUBS
+from ..project import Project
+from ..workspace.scan import Job
+
+_ASSIGNED = pattern(r"""\s*+ (?: :[^=\n]*+ )? =(?!=)""")
+_SETS_ATTRIBUTES = pattern(
+    r"setattr \s*+ \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"] | (\w++) \.__dict__ (?: \.update | \[ [^'\"] )"
+)
+
+
+class Certainty:
+    def __init__(self, project: Project) -> None:
+        self._project, self._linker, self._index = project, project.linker, project.index
+        self._added: dict[str, bool] = {}
+
+    def knows(self, owner: Owner) -> bool:
+        """No names are computed, no table is lost, and it is not handed to code that is not here."""
+        spaces = [space for class_ in self._linker.lineage(owner) for space in self._linker.spaces(class_)]
+        named = {name.rpartition(".")[2] for name in self._linker.names(owner)}
+        return (
+            self._open.isdisjoint(spaces)
+            and any(space in self.members for space in spaces)
+            and self._filled_in_python.isdisjoint(named)
+        )
+
+    def is_added_in_python(self, name: str, owner: Owner) -> bool:
+        """Whether any Python code may put this name on an object, or asks for it by a string."""
+        if name not in self._added:
+            texts = (
+                self._project.sources.text(path) for path in self._index.mentioners(name) if not path.endswith(STUBS)
+            )
+            self._added[name] = any(
+                (text[at - 1] == "." and _ASSIGNED.match(text, at + len(name)))
+                or (text[at - 1] in "'\"" and "attr(" in text[max(0, at - 80) : at])
+                or text[at - 10 : at - 1] == "__dict__["
+                for text in texts
+                for at in occurrences(text, name)
+            )
+        return self._added[name] or (owner in self._linker.classes and self._is_in_extending_class(name, owner))
+
+    def nearest(self, owner: Owner, name: str) -> list[str]:
+        spaces = (space for class_ in self._linker.lineage(owner) for space in self._linker.spaces(class_))
+        return difflib.get_close_matches(
+            name, sorted({other for space in spaces for other in self.members.get(space, ())}), 3, 0.7
+        )
+
+    @cached_property
+    def members(self) -> dict[Owner, set[str]]:
+        found: dict[Owner, set[str]] = defaultdict(set)
+        for name in self._linker.all_names():
+            for link in self._linker.named_anywhere(name):
+                if link.owner:
+                    found[link.owner].add(name)
+        return dict(found)
+
+    @cached_property
+    def computes_kernels(self) -> set[str]:
+        """The registries in which some kernel is registered under a name that could not be read."""
+        return {fact.registry for _, fact in self._index.find_anywhere(Implementation, COMPUTED)}
+
+    def _is_in_extending_class(self, name: str, class_: Owner) -> bool:
+        """`@augments(Pdf) class More:` adds its members, and those of its bases, to `Pdf`."""
+        titles = [title for base in self._linker.lineage(class_) for title in self._linker.titles(base)]
+        for path in {path for title in titles for path in self._index.mentioners(title) if not path.endswith(STUBS)}:
+            text = self._project.sources.text(path)
+            for at in (
+                at for title in titles for at in occurrences(text, title) if text[text.rfind("\n", 0, at) + 1] == "@"
+            ):
+                decorated = next(
+                    (child for child in self._project.resolver.chain(path, at)[-1].body.children if child.at > at), None
+                )
+                if decorated and decorated.kind == "class" and (decorated.bases or name in decorated.body.definitions):
+                    return True
+        return False
+
+    @cached_property
+    def _filled_in_python(self) -> set[str]:
+        paths = {*self._index.mentioners("setattr"), *self._index.mentioners("__dict__")}
+        return {a or b for path in paths for a, b in _SETS_ATTRIBUTES.findall(self._project.sources.text(path))}
+
+    @cached_property
+    def _open(self) -> set[Owner]:
+        terms, found = self._linker.terms, set[Owner]()
+        for path, binding in self._index.find_anywhere(Binding, COMPUTED):
+            for frame in terms.frames(path, binding.function):
+                if not terms.labels(binding.name, path, frame):
+                    found.update(owner for term in binding.owners for owner in terms.owners(term, path, frame))
+        for path, ownership in self._index.find(Ownership):
+            for frame in terms.frames(path, ownership.function):
+                if not terms.owners(ownership.part, path, frame):
+                    found.update(terms.owners(ownership.whole, path, frame))
+        for callee in self._index.names(Handover, Job.BINDINGS):
+            is_here = self._index.find(Routine, callee) or self._index.definers(last_part(callee))
+            for path, call in self._index.find(Handover, callee) if not is_here and callee != "setattr" else ():
+                frames = terms.frames(path, call.function)
+                found.update(
+                    owner for frame in frames for term in call.arguments for owner in terms.owners(term, path, frame)
+                )
+        for class_, facts in self._linker.classes.items():
+            bases = (
+                (path, base, frame) for path, fact, frame in facts for base in fact.bases if not isinstance(base, str)
+            )
+            if any(not terms.owners(base, path, frame) for path, base, frame in bases):
+                found.add(class_)
+        return found

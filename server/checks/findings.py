@@ -1,0 +1,41 @@
+"""The rules, and what they report."""
+
+from typing import NamedTuple
+
+from ...patterns.expression import WORD, pattern
+from ...patterns.text import Span
+from ..project import Project
+
+_SILENCER = pattern(r"(?: \# | // | /\* ) .*? \b bindnav: \s*+ ignore \b (?: \[ (?P<rules> [^\]]*+ ) \] )?")
+
+
+class Rule(NamedTuple):
+    summary: str
+    by_default: bool = True
+
+
+RULES = {
+    "missing-binding": Rule("Python uses a name that a native module, class or op namespace does not have."),
+    "stale-stub": Rule("A stub declares what is not bound."),
+    "missing-implementation": Rule("An op has a schema and no kernel, or a kernel has no schema."),
+    "unused-binding": Rule("No Python code in the workspace uses a binding.", by_default=False),
+    "missing-stub": Rule("A module's stub leaves out a binding.", by_default=False),
+    "removed-binding": Rule("A binding in the earlier dump is gone or renamed."),
+    "changed-schema": Rule("An op's schema differs from the one in the earlier dump."),
+}
+DEFAULT_RULES = frozenset(name for name, rule in RULES.items() if rule.by_default)
+
+
+class Finding(NamedTuple):
+    path: str
+    span: Span
+    rule: str
+    message: str
+
+
+def is_silenced(project: Project, finding: Finding) -> bool:
+    lines = project.sources.lines(finding.path)
+    comment = _SILENCER.search(lines.line(lines.position(finding.span[0])[0]))
+    if comment is None or comment["rules"] is None:
+        return comment is not None
+    return finding.rule.replace("-", "_") in WORD.findall(comment["rules"].replace("-", "_"))

@@ -1,0 +1,23 @@
+"""What the workspace consists of."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from ..project import Project
+from ..workspace.settings import Settings
+
+
+class Status(NamedTuple):
+    roots: dict[str, Settings]
+    files: int
+    bindings: dict[str, int]
+    skipped: dict[str, str]
+
+
+def status(project: Project) -> Status:
+    linker, index = project.linker, project.index
+    places = {link.place: link for name in linker.all_names() for link in linker.named_anywhere(name)}
+    counts = Counter(link.binding.convention for link in places.values())
+    return Status(
+        index.listing.roots, len(index.stamps), dict(sorted(counts.items())), dict(sorted(index.problems().items()))
+    )
