@@ -1,11 +1,13 @@
 """Regular expressions, written verbosely and compiled on first use."""
 
+import re
 from typing import Any, cast
 
 import regex
 
-Pattern = regex.Pattern[str]
-Match = regex.Match[str]
+# The standard library's types describe what we use of `regex`, and more fully than its own stubs do.
+Pattern = re.Pattern[str]
+Match = re.Match[str]
 
 
 class _Deferred:

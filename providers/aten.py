@@ -150,6 +150,9 @@ NATIVE_PROVIDER = Provider(
     ("REGISTER_DISPATCH", *(f"REGISTER_{key}_DISPATCH" for key in _STUB_BACKENDS), "getDtypeNames"),
     scan_native,
     pattern(
-        r"(?:ALSO_)?REGISTER_(?:[A-Z\d]+_)?DISPATCH | TORCH_(?:IMPL|META|PRECOMPUTE_META)_FUNC2? | (?:DECLARE|DEFINE)_DISPATCH"
+        r"""
+        (?:ALSO_)?REGISTER_(?:[A-Z\d]+_)?DISPATCH | TORCH_(?:IMPL|META|PRECOMPUTE_META)_FUNC2? |
+        (?:DECLARE|DEFINE)_DISPATCH
+        """
     ),
 )

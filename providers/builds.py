@@ -20,7 +20,10 @@ _SETUP_NAME = pattern(r"""(?: \A | \b name \s*+ = ) \s*+ ["'] ([\w.]++) ["']""")
 _MESON = pattern(rf"extension_module \s*+ {_ARGUMENTS}")
 _MESON_PACKAGE = pattern(r"subdir \s*+ : \s*+ '([\w/]++)'")
 _CMAKE = pattern(
-    rf"(?i) \b (?P<command> (?:pybind11|nanobind)_add_module | python3?_add_library | install | set_target_properties | set_property ) \s*+ {_ARGUMENTS}"
+    rf"""
+    (?i) \b (?P<command> (?:pybind11|nanobind)_add_module | python3?_add_library | install |
+    set_target_properties | set_property ) \s*+ {_ARGUMENTS}
+    """
 )
 _CMAKE_PACKAGE = pattern(r"""DESTINATION \s++ "? (?: \$\{\w++\}/ | \./ )? ([\w/]++) "? (?!\S)""")
 _CMAKE_NAME = pattern(r"""\b OUTPUT_NAME \s++ "? (\w++)""")

@@ -55,8 +55,9 @@ def scan(file: NativeFile) -> Iterator[Fact]:
         called = _kernel(file, parts[1:])
         if method.startswith("impl"):
             backend = _backend(file, found.start(), parts[1:])
-            for body in file.bodies(called, backend) or (Body(""),) if isinstance(registry, Registry) else ():
-                yield Implementation(registry.name, schema.name, name.span, body, CONVENTION, schema.overload)
+            if isinstance(registry, Registry):
+                for body in file.bodies(called, backend) or (Body(""),):
+                    yield Implementation(registry.name, schema.name, name.span, body, CONVENTION, schema.overload)
             continue
         if method.startswith("Operator"):  # TorchScript makes further operators in loops
             yield Binding(UNREADABLE, "op", CONVENTION, (registry,))

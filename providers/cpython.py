@@ -21,8 +21,10 @@ from .provider import Provider
 CONVENTION = "cpython"
 
 _DECLARATION = pattern(r"""
-    \b (?P<type> Py (?: MethodDef | GetSetDef | MemberDef | ModuleDef_Slot | ModuleDef | TypeObject | Type_Spec | Type_Slot ) )
-    \b (?: [\s\w,]{0,20}+ > )? \s*+ (?: const \s++ )? (?P<name> [\w:]++ ) \s*+ (?: \[ [^\[\]]*+ \] \s*+ )? =? \s*+ (?=\{)
+    \b (?P<type> Py (?: MethodDef | GetSetDef | MemberDef | ModuleDef_Slot | ModuleDef | TypeObject |
+    Type_Spec | Type_Slot ) )
+    \b (?: [\s\w,]{0,20}+ > )? \s*+ (?: const \s++ )? (?P<name> [\w:]++ ) \s*+ (?: \[ [^\[\]]*+ \] \s*+ )?
+    =? \s*+ (?=\{)
 """)
 _LOOSE_ROW = pattern(r"METH_(?:VARARGS|NOARGS|O|FASTCALL)\b")
 _DESIGNATOR = pattern(r"\. \s*+ (\w++) \s*+ = \s*+")
@@ -120,11 +122,11 @@ class _Scanner:
 
     def _fields(self, type_: str, brace: int) -> dict[str, Span]:
         brackets, names = self.source.brackets, _FIELDS[type_]
-        start, index = brace + 1, 0
-        if head := _OBJECT_HEAD.match(self.source.code, start):
-            start, index = brackets.closing[head.end()] + 1, 0 if head["variable"] else -1
+        first, index = brace + 1, 0
+        if head := _OBJECT_HEAD.match(self.source.code, first):
+            first, index = brackets.closing[head.end()] + 1, 0 if head["variable"] else -1
         fields: dict[str, Span] = {}
-        for start, end in brackets.split(start, brackets.closing[brace]):
+        for start, end in brackets.split(first, brackets.closing[brace]):
             if designator := _DESIGNATOR.match(self.source.code, start):
                 fields[designator[1]] = designator.end(), end
                 index = names.index(designator[1]) if designator[1] in names else len(names)
@@ -265,7 +267,17 @@ PROVIDER = Provider(
     CONVENTION,
     (
         *("PyMethodDef", "PyGetSetDef", "PyMemberDef", "PyModuleDef", "PyModule_Add", "PyType_Spec", "PyType_From"),
-        *("PyTypeObject ", "METH_", "(getter)", "PyObject* module", "PyObject *module", "PyObject* m)", "PyObject *m)"),
+        *(
+            "PyTypeObject ",
+            "METH_",
+            "_SetAttrString(",
+            "PyDict_SetItemString(",
+            "(getter)",
+            "PyObject* module",
+            "PyObject *module",
+            "PyObject* m)",
+            "PyObject *m)",
+        ),
     ),
     scan,
     pattern(r"_?Py[A-Z_]\w*"),

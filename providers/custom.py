@@ -5,6 +5,7 @@ python = 'kiln\\.call\\(\\s*"(?P<name>[\\w.]+)"'
 """
 
 from collections.abc import Iterator
+from typing import Any, cast
 
 import msgspec
 import regex
@@ -15,7 +16,8 @@ from .facts import Binding, Body, Registry, Text, Use
 from .files import NativeFile
 
 _PYTHON_COMMENT = pattern(r"""
-    (?: \"\"\" .*? \"\"\" | ''' .*? ''' | " (?: [^"\\\n] | \\. )*+ " | ' (?: [^'\\\n] | \\. )*+ ' ) (*SKIP)(*FAIL) | \# [^\n]*+
+    (?: \"\"\" .*? \"\"\" | ''' .*? ''' | " (?: [^"\\\n] | \\. )*+ " | ' (?: [^'\\\n] | \\. )*+ ' )
+    (*SKIP)(*FAIL) | \# [^\n]*+
 """)
 
 
@@ -38,7 +40,7 @@ class Convention(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return Registry(f"pattern {self.name.replace(':', ' ')}:")
 
     def occurs_in(self, text: str) -> bool:
-        return next(self._matches(self.native, text), None) is not None
+        return bool(self._matches(self.native, text))
 
     def bindings(self, file: NativeFile) -> Iterator[Binding]:
         source = file.source
@@ -50,16 +52,17 @@ class Convention(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 yield Binding(name, "function", self.name, (self.registry,), bodies=(body,))
 
     def uses(self, text: str) -> Iterator[Use]:
-        if next(self._matches(self.python, text), None):
+        if self._matches(self.python, text):
             uncommented = _PYTHON_COMMENT.sub(lambda comment: " " * len(comment[0]), text)
             yield from (
                 Use(self.registry.name, found["name"], found.span("name"))
                 for found in self._matches(self.python, uncommented)
             )
 
-    def _matches(self, expression: str, text: str) -> Iterator[Match]:
+    def _matches(self, expression: str, text: str) -> list[Match]:
         try:
-            yield from (found for found in regex.finditer(expression, text, timeout=PATTERN_SECONDS) if found["name"])
+            matches = cast(Any, regex.compile(expression)).finditer(text, timeout=PATTERN_SECONDS)
+            return [found for found in matches if found["name"]]
         except TimeoutError:
             raise UnusableFile(
                 f"the pattern `{self.name}` took longer than the limit of {PATTERN_SECONDS:g} s on it"

@@ -81,6 +81,7 @@ def scan_native(file: NativeFile) -> Iterator[Fact]:
         after = source.brackets.closing[found.end()] + 1
         opening = skip(_SET_BODY, code, after, len(code))
         opening = (code.startswith("<", opening) and source.brackets.template_end(opening)) or opening
+        opening = source.brackets.skip_space(opening) if opening > after else after
         bodies = source.arguments(opening) if opening > after and code.startswith("(", opening) else []
         for name in source.arguments(found.end())[:1]:
             yield from _binding(file, name, next(iter(bodies), None), "function", FUNCTIONS)
@@ -205,7 +206,10 @@ NATIVE_PROVIDER = Provider(
     ),
     scan_native,
     pattern(
-        r"(?:TVM|TVM_FFI|DGL|MXNET) _REGISTER_ (?: GLOBAL | API ) | TVM_FFI_DECLARE_OBJECT_INFO\w* | TVM_FFI_STATIC_INIT_BLOCK"
+        r"""
+        (?:TVM|TVM_FFI|DGL|MXNET) _REGISTER_ (?: GLOBAL | API ) | TVM_FFI_DECLARE_OBJECT_INFO\w* |
+        TVM_FFI_STATIC_INIT_BLOCK
+        """
     ),
 )
 PYTHON_PROVIDER = Provider(

@@ -156,7 +156,7 @@ class Expansion:
             macro = None if token.text in expanding else self._macro(token.text)
             if macro and macro.parameters is None and macro.body != macro.name:
                 macro = self._macro(macro.body) or macro  # one macro as another name of a second
-            call = _arguments(tokens, index) if macro and macro.parameters is not None else ([], index)
+            call = _arguments(tokens, index) if macro and macro.parameters is not None else (list[list[Token]](), index)
             if macro is None or call is None:
                 result.append(token)
                 continue

@@ -6,7 +6,7 @@ from ..expression import pattern
 from ..record import Record
 from ..text import Span
 from .brackets import Brackets
-from .names import name_before, tidy
+from .names import Name, name_before, tidy
 
 _BOUNDARY = pattern(r"[{};(]")
 _NAMESPACE = pattern(
@@ -14,7 +14,8 @@ _NAMESPACE = pattern(
 )
 _CLASS = pattern(r"""
     \b (?: class | struct | union ) \s++ (?: \w++\s*+\([^{};]*?\)\s*+ | \[\[.*?\]\]\s*+ | \w++\s++ )*?
-    (?P<name> \w++ (?: \s*+::\w++ )*+ ) \s*+ (?: < [^{};]*? > \s*+ )?? (?: final \s*+ )? (?: :(?!:) (?P<bases> [^{};]*+ ) )? \Z
+    (?P<name> \w++ (?: \s*+::\w++ )*+ ) \s*+ (?: < [^{};]*? > \s*+ )?? (?: final \s*+ )? (?: :(?!:)
+    (?P<bases> [^{};]*+ ) )? \Z
 """)
 _TEMPLATE = pattern(r"\b template \s*+ (?=<)")
 _NOT_A_NAME = pattern(r"""
@@ -150,11 +151,12 @@ class _Reader:
         template: tuple[str, ...],
     ) -> Function | None:
         code, closing = self.code, self.brackets.closing
-        chosen = None
+        chosen: tuple[int, Name] | None = None
         for opening in parentheses:
             name = name_before(self.brackets, opening) if opening > header else None
             if chosen and self.brackets.trim(opening) == closing[chosen[0]] + 1 and chosen[1].last.isupper():
-                (start, end), macro = (chosen[0] + 1, closing[chosen[0]]), chosen[1]
+                macro: Name = chosen[1]
+                start, end = chosen[0] + 1, closing[chosen[0]]
                 first = self.brackets.skip_space(start)
                 chosen = opening, macro._replace(text=f"{macro.last}({tidy(code[start:end])})", span=(first, end))
             elif name and not _NOT_A_NAME.fullmatch(name.last):

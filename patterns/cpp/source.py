@@ -20,9 +20,10 @@ _STRINGS = pattern(r"""
     (?: \( [\w\s*]*+ \) \s*+                                                  # (char*)
       | (?: [\w:]++ (?<= _cast | string | _STR ) | [A-Z\d_]++ ) \s*+ (?: <[^<>]*+> \s*+ )? \( \s*+  # PyDoc_STR(
     )*+
-    (?: (?: u8 )? R? (?P<string> "[ ]*+" ) s?+v?+ \s*+ )++
+    (?: (?: u8 )? R? "[ ]*+" s?+v?+ \s*+ )++
     [\s)]*+ (?: \.c_str\(\) )?
 """)
+_STRING = pattern(r'"[ ]*+"')
 _ESCAPE = pattern(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 _MEMBER_ACCESS = pattern(r"(?r) (?: \. | -> ) \s*+ (?: template \s++ )?")
@@ -70,7 +71,7 @@ class NativeSource:
         found = _STRINGS.fullmatch(self.code, *part)
         if not found:
             return None
-        strings = found.spans("string")
+        strings = [string.span() for string in _STRING.finditer(self.code, *part)]
         return Literal("".join(map(self._string, strings)), strings[0][0] + 1, strings[-1][1] - 1)
 
     def place(self, literal: Literal, start: int = 0, end: int | None = None) -> Span:

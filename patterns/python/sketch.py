@@ -8,7 +8,10 @@ _CLASS = pattern(
     r"class [ ]++ (?<= (?: \A | \n ) (?P<indent> [ \t]*+ ) class [ ]+ ) (?P<name> \w++ ) (?P<bases> [^:]{0,500}+ ) :"
 )
 _LINE = pattern(
-    r"\n (?P<indent> [ \t]*+ ) (?: (?: async [ ] )? (?P<method> def [ ]++ ) | (?= \w++ [ ]*+ [:=] ) | (?=class[ ]|@) ) (?P<name> \w*+ )"
+    r"""
+    \n (?P<indent> [ \t]*+ ) (?: (?: async [ ] )? (?P<method> def [ ]++ ) | (?= \w++ [ ]*+ [:=] ) |
+    (?=class[ ]|@) ) (?P<name> \w*+ )
+    """
 )
 _FIELD = pattern(r"self\. (\w++) [ ]*+ (?: : | =(?!=) )")
 _BASE = pattern(r"\w++ (?= [,)\[] )")

@@ -144,7 +144,7 @@ class Scope(msgspec.Struct, array_like=True, dict=True, eq=False):
 
     def chain(self, offset: int) -> list["Scope"]:
         """The scopes whose bodies hold `offset`, outermost first."""
-        chain = [self]
+        chain: list[Scope] = [self]
         while (child := chain[-1]._child_before(offset)) and child.start <= offset <= child.end:
             chain.append(child)
         return chain

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...providers.facts import Binding, Implementation, Text
+from ...providers.facts import Binding, Implementation, Registry, Text
 from ..features.jumps import title
 from ..features.references import uses
 from ..index.linker import is_registry
@@ -36,13 +36,35 @@ def missing_implementations(project: Project, certainty: Certainty, path: str) -
                     for _, kernel in index.find_anywhere(Implementation, link.name)
                     if kernel.registry == registry
                 ]
-                if registry and not kernels and certainty.computes_kernels.isdisjoint((registry, "")):
+                if (
+                    registry
+                    and not kernels
+                    and not _is_interpreted(project, path, registry)
+                    and certainty.computes_kernels.isdisjoint((registry, ""))
+                ):
                     yield Finding(
                         path,
                         link.span,
                         "missing-implementation",
                         f"`{title(project, link)}` has a schema and no kernel",
                     )
+
+
+def _is_interpreted(project: Project, path: str, registry: str) -> bool:
+    """Many schemas in a namespace with no kernel at all name the nodes of a graph, which something else runs."""
+    schemas = [
+        fact for fact in project.index.facts_of(path) if isinstance(fact, Binding) and Registry(registry) in fact.owners
+    ]
+    kernels = (
+        fact
+        for name in project.index.names(Implementation, Job.BINDINGS)
+        for _, fact in project.index.find(Implementation, name)
+    )
+    return (
+        len(schemas) > 2
+        and all(schema.awaits_kernel for schema in schemas)
+        and all(k.registry != registry for k in kernels)
+    )
 
 
 def unused(project: Project) -> Iterator[Finding]:

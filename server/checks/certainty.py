@@ -4,7 +4,6 @@ import difflib
 from collections import defaultdict
 from functools import cached_property
 
-from ...patterns.cpp.names import last_part
 from ...patterns.expression import occurrences, pattern
 from ...providers.facts import Binding, Handover, Implementation, Ownership, Routine
 from ..index.store import COMPUTED
@@ -14,9 +13,8 @@ from ..project import Project
 from ..workspace.scan import Job
 
 _ASSIGNED = pattern(r"""\s*+ (?: :[^=\n]*+ )? =(?!=)""")
-_SETS_ATTRIBUTES = pattern(
-    r"setattr \s*+ \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"] | (\w++) \.__dict__ (?: \.update | \[ [^'\"] )"
-)
+_SETS_ATTRIBUTES = pattern(r"setattr \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"]")
+_FILLS_DICT = pattern(r"""\.__dict__ (?: \.update | \[ [^'"] ) (?<= \b (\w+) \.__dict__ (?: \.update | \[. ) )""")
 
 
 class Certainty:
@@ -31,7 +29,7 @@ class Certainty:
         return (
             self._open.isdisjoint(spaces)
             and any(space in self.members for space in spaces)
-            and self._filled_in_python.isdisjoint(named)
+            and self.filled_in_python.isdisjoint(named)
         )
 
     def is_added_in_python(self, name: str, owner: Owner) -> bool:
@@ -85,9 +83,11 @@ class Certainty:
         return False
 
     @cached_property
-    def _filled_in_python(self) -> set[str]:
-        paths = {*self._index.mentioners("setattr"), *self._index.mentioners("__dict__")}
-        return {a or b for path in paths for a, b in _SETS_ATTRIBUTES.findall(self._project.sources.text(path))}
+    def filled_in_python(self) -> set[str]:
+        """The words for objects that Python gives attributes with computed names."""
+        ways = (("setattr", _SETS_ATTRIBUTES), ("__dict__", _FILLS_DICT))
+        text = self._project.sources.text
+        return {name for word, way in ways for path in self._index.mentioners(word) for name in way.findall(text(path))}
 
     @cached_property
     def _open(self) -> set[Owner]:
@@ -101,12 +101,13 @@ class Certainty:
                 if not terms.owners(ownership.part, path, frame):
                     found.update(terms.owners(ownership.whole, path, frame))
         for callee in self._index.names(Handover, Job.BINDINGS):
-            is_here = self._index.find(Routine, callee) or self._index.definers(last_part(callee))
-            for path, call in self._index.find(Handover, callee) if not is_here and callee != "setattr" else ():
-                frames = terms.frames(path, call.function)
-                found.update(
-                    owner for frame in frames for term in call.arguments for owner in terms.owners(term, path, frame)
-                )
+            # A function that is defined here, and that no `Routine` is made of, does nothing with its handle.
+            is_harmless = callee == "setattr" or (
+                self._index.definers(callee) and not self._index.find(Routine, callee)
+            )
+            for path, call in self._index.find(Handover, callee) if not is_harmless else ():
+                for frame in terms.frames(path, call.function) if not terms.callees(path, call, ()) else ():
+                    found.update(owner for term in call.arguments for owner in terms.owners(term, path, frame))
         for class_, facts in self._linker.classes.items():
             bases = (
                 (path, base, frame) for path, fact, frame in facts for base in fact.bases if not isinstance(base, str)

@@ -17,30 +17,27 @@ def changes(project: Project, earlier: Dump) -> Iterator[Finding]:
     reported: set[int] = set()
     for key, (old, *others) in before.items():
         name = ".".join(part for part in key if part != "default").rstrip(".")
-        if old.convention == "ctypes" and project.resolver.library.functions(old.name):
+        current = now.get(key, [])
+        if id(old) in reported or (old.convention == "ctypes" and project.resolver.library.functions(old.name)):
             continue
-        if key not in now and id(old) not in reported:
-            reported.add(id(old))
+        if not current:
             successor = _successor(old, new)
             change = f"was renamed to `{successor.name}`" if successor else "was removed"
             yield _finding(project, successor or old, "removed-binding", f"`{name}` {change}")
-        elif key in now and len(now[key]) <= len(others) and id(old) not in reported:
-            reported.add(id(old))
+        elif len(current) <= len(others):
             yield _finding(
                 project,
-                now[key][0],
+                current[0],
                 "removed-binding",
-                f"`{name}` has {len(now[key])} of its {len(others) + 1} bindings left",
+                f"`{name}` has {len(current)} of its {len(others) + 1} overloads left",
             )
-        elif key in now and old.kind == "op" and old.signature and id(old) not in reported:
-            if all(_tight(current.signature) != _tight(old.signature) for current in now[key]):
-                reported.add(id(old))
-                yield _finding(
-                    project,
-                    now[key][0],
-                    "changed-schema",
-                    f"`{name}` was `{old.signature}` and is `{now[key][0].signature}`",
-                )
+        elif old.kind == "op" and old.signature and all(_tight(b.signature) != _tight(old.signature) for b in current):
+            yield _finding(
+                project, current[0], "changed-schema", f"`{name}` was `{old.signature}` and is `{current[0].signature}`"
+            )
+        else:
+            continue
+        reported.add(id(old))
 
 
 def _by_name(dumped: Dump) -> dict[Key, list[DumpedBinding]]:
@@ -52,14 +49,16 @@ def _by_name(dumped: Dump) -> dict[Key, list[DumpedBinding]]:
 
 
 def _successor(old: DumpedBinding, new: list[DumpedBinding]) -> DumpedBinding | None:
-    """A new binding of the same owner that stands where the old one did, give or take a few lines."""
+    """A new binding of the same owner and signature that stands where the old one did, give or take a few lines."""
     owner = old.name.rpartition(".")[0]
     alike = [
         b
         for b in new
-        if (b.file, b.kind, b.name.rpartition(".")[0]) == (old.file, old.kind, owner) and abs(b.line - old.line) <= 3
+        if (b.file, b.kind, b.name.rpartition(".")[0]) == (old.file, old.kind, owner)
+        and b.signature == old.signature
+        and abs(b.line - old.line) <= 3
     ]
-    return min(alike, key=lambda binding: abs(binding.line - old.line), default=None)
+    return min(alike, key=lambda b: (abs(b.line - old.line), abs(b.column - old.column)), default=None)
 
 
 def _tight(signature: str) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from ...patterns.expression import WORD, occurrences, pattern
 from ...patterns.python import nodes
 from ...patterns.python.summary import STAR
+from ..features.targets import anchor
 from ..index.terms import Owner
 from ..paths import STUBS
 from ..project import Project
@@ -92,6 +93,10 @@ class MissingBindings:
             or any(self._has(holder, name) for holder in holders)
         ):
             return ""
+        if name.startswith("_") and name[1:2].isupper() and known(resolver.evaluate(path, site)):
+            return ""  # a class that the stub has for typing only
+        if nodes.last_name(site.value) in self._certainty.filled_in_python:
+            return ""
         owner = owners[0][0]
         guards = (span for scope in resolver.chain(path, site.at) for span in scope.body.guarded)
         if any(start <= site.at <= end for start, end in guards) or self._certainty.is_added_in_python(name, owner):
@@ -148,7 +153,7 @@ class MissingBindings:
                 is_static = all(parts) and not _DYNAMIC.search(self._project.sources.text(source))
                 owners = [*own, *(owner for part in parts for owner in part)] if is_static else []
             case Module():
-                owners = next(iter(imports.extensions(self._resolver, holder)), [])
+                owners = imports.likeliest_extensions(self._resolver, holder)
             case _:
                 owners = []
         return owners if all(owner in self._known for owner in owners) else []
@@ -156,11 +161,15 @@ class MissingBindings:
     @cached_property
     def _known(self) -> set[Owner]:
         owners = {whole for owner in self._certainty.members for whole in self._linker.wholes(owner)}
-        return {
-            o
-            for o in owners
-            if (o.name or o in self._linker.classes) and ":" not in o.name and self._certainty.knows(o)
-        }
+        owners = {o for o in owners if (o.name or o in self._linker.classes) and ":" not in o.name}
+        return {o for o in owners if self._certainty.knows(o) and not self._is_dynamic_package(o)}
+
+    def _is_dynamic_package(self, owner: Owner) -> bool:
+        modules = imports.import_module(self._resolver, anchor(self._project), owner.name) if owner.name else ()
+        sources = (
+            module.source for module in modules if isinstance(module, Module) and module.folder and module.source
+        )
+        return any(_DYNAMIC.search(self._project.sources.text(source)) for source in sources)
 
     def _words_for(self, owner: Owner) -> set[str]:
         return {name.rpartition(".")[2] for name in self._linker.names(owner)}

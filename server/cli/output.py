@@ -41,7 +41,7 @@ def place_line(project: Project, place: Place) -> str:
 
 def place_record(project: Project, place: Place) -> dict[str, object]:
     at = msgspec.structs.asdict(position(project, place.path, place.span[0]))
-    return at | ({"name": place.label} if place.label else {}) | {"text": source_line(project, place)}
+    return {**at, "name": place.label, "text": source_line(project, place)}
 
 
 def tree_lines(project: Project, steps: tuple[Step, ...] | list[Step], indent: str = "") -> Iterator[str]:

@@ -167,7 +167,7 @@ def _stored_at(flow: Flow, holder: Spot, subscripted: bool) -> Iterator[Stored]:
         return
     for arguments in flow.applications(parent):
         later = list(flow.applications(parent.parent)) if parent.parent and method.name == "register" else []
-        for given in [(*arguments, *rest) for rest in later] or [arguments]:
+        for given in [[*arguments, *rest] for rest in later] or [list(arguments)]:
             if given and method.name in _MERGES:
                 yield from written(*given[0])
             elif given:

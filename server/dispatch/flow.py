@@ -25,7 +25,7 @@ class Variable(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """An expression, and what it stands in. The outermost one is assigned to a name, stored, returned or a decorator."""
+    """An expression, and what it stands in. The outermost is assigned, stored, returned, or a decorator."""
 
     path: str
     node: Expression
@@ -47,7 +47,7 @@ Given = tuple[str, Expression]
 
 
 class Invocation(NamedTuple):
-    """One call of a function: its arguments by parameter, the spot of the call, and the calls that it took to get there."""
+    """One call of a function: its arguments by parameter, its spot, and the calls that it took to get there."""
 
     arguments: Mapping[str, Given]
     spot: Spot

@@ -82,10 +82,9 @@ def dump(project: Project, with_implementations: bool = True, with_uses: bool = 
             [found for found in project.bodies.of(links[:1]) if found.role == "body"] if with_implementations else []
         )
         implementations = [
-            DumpedImplementation(
-                found.symbol, *msgspec.structs.astuple(position(project, found.path, found.span[0])), found.backend
-            )
+            DumpedImplementation(found.symbol, place.file, place.line, place.column, found.backend)
             for found in bodies
+            for place in [position(project, found.path, found.span[0])]
         ]
         at = position(project, link.path, link.span[0])
         binding = link.binding

@@ -1,7 +1,6 @@
 """Why a question has the answer that it has, or none."""
 
 import difflib
-import os
 from collections.abc import Iterator
 
 from ...patterns.python import nodes
@@ -52,9 +51,10 @@ def _found(project: Project, subject: Subject) -> Iterator[str]:
     link, bodies = subject.links[0], project.bodies.of(subject.links)
     symbols = sorted({body.symbol for each in subject.links for body in each.binding.bodies if body.role == "body"})
     if not any(found.role == "body" for found in bodies):
-        undefined = f"`{symbols[0]}` is not defined in the workspace; its sources can go in `extra-roots`"
-        yield f"`{title(project, link)}` is bound, but {undefined if symbols else 'its binding names no function'}."
-    yield f"`{title(project, link)}` is a {link.binding.convention} {project.linker.kind(link)}, bound in {project.index.listing.relative(link.path)}."
+        cause = f"`{symbols[0]}` is not defined in the workspace" if symbols else "its binding names no function"
+        yield f"`{title(project, link)}` is bound, but {cause}."
+    kind, file = project.linker.kind(link), project.index.listing.relative(link.path)
+    yield f"`{title(project, link)}` is a {link.binding.convention} {kind}, bound in {file}."
     if not project.linker.full_names(link):
         yield "Its module or class could not be traced, so it is found by its name alone."
 
@@ -98,7 +98,7 @@ def _is(project: Project, values: Values, name: str) -> str:
         case External(origin) if origin.partition(".")[0] not in imports.WELL_KNOWN:
             return _absent(origin)
         case Function() if behind := wrapped(project, values):
-            return f"`{name}` is a Python function around `{title(project, behind[0])}`; implementation and trace go through it."
+            return f"`{name}` wraps `{title(project, behind[0])}`; implementation and trace go through it."
         case Function() | Class() | Module() | External() | Builtin():
             return f"`{name}` is plain Python, or from a library that is not in the workspace."
         case None if Unsure.MISSING in values:
@@ -132,8 +132,9 @@ def _hints(project: Project, name: str) -> Iterator[str]:
     alike = [name] if linker.named_anywhere(name) else difflib.get_close_matches(name, names, _MOST_NAMES, 0.8)
     titles = list(dict.fromkeys(title(project, link) for other in alike for link in linker.named_anywhere(other)))
     if not names:
-        yield f"No bindings were found under {', '.join(map(os.path.basename, project.index.listing.roots)) or 'any folder'}."
+        yield "No bindings were found in the workspace."
     elif titles:
-        yield f"{'Bindings of this name' if alike == [name] else 'Near names'}: {', '.join(f'`{t}`' for t in titles[:_MOST_NAMES])}."
+        listed = ", ".join(f"`{each}`" for each in titles[:_MOST_NAMES])
+        yield f"Bindings of this name: {listed}." if alike == [name] else f"Near names: {listed}."
     for path, problem in sorted(project.index.problems().items())[:_MOST_NAMES]:
         yield f"{project.index.listing.relative(path)} might hold it: {problem}."

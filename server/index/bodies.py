@@ -19,7 +19,10 @@ _CALLED = pattern(r"(?<! [.>\w] ) ( [^\W\d]\w*+ ) \s*+ (?: <[^;(){}]{0,200}> \s*
 _BACKENDS = ("CPU", "Composite", "CUDA", "HIP", "MPS", "XPU")
 _BACKEND_FOLDERS = {"cpu": "CPU", "cuda": "CUDA", "hip": "HIP", "mps": "MPS", "xpu": "XPU"}
 _WRAPPING_BACKENDS = pattern(
-    r"Autograd(?<!plicitAutograd) | Autocast | Batched | Vmap | FuncTorch | Functionalize | Tracer | ADInplace | Named | Conjugate | Negative | ZeroTensor | BackendSelect"
+    r"""
+    Autograd(?<!plicitAutograd) | Autocast | Batched | Vmap | FuncTorch | Functionalize | Tracer |
+    ADInplace | Named | Conjugate | Negative | ZeroTensor | BackendSelect
+    """
 )
 
 

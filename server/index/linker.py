@@ -86,7 +86,7 @@ class Linker:
         return [link for link in links if link.owner in spaces]
 
     def inherited(self, owner: Owner, name: str) -> list[Link]:
-        return next(filter(None, (self.members(class_, name) for class_ in self.lineage(owner))), [])
+        return next(filter(None, (self.members(class_, name) for class_ in self.lineage(owner))), list[Link]())
 
     def orphans(self, name: str) -> list[Link]:
         """The bindings of this name that no Python name is known to lead to."""

@@ -31,8 +31,8 @@ class Symbols:
         found = self._named(name, near, last_part(scope))
         classes = self.lineage(Type(scope), near) if scope else []
         if classes:
-            scopes = (last_part(class_.name) for _, class_, _ in classes)
-            found = next(filter(None, ([f for f in found if _scope(f) == scope] for scope in scopes)), [])
+            members = ([f for f in found if _scope(f) == last_part(class_.name)] for _, class_, _ in classes)
+            found = next(filter(None, members), list[Definition]())
         else:
             found = best(found, lambda f: bool(scope) and f"::{f.function.name}".endswith(f"::{symbol}"))
             if not scope or (found and _scope(found[0]) != last_part(scope) and scope[0].islower()):

@@ -115,19 +115,21 @@ class Terms:
             self._index.find(Handover, last_part(routine.name)) if routine and len(below) < _LONGEST_FRAME else ()
         ):
             recursive = caller == path and call.function in (function, *(inner.function for inner in below))
-            if routine and not recursive and (path, routine) in self._callees(caller, call, ()):
+            if routine and not recursive and (path, routine) in self.callees(caller, call, ()):
                 called = True
                 for frame in self._callers(caller, call.function, (*below, routine)):
                     yield (*frame, Entry(caller, call, path, routine))
         if not called:
             yield ()
 
-    def _callees(self, caller: str, call: Handover, frame: Frame) -> list[tuple[str, Routine]]:
+    def callees(self, caller: str, call: Handover, frame: Frame) -> list[tuple[str, Routine]]:
         found = [
             (path, routine)
             for path, routine in self._index.find(Routine, last_part(call.callee))
-            if (path == caller or not routine.private) and _agree(routine.name, call.callee)
+            if path == caller or not routine.private
         ]
+        # A class's function may be one that it inherits.
+        found = [f for f in found if _agree(f[1].name, call.callee)] or (found if call.callee[0].isupper() else [])
         found = best(found, lambda f: f"::{f[1].name}".endswith(f"::{call.callee}"))
         if any(routine.specialisation for _, routine in found):
             argument = self.type_in(call.types[0], frame).last if call.types else ""
@@ -172,7 +174,7 @@ class Terms:
                         yield from self._evaluate(variable.value, file, own, depth)
             case Handover():
                 for own in self._within(frame, path, term.function):
-                    for file, routine in self._callees(path, term, own):
+                    for file, routine in self.callees(path, term, own):
                         for returned in routine.returns:
                             yield from self._evaluate(returned, file, (*own, Entry(path, term, file, routine)), depth)
             case Member(owner, name, submodule):

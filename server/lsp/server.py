@@ -7,9 +7,12 @@ import json
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn, cast
 
+import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcParseError
 from pygls.lsp.server import LanguageServer
@@ -35,22 +38,23 @@ class Server(LanguageServer):
 
     def __init__(self) -> None:
         # pygls splits lines at form feeds too, so incremental sync would corrupt some documents.
-        super().__init__("bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
+        super().__init__("bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)  # pyright: ignore[reportUnknownMemberType]
         self.open_uris: set[str] = set()
         self.on_documents_changed: list[Callable[[], None]] = []
         self.on_indexed: list[Callable[[], None]] = []
-        for method, handler in {
+        handlers: dict[str, Callable[[Any], None]] = {
             types.INITIALIZE: self._initialize,
-            types.INITIALIZED: self._initialized,
-            types.EXIT: self._exit,
+            types.INITIALIZED: lambda _: self._progress.allow(),
+            types.EXIT: lambda _: self.leave(),
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
             types.TEXT_DOCUMENT_DID_CHANGE: self._opened,
             types.TEXT_DOCUMENT_DID_CLOSE: self._closed,
             types.TEXT_DOCUMENT_DID_SAVE: lambda _: self.background.saved(),
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configured,
-        }.items():
-            self.feature(method)(lambda params, handler=handler: handler(params))  # pyright: ignore
+        }
+        for method, handler in handlers.items():
+            self.feature(method)(partial(handler))  # pygls sets attributes on a handler, which a bound method refuses
 
     def path(self, uri: str) -> str | None:
         workspace = self.background.workspace
@@ -77,13 +81,9 @@ class Server(LanguageServer):
         workspace.editor_settings = _settings(params.initialization_options)
         self.background = Background(workspace, self._job_done)
         if params.process_id:
-            threading.Timer(1, self._leave_with, [params.process_id]).start()
-
-    def _initialized(self, _: types.InitializedParams) -> None:
-        self._progress.allow()
-
-    def _exit(self, _: None) -> None:
-        self.leave()
+            # An editor in another container gives a number that means nothing here.
+            with contextlib.suppress(psutil.Error, ValueError):
+                threading.Thread(target=self._leave_with, args=[psutil.Process(params.process_id)], daemon=True).start()
 
     def _opened(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
@@ -121,15 +121,11 @@ class Server(LanguageServer):
             )
             _call(self.on_indexed)
 
-    def _leave_with(self, parent: int) -> None:
-        import psutil
-
-        # An editor in another container gives a number that means nothing here.
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                threading.Event().wait(2)
-            self.leave()
+    def _leave_with(self, parent: psutil.Process) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(2)
+        self.leave()
 
 
 class _EditorLog(logging.Handler):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
@@ -100,7 +101,7 @@ def _aliased(resolver: Resolver, path: str, name: nodes.Name) -> Values:
                         inside = nodes.Name(imported, resolver.sources.summary(module.source).end)
                         return resolver.memo.step(
                             (module, imported, _aliased),
-                            lambda: _aliased(resolver, module.source, inside),
+                            partial(_aliased, resolver, module.source, inside),
                             past_bound=(),
                         )
             case _:

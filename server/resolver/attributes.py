@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -161,11 +162,9 @@ def _assigned(resolver: Resolver, order: Values, receiver: Value, name: str) -> 
     for entry in chain(order, _subclasses(resolver, order[:1], name)) if isinstance(receiver, Instance) else ():
         if isinstance(entry, Class) and (assigned := resolver.scope(entry).body.fields.get(name)):
             annotated = [value for value in assigned if isinstance(value, nodes.Typed)]
-            chosen, path = (annotated or assigned)[:_MOST_ASSIGNMENTS], entry.path
+            chosen = (annotated or assigned)[:_MOST_ASSIGNMENTS]
             values = resolver.memo.step(
-                (entry, name, _assigned),
-                lambda: union(resolver.evaluate(path, value) for value in chosen),
-                leap=not annotated,
+                (entry, name, _assigned), partial(resolver.any_of, entry.path, chosen), leap=not annotated
             )
             return natives.contents(resolver, values) if known(values) else (*values, Unsure.UNKNOWN)
     return ()

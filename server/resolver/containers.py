@@ -29,9 +29,13 @@ if TYPE_CHECKING:
 
 _SAMPLE = 8  # items of a literal that are evaluated
 _SEQUENCES = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"))
-_SCALARS = {"len": "int", "int": "int", "float": "float", "bool": "bool", "isinstance": "bool", "hasattr": "bool"}
-_SCALARS |= dict.fromkeys(("str", "repr", "chr"), "str") | {
-    name: name for name in ("bytes", "bytearray", "dict", "slice")
+_SCALARS = {
+    **{name: name for name in ("int", "float", "bool", "str", "bytes", "bytearray", "dict", "slice")},
+    "len": "int",
+    "isinstance": "bool",
+    "hasattr": "bool",
+    "repr": "str",
+    "chr": "str",
 }
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "@": "matmul", "==": "eq", "&": "and", "|": "or"}
 # These give back whatever they were given, or what a file or a callback held.

@@ -127,6 +127,10 @@ def extensions(resolver: Resolver, module: Module) -> list[list[Owner]]:
     return resolver.linker.modules(module.name, module.home, exact=bool(module.source))
 
 
+def likeliest_extensions(resolver: Resolver, module: Module) -> list[Owner]:
+    return [owner for group in extensions(resolver, module)[:1] for owner in group]
+
+
 def in_file(resolver: Resolver, path: str, name: str) -> Values:
     if not path:
         return ()

@@ -18,7 +18,8 @@ class Memo:
     """
 
     def __init__(self) -> None:
-        self._depth = self._deepest = 0
+        self._depth: int = 0
+        self._deepest: int = 0
         self._leaps = LEAPS
         self._whole: dict[Hashable, tuple[Values, int]] = {}
         self._cut: dict[Hashable, Values] = {}

@@ -210,7 +210,7 @@ def _from_shape(resolver: Resolver, shape: Shape, near: str) -> Values:
 
 def behind_module(resolver: Resolver, module: Module) -> list[Owner]:
     """The extension modules or native submodules that a module with no source is."""
-    return next(iter(imports.extensions(resolver, module)), []) or _submodules(resolver, module.name)
+    return imports.likeliest_extensions(resolver, module) or _submodules(resolver, module.name)
 
 
 def _submodules(resolver: Resolver, name: str) -> list[Owner]:

@@ -1,6 +1,7 @@
 """Expressions and names. The other modules of this folder each take one further part of Python's semantics."""
 
 import builtins
+from collections.abc import Iterable
 from functools import cached_property
 
 from ...patterns.python import nodes
@@ -73,7 +74,7 @@ class Resolver:
             case nodes.Typed(annotation, value):
                 return annotations.declared(self, path, annotation, value)
             case nodes.Either(options):
-                return union(self.evaluate(path, option) for option in options[:_MOST_DEFINITIONS])
+                return self.any_of(path, options[:_MOST_DEFINITIONS])
             case nodes.String():
                 return (Builtin("str"),)
             case nodes.Constant(type_):
@@ -84,6 +85,9 @@ class Resolver:
                 return UNKNOWN
             case _:
                 return containers.evaluate(self, path, node)
+
+    def any_of(self, path: str, options: Iterable[Expression]) -> Values:
+        return union(self.evaluate(path, option) for option in options)
 
     def attribute_at(self, path: str, node: nodes.Attribute) -> Values:
         """What the attribute is, before a native property is read."""

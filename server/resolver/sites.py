@@ -34,7 +34,7 @@ def links_of(resolver: Resolver, values: Values) -> list[Link]:
     ]
     for module in values:
         if isinstance(module, Module) and not module.source:
-            owners = next(iter(imports.extensions(resolver, module)), [])
+            owners = imports.likeliest_extensions(resolver, module)
             named = linker.named(module.name.rpartition(".")[2])
             links += (
                 link

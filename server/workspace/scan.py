@@ -148,8 +148,10 @@ def _native(job: Job, text: str, shared: Shared, conventions: tuple[Convention, 
 def _scan(among: tuple[Provider[File], ...], text: str, read: Callable[[], File]) -> Findings:
     findings = Findings()
     marked = _marked(among, text)
-    file = read() if marked else None
-    for provider in marked if file else ():
+    if not marked:
+        return findings
+    file = read()
+    for provider in marked:
         try:
             findings.facts += list(provider.scan(file))
         except UnusableFile:

@@ -33,7 +33,7 @@ _PROJECT_MARKS = (".git", "bindnav.toml", "pyproject.toml", "setup.py")
 
 
 class Workspace:
-    def __init__(self, folders: Iterable[str], progress: Progress = lambda *_: None) -> None:
+    def __init__(self, folders: Iterable[str], progress: Progress = lambda job, done, total: None) -> None:
         self.folders = list(folders)
         self.editor_settings = Settings()
         self.cache = Cache(self.folders)

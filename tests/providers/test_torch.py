@@ -193,7 +193,8 @@ TORCH = """
 def torch_with(use, *marks):
     text = TORCH
     for mark in marks:
-        assert text.count(plain := mark.replace("«", "").replace("»", "").replace("│", "")) == 1
+        plain = mark.replace("«", "").replace("»", "").replace("│", "")
+        assert text.count(plain) == 1
         text = text.replace(plain, mark)
     return f"{text}    {use}\n"
 

@@ -1,0 +1,127 @@
+import pytest
+from bindnav.server.checks.findings import DEFAULT_RULES
+from bindnav.server.checks.run import check, check_files
+from bindnav.server.features.dump import dump
+
+MODULE = """
+    --- module.cpp
+    PYBIND11_MODULE(_core, m) {{
+      m.def("fire", &fire);
+      py::class_<Shelf>(m, "Shelf").def("size", &size);
+      {native}
+    }}
+    --- kiln/__init__.py
+    from ._core import *
+    --- app.py
+    import kiln, torch
+    from kiln import _core as core
+    {python}
+"""
+
+
+def findings(project, rules=DEFAULT_RULES, earlier=None):
+    found = project.navigator.ask(lambda p: check(p, rules, earlier))
+    if rules is DEFAULT_RULES and not earlier:
+        by_file = project.navigator.ask(lambda p: dict(check_files(p, map(project.path, project.files))))
+        assert sorted(finding for each in by_file.values() for finding in each) == found, "the editor disagrees"
+    return found
+
+
+def assert_marked(project, rule, rules=DEFAULT_RULES):
+    found = [(finding.rule, project.shown(finding.path, finding.span)) for finding in findings(project, rules)]
+    assert found == sorted((rule, project.shown(project.path(name), span)) for name, span in project.expected)
+
+
+@pytest.mark.parametrize(
+    "python",
+    [
+        "core.«cool»()",
+        "kiln.«cool»(), kiln.fire()",
+        "from kiln._core import fire, «cool»",
+        "core.Shelf.«count», core.Shelf.size, core.Shelf.__doc__",
+        "other = core\n    def f(): other.«cool»()",
+        "core.«cool»()  # bindnav: ignore[stale-stub]",
+    ],
+)
+def test_missing_binding(sample, python):
+    assert_marked(sample(MODULE.format(native="", python=python)), "missing-binding")
+
+
+@pytest.mark.parametrize(
+    ("native", "python"),
+    [
+        ("", "core.cool()  # bindnav: ignore"),
+        ("", "core.cool()  # bindnav: ignore[missing-binding]"),
+        ("", "if hasattr(core, 'cool'): core.cool()"),
+        ("", "try: core.cool()\n    except AttributeError: pass"),
+        ("", "core.cool = print\n    core.cool()"),
+        ("", "for n in names: setattr(core, n, 1)\n    core.cool()"),
+        ("", "@augments(core.Shelf)\n    class More:\n      def count(self): ...\n    core.Shelf.count"),
+        ("", "def f(core): core.cool()"),
+        ("for (auto& n : names) m.def(n.c_str(), &f);", "core.cool()"),
+        ("library::add_more(m);", "core.cool()"),
+        ('} void lost(py::module& m) { m.def("cool", &f);', "core.cool()"),
+        ("", "torch.ops.aten.cool()"),
+    ],
+)
+def test_no_alarm_where_the_name_may_exist(sample, native, python):
+    assert findings(sample(MODULE.format(native=native, python=python))) == []
+
+
+STUB = """
+    --- kiln/_core.pyi
+    from typing import Protocol
+    class Callback(Protocol): ...
+    class _Base: ...
+    Alias = int
+    def {cool}() -> None: ...
+    class Shelf:
+        def size(self) -> int: ...
+        def {count}(self) -> int: ...
+        def __len__(self) -> int: ...
+"""
+
+
+def test_stale_stub(sample):
+    assert_marked(
+        sample(MODULE.format(native="", python="") + STUB.format(cool="«cool»", count="«count»")), "stale-stub"
+    )
+
+
+@pytest.mark.parametrize(("rule", "python"), [("missing-stub", ""), ("unused-binding", "core.Shelf().size()")])
+def test_rules_that_must_be_asked_for(sample, rule, python):
+    text = MODULE.format(native="", python=python).replace('"fire"', '"«fire»"') + STUB.format(
+        cool="__dir__", count="__bool__"
+    )
+    assert_marked(sample(text), rule, {rule})
+    assert findings(sample(text)) == []
+
+
+OPS = """
+    --- ops.cpp
+    TORCH_LIBRARY(kiln, m) {{ m.def("fire({arguments}) -> ()"); m.def("{cool}() -> ()"); m.def("dry", &dry); }}
+    TORCH_LIBRARY_IMPL(kiln, CPU, m) {{ m.impl("fire", &fire); m.impl("{kernel}", &cool); }}
+    TORCH_LIBRARY_IMPL(aten, CPU, m) {{ m.impl("elsewhere", &f); }}
+"""
+
+
+def test_missing_implementation(sample):
+    assert_marked(sample(OPS.format(arguments="", cool="«cool»", kernel="«kool»")), "missing-implementation")
+
+
+def test_a_missing_op(sample):
+    use = "    --- app.py\n    import torch\n    torch.ops.kiln.fire(), torch.ops.kiln.«fyre»()"
+    assert_marked(sample(OPS.format(arguments="", cool="cool", kernel="cool") + use), "missing-binding")
+
+
+def test_changes_since_a_dump(sample):
+    earlier = sample(OPS.format(arguments="int a", cool="cool", kernel="cool")).navigator.ask(dump)
+    assert findings(sample(OPS.format(arguments="int  a", cool="cool", kernel="cool")), earlier=earlier) == []
+    changed = sample(
+        OPS.format(arguments="int a, int b", cool="chill", kernel="chill").replace('m.def("dry", &dry);', "")
+    )
+    assert sorted(finding.message for finding in findings(changed, earlier=earlier)) == [
+        "`torch.ops.kiln.cool` was renamed to `torch.ops.kiln.chill`",
+        "`torch.ops.kiln.dry` was removed",
+        "`torch.ops.kiln.fire` was `(int a) -> ()` and is `(int a, int b) -> ()`",
+    ]

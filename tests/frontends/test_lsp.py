@@ -1,0 +1,252 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from lsp_client import PATIENCE
+
+FIRE = 'module.cpp: m.def("«fire»'
+BINDING = 'PYBIND11_MODULE(_core, m) {{ m.def("{}", &f); }}\n'
+
+
+def many_files(root, count=80):
+    """Enough for workers and progress reports."""
+    for number in range(count):
+        (root / f"filler{number}.cpp").write_text(f"int filler{number}() {{ return 0; }}\n")
+        (root / f"filler{number}.py").write_text("import kiln\nkiln.fire()\n" * 100)
+
+
+def test_the_three_jumps(launch, kiln):
+    client = launch().start(kiln)
+    assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
+    assert client.ask("implementation", kiln / "studio.py", "shelf.a│dd") == ["shelf.cpp: Pot& Shelf::«add»"]
+    uses = ["__init__.py: from ._core import Pot, Shelf, «fire»", "studio.py: return kiln.«fire»"]
+    assert client.ask("references", kiln / "src/module.cpp", '"fi│re"') == uses
+    assert client.ask("references", kiln / "src/shelf.cpp", "int fi│re") == uses
+    assert client.ask("definition", kiln / "studio.py", "glazes.app│end") == []
+
+
+def test_leaves_the_features_that_only_one_server_can_have(launch, kiln):
+    offered = launch().start(kiln).capabilities
+    assert offered["definitionProvider"]
+    assert not {"renameProvider", "documentFormattingProvider", "callHierarchyProvider"} & offered.keys()
+
+
+def test_unsaved_text_wins_until_it_is_closed(launch, kiln):
+    client, module, studio = launch().start(kiln), kiln / "src/module.cpp", kiln / "studio.py"
+    client.edit(studio, "from kiln import _core\n\f_core.cool(), _core.fire()\n")
+    client.edit(module, "\n")
+    client.edit(module, BINDING.format("cool"))
+    assert client.ask("definition", studio, "co│ol") == ['module.cpp: PYBIND11_MODULE(_core, m) { m.def("«cool»']
+    assert client.ask("definition", studio, "fi│re") == []
+    client.close(module)
+    assert client.ask("definition", studio, "fi│re") == [FIRE]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_columns_after_an_emoji_on_both_sides(launch, kiln, encoding):
+    (kiln / "src/module.cpp").write_text("/* 😀é */ " + BINDING.format("fire"), encoding="utf-8")
+    client = launch(env=os.environ | {"LC_ALL": "C"}).start(
+        kiln, capabilities={"general": {"positionEncodings": [encoding]}}
+    )
+    client.edit(kiln / "studio.py", "import kiln\n'😀😀😀😀😀😀\u2028', kiln.fire, a_long_name")
+    assert client.encoding == encoding
+    assert client.ask("definition", kiln / "studio.py", "kiln.│fire") == [
+        'module.cpp: /* 😀é */ PYBIND11_MODULE(_core, m) { m.def("«fire»'
+    ]
+
+
+def test_answers_stay_under_a_linked_root_with_an_odd_name(launch, kiln, tmp_path):
+    link = tmp_path / "proj[1] #é %41;"
+    link.symlink_to(kiln)
+    client = launch().start(link)
+    for root in (link, kiln):
+        (found,) = client.request("textDocument/definition", client.at(root / "studio.py", "kiln.fi│re"))
+        assert found["uri"] == (link / "src/module.cpp").as_uri()
+
+
+def test_hover_lenses_and_symbols(launch, kiln):
+    client, module = launch().start(kiln), {"textDocument": {"uri": (kiln / "src/module.cpp").as_uri()}}
+    assert client.notification("bindnav/status") == {"state": "ready", "bindings": 9}
+    hover = client.request("textDocument/hover", client.at(kiln / "studio.py", "kiln.fi│re"))["contents"]["value"]
+    assert "kiln._core.fire(shelf, degrees)" in hover
+    assert "Heats the shelf" in hover
+    assert f"[fire]({(kiln / 'src/shelf.cpp').as_uri()}#L11)" in hover
+    assert client.request("textDocument/hover", client.at(kiln / "studio.py", "glazes.app│end")) is None
+    lenses = [
+        client.request("codeLens/resolve", lens)["command"] for lens in client.request("textDocument/codeLens", module)
+    ]
+    assert [lens["title"] for lens in lenses[-3:]] == ["1 Python use", "0 Python uses", "2 Python uses"]
+    assert "kiln._core.Shelf.add" in [
+        symbol["name"] for symbol in client.request("textDocument/documentSymbol", module)
+    ]
+    assert [symbol["name"] for symbol in client.request("workspace/symbol", {"query": "Shelf::si"})] == [
+        "kiln._core.Shelf.size (Shelf::size)"
+    ]
+
+
+def test_doc_text_cannot_break_out_of_its_hover(launch, kiln):
+    (kiln / "src/module.cpp").write_text('PYBIND11_MODULE(_core, m) { m.def("fire", &f, "``` [run](command:x)"); }')
+    client = launch().start(kiln)
+    client.notification("bindnav/status")
+    hover = client.request("textDocument/hover", client.at(kiln / "studio.py", "kiln.fi│re"))["contents"]["value"]
+    assert "````text\n``` [run](command:x)\n````" in hover
+
+
+def test_trace_and_explain(launch, kiln):
+    client = launch().start(kiln)
+    rows = client.request("bindnav/trace", client.at(kiln / "studio.py", "kiln.fi│re"))
+    assert [(row["depth"], row["kind"], client.shown(row["location"])) for row in rows] == [
+        (0, "binding", FIRE),
+        (1, "implementation", "shelf.cpp: int «fire»"),
+    ]
+    client.edit(kiln / "studio.py", "def f(x): x.size\nclass A: size = 1")
+    assert client.request("bindnav/explain", client.at(kiln / "studio.py", "x.si│ze"))[0].startswith(
+        "The type of `x` is unknown"
+    )
+
+
+def test_diagnostics_come_and_go(launch, kiln):
+    client = launch().start(kiln, capabilities={"textDocument": {"publishDiagnostics": {}}})
+    client.edit(kiln / "studio.py", "from kiln import _core\n_core.fires()\n")
+    (diagnostic,) = client.notification("textDocument/publishDiagnostics")["diagnostics"]
+    assert (diagnostic["code"], diagnostic["message"]) == (
+        "missing-binding",
+        "`kiln._core` has no binding `fires`; did you mean `fire`?",
+    )
+    client.edit(kiln / "studio.py", "from kiln import _core\n_core.fire()\n")
+    assert client.notification("textDocument/publishDiagnostics")["diagnostics"] == []
+
+
+def test_follows_the_disk(launch, kiln):
+    client, source = launch().start(kiln), kiln / "src"
+    client.notification("bindnav/status")
+
+    def leads_to(*files):
+        client.until(
+            "definition",
+            kiln / "studio.py",
+            "kiln.fi│re",
+            [f'{file}: PYBIND11_MODULE(_core, m) {{ m.def("«fire»' for file in files],
+        )
+
+    (source / "saving.tmp").write_text(BINDING.format("fire"))
+    (source / "saving.tmp").replace(source / "module.cpp")
+    leads_to("module.cpp")
+    (source / "module.cpp").rename(source / "moved.cpp")
+    leads_to("moved.cpp")
+    source.rename(kiln / "native")
+    (kiln / "native/moved.cpp").write_text(BINDING.format("cool"))
+    leads_to()
+    (kiln / "new/deep").mkdir(parents=True)
+    (kiln / "new/deep/again.cpp").write_text(BINDING.format("fire"))
+    leads_to("again.cpp")
+    (kiln / ".gitignore").write_text("new/\n")
+    leads_to()
+    (kiln / "bindnav.toml").write_text('include = ["new/deep"]')
+    leads_to("again.cpp")
+    shutil.rmtree(kiln / "new")
+    leads_to()
+
+
+def test_folders_and_settings_come_and_go(launch, kiln, tmp_path):
+    (tmp_path / "user").mkdir()
+    script, folder = tmp_path / "user/script.py", [{"uri": kiln.as_uri(), "name": "kiln"}]
+    script.write_text("import kiln\nkiln.fire()\n")
+    client = launch().start(tmp_path / "user")
+    assert client.ask("definition", script, "fi│re") == []
+    client.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": folder, "removed": []}})
+    assert client.ask("definition", script, "fi│re") == [FIRE]
+    client.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": folder}})
+    assert client.ask("definition", script, "fi│re") == []
+    client.notify("workspace/didChangeConfiguration", {"settings": {"bindnav": {"extra-roots": [str(kiln)]}}})
+    assert client.ask("definition", script, "fi│re") == [FIRE]
+
+
+def test_with_no_folder_the_open_files_project_serves(launch, kiln):
+    client = launch().start()
+    client.edit(kiln / "studio.py", (kiln / "studio.py").read_text())
+    assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
+
+
+def test_broken_settings_are_shown_and_the_server_goes_on(launch, kiln):
+    (kiln / "bindnav.toml").write_text('exclud = ["x"]')
+    client = launch().start(kiln)
+    message = client.notification("window/showMessage")["message"]
+    assert "bindnav.toml" in message
+    assert "`exclud`" in message
+    assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
+
+
+def test_progress_is_shown_and_no_worker_stays(launch, kiln):
+    many_files(kiln, 400)
+    client = launch().start(kiln, capabilities={"window": {"workDoneProgress": True}})
+    kinds = []
+    while "end" not in kinds:
+        kinds.append(client.notification("$/progress")["value"]["kind"])
+    assert kinds[0] == "begin"
+    deadline = time.monotonic() + PATIENCE
+    while (workers := psutil.Process(client.process.pid).children()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert workers == []
+
+
+def test_a_request_can_be_cancelled(launch, kiln):
+    many_files(kiln)
+    client = launch().start(kiln)
+    number = client.begin("textDocument/references", client.at(kiln / "studio.py", "kiln.fi│re"))
+    client.notify("$/cancelRequest", {"id": number})
+    assert client.reply(number)["error"]["code"] == -32800
+    assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
+
+
+def test_workspace_code_is_never_imported(launch, kiln):
+    many_files(kiln)
+    for name in ("regex.py", "msgspec.py", "pickle.py"):
+        (kiln / "src" / name).write_text(f"open({str(kiln / 'ran')!r}, 'w')")
+    client = launch(cwd=kiln / "src", env=os.environ | {"PYTHONSAFEPATH": "1"}).start(kiln)
+    assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
+    assert not (kiln / "ran").exists()
+
+
+def test_bad_requests_get_error_replies(launch, kiln):
+    client = launch()
+    assert client.reply(client.begin("workspace/symbol", {"query": ""}))["error"]["code"] == -32002
+    client.start(kiln)
+    assert client.reply(client.begin("textDocument/definition", {"position": "here"}))["error"]["code"] == -32602
+    assert client.reply(client.begin("no/such", {}))["error"]["code"] == -32601
+    client.send(b"{not json")
+    assert client.reply(None)["error"]["code"] == -32700
+    for uri in ("untitled:1", "file:///c%3A/nowhere.py", (kiln / "studio.py").as_uri()):
+        assert (
+            client.request(
+                "textDocument/definition", {"textDocument": {"uri": uri}, "position": {"line": 99, "character": 99}}
+            )
+            is None
+        )
+    client.request("shutdown")
+    assert client.reply(client.begin("workspace/symbol", {"query": ""}))["error"]["code"] == -32600
+    client.notify("exit")
+    assert client.process.wait(PATIENCE) == 0
+
+
+def test_exit_without_shutdown_is_a_failure(launch, kiln):
+    client = launch().start(kiln)
+    client.notify("exit")
+    assert client.process.wait(PATIENCE) == 1
+
+
+def test_ends_with_its_input(launch, kiln):
+    client = launch().start(kiln)
+    client.process.stdin.close()
+    assert client.process.wait(PATIENCE) == 1
+
+
+def test_ends_with_its_parent(launch, kiln):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
+        client = launch().start(kiln, processId=parent.pid)
+        parent.communicate(b"\n")
+    assert client.process.wait(PATIENCE) == 1

@@ -1,0 +1,209 @@
+import os
+import resource
+import sqlite3
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from bindnav.server.features import jumps
+from bindnav.server.workspace import scan, workers
+from bindnav.server.workspace.listing import list_files
+from bindnav.server.workspace.macros import MacroTable
+from bindnav.server.workspace.settings import Settings
+
+FIRE = "src/module.cpp:17:10: kiln._core.fire\n"
+
+
+def listed(root, *names, ignore="", **settings):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    (root / ".gitignore").write_text(ignore)
+    return sorted(os.path.relpath(path, root) for path in list_files([str(root)], Settings(**settings)).files)
+
+
+def test_ignore_rules_agree_with_git(tmp_path):
+    names = [
+        f"{folder}{name}"
+        for folder in ("", "a/", "a/b/", "b/", "out/x/")
+        for name in ("one.py", "two.c", "keep.c", "x1.h")
+    ]
+    for number, ignore in enumerate(
+        [
+            "*.c\n!keep.c",
+            "/one.py\nb/",
+            "a/*\n!a/b",
+            "**/b/*.c\nx[0-9].h",
+            "a/**\nout",
+            "/*\n!/a\n\\",
+            "a/*/two.c \n#one.py",
+        ]
+    ):
+        root = tmp_path / str(number)
+        ours = listed(root, *names, ignore=ignore)
+        subprocess.run(["git", "init", "-q", root], check=True)
+        theirs = subprocess.run(
+            ["git", "ls-files", "-o", "--exclude-standard"], cwd=root, capture_output=True, text=True, check=True
+        )
+        assert ours == sorted(set(theirs.stdout.split()) - {".gitignore"}), ignore
+
+
+def test_which_files_are_read(tmp_path):
+    read = ["csrc/generated/table.cpp", "out/wanted/a.c", "src/a.c", "third_party/dep/a.c"]
+    passed_over = [
+        "build/lib.linux/kiln/a.py",
+        "env/pyvenv.cfg",
+        "env/a.py",
+        "node_modules/a.c",
+        ".tox/a.py",
+        "out/a.c",
+        "old/a.c",
+        "a.txt",
+    ]
+    ignore = "generated/\nthird_party/dep\nout/"
+    assert listed(tmp_path, *read, *passed_over, ignore=ignore, include=("out/wanted",), exclude=("old",)) == read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_files_as_people_save_them(bindnav, kiln, encoding, newline):
+    (kiln / "bindnav.toml").write_text("exclude = []\n")
+    for file in filter(os.path.isfile, kiln.rglob("*")):
+        comment = "// glaçure \f" if file.suffix in (".cpp", ".h") else "# glaçure"
+        file.write_bytes((file.read_text() + comment).replace("\n", newline).encode(encoding))
+    assert bindnav("definition", "studio.py:10:18", cwd=kiln).stdout == FIRE
+
+
+def test_a_hostile_tree_gives_the_same_answer(bindnav, kiln):
+    (kiln / "loop").symlink_to(kiln)
+    (kiln / "src/up").symlink_to("..")
+    (kiln / "self").symlink_to("self")
+    (kiln / "dangling.cpp").symlink_to("gone.cpp")
+    (kiln / "twin.cpp").symlink_to("src/module.cpp")
+    (kiln / "folder.py").mkdir()
+    (kiln / os.fsdecode(b"caf\xe9.cpp")).write_text("int f() {}")
+    os.mkfifo(kiln / "pipe.cpp")
+    os.mkfifo(kiln / ".gitignore")
+    (kiln / "line.py").write_text("import kiln\nx = [" + "kiln.Pot, " * 20_000 + "]")
+    (kiln / "open.cpp").write_text('PYBIND11_MODULE(other, m) { m.def("unclosed, /* { (')
+    assert bindnav("definition", "kiln.fire", cwd=kiln).stdout == FIRE
+    assert bindnav("references", "kiln.fire", cwd=kiln).stdout.count("\n") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "limit"),
+    [
+        ("big.cpp", " " * 17 * 2**20, "limit of 16 MB"),
+        ("deep.cpp", "PyMethodDef " + "{" * 10**6, "limit of 500"),
+        ("deep.py", "Library(" + "(" * 5000 + ")" * 5001, "limit of 150"),
+        (
+            "bomb.cpp",
+            '#define M0 m.def("x", f);\n' + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(50)) + "M50",
+            "limit of 300,000 tokens",
+        ),
+        ("slow.cpp", "a" * 5000, "limit of 2 s"),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_a_file_past_a_limit_is_skipped_with_one_warning(bindnav, kiln, name, text, limit):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+    (kiln / name).write_text(text)
+    (kiln / "bindnav.toml").write_text(
+        "[[patterns]]\nname = 'slow'\nnative = '(?P<name>(a|aa)+)\\1\\2[^a]'\npython = '(?P<name>never)'"
+        * (name == "slow.cpp")
+    )
+    done = bindnav("implementation", "studio.py:9:27", cwd=kiln, status=1, preexec_fn=cap)
+    (warning,) = [line for line in done.stderr.splitlines() if line.startswith(f"bindnav: {kiln / name}")]
+    assert limit in warning
+    assert bindnav("definition", "kiln.fire", cwd=kiln).stdout == FIRE
+
+
+def test_a_failing_provider_costs_its_own_bindings_in_that_file(sample, monkeypatch, caplog):
+    first, *rest = scan.providers.NATIVE
+    monkeypatch.setattr(scan.providers, "NATIVE", (first._replace(scan=lambda file: 1 / 0), *rest))
+    sample("""
+        --- module.cpp
+        PyMethodDef rows[] = {};
+        PYBIND11_MODULE(_core, m) { m.def("«fire»", &f); }
+        --- app.py
+        from _core import fi│re
+    """).check(jumps.definition)
+    assert "module.cpp: its cpython bindings are left out" in caplog.text
+
+
+def damage_rows(database):
+    with sqlite3.connect(database) as connection:
+        connection.execute("UPDATE results SET data = x'c1c1'")
+    connection.close()
+
+
+def make_foreign(database):
+    database.unlink()
+    with sqlite3.connect(database) as connection:
+        connection.execute("CREATE TABLE results (other)")
+    connection.close()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        damage_rows,
+        make_foreign,
+        lambda file: file.write_bytes(b"junk" * 999),
+        lambda file: os.truncate(file, 5000),
+        lambda file: (file.unlink(), file.mkdir()),
+    ],
+)
+def test_a_damaged_cache(bindnav, kiln, cache_home, damage):
+    bindnav("definition", "kiln.fire", cwd=kiln)
+    damage(*cache_home.glob("*.sqlite"))
+    assert bindnav("definition", "kiln.fire", cwd=kiln).stdout == FIRE
+
+
+def test_a_cache_that_cannot_be_written(bindnav, kiln):
+    done = bindnav("definition", "kiln.fire", cwd=kiln, env=os.environ | {"XDG_CACHE_HOME": str(kiln / "studio.py")})
+    assert (done.stdout, done.stderr.count("the cache cannot be used")) == (FIRE, 1)
+    full = bindnav(
+        "definition", "kiln.fire", cwd=kiln, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+    )
+    assert full.stdout == FIRE
+
+
+def test_old_caches_are_pruned(bindnav, kiln, cache_home):
+    cache_home.mkdir(parents=True)
+    for name, age in (("old", 90), ("recent", 2)):
+        (cache_home / f"{name}.sqlite").touch()
+        os.utime(cache_home / f"{name}.sqlite", (time.time() - age * 86400,) * 2)
+    bindnav("definition", "kiln.fire", cwd=kiln)
+    assert [(cache_home / f"{name}.sqlite").exists() for name in ("old", "recent")] == [False, True]
+
+
+def test_processes_share_a_cache_and_one_may_be_killed(kiln, cache_home):
+    for number in range(600):
+        (kiln / f"m{number}.cpp").write_text(f'PYBIND11_MODULE(m{number}, m) {{ m.def("f", &f); }}')
+    command = [sys.executable, "-m", "bindnav.server", "dump", "--brief", kiln]
+    doomed, *others = (subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3))
+    while doomed.poll() is None and not any(file.stat().st_size > 30_000 for file in cache_home.glob("*-wal")):
+        time.sleep(0.002)
+    doomed.kill()
+    doomed.communicate()
+    outputs = {process.communicate()[0] for process in others} | {
+        subprocess.run(command, capture_output=True, check=True).stdout
+    }
+    assert [output.count(b'"function"') for output in outputs] == [601]
+
+
+def test_a_worker_that_dies_loses_nothing(kiln):
+    pool, tasks = workers.Workers(), [scan.Task(str(kiln / "src/module.cpp"))] * 400
+    expected = scan.run(scan.Job.BINDINGS, tasks[0], context := scan.Context(MacroTable()))
+    batches = pool.run(scan.Job.BINDINGS, tasks, context)
+    results = next(batches)
+    next(child for child in psutil.Process().children() if workers.__name__ in child.cmdline()).kill()
+    results += [result for batch in batches for result in batch]
+    pool.stop()
+    assert results == [expected] * 400

@@ -1,0 +1,109 @@
+import random
+import shutil
+
+import msgspec
+import pytest
+from bindnav.server.features import cursor, jumps, references
+from bindnav.server.features.dump import dump
+from bindnav.server.navigator import Navigator
+from bindnav.server.workspace.workspace import Workspace
+from conftest import TOP
+
+CONTENTS = {
+    "macros.h": ["#define BIND(n) m.def(#n, &n);", '#define BIND(n) m.def("x_" #n, &n);', ""],
+    "src/module.cpp": [
+        'PYBIND11_MODULE(_core, m) { more(m); BIND(fire) m.def("cool", &cool); }',
+        "\nPYBIND11_MODULE(_other, m) { more(m); }",
+    ],
+    "src/more.cpp": [
+        'void more(py::module& m) { py::class_<S>(m, "Shelf").def("size", &S::size); }',
+        "void more(py::module& m) { BIND(dry) }",
+    ],
+    "src/bodies.cpp": ["void fire() {} void cool() {}", "\n\nvoid dry() {} int S::size() {}"],
+    "setup.py": ['Extension("kiln._core", [])', 'Extension("pit._core", [])'],
+    "kiln/__init__.py": ["from ._core import *", "from ._core import fire as cool"],
+    "app.py": [
+        "import kiln\nkiln.fire(), kiln.cool(), kiln.Shelf().size()",
+        "from kiln import *\nx_fire(), dry()\ntorch.ops.k.op",
+    ],
+    "ops.py": ['import torch\ntorch.library.define("k::op", "() -> ()")\ntorch.ops.k.op', ""],
+    ".gitignore": ["", "src/more.cpp"],
+}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_after_any_edits_the_index_equals_one_built_from_nothing(tmp_path, monkeypatch, seed):
+    rng, root = random.Random(seed), tmp_path / "project"
+    (root / "src").mkdir(parents=True)
+    (root / "kiln").mkdir()
+    for name, texts in CONTENTS.items():
+        (root / name).write_text(texts[0])
+    workspace, unsaved, dumps = Workspace([str(root)]), {}, set()
+    navigator = Navigator(workspace)
+    for step in range(25):
+        name, action = rng.choice(sorted(CONTENTS)), rng.choice(["save", "save", "delete", "type", "close", "restart"])
+        file, text = root / name, rng.choice(CONTENTS[name])
+        if action in ("save", "delete"):
+            known = str(file) in workspace.listing.files
+            file.write_text(text) if action == "save" else file.unlink(missing_ok=True)
+            workspace.disk_changed(str(file) if known else None)
+        elif action == "restart":
+            workspace.cache.close()
+            navigator = Navigator(workspace := Workspace([str(root)]))
+            unsaved.clear()
+        elif action == "type" or file in unsaved:
+            unsaved[file] = text if action == "type" else None
+            workspace.set_document(str(file), unsaved[file])
+        if rng.random() < 0.3:
+            continue
+        with monkeypatch.context() as patch:
+            patch.setenv("XDG_CACHE_HOME", str(tmp_path / f"fresh{step}"))
+            fresh = Workspace([str(root)])
+        for file, text in unsaved.items():
+            fresh.set_document(str(file), text)
+        assert navigator.ask(dump) == Navigator(fresh).ask(dump), f"after step {step}"
+        dumps.add(msgspec.json.encode(navigator.ask(dump)))
+        fresh.cache.close()
+    assert len(dumps) > 1
+
+
+def mangled(text, rng):
+    lines = text.split("\n")
+    for _ in range(rng.randint(1, 6)):
+        a, b = rng.randrange(len(lines)), rng.randrange(len(lines))
+        lines[a], lines[b] = lines[b], lines[a][: rng.randint(0, len(lines[a]) * 2)]
+    text = "\n".join(lines)
+    return text[rng.choice([0, rng.randrange(len(text))]) :][: rng.randint(1, 2 * len(text))]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_cut_and_shuffled_files_break_nothing(tmp_path, caplog, seed):
+    """The providers' tests are read as every kind of file, since they hold all the conventions."""
+    rng, root = random.Random(seed), tmp_path / "project"
+    shutil.copytree(TOP / "examples/kiln", root)
+    for file in sorted(root.rglob("*.*")):
+        file.write_text(mangled(file.read_text(), rng))
+    for number, test in enumerate(sorted([*TOP.glob("tests/providers/*.py"), *TOP.glob("tests/features/*.py")])):
+        text = test.read_text(encoding="utf-8").translate({ord(mark): None for mark in "«»│"})
+        for name in (f"{number}.cpp", f"{number}.py", f"{number}/native_functions.yaml", f"{number}/CMakeLists.txt"):
+            (root / name).parent.mkdir(exist_ok=True)
+            (root / name).write_text(
+                mangled(text.replace('"""', "").replace("\n    ", "\n").replace("{{", "{").replace("}}", "}"), rng),
+                encoding="utf-8",
+            )
+
+    def ask_everywhere(project):
+        for path in project.index.stamps:
+            for offset in (rng.randint(0, len(project.sources.text(path))) for _ in range(8)):
+                subject = cursor.subject_at(project, path, offset)
+                (
+                    jumps.definition(project, subject),
+                    jumps.implementation(project, subject),
+                    list(references.of(project, subject)),
+                )
+        return dump(project)
+
+    workspace = Workspace([str(root)])
+    assert Navigator(workspace).ask(ask_everywhere).bindings
+    assert "failed" not in caplog.text
+    workspace.rest()
