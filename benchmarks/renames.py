@@ -74,9 +74,8 @@ def main() -> None:
                 print(f"missed: {corpus} {name} {lines[0]}, reported by {sorted(rules)}", flush=True)
             for file, _ in lines:
                 shutil.copy(corpora.HOME / corpus / file, root / file)
-    print(
-        f"{alone} of {len(chosen)} by check alone, {against} by --against, in {len({each[0] for each in chosen})} corpora"
-    )
+    touched = len({each[0] for each in chosen})
+    print(f"{alone} of {len(chosen)} by check alone, {against} by --against, in {touched} corpora")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ _PASSES_ON = pattern(r"""
 _SPEC_ARGUMENT = {"PyType_FromModuleAndSpec": 1, "PyType_FromMetaclass": 2}
 _IMPORTS = frozenset(("import", "import_", "PyImport_ImportModule", "PyImport_AddModule", "PyModule_New"))
 _FRAMEWORK = pattern(
-    r"_?Py[A-Z_]\w* | def(?:_\w+)? | if | while | for | switch | return | sizeof | attr | value | [A-Z\d_]+"
+    r"_?Py[A-Z_]\w* | def(?:_\w+)? | if | while | for | switch | return | sizeof | new | attr | value | [A-Z\d_]+"
 )
 _TABLE_TYPE = pattern(r"Py(?:Method|GetSet|Member|Module)Def | PyTypeObject | PyType_S(?:pec|lot) | PyModuleDef_Slot")
 _HANDLE_TYPE = pattern(r"(?i) module | class_ | enum_ | PyMethodDef | Library | ^auto\b")
@@ -67,6 +67,7 @@ _STATEMENT_START = pattern(r"(?r) [;{}]")
 _RETURN = pattern(r"\b return \b")
 _GIVES_HANDLE = pattern(r"PyMethodDef | class_ | enum_ | module | \bchar\b | \bauto\b | PyObject | PyTypeObject")
 _NOTHING = frozenset(("NULL", "nullptr", "Py_None", "true", "false"))
+_LIBRARIES = ("py::", "pybind11::", "nb::", "nanobind::", "std::")
 _DEEPEST = 40
 
 
@@ -190,7 +191,7 @@ class Handles:
         if name.last == "PyObject_GetAttrString":
             member = self._argument(opening, 1)
             return member and Member(self._argument(opening, 0), member)
-        return None if _FRAMEWORK.fullmatch(name.last) else self.handover(name, opening)
+        return None if self._is_framework(name) else self.handover(name, opening)
 
     def _argument(self, opening: int, index: int) -> Term | None:
         arguments = self.source.arguments(opening)
@@ -335,7 +336,15 @@ class Handles:
                         self.handover(callee, opening)
 
     def _is_framework(self, callee: Name) -> bool:
-        return bool(_FRAMEWORK.fullmatch(callee.last) or _PASSES_ON.fullmatch(callee.last) or self.makes_class(callee))
+        """Also true of the variable in `class_<T> variable(m, "T")`, which is no call."""
+        before = _TYPE_END.match(self.source.code, max(0, callee.start - 200), callee.start)
+        return bool(
+            _FRAMEWORK.fullmatch(callee.last)
+            or _PASSES_ON.fullmatch(callee.last)
+            or callee.text.startswith(_LIBRARIES)
+            or (before and before["type"] == ">")
+            or self.makes_class(callee)
+        )
 
     def _returns(self, function: Function) -> tuple[Term, ...]:
         if not _GIVES_HANDLE.search(function.returns or "auto"):

@@ -13,6 +13,7 @@ from ..project import Project
 from ..workspace.scan import Job
 
 _ASSIGNED = pattern(r"""\s*+ (?: :[^=\n]*+ )? =(?!=)""")
+_NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( [^\n]* , \s* | __dict__\[ ) ['"]""")
 _SETS_ATTRIBUTES = pattern(r"setattr \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"]")
 _FILLS_DICT = pattern(r"""\.__dict__ (?: \.update | \[ [^'"] ) (?<= \b (\w+) \.__dict__ (?: \.update | \[. ) )""")
 
@@ -20,7 +21,6 @@ _FILLS_DICT = pattern(r"""\.__dict__ (?: \.update | \[ [^'"] ) (?<= \b (\w+) \._
 class Certainty:
     def __init__(self, project: Project) -> None:
         self._project, self._linker, self._index = project, project.linker, project.index
-        self._added: dict[str, bool] = {}
 
     def knows(self, owner: Owner) -> bool:
         """No names are computed, no table is lost, and it is not handed to code that is not here."""
@@ -33,19 +33,21 @@ class Certainty:
         )
 
     def is_added_in_python(self, name: str, owner: Owner) -> bool:
-        """Whether any Python code may put this name on an object, or asks for it by a string."""
-        if name not in self._added:
-            texts = (
-                self._project.sources.text(path) for path in self._index.mentioners(name) if not path.endswith(STUBS)
-            )
-            self._added[name] = any(
-                (text[at - 1] == "." and _ASSIGNED.match(text, at + len(name)))
-                or (text[at - 1] in "'\"" and "attr(" in text[max(0, at - 80) : at])
-                or text[at - 10 : at - 1] == "__dict__["
-                for text in texts
-                for at in occurrences(text, name)
-            )
-        return self._added[name] or (owner in self._linker.classes and self._is_in_extending_class(name, owner))
+        """Whether any Python code may put this name on the owner, or asks for it by a string."""
+        is_class = owner in self._linker.classes
+        for path in self._index.mentioners(name):
+            text = self._project.sources.text(path) if not path.endswith(STUBS) else ""
+            for at in occurrences(text, name):
+                before = text[max(0, at - 80) : at]
+                if (
+                    before.endswith(".")
+                    and _ASSIGNED.match(text, at + len(name))
+                    and (is_class or not before.endswith("self."))
+                ):
+                    return True
+                if _NAMED_BY_STRING.match(before):
+                    return True
+        return is_class and self._is_in_extending_class(name, owner)
 
     def nearest(self, owner: Owner, name: str) -> list[str]:
         spaces = (space for class_ in self._linker.lineage(owner) for space in self._linker.spaces(class_))

@@ -52,11 +52,11 @@ def _successor(old: DumpedBinding, new: list[DumpedBinding]) -> DumpedBinding | 
     """A new binding of the same owner and signature that stands where the old one did, give or take a few lines."""
     owner = old.name.rpartition(".")[0]
     alike = [
-        b
-        for b in new
-        if (b.file, b.kind, b.name.rpartition(".")[0]) == (old.file, old.kind, owner)
-        and b.signature == old.signature
-        and abs(b.line - old.line) <= 3
+        binding
+        for binding in new
+        if (binding.file, binding.kind, binding.signature) == (old.file, old.kind, old.signature)
+        and binding.name.rpartition(".")[0] == owner
+        and abs(binding.line - old.line) <= 3
     ]
     return min(alike, key=lambda b: (abs(b.line - old.line), abs(b.column - old.column)), default=None)
 

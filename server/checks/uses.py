@@ -85,13 +85,11 @@ class MissingBindings:
         if name.startswith("__") or not (isinstance(site.value, nodes.Import) or self._is_global(path, site.value)):
             return ""
         receivers = resolver.evaluate(path, site.value)
+        # Beside a native module, anything else is what a failed import leaves in its place.
+        receivers = tuple(value for value in receivers if isinstance(value, Module)) or receivers
         holders = natives.opened(resolver, receivers)
         owners = [self._owners(holder) for holder in holders]
-        if (
-            not (owners and all(owners))
-            or len(holders) < len(receivers)
-            or any(self._has(holder, name) for holder in holders)
-        ):
+        if not (owners and all(owners)) or len(holders) < len(receivers) or any(self._has(h, name) for h in holders):
             return ""
         if name.startswith("_") and name[1:2].isupper() and known(resolver.evaluate(path, site)):
             return ""  # a class that the stub has for typing only
@@ -124,12 +122,15 @@ class MissingBindings:
             return bool(linker.inherited(holder.owner, name) or linker.orphans(name)) or (
                 is_class and name in _OF_EVERY_CLASS
             )
-        if isinstance(holder, Module) and not holder.source:
+        if isinstance(holder, Module) and not self._is_python(holder):
             declared = self._resolver.modules.child(holder, name)
             return bool(
                 declared or linker.orphans(name) or any(linker.members(owner, name) for owner in self._owners(holder))
             )
         return bool(known(attributes.attribute(self._resolver, holder, name)))
+
+    def _is_python(self, module: Module) -> bool:
+        return bool(module.source) and (bool(module.folder) or not imports.extensions(self._resolver, module))
 
     def _owners(self, holder: Value) -> list[Owner]:
         """The native things that give `holder` its members, if those are all known."""
@@ -138,7 +139,7 @@ class MissingBindings:
                 owners = [owner]
             case Namespace(registry) if ":" not in registry:
                 owners = [Owner(registry)]
-            case Module(name, source) if source:
+            case Module(name, source) if self._is_python(holder):
                 stars = self._project.sources.summary(source).body.definitions.get(STAR, [])
                 origins = [
                     v

@@ -141,8 +141,11 @@ class _EditorLog(logging.Handler):
     def _send(self, record: logging.LogRecord) -> None:
         self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, self.format(record)))
         if record.levelno >= logging.ERROR:
+            # VS Code makes a link of `[text](address)`, which a settings file could spell.
             self._server.window_show_message(
-                types.ShowMessageParams(types.MessageType.Warning, f"bindnav: {record.getMessage()}")
+                types.ShowMessageParams(
+                    types.MessageType.Warning, f"bindnav: {record.getMessage()}".replace("](", "] (")
+                )
             )
 
 

@@ -1,0 +1,27 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'bindnav', 'serve' },
+  filetypes = { 'python', 'c', 'cpp', 'cuda', 'objcpp', 'yaml' },
+  root_dir = function(buffer, on_root)
+    local root = require('bindnav.root').of(vim.api.nvim_buf_get_name(buffer))
+    if root then
+      on_root(root)
+    end
+  end,
+  before_init = function(params, config)
+    params.initializationOptions = vim.tbl_get(config, 'settings', 'bindnav')
+  end,
+  commands = {
+    ['bindnav.showReferences'] = function(command, context)
+      require('bindnav').show_uses(command.arguments[3], context.client_id)
+    end,
+  },
+  handlers = {
+    ['bindnav/status'] = function(_, status)
+      vim.g.bindnav_bindings = status.bindings
+    end,
+  },
+  on_attach = function(_, buffer)
+    require('bindnav').show_lenses(buffer)
+  end,
+}

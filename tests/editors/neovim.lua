@@ -1,0 +1,105 @@
+-- Run in a copy of the example project, beside a Python language server.
+vim.opt.runtimepath:prepend(arg[1])
+vim.cmd('runtime plugin/bindnav.lua | filetype on')
+vim.lsp.config('jedi', { cmd = { 'jedi-language-server' }, filetypes = { 'python' }, root_markers = { 'setup.py' } })
+vim.lsp.config('*', { flags = { debounce_text_changes = 0 } })
+vim.lsp.enable({ 'bindnav', 'jedi' })
+
+local function wait(what, condition)
+  assert(vim.wait(30000, condition, 20), 'timed out waiting for ' .. what .. ' at ' .. vim.fn.expand('%:t') .. ':' .. vim.fn.line('.'))
+end
+
+local function go(file, pattern)
+  vim.cmd('cclose')
+  vim.cmd.buffer(vim.fn.bufadd(file))
+  wait('the servers', function()
+    return #vim.lsp.get_clients({ bufnr = 0 }) == (vim.bo.filetype == 'python' and 2 or 1)
+  end)
+  vim.fn.cursor(1, 1)
+  assert(vim.fn.search(pattern, 'c') > 0, pattern)
+end
+
+local function lands(file, rest)
+  wait(file .. ' ' .. rest, function()
+    return vim.fn.expand('%:t') == file and vim.startswith(vim.fn.getline('.'):sub(vim.fn.col('.')), rest)
+  end)
+end
+
+local function quickfix(action)
+  vim.fn.setqflist({}, 'f')
+  action()
+  wait('the quickfix list', function()
+    return #vim.fn.getqflist() > 0
+  end)
+  return table.concat(vim.tbl_map(function(item)
+    return vim.fs.basename(vim.fn.bufname(item.bufnr)) .. ':' .. item.lnum
+  end, vim.fn.getqflist()), ' ')
+end
+
+local function expect(found, expected)
+  assert(found == expected, ('expected %q, found %q'):format(expected, found))
+end
+
+go('studio.py', '^\\zsceladon_batch')
+vim.lsp.buf.definition()
+lands('studio.py', 'celadon_batch(count)')
+
+go('studio.py', 'shelf\\.\\zsadd')
+vim.lsp.buf.definition()
+lands('module.cpp', 'add", &Shelf::add')
+
+go('studio.py', 'kiln\\.\\zsfire')
+vim.lsp.buf.implementation()
+lands('shelf.cpp', 'fire(Shelf& shelf')
+expect(#vim.lsp.get_clients({ name = 'bindnav' }), 1)
+
+go('src/module.cpp', '"\\zsfire"')
+expect(quickfix(function()
+  vim.lsp.buf.references({ includeDeclaration = false })
+end), '__init__.py:1 studio.py:10')
+
+go('src/module.cpp', '"\\zsadd"')
+wait('the lens', function()
+  vim.cmd('redraw')
+  return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):any(function(found)
+    return found.lens.range.start.line == vim.fn.line('.') - 1 and found.lens.command ~= nil
+  end)
+end)
+expect(quickfix(vim.lsp.codelens.run), 'studio.py:8')
+
+go('studio.py', 'kiln\\.\\zsfire')
+expect(quickfix(vim.cmd.BindnavTrace), 'module.cpp:17 shelf.cpp:11')
+
+go('studio.py', 'kiln\\.\\zsfire')
+vim.lsp.buf.hover()
+wait('the hover', function()
+  local window = vim.b.lsp_floating_preview
+  return window and table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false)):find('Heats the shelf')
+end)
+
+go('studio.py', 'glazes\\.\\zsappend')
+local said
+vim.notify = function(message)
+  said = message
+end
+vim.cmd.BindnavExplain()
+wait('the explanation', function()
+  return said and said:find('plain Python')
+end)
+
+go('src/module.cpp', '"fire"')
+vim.fn.append(vim.fn.line('.'), '  /* 😀 */ m.def("cool", &fire);')
+go('studio.py', 'import')
+vim.fn.append(1, 'kiln._core.cool()')
+go('studio.py', '\\zscool')
+vim.lsp.buf.definition()
+lands('module.cpp', 'cool", &fire')
+
+vim.cmd('checkhealth bindnav')
+wait('the health report', function()
+  return table.concat(vim.fn.getline(1, '$')):find('OK Serving')
+end)
+assert(not table.concat(vim.fn.getline(1, '$')):find('ERROR'))
+vim.cmd('helptags ' .. arg[1] .. '/doc | help :BindnavTrace')
+expect(vim.fn.expand('%:t'), 'bindnav.txt')
+io.write('passed')

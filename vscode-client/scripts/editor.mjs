@@ -1,0 +1,102 @@
+// A real VS Code without a display: code-server, driven in Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
+import { chromium } from "playwright-core";
+
+const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const PATIENCE = 25_000;
+const QUIET = {
+  "workbench.startupEditor": "none",
+  "workbench.tips.enabled": false,
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: false },
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+};
+
+/** Installs a second extension, which runs a Python language server as the user's own would. */
+function addPythonServer(extensions) {
+  const folder = join(extensions, "test.python-server-1.0.0");
+  cpSync(here("python-server/package.json"), join(folder, "package.json"));
+  buildSync({ entryPoints: [here("python-server/extension.mjs")], outfile: join(folder, "main.js"), bundle: true, platform: "node", external: ["vscode"] });
+}
+
+export async function withEditor(folder, { path = process.env.PATH, besidePython = false }, use) {
+  const scratch = mkdtempSync(join(tmpdir(), "bindnav-code-"));
+  const tools = join(process.env.BINDNAV_EDITORS, "code", "bin");
+  // VSCODE_CLI keeps the editor from asking a login shell for its path.
+  const options = { env: { ...process.env, VSCODE_CLI: "1", PATH: tools + delimiter + path, EXTENSIONS_GALLERY: "{}" } };
+  const settings = (values) => writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify({ ...QUIET, ...values }));
+  const entry = [join(tools, "code-server"), "--config", join(scratch, "config.yaml")];
+  const folders = ["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
+  mkdirSync(join(scratch, "data/User"), { recursive: true });
+  settings({});
+  if (besidePython) {
+    addPythonServer(join(scratch, "extensions"));
+  }
+  execFileSync(entry[0], [...entry.slice(1), ...folders, "--install-extension", here("../bindnav.vsix")], options);
+  const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy --disable-workspace-trust";
+  const server = spawn(entry[0], [...entry.slice(1), ...folders, ...flags.split(" ")], { ...options, detached: true });
+  const browser = await chromium.launch({ executablePath: execFileSync("which", ["chromium"]).toString().trim() });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+  try {
+    const address = await new Promise((resolve, reject) => {
+      server.stdout.on("data", (data) => /http:\/\/127\.0\.0\.1:\d+/.exec(data)?.forEach(resolve));
+      server.on("exit", () => reject(new Error("code-server ended")));
+    });
+    page.setDefaultTimeout(PATIENCE);
+    await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+    await page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
+    await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+    await use(new Editor(page, settings));
+  } catch (error) {
+    await page.screenshot({ path: join(tmpdir(), "bindnav-failure.png") });
+    throw error;
+  } finally {
+    await browser.close();
+    process.kill(-server.pid, "SIGKILL");
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+class Editor {
+  constructor(page, settings) {
+    this.page = page;
+    this.settings = settings;
+  }
+
+  shows(selector, text) {
+    return this.page.locator(selector, { hasText: text }).first().waitFor();
+  }
+
+  async pick(typed, row) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(typed);
+    await this.shows(".quick-input-list .monaco-list-row.focused", row);
+    await this.page.keyboard.press("Enter");
+  }
+
+  command(title) {
+    return this.pick(`>${title}`, title);
+  }
+
+  async go(file, line, column) {
+    const name = file.split("/").at(-1);
+    await this.pick(`${file}:${line}:${column}`, name);
+    await this.isAt(name, line, column);
+  }
+
+  async isAt(name, line, column) {
+    await this.shows(".tab.active", name);
+    await this.shows(".statusbar", new RegExp(`Ln ${line}, Col ${column}(?!\\d)`));
+  }
+}

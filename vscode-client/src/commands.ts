@@ -1,0 +1,92 @@
+import * as vscode from "vscode";
+import type { LanguageClient, Location, Position } from "vscode-languageclient/node";
+import { plain } from "./messages";
+import type { Session } from "./session";
+
+interface Step {
+  kind: string;
+  name: string;
+  backend: string;
+  depth: number;
+  location: Location;
+}
+
+/** Asks our server alone about the place of the cursor. */
+class Question {
+  constructor(
+    readonly client: LanguageClient,
+    readonly editor: vscode.TextEditor,
+  ) {}
+
+  ask<T>(method: string): Promise<T> {
+    const { document, selection } = this.editor;
+    return this.client.sendRequest(method, this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active));
+  }
+
+  location(location: Location): vscode.Location {
+    return this.client.protocol2CodeConverter.asLocation(location);
+  }
+}
+
+async function explain(question: Question): Promise<void> {
+  const sentences = await question.ask<string[]>("bindnav/explain");
+  void vscode.window.showInformationMessage(plain(sentences.join(" ") || "bindnav reads only files on disk."));
+}
+
+/** Goes to the first implementation, which is the CPU's. Trace has the others. */
+async function goToNativeImplementation(question: Question): Promise<void> {
+  const found = (await question.ask<Location[] | null>("textDocument/implementation")) ?? (await question.ask<Location[] | null>("textDocument/definition"));
+  if (!found) {
+    return explain(question);
+  }
+  await open(question.location(found[0]));
+  if (found.length > 1) {
+    vscode.window.setStatusBarMessage(`1 of ${found.length} implementations; "bindnav: Trace" lists them all`, 6000);
+  }
+}
+
+async function trace(question: Question): Promise<void> {
+  const steps = await question.ask<Step[]>("bindnav/trace");
+  if (steps.length === 0) {
+    return explain(question);
+  }
+  const items = steps.map((step) => {
+    const location = question.location(step.location);
+    const heading = step.kind === "implementation" && step.backend ? step.backend : step.kind;
+    const label = `${"\u2003".repeat(step.depth)}${heading}: ${step.name}`.replaceAll("$(", "\\$(");
+    return { label, description: `${vscode.workspace.asRelativePath(location.uri)}:${location.range.start.line + 1}`, location };
+  });
+  const picked = await vscode.window.showQuickPick(items, { placeHolder: "Type a backend or a name", matchOnDescription: true });
+  if (picked) {
+    await open(picked.location);
+  }
+}
+
+async function open({ uri, range }: vscode.Location): Promise<void> {
+  await vscode.window.showTextDocument(uri, { selection: new vscode.Range(range.start, range.start) });
+}
+
+export function registerCommands(session: Session): vscode.Disposable[] {
+  const atCursor = (action: (question: Question) => Promise<void>) => async () => {
+    const editor = vscode.window.activeTextEditor;
+    if (!session.client?.isRunning()) {
+      await session.restart();
+    }
+    if (session.client?.isRunning() && editor) {
+      await action(new Question(session.client, editor));
+    }
+  };
+  const showReferences = (uri: string, position: Position, uses: Location[]) => {
+    const convert = session.client?.protocol2CodeConverter;
+    const places = convert && [convert.asUri(uri), convert.asPosition(position), uses.map((use) => convert.asLocation(use))];
+    return places && vscode.commands.executeCommand("editor.action.showReferences", ...places);
+  };
+  return Object.entries({
+    goToNativeImplementation: atCursor(goToNativeImplementation),
+    trace: atCursor(trace),
+    explain: atCursor(explain),
+    restart: () => session.restart(),
+    showLog: () => session.log.show(),
+    showReferences,
+  }).map(([name, command]) => vscode.commands.registerCommand(`bindnav.${name}`, command));
+}

@@ -1,0 +1,25 @@
+import * as vscode from "vscode";
+import { registerCommands } from "./commands";
+import { pythonExtension } from "./program";
+import { Session } from "./session";
+
+let session: Session | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const current = (session = new Session(context));
+  context.subscriptions.push(
+    ...registerCommands(current),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => current.restart()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("bindnav")) {
+        await (change.affectsConfiguration("bindnav.path") ? current.restart() : current.sendSettings());
+      }
+    }),
+  );
+  void current.restart();
+  (await pythonExtension())?.environments?.onDidChangeActiveEnvironmentPath(() => current.restart(), undefined, context.subscriptions);
+}
+
+export async function deactivate(): Promise<void> {
+  await session?.stop();
+}

@@ -1,0 +1,93 @@
+// The life of the server.
+import * as vscode from "vscode";
+import { CloseAction, ErrorAction, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
+import { plain } from "./messages";
+import { findServer, setUpServer } from "./program";
+import { Status } from "./status";
+
+const LANGUAGES = ["python", "c", "cpp", "cuda-cpp", "objective-cpp"];
+const KEYS = { exclude: "exclude", include: "include", extraRoots: "extra-roots", pythonPaths: "python-paths", patterns: "patterns" };
+
+function serverSettings(): Record<string, unknown> {
+  const settings = vscode.workspace.getConfiguration("bindnav");
+  return Object.fromEntries(Object.entries(KEYS).map(([ours, theirs]) => [theirs, settings.get(ours)]));
+}
+
+export class Session {
+  client: LanguageClient | undefined;
+  readonly log = vscode.window.createOutputChannel("bindnav", { log: true });
+  private readonly status = new Status();
+  private queue = Promise.resolve();
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(this.log, this.status);
+  }
+
+  restart(): Promise<void> {
+    this.queue = this.queue.then(() => this.stop()).then(() => this.start()).catch((error) => this.fail(error));
+    return this.queue;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await vscode.commands.executeCommand("setContext", "bindnav.running", false);
+    await client?.dispose().catch(() => undefined);
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { bindnav: serverSettings() } });
+  }
+
+  private async start(): Promise<void> {
+    const command = await findServer(this.context);
+    if (command === undefined) {
+      this.status.failed("no server", "The bindnav program was not found.");
+      this.offerSetUp().catch((error) => this.fail(error));
+      return;
+    }
+    this.status.busy("indexing");
+    this.log.info(`Starting ${command}`);
+    const client = new LanguageClient("bindnav", "bindnav", { command, args: ["serve"] }, this.options());
+    client.onNotification("bindnav/status", ({ bindings }: { bindings: number }) => this.status.ready(bindings));
+    this.client = client;
+    await client.start();
+    await vscode.commands.executeCommand("setContext", "bindnav.running", true);
+  }
+
+  private options(): LanguageClientOptions {
+    return {
+      documentSelector: [
+        ...LANGUAGES.map((language) => ({ scheme: "file", language })),
+        { scheme: "file", pattern: "**/{native_functions.yaml,*.hip,*.inc}" },
+      ],
+      initializationOptions: serverSettings,
+      outputChannel: this.log,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue }),
+        closed: () => {
+          this.fail(new Error("The server has stopped. The log may say why."));
+          return { action: CloseAction.DoNotRestart, handled: true };
+        },
+      },
+    };
+  }
+
+  private async offerSetUp(): Promise<void> {
+    const question = "The bindnav server is not installed. Set it up in the extension's own storage?";
+    if (await vscode.window.showInformationMessage(question, "Set Up")) {
+      this.status.busy("setting up");
+      await setUpServer(this.context, this.log);
+      await this.restart();
+    }
+  }
+
+  private fail(error: unknown): void {
+    const cause = error instanceof Error ? error.message : String(error);
+    this.log.error(cause);
+    this.status.failed("stopped", cause);
+    void vscode.window.showErrorMessage(plain(`bindnav: ${cause}`), "Restart", "Show Log").then((choice) => {
+      return choice && vscode.commands.executeCommand(choice === "Restart" ? "bindnav.restart" : "bindnav.showLog");
+    });
+  }
+}
