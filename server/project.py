@@ -8,6 +8,7 @@ from .index.linker import Linker
 from .index.symbols import Symbols
 from .resolver.modules import Modules
 from .resolver.resolver import Resolver
+from .workspace.scan import Job
 from .workspace.workspace import Workspace
 
 
@@ -24,9 +25,11 @@ class Project:
         index = self.index = workspace.index
         self.sources = workspace.sources
         self.version, self._facts_version, self._paths_version = index.version, index.facts_version, index.paths_version
-        self.linker: Linker = (
-            earlier.linker if earlier and earlier._facts_version == index.facts_version else Linker(index)
+        self._kept: Linker = (
+            earlier._kept if earlier and earlier._facts_version == index.facts_version else Linker(index)
         )
+        # While an edit is still to be read, what a linker remembers may be stale. A new one makes questions wait.
+        self.linker = self._kept if Job.BINDINGS in index.ready else Linker(index)
         self.modules: Modules = (
             earlier.modules if earlier and earlier._paths_version == index.paths_version else Modules(index)
         )

@@ -50,6 +50,7 @@ class Linker:
 
     def named(self, name: str, job: Job = Job.BINDINGS) -> list[Link]:
         """Every binding of this name that `job` found."""
+        self.index.require(job)
         if (name, job) not in self._links:
             literal = self.index.find(Binding, name, job) if name not in (COMPUTED, WITH_VALUE) else []
             links = [link for path, binding in literal for link in self.links_of(path, binding)]

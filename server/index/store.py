@@ -53,6 +53,10 @@ class Index:
             if job not in self.ready:
                 raise NotReady(job)
 
+    def set_ready(self, jobs: set[Job | None]) -> None:
+        self.version += jobs != self.ready
+        self.ready = jobs
+
     def set_files(self, listing: Listing, stamps: Mapping[str, str]) -> None:
         if stamps.keys() != self.stamps.keys() or (listing.roots, listing.python_paths) != (
             self.listing.roots,

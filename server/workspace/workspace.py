@@ -16,7 +16,7 @@ from functools import partial
 from ...patterns.limits import UnusableFile
 from ...patterns.text import normalise
 from ..index.store import Index
-from ..paths import language
+from ..paths import Language, language
 from .cache import Cache
 from .indexer import Indexer, Progress, Snapshot
 from .listing import Listing, list_files
@@ -102,7 +102,7 @@ class Workspace:
         while self._handed_over:
             self._handed_over.popleft()()
         version = self._version
-        self.index.ready = {job for job, reached in self._reached.items() if reached == version}
+        self.index.set_ready({job for job, reached in self._reached.items() if reached == version})
 
     def has_reached(self, job: Job | None) -> bool:
         """Whether the job has ever been finished, so that bringing it up to date is a small matter."""
@@ -155,13 +155,21 @@ class Workspace:
             self._listing = listing
         self._is_listing = False
         files = self._listing.files
-        unsaved = {path: text for path, text in documents.items() if path not in files or not _is_saved(path, text)}
+        unsaved = {
+            path: text
+            for path, text in documents.items()
+            if (not _is_saved(path, text) if path in files else not self._is_left_out(path))
+        }
         stamps = files | {
             path: f"unsaved:{len(text)}:{zlib.crc32(text.encode(errors='replace'))}" for path, text in unsaved.items()
         }
         self._snapshot = Snapshot(stamps, unsaved, self._listing.conventions)
         self._finished[None] = version
         self._handed_over.append(partial(self._listed, self._listing, self._snapshot, version))
+
+    def _is_left_out(self, path: str) -> bool:
+        """Opening an ignored copy of a native source must not add its bindings. Python gets answers anywhere."""
+        return language(path) is not Language.PYTHON and bool(self._listing.root_of(path)) and os.path.exists(path)
 
     def _listed(self, listing: Listing, snapshot: Snapshot, version: int) -> None:
         self.index.set_files(listing, snapshot.stamps)

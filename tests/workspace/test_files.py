@@ -207,3 +207,20 @@ def test_a_worker_that_dies_loses_nothing(kiln):
     results += [result for batch in batches for result in batch]
     pool.stop()
     assert results == [expected] * 400
+
+
+def test_opening_an_ignored_copy_adds_no_bindings(sample):
+    project = sample("""
+        --- .gitignore
+        old/
+        --- src/module.cpp
+        PYBIND11_MODULE(_core, m) { m.def("«fire»", &fire); }
+        --- old/module.cpp
+        PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+        --- old/app.py
+        import _core
+        _core.fi│re()
+    """)
+    for name in ("old/module.cpp", "old/app.py"):
+        project.workspace.set_document(project.path(name), project.files[name])
+    project.check(jumps.definition)

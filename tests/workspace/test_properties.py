@@ -6,6 +6,7 @@ import pytest
 from bindnav.server.features import cursor, jumps, references
 from bindnav.server.features.dump import dump
 from bindnav.server.navigator import Navigator
+from bindnav.server.workspace.scan import Job
 from bindnav.server.workspace.workspace import Workspace
 from conftest import TOP
 
@@ -107,3 +108,24 @@ def test_cut_and_shuffled_files_break_nothing(tmp_path, caplog, seed):
     assert Navigator(workspace).ask(ask_everywhere).bindings
     assert "failed" not in caplog.text
     workspace.rest()
+
+
+@pytest.mark.parametrize("file", ["ops.cpp", "ops.py"])
+def test_an_answer_never_mixes_new_text_with_old_facts(sample, file):
+    """In the server, a question can come between the listing of an edit and the job that reads it."""
+    project = sample("""
+        --- ops.cpp
+        TORCH_LIBRARY(kiln, m) { m.def("«fire»", &fire); }
+        --- ops.py
+        import torch
+        torch.library.define("kiln::«fire».twice", "() -> ()")
+        --- app.py
+        import torch
+        torch.ops.kiln.fi│re
+    """)
+    project.check(jumps.definition)
+    project.workspace.set_document(project.path(file), "\n" + project.files[file])
+    project.expected = [(name, (a + (name == file), b + (name == file))) for name, (a, b) in project.expected]
+    project.workspace.work(None)
+    project.workspace.work(Job.PYTHON if file == "ops.cpp" else Job.BINDINGS)
+    project.check(jumps.definition)

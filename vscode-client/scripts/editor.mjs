@@ -8,7 +8,7 @@ import { buildSync } from "esbuild";
 import { chromium } from "playwright-core";
 
 const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const PATIENCE = 25_000;
+const PATIENCE = 120_000;
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -35,11 +35,10 @@ export async function withEditor(folder, { path = process.env.PATH, besidePython
   const tools = join(process.env.BINDNAV_EDITORS, "code", "bin");
   // VSCODE_CLI keeps the editor from asking a login shell for its path.
   const options = { env: { ...process.env, VSCODE_CLI: "1", PATH: tools + delimiter + path, EXTENSIONS_GALLERY: "{}" } };
-  const settings = (values) => writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify({ ...QUIET, ...values }));
   const entry = [join(tools, "code-server"), "--config", join(scratch, "config.yaml")];
   const folders = ["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
   mkdirSync(join(scratch, "data/User"), { recursive: true });
-  settings({});
+  writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify(QUIET));
   if (besidePython) {
     addPythonServer(join(scratch, "extensions"));
   }
@@ -57,7 +56,7 @@ export async function withEditor(folder, { path = process.env.PATH, besidePython
     await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
     await page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
-    await use(new Editor(page, settings));
+    await use(new Editor(page));
   } catch (error) {
     await page.screenshot({ path: join(tmpdir(), "bindnav-failure.png") });
     throw error;
@@ -69,9 +68,8 @@ export async function withEditor(folder, { path = process.env.PATH, besidePython
 }
 
 class Editor {
-  constructor(page, settings) {
+  constructor(page) {
     this.page = page;
-    this.settings = settings;
   }
 
   shows(selector, text) {

@@ -1,9 +1,14 @@
 // node test.mjs SCENARIO PROJECT, where PROJECT is a copy of the example. tests/editors runs this.
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { withEditor } from "./editor.mjs";
 
 const [scenario, project] = process.argv.slice(2);
+
+function configure(settings) {
+  mkdirSync(join(project, ".vscode"), { recursive: true });
+  writeFileSync(join(project, ".vscode/settings.json"), JSON.stringify(settings));
+}
 
 async function navigation(editor) {
   const { keyboard } = editor.page;
@@ -50,9 +55,9 @@ async function navigation(editor) {
 
   await editor.command("View: Close All Editors");
   await editor.page.getByRole("button", { name: "Don't Save" }).click();
-  editor.settings({ "bindnav.exclude": ["src"] });
+  configure({ "bindnav.exclude": ["src"] });
   await editor.shows(".statusbar", "bindnav: 0 bindings");
-  editor.settings({ "bindnav.path": "/no/such/bindnav" });
+  configure({ "bindnav.path": "/no/such/bindnav" });
   await editor.shows(".notification-toast", "which does not exist");
 }
 
@@ -64,6 +69,7 @@ async function setUp(editor) {
   await editor.isAt("shelf.cpp", 11, 5);
 }
 
+configure({});
 if (scenario === "navigation") {
   await withEditor(project, { besidePython: true }, navigation);
 } else {
