@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from functools import cache
 
 import msgspec
 import tree_sitter_python
@@ -31,11 +30,7 @@ _NOT_ASCII = pattern(r"[^\x00-\x7f]")
 _ASKS_FOR_NAME = pattern(r"hasattr | getattr | [Rr]aises | suppress | \bdir\(")
 _EXITS = frozenset(("return_statement", "raise_statement", "continue_statement", "break_statement"))
 _CONTAINERS = frozenset(("block", "ERROR", "else_clause", "finally_clause"))
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_python.language()))
+_PYTHON = Language(tree_sitter_python.language())
 
 
 def summarise(text: str) -> Scope:
@@ -43,7 +38,7 @@ def summarise(text: str) -> Scope:
     source = without_conflict_marks(text)
     source = source if source.isascii() else _NOT_ASCII.sub("_", source)
     reader = _StatementReader(text)
-    reader.statements(_parser().parse(source.encode()).root_node)
+    reader.statements(Parser(_PYTHON).parse(source.encode()).root_node)  # threads cannot share a parser
     return Scope("module", "", -1, 0, len(text), _encoded(reader.body))
 
 

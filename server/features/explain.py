@@ -129,7 +129,7 @@ def _absent(origin: str) -> str:
 def _hints(project: Project, name: str) -> Iterator[str]:
     linker = project.linker
     names = linker.all_names()
-    alike = [name] if linker.named_anywhere(name) else difflib.get_close_matches(name, names, _MOST_NAMES, 0.8)
+    alike = [name] if linker.named_anywhere(name) else difflib.get_close_matches(name, names, _MOST_NAMES, 0.75)
     titles = list(dict.fromkeys(title(project, link) for other in alike for link in linker.named_anywhere(other)))
     if not names:
         yield "No bindings were found in the workspace."
