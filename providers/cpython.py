@@ -14,7 +14,22 @@ from ..patterns.cpp.names import last_part
 from ..patterns.cpp.outline import Function
 from ..patterns.expression import WORD, occurrences, pattern
 from ..patterns.text import Span
-from .facts import UNREADABLE, Binding, Body, Extension, Fact, Handover, Kind, NativeClass, Ownership, Term, Text, Title
+from .facts import (
+    SELF,
+    UNREADABLE,
+    Binding,
+    Body,
+    Extension,
+    Fact,
+    Global,
+    Handover,
+    Kind,
+    NativeClass,
+    Ownership,
+    Term,
+    Text,
+    Title,
+)
 from .files import NativeFile
 from .provider import Provider
 
@@ -28,6 +43,8 @@ _DECLARATION = pattern(r"""
 """)
 _LOOSE_ROW = pattern(r"METH_(?:VARARGS|NOARGS|O|FASTCALL)\b")
 _DESIGNATOR = pattern(r"\. \s*+ (\w++) \s*+ = \s*+")
+_BRANCH = pattern(r"\n [ \t]*+ \# [ \t]*+ (if | el | endif)")
+_IN_PLACE = pattern(r"\( [\w\s]*? (?P<type> Py(?:Method|GetSet|Member)Def | PyType_Slot ) [\s\[\]]++ \) \s*+ (?=\{)")
 _OBJECT_HEAD = pattern(r"\s*+ (?: \.ob_base \s*+ = \s*+ )? Py(?P<variable>Var)?Object_HEAD_INIT \s*+ (?=\()")
 _ASSIGNED_SLOT = pattern(
     r"(?: \. | -> ) \s*+ (?P<slot> tp_(?: name | methods | getset | members | base ) | m_methods ) \s*+ =(?!=) \s*+"
@@ -40,11 +57,12 @@ _GATHERED = pattern(r"vector \s*+ < \s*+ PyMethodDef \s*+ > [\s&]*+ (\w++)")
 _INIT = pattern(r"\b PyInit_(\w++) \s*+ \( [\w\s]*+ \) \s*+ \{")
 _SIZE_OF = pattern(r"sizeof \s*+ \( \s*+ (?: struct \s++ )? (\w++)")
 _DOC = pattern(r"PyDoc_STRVAR \s*+ (?=\()")
+_OWN_POINTER = pattern(r"(?r) (?: struct \s+ )? \b (?! PyObject \b ) (?P<type> \w+ ) \s* \* \s*")
 _NEW_OBJECT = pattern(r"""
       PyObject_(?:GC_)?N(?:ew|EW)\w*+ \s*+ \( \s*+ (?P<type> \w++ )
-    | \( \s*+ (?P<type> \w++ ) \s*+ \* \s*+ \) \s*+ [\w.>-]*? (?: tp_alloc | PyType_GenericAlloc )
-    | \b return \b \s*+ (?: \( [\w\s*]++ \) \s*+ )? (?: \w++:: )*+ (?! PyObject_ )
-      (?: (?P<type> \w+ ) _ (?: Wrap | New ) \s*+ \( | (?P<function> \w++ ) \s*+ \( )
+    | \( \s*+ (?P<type> \w++ ) \s*+ \* \s*+ \) \s*+ [\w.>-]*? (?: tp_alloc | PyType_Generic | PyObject_Call )
+    | \b return \b \s*+ (?! NULL | nullptr ) (?: \( [\w\s*]++ \) \s*+ )? (?: \w++:: )*+ (?! PyObject_ )
+      (?: (?P<type> \w+ ) _ (?: Wrap | New ) \s*+ \( | (?P<function> \w++ ) \s*+ \( | (?P<variable> \w++ ) \s*+ ; )
 """)
 
 _TYPE_FIELDS = {
@@ -107,8 +125,13 @@ class _Scanner:
         elif type_ == "PyModuleDef":
             yield from self._module(made, self._fields(type_, brace), brace)
         else:
-            for row in self._braces(brace):
-                yield from self._slot_row(made, row) if type_.endswith("Slot") else self._row(type_, row, (made,))
+            yield from self._table(type_, brace, made)
+
+    def _table(self, type_: str, brace: int, owner: Term) -> Iterator[Fact]:
+        for row in self._braces(brace):
+            yield from self._slot_row(owner, row) if type_.endswith("Slot") else self._row(type_, row, (owner,))
+        if any(self.source.code[start] != "{" for start, _ in self.source.arguments(brace)):  # an unknown macro's rows
+            yield Binding(UNREADABLE, "function", CONVENTION, (owner,), self.handles.function_at(brace))
 
     def _braces(self, table: int) -> Iterator[int]:
         """The rows of a table, with or without commas and foreign text between them."""
@@ -126,7 +149,17 @@ class _Scanner:
         if head := _OBJECT_HEAD.match(self.source.code, first):
             first, index = brackets.closing[head.end()] + 1, 0 if head["variable"] else -1
         fields: dict[str, Span] = {}
+        branches: list[int] = []
         for start, end in brackets.split(first, brackets.closing[brace]):
+            # Each arm of an `#if` fills the same fields.
+            for directive in _BRANCH.findall(self.source.text, first, start):
+                if directive == "if":
+                    branches.append(index)
+                elif branches and directive == "el":
+                    index = branches[-1]
+                else:
+                    del branches[-1:]
+            first = start
             if designator := _DESIGNATOR.match(self.source.code, start):
                 fields[designator[1]] = designator.end(), end
                 index = names.index(designator[1]) if designator[1] in names else len(names)
@@ -142,6 +175,7 @@ class _Scanner:
         name = part and self.handles.value(part)
         if name is None or (not owners and not isinstance(name, Text)):
             return
+        is_class_method = "ml_flags" in fields and "METH_CLASS" in self.source[fields["ml_flags"]]
         accessors = [self.file.callee(fields[field]) for field in ("ml_meth", "get", "set") if field in fields]
         bodies = [body for called in accessors for body in self.file.bodies(called)]
         # Argument Clinic puts a generated wrapper in the row, and the work in `_impl`.
@@ -156,7 +190,7 @@ class _Scanner:
             owners,
             self.handles.function_at(brace),
             bodies=tuple(bodies),
-            returns=self._returns(bodies[0].symbol, 0) if bodies else None,
+            returns=Derivation(SELF) if is_class_method else self._returns(bodies[0].symbol, 0) if bodies else None,
             doc=self._doc(fields.get("ml_doc") or fields.get("doc")),
             rank=-(type_ == "PyGetSetDef"),
         )
@@ -174,7 +208,9 @@ class _Scanner:
     def _slots(self, whole: Term, fields: dict[str, Span], at: int) -> Iterator[Fact]:
         function = self.handles.function_at(at)
         for field in _PARTS:
-            if field in fields and (part := self.handles.value(fields[field])):
+            if field in fields and (table := _IN_PLACE.match(self.source.code, *fields[field])):
+                yield from self._table(table["type"], table.end(), whole)
+            elif field in fields and (part := self.handles.value(fields[field])):
                 yield Ownership(part, whole, function, stands_for=field == "m_slots")
         literal = self.source.literal(fields["tp_name"]) if "tp_name" in fields else None
         base = self.handles.value(fields["tp_base"]) if "tp_base" in fields else None
@@ -213,6 +249,12 @@ class _Scanner:
             yield from (Ownership(name, owner, function) for owner in owners)
         elif what == "Type":
             yield Binding(Title(name), "class", CONVENTION, owners, function, name)
+        elif rows := self.handles.rows_read_by(parts[1]):
+            for row in rows:
+                cells = list(map(self.handles.value, row))
+                value = next((cell for cell in cells if isinstance(cell, Global)), None)
+                for name in [cell for cell in cells if isinstance(cell, Text)][:1]:
+                    yield Binding(name, "constant", CONVENTION, owners, function, value, needs_owner=what is None)
         else:
             value = self.handles.value(parts[2]) if len(parts) > 2 and not (what or "").endswith("Constant") else None
             yield Binding(name, "constant", CONVENTION, owners, function, value, needs_owner=what is None)
@@ -233,14 +275,24 @@ class _Scanner:
                     yield Ownership(table, whole, function.opening)
 
     def _returns(self, symbol: str, depth: int) -> Derivation | None:
-        """The C struct of the object that a function of this file makes."""
+        """The C struct of the object that a function makes. Of another file's, only the declared type counts."""
         function = self._functions.get(last_part(symbol))
         if function is None or depth > 2:
-            return None
-        for found in reversed(list(_NEW_OBJECT.finditer(self.source.code, *function.body))[-4:]):
-            if made := Derivation(found["type"]) if found["type"] else self._returns(found["function"], depth + 1):
+            return None if depth else Derivation("", (symbol,))
+        if declared := _OWN_POINTER.fullmatch(function.returns):
+            return Derivation(declared["type"])
+        for found in reversed(list(_NEW_OBJECT.finditer(self.source.code, *function.body))[-6:]):
+            type_ = found["type"] or (found["variable"] and self._struct_of(found["variable"], function))
+            if made := Derivation(type_) if type_ else self._returns(found["function"] or "", depth + 1):
                 return made
         return None
+
+    def _struct_of(self, variable: str, function: Function) -> str:
+        """`Shelf`, if the function has a `Shelf* variable`."""
+        code = self.source.code
+        mentions = occurrences(code, variable, function.opening, function.body[1])
+        declared = _OWN_POINTER.match(code, function.opening, mentions[0]) if mentions else None
+        return declared["type"] if declared else ""
 
     def _doc(self, part: Span | None) -> str:
         if part is None:
@@ -270,9 +322,13 @@ PROVIDER = Provider(
         *(
             "PyTypeObject ",
             "METH_",
+            "PyInit_",
+            "tp_base",
             "_SetAttrString(",
             "PyDict_SetItemString(",
             "(getter)",
+            "(PyObject *self",
+            "(PyObject* self",
             "PyObject* module",
             "PyObject *module",
             "PyObject* m)",

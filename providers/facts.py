@@ -12,6 +12,7 @@ from ..patterns.text import Span
 
 FILE_SCOPE = -1
 SYMBOLS = "symbols:"  # the registry of a shared library, which holds every C function that is not static
+SELF = "Self"  # as the type that a class method returns: the class that it is called on
 STUBS = "stubs:"  # the registry of function pointers that a kernel calls to reach each backend
 
 

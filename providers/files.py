@@ -51,7 +51,7 @@ class PythonFile(NamedTuple):
         """The calls of functions with these names, in the file's order. A bare decorator is a call of no arguments."""
         spellings = {name: name for name in names}
         for alias, history in self.module.body.definitions.items():
-            if (original := last_name(history[-1].value)) in spellings:
+            for original in sorted(spellings.keys() & {last_name(definition.value) for definition in history}):
                 spellings.setdefault(alias, spellings[original])
         found: list[FoundCall] = []
         for at, name in sorted((at, name) for word, name in spellings.items() for at in occurrences(self.text, word)):

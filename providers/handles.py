@@ -15,7 +15,7 @@ from ..patterns.cpp.names import Name, last_part
 from ..patterns.cpp.outline import Function
 from ..patterns.cpp.source import NativeSource
 from ..patterns.cpp.types import parse_type
-from ..patterns.expression import is_word, occurrences, pattern
+from ..patterns.expression import WORD, is_word, occurrences, pattern
 from ..patterns.text import Span
 from .facts import (
     FILE_SCOPE,
@@ -38,7 +38,7 @@ from .facts import (
 CLASS_MAKER = pattern(r"""
     class_ | enum_ | native_enum | bind_vector | bind_map | exception | register_(?:local_)?exception
 """)
-MODULE_BLOCK = pattern(r"PYBIND11_(?:EMBEDDED_)?MODULE | NB_MODULE")
+MODULE_BLOCK = pattern(r"PYBIND11_(?:EMBEDDED_)?MODULE | PYBIND11_PLUGIN | NB_MODULE")
 _PASSES_ON = pattern(r"""
       \w*cast | handle | object | module_? | move | forward | ref | string | \w*Ptr | \w*(?:borrow|steal) | PyDoc_STR
     | Py_X?NewRef | PyModule_Create2? | PyModuleDef_Init | PyModule_FromDefAndSpec | PyModule_GetDict
@@ -66,6 +66,7 @@ _RECEIVES = pattern(r"(?P<name> \w++ ) \s*+ (?: =(?!=) | \( | ; )")
 _STATEMENT_START = pattern(r"(?r) [;{}]")
 _RETURN = pattern(r"\b return \b")
 _GIVES_HANDLE = pattern(r"PyMethodDef | class_ | enum_ | module | \bchar\b | \bauto\b | PyObject | PyTypeObject")
+_CELL = pattern(r"(?: \( [\w\s*]++ \) \s*+ )? (?P<name> \w++ ) \s*+ (?: \[ [^\[\]]++ \] \s*+ \. | -> ) \s*+ \w++")
 _NOTHING = frozenset(("NULL", "nullptr", "Py_None", "true", "false"))
 _LIBRARIES = ("py::", "pybind11::", "nb::", "nanobind::", "std::")
 _DEEPEST = 40
@@ -109,6 +110,20 @@ class Handles:
         end = self.source.receiver_end(start)
         return None if end is None else self.value_before(end)
 
+    def rows_read_by(self, part: Span) -> list[list[Span]]:
+        """The cells of each row of the table that a loop reads with `table[i].name` or `row->name`."""
+        source = self.source
+        cell = _CELL.fullmatch(source.code, *part)
+        name, function = cell["name"] if cell else "", source.function_at(part[0])
+        for _ in range(2):
+            history = [entry for scope in (None, function) for entry in self._history(name, scope) if entry[1] == "="]
+            values = (source.brackets.skip_space(at) for at, _, _ in history if at < part[0])
+            value = max(values, default=-1)
+            if source.code.startswith("{", value) and value >= 0:
+                return [source.arguments(row) for row, _ in source.arguments(value) if source.code[row] == "{"]
+            name = word[0] if value >= 0 and (word := WORD.search(source.code, value, value + 80)) else ""
+        return []
+
     def made(self, at: int) -> Made:
         return Made(at, self.function_at(at))
 
@@ -126,6 +141,7 @@ class Handles:
         for function in functions:
             self._find_handovers(function)
         returns = {function.opening: self._returns(function) for function in functions}
+        self._find_callers()
         yield from self._variables()
         yield from self._handovers.values()
         handed = {parameter.function for parameter in self._parameters}
@@ -169,7 +185,7 @@ class Handles:
         name = source.name_before(end) if is_word(last) else None
         if name is None or name.text in _NOTHING or name.text[0].isdigit():
             return None
-        return self._variable(name.text, name.start)
+        return self.receiver(name.start) if name.text == "tp_dict" else self._variable(name.text, name.start)
 
     def _call(self, opening: int) -> Term | None:
         source = self.source
@@ -235,12 +251,19 @@ class Handles:
         start = self._statement_start(at - 1)
         value = brackets.skip_space(at) if sign == "=" else at - 1
         if source.code[value : value + 1] in ("{", ";") and _TABLE_TYPE.search(source.code, start, at):
-            return self.made(value) if "extern" not in source.code[start:at] else None
+            # A type that is neither initialised nor named here is declared ahead of another file's definition.
+            header = source.code[start:at]
+            is_ahead = source.code[value] == ";" and "PyTypeObject" in header and f"{name}.tp_name" not in source.code
+            return None if is_ahead or "extern" in header else self.made(value)
         if sign == ";":
             return None
         if sign != "=":
             type_ = source.name_before(source.code.rfind(name, 0, at))
-            return self.made(value) if type_ and self.makes_class(type_) else self._argument(value, 0)
+            if type_ and self.makes_class(type_):
+                return self.made(value)
+            given = self._argument(value, 0)
+            is_new_module = isinstance(given, Text) and type_ and type_.last in ("module", "module_")
+            return self.extension(given.value) if is_new_module and isinstance(given, Text) else given
         enclosing = brackets.enclosing(at)
         end = brackets.expression_end(at, brackets.closing[enclosing] if enclosing >= 0 else len(source.code))
         return None if use is not None and use < end else self.value((value, brackets.trim(end)))
@@ -322,17 +345,25 @@ class Handles:
             callee = self.source.name_before(opening) if code[opening] == "(" else None
             if callee and not self._is_framework(callee):
                 self.handover(callee, opening)
-            start = self._statement_start(at)
-            receiving = _RECEIVES.search(code, start, min(at + 200, function.body[1]))
-            name = receiving["name"] if receiving else ""
-            if name and name not in names and (history := self._history(name, function)) and history[0][0] > start:
-                names.add(name)
-                pending += occurrences(code, name, history[0][0], function.body[1])
-        for inner in self.source.outline.functions:
-            if function.body[0] < inner.opening < function.body[1] and "char" in inner.parameters:
-                for at in occurrences(code, inner.name, inner.body[1], function.body[1]):
-                    opening = self.source.brackets.skip_space(at + len(inner.name))
-                    if code[opening] == "(" and (callee := self.source.name_before(opening)):
+            for receiving in _RECEIVES.finditer(code, self._statement_start(at), min(at + 200, function.body[1])):
+                name, end = receiving["name"], receiving.end()
+                if name not in names and any(sign_end == end for sign_end, _, _ in self._history(name, function)):
+                    names.add(name)
+                    pending += occurrences(code, name, end, function.body[1])
+                if receiving.start() > at or receiving[0].endswith(";"):
+                    break
+
+    def _find_callers(self) -> None:
+        """This file's calls of each function whose parameter has been given out as a term."""
+        source, done = self.source, set[int]()
+        functions = {function.opening: function for function in source.outline.functions}
+        while pending := sorted({parameter.function for parameter in self._parameters} - done):
+            done.update(pending)
+            for name in (last_part(functions[opening].name) for opening in pending):
+                for at in occurrences(source.code, name):
+                    opening = source.brackets.skip_space(at + len(name))
+                    is_call = source.code.startswith("(", opening) and opening not in functions
+                    if is_call and source.function_at(at) and (callee := source.name_before(opening)):
                         self.handover(callee, opening)
 
     def _is_framework(self, callee: Name) -> bool:

@@ -38,6 +38,7 @@ _LINK = pattern(r"""
     (?: \. | -> ) \s*+ (?: template \s++ )?
     (?P<method> def (?: _\w++ )? | value | attr | add_object | export_values ) \s*+ (?=\()
 """)
+_INCLUDE = pattern(r"\#include \b")
 _SET_ATTRIBUTE = pattern(r"::setattr \s*+ (?=\()")
 _CLASS = pattern(r"(?: class_ | enum_ | native_enum | bind_vector | bind_map | exception ) \b")
 _CONSTRUCTED = pattern(r"\s*+ (?: \w++ \s*+ )? (?=[({])")
@@ -50,7 +51,14 @@ _ARGUMENT_NAME = pattern(r"""\b arg \s*+ \( \s*+ "(\w++)" | "(\w++)" \s*+ _a \b"
 
 
 def scan(file: NativeFile) -> Iterator[Fact]:
-    return _Scanner(file).facts()
+    facts = list(_Scanner(file).facts())
+    yield from facts
+    # A file that is included in the middle of a function may add to whatever is bound there.
+    including = {file.handles.function_at(found.start()) for found in _INCLUDE.finditer(file.source.text)}
+    for fact in facts:
+        if isinstance(fact, Binding) and fact.function != FILE_SCOPE and fact.function in including:
+            owners = (*fact.owners, *([fact.value] if fact.value else []))
+            yield Binding(UNREADABLE, "function", fact.convention, owners, fact.function)
 
 
 class _Scanner:
@@ -151,13 +159,8 @@ class _Scanner:
             name, parts = Text("__init__", source.span(parts[0][0], constructor.end() - 1)), [parts[0], *parts]
         else:
             name = self.handles.value(parts[0]) if len(parts) > 1 or method in ("attr", "def_submodule") else None
-        if (
-            name is None
-            and len(parts) > 1
-            and method.startswith("def")
-            and source.code[parts[0][1] - 1] != "]"
-            and "::" not in source[parts[0]]
-        ):
+        is_operator = method.startswith("def") and (source[parts[0]].endswith("]") or "::" in source[parts[0]])
+        if name is None and (len(parts) > 1 or method == "attr") and not is_operator:
             name = UNREADABLE
         if name is None or (isinstance(name, Text) and not name.value.isidentifier()):
             return
@@ -222,7 +225,15 @@ class _Scanner:
 PROVIDER = Provider(
     "pybind11",
     (
-        *("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "NB_MODULE", "py::module", "pybind11::module", "::module_"),
+        *(
+            "PYBIND11_MODULE",
+            "PYBIND11_EMBEDDED_MODULE",
+            "PYBIND11_PLUGIN",
+            "NB_MODULE",
+            "py::module",
+            "pybind11::module",
+            "::module_",
+        ),
         *(
             "class_<",
             "::enum_<",

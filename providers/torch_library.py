@@ -160,6 +160,7 @@ PROVIDER = Provider(
             "library.define",
             "library.impl",
             "library.register_",
+            "library.custom_op",
             "custom_op(",
             "triton_op(",
         ),

@@ -13,7 +13,7 @@ T = TypeVar("T")
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
 STUBS = (".pyi", ".pyi.in")
 VENDOR_FOLDERS = frozenset(
-    ("third_party", "third-party", "thirdparty", "3rdparty", "vendor", "vendored", "_vendor", "extern", "external")
+    "third_party third-party thirdparty 3rdparty vendor vendored _vendor extern external deps subprojects".split()
 )
 _NATIVE = (*HEADERS, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m")
 _PYTHON = (".py", *STUBS)

@@ -197,7 +197,11 @@ class Expansion:
 
 def _writes_names(macro: Macro) -> bool:
     """Whether the macro may write a name, a table's row, a link of a chain or a function's definition."""
-    if macro.body[0] in '{".' or ("#" in macro.body and not macro.body.startswith(("do", "if", "case", "("))):
+    if (
+        macro.body[0] in '".'
+        or (macro.body[0] == "{" and '"' in macro.body)
+        or ("#" in macro.body and not macro.body.startswith(("do", "if", "case", "(")))
+    ):
         return True
     function = _WRITES_FUNCTION.match(macro.body)
     return function is not None and not set(WORD.findall(function[1])).isdisjoint(macro.parameters or ())

@@ -9,6 +9,7 @@ from .mask import Directive
 
 _DEFINE = pattern(r"\s*+ (?P<name> \w++ ) (?: \( (?P<parameters> [^()]*+ ) \) )? (?P<body> .* )")
 _CALLED = pattern(r"(\w++) \s*+ \(")
+_ROW = pattern(r"\{ \s*+ (?: \( [\w\s*]++ \) \s*+ )? \#")
 _PLAIN = pattern(r"""[\w\s\#,()"./:]*+""")
 
 
@@ -23,6 +24,11 @@ class Macro(Record, frozen=True):
     def applies_parameter(self) -> bool:
         """`#define FOR_EACH_COLOUR(X) X(red) X(green)`"""
         return bool(self.parameters) and not set(_CALLED.findall(self.body)).isdisjoint(self.parameters)
+
+    @property
+    def writes_row(self) -> bool:
+        """`#define METHOD(name) {#name, shelf_##name, flags}`"""
+        return _ROW.match(self.body) is not None
 
     @property
     def spells_name(self) -> bool:

@@ -6,16 +6,20 @@ from functools import cached_property
 
 from ...patterns.expression import occurrences, pattern
 from ...providers.facts import Binding, Handover, Implementation, Ownership, Routine
-from ..index.store import COMPUTED
+from ..index.store import COMPUTED, WITH_VALUE
 from ..index.terms import Owner
-from ..paths import STUBS
+from ..paths import STUBS, best, is_test, nearness
 from ..project import Project
 from ..workspace.scan import Job
 
-_ASSIGNED = pattern(r"""\s*+ (?: :[^=\n]*+ )? =(?!=)""")
+_ASSIGNED = pattern(r"(?: , [ ]*+ \w++ \. [\w.]++ )*+ \s*+ (?: :[^=\n]*+ )? =(?!=)")
 _NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( [^\n]* , \s* | __dict__\[ ) ['"]""")
 _SETS_ATTRIBUTES = pattern(r"setattr \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"]")
+_SOME_CLASS = pattern(r"(?i) \w*? (?: cls | class_? | klass | type_? )")
+_CLASS_AS_ITEM = pattern(r"[(\[,] \s*+ (?: \w++\. )*+ ([A-Z]\w*+) (?= \s*+ [,)\]] )")
 _FILLS_DICT = pattern(r"""\.__dict__ (?: \.update | \[ [^'"] ) (?<= \b (\w+) \.__dict__ (?: \.update | \[. ) )""")
+
+OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
 
 
 class Certainty:
@@ -84,12 +88,24 @@ class Certainty:
                     return True
         return False
 
+    def _modules_near(self, path: str) -> list[Owner]:
+        """The modules that an addition with no known name and no known owner is most likely made to."""
+        modules = (found for found in self._index.find(Binding, WITH_VALUE) if found[1].kind == "module")
+        nearest = best(modules, lambda found: nearness(found[0], path))
+        return [owner for file, module in nearest for owner in self._linker.terms.owners(module.value, file, ())]
+
     @cached_property
     def filled_in_python(self) -> set[str]:
-        """The words for objects that Python gives attributes with computed names."""
-        ways = (("setattr", _SETS_ATTRIBUTES), ("__dict__", _FILLS_DICT))
-        text = self._project.sources.text
-        return {name for word, way in ways for path in self._index.mentioners(word) for name in way.findall(text(path))}
+        """The words for objects that Python gives attributes with computed names, itself or through a parameter."""
+        found = set[str]()
+        for word, way in (("setattr", _SETS_ATTRIBUTES), ("__dict__", _FILLS_DICT)):
+            for path in self._index.mentioners(word):
+                text = self._project.sources.text(path)
+                filled = way.findall(text)
+                found.update(filled)
+                if any(map(_SOME_CLASS.fullmatch, filled)) and not is_test(self._index.listing.relative(path)):
+                    found.update(_CLASS_AS_ITEM.findall(text))
+        return found
 
     @cached_property
     def _open(self) -> set[Owner]:
@@ -97,7 +113,9 @@ class Certainty:
         for path, binding in self._index.find_anywhere(Binding, COMPUTED):
             for frame in terms.frames(path, binding.function):
                 if not terms.labels(binding.name, path, frame):
-                    found.update(owner for term in binding.owners for owner in terms.owners(term, path, frame))
+                    owners = [owner for term in binding.owners for owner in terms.owners(term, path, frame)]
+                    is_lost = binding.kind == "constant" and not (owners or binding.needs_owner)
+                    found.update(self._modules_near(path) if is_lost else owners)
         for path, ownership in self._index.find(Ownership):
             for frame in terms.frames(path, ownership.function):
                 if not terms.owners(ownership.part, path, frame):

@@ -7,7 +7,7 @@ from ...patterns.python.summary import STAR, Definition, Scope
 from ..index.terms import Owner
 from ..project import Project
 from ..resolver import natives
-from .certainty import Certainty
+from .certainty import OF_EVERY_CLASS, Certainty
 from .findings import Finding
 
 _FOR_TYPING_ONLY = frozenset(("Protocol", "TypedDict", "NamedTuple", "Generic", "type_check_only"))
@@ -24,11 +24,7 @@ def _compare(project: Project, certainty: Certainty, stub: str, scope: Scope, ow
     title = next((name for owner in owners for name in linker.names(owner)), scope.name)
     is_known = all(map(certainty.knows, owners)) and not any(linker.inherited(owner, "__getattr__") for owner in owners)
     for name, (definition, *_) in definitions.items():
-        inner = (
-            project.sources.summary(stub).chain_to(definition.at)[-1]
-            if isinstance(definition.value, nodes.Defined)
-            else None
-        )
+        inner = _scope_of(project, stub, definition)
         links = [link for owner in owners for link in linker.inherited(owner, name)]
         if links and inner and inner.kind == "class":
             yield from _compare(
@@ -38,6 +34,7 @@ def _compare(project: Project, certainty: Certainty, stub: str, scope: Scope, ow
             inherits = scope.kind == "class" and any(
                 not natives.opened(project.resolver, project.resolver.evaluate(stub, base))[:1] for base in scope.bases
             )
+            inherits |= scope.kind == "class" and name in OF_EVERY_CLASS
             if not inherits and not certainty.is_added_in_python(name, owners[0]):
                 nearest = "".join(f"; did you mean `{other}`?" for other in certainty.nearest(owners[0], name)[:1])
                 yield Finding(
@@ -54,6 +51,17 @@ def _compare(project: Project, certainty: Certainty, stub: str, scope: Scope, ow
         for link in linker.preferred(link for owner in owners for link in linker.members(owner, name))[:1]:
             if name not in definitions and not name.startswith("_") and linker.kind(link) != "module":
                 yield Finding(link.path, link.span, "missing-stub", f"the stub of `{title}` does not declare `{name}`")
+
+
+def is_for_typing(project: Project, stub: str, name: str) -> bool:
+    """Whether the stub has the name as an alias, a protocol or the like, which no binding is expected for."""
+    definitions = project.sources.summary(stub).body.definitions.get(name, [])
+    return any(not _claims_binding(name, d, _scope_of(project, stub, d)) for d in definitions[:1])
+
+
+def _scope_of(project: Project, stub: str, definition: Definition) -> Scope | None:
+    is_statement = isinstance(definition.value, nodes.Defined)
+    return project.sources.summary(stub).chain_to(definition.at)[-1] if is_statement else None
 
 
 def _claims_binding(name: str, definition: Definition, inner: Scope | None) -> bool:

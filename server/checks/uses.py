@@ -13,8 +13,9 @@ from ..paths import STUBS
 from ..project import Project
 from ..resolver import attributes, imports, natives, sites
 from ..resolver.values import Module, Namespace, NativeObject, Value, known
-from .certainty import Certainty
+from .certainty import OF_EVERY_CLASS, Certainty
 from .findings import Finding
+from .stubs import is_for_typing
 
 _ATTRIBUTE = pattern(r"\. (\w++)")
 _RECEIVER = pattern(r"\b (\w++) (?= \.\w | [ ]++import\b )")
@@ -22,7 +23,6 @@ _IMPORT = pattern(r"[ ]++ import \b \s*+ (?P<star> \* )?")
 _ALIASED_AFTER = pattern(r"""[ ]++ as [ ]++ (\w++)""")
 _ALIASED_BEFORE = pattern(r"""(?r) (\w++) [ ]*+ (?: :[^=\n]*+ )? = [ ]*+ (?: [\w.]*+ \( ["'] )? [\w.]*+""")
 _DYNAMIC = pattern(r"globals\(\) | __getattr__ | sys\.modules | \b exec\( | __path__")
-_OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))
 _MOST_ALIASES = 500
 
 
@@ -91,8 +91,8 @@ class MissingBindings:
         owners = [self._owners(holder) for holder in holders]
         if not (owners and all(owners)) or len(holders) < len(receivers) or any(self._has(h, name) for h in holders):
             return ""
-        if name.startswith("_") and name[1:2].isupper() and known(resolver.evaluate(path, site)):
-            return ""  # a class that the stub has for typing only
+        if any(isinstance(h, Module) and h.stub and is_for_typing(self._project, h.stub, name) for h in holders):
+            return ""
         if nodes.last_name(site.value) in self._certainty.filled_in_python:
             return ""
         owner = owners[0][0]
@@ -120,13 +120,16 @@ class MissingBindings:
         if isinstance(holder, NativeObject):
             is_class = holder.owner in linker.classes
             return bool(linker.inherited(holder.owner, name) or linker.orphans(name)) or (
-                is_class and name in _OF_EVERY_CLASS
+                is_class and name in OF_EVERY_CLASS
             )
         if isinstance(holder, Module) and not self._is_python(holder):
             declared = self._resolver.modules.child(holder, name)
             return bool(
                 declared or linker.orphans(name) or any(linker.members(owner, name) for owner in self._owners(holder))
             )
+        # If a Python module imports the name in vain, the fault is reported there.
+        if isinstance(holder, Module) and name in self._project.sources.summary(holder.source).body.definitions:
+            return True
         return bool(known(attributes.attribute(self._resolver, holder, name)))
 
     def _is_python(self, module: Module) -> bool:
@@ -153,8 +156,10 @@ class MissingBindings:
                 own = [*filter(self._certainty.members.__contains__, [Owner(name)])]
                 is_static = all(parts) and not _DYNAMIC.search(self._project.sources.text(source))
                 owners = [*own, *(owner for part in parts for owner in part)] if is_static else []
-            case Module():
-                owners = imports.likeliest_extensions(self._resolver, holder)
+            case Module(name):
+                # `import _core` may mean `kiln._core`, which is enough for a jump only.
+                likeliest = imports.likeliest_extensions(self._resolver, holder)
+                owners = likeliest if "." in name or all(owner.name == name for owner in likeliest) else []
             case _:
                 owners = []
         return owners if all(owner in self._known for owner in owners) else []

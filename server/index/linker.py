@@ -90,11 +90,12 @@ class Linker:
         return next(filter(None, (self.members(class_, name) for class_ in self.lineage(owner))), list[Link]())
 
     def orphans(self, name: str) -> list[Link]:
-        """The bindings of this name that no Python name is known to lead to."""
+        """The bindings of this name that no module or class is seen to hold."""
         return [
             link
             for link in self.named(name)
-            if link.binding.kind != "module" and not (link.owner and self.names(link.owner))
+            if link.binding.kind != "module"
+            and (not (link.owner and self.names(link.owner)) or link in self._unexported.get(name, ()))
         ]
 
     def preferred(self, links: Iterable[Link]) -> list[Link]:

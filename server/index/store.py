@@ -58,10 +58,7 @@ class Index:
         self.ready = jobs
 
     def set_files(self, listing: Listing, stamps: Mapping[str, str]) -> None:
-        if stamps.keys() != self.stamps.keys() or (listing.roots, listing.python_paths) != (
-            self.listing.roots,
-            self.listing.python_paths,
-        ):
+        if stamps.keys() != self.stamps.keys() or listing.layout != self.listing.layout:
             self.paths_version += 1
             self.facts_version += 1
         self.version += 1

@@ -1,5 +1,6 @@
 """Finding the definition of a C++ function or class from the way that another file spells its name."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class Symbols:
         classes = self.lineage(Type(scope), near) if scope else []
         if classes:
             members = ([f for f in found if _scope(f) == last_part(class_.name)] for _, class_, _ in classes)
-            found = next(filter(None, members), list[Definition]())
+            found = next(filter(None, members), None) or [f for f in found if self._overrides(f, last_part(scope))]
         else:
             found = best(found, lambda f: bool(scope) and f"::{f.function.name}".endswith(f"::{symbol}"))
             if not scope or (found and _scope(found[0]) != last_part(scope) and scope[0].islower()):
@@ -88,17 +89,23 @@ class Symbols:
 
     def _named(self, name: str, near: str, scope: str) -> list[Definition]:
         def all_of(path: str) -> Iterator[Definition]:
-            functions = self.sources.outline(path).functions
-            visible = path == near or path.endswith(HEADERS)
-            return (Definition(path, f) for f in functions if last_part(f.name) == name and (visible or not f.private))
+            return (Definition(path, f) for f in self.sources.outline(path).functions if last_part(f.name) == name)
 
         paths = self._definers(name, near, scope)
         own = [f for f in all_of(near) if not scope or _scope(f) == scope] if near in paths else []
-        return own or [definition for path in paths for definition in all_of(path)]
+        found = own or [definition for path in paths for definition in all_of(path)]
+        visible = [f for f in found if f.path == near or f.path.endswith(HEADERS) or not f.function.private]
+        # A neighbour's static function is the last resort: some projects include their sources in one another.
+        return visible or [f for f in found if os.path.dirname(f.path) == os.path.dirname(near)]
+
+    def _overrides(self, definition: Definition, base: str) -> bool:
+        """A pure virtual function is implemented in the classes that derive from its own."""
+        lineage = self.lineage(Type(_scope(definition)), definition.path)
+        return any(last_part(class_.name) == base for _, class_, _ in lineage)
 
     def _is_method(self, definition: Definition) -> bool:
         scope = _scope(definition)
-        return scope[:1].isupper() or any(
+        return (definition.function.is_qualified and scope[:1].isupper()) or any(
             last_part(c.name) == scope for c in self.sources.outline(definition.path).classes
         )
 

@@ -123,11 +123,8 @@ class Terms:
             yield ()
 
     def callees(self, caller: str, call: Handover, frame: Frame) -> list[tuple[str, Routine]]:
-        found = [
-            (path, routine)
-            for path, routine in self._index.find(Routine, last_part(call.callee))
-            if path == caller or not routine.private
-        ]
+        # Another file's static function is the last resort: that file may be included in this one.
+        found = best(self._index.find(Routine, last_part(call.callee)), lambda f: f[0] == caller or not f[1].private)
         # A class's function may be one that it inherits.
         found = [f for f in found if _agree(f[1].name, call.callee)] or (found if call.callee[0].isupper() else [])
         found = best(found, lambda f: f"::{f[1].name}".endswith(f"::{call.callee}"))

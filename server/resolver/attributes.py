@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict, deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -39,6 +40,9 @@ if TYPE_CHECKING:
 _PROPERTIES = frozenset(
     ("property", "cached_property", "lazy_property", "classproperty", "setter", "deleter", "getter")
 )
+_OF_BUILTINS = frozenset(
+    name for type_ in (list, deque, OrderedDict, set, str, bytes, int, float) for name in dir(type_)
+)
 _MOST_ASSIGNMENTS = 6
 
 
@@ -61,7 +65,7 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
                 return (Namespace(registry),)
             return natives.of_absent_module(resolver, origin, name) or (External(f"{origin}.{name}"[:200]),)
         case Builtin(type_, items):
-            return (Builtin(f"{type_}.{name}"[:40], items),)
+            return (Builtin(f"{type_}.{name}"[:40], items),) if name in _OF_BUILTINS else ()
         case _:
             return UNKNOWN
 

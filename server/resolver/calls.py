@@ -38,6 +38,7 @@ _SAME_THING = frozenset(
     ("copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod", "weakref.proxy")
 )
 _IMPORTERS = ("import_module", "importorskip")
+_SOME_MODULE = (External("import_module()"),)
 _MOST_RETURNS = 6
 
 
@@ -45,8 +46,9 @@ def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
     function = call.function
     if call.arguments and _DOCUMENTS.search(nodes.last_name(function)):
         return resolver.evaluate(path, call.arguments[0])  # attaches doc text to a native function, and returns that
-    if nodes.last_name(function) in _IMPORTERS and isinstance(module := call.argument(0), nodes.String):
-        return imports.import_module(resolver, path, module.value)
+    if nodes.last_name(function) in _IMPORTERS:
+        module = call.argument(0)
+        return imports.import_module(resolver, path, module.value) if isinstance(module, nodes.String) else _SOME_MODULE
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
         return tuple(Namespace(export.registry, export.prefix) for export in exports)
     if isinstance(name := call.argument(0), nodes.String):

@@ -28,9 +28,12 @@ if TYPE_CHECKING:
     from .resolver import Resolver
 
 _SAMPLE = 8  # items of a literal that are evaluated
-_SEQUENCES = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"))
+_SEQUENCES = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "collections.deque"))
 _SCALARS = {
-    **{name: name for name in ("int", "float", "bool", "str", "bytes", "bytearray", "dict", "slice")},
+    **{
+        name: name
+        for name in ("int", "float", "bool", "str", "bytes", "bytearray", "memoryview", "complex", "dict", "slice")
+    },
     "len": "int",
     "isinstance": "bool",
     "hasattr": "bool",

@@ -29,65 +29,15 @@ if TYPE_CHECKING:
 Sketch = tuple[str, ClassSketch]
 
 _MOST_EVIDENCE = 12
+_AMPLE = 5  # attributes, which a class has by more than chance
 _MOST_CLASSES = 3
 _LARGEST_CLASS = 100_000  # characters
 _ARRAY = frozenset(
-    [
-        "T",
-        "all",
-        "any",
-        "argmax",
-        "argmin",
-        "argsort",
-        "astype",
-        "base",
-        "clip",
-        "conj",
-        "conjugate",
-        "copy",
-        "cumprod",
-        "cumsum",
-        "data",
-        "diagonal",
-        "dot",
-        "dtype",
-        "fill",
-        "flags",
-        "flat",
-        "flatten",
-        "imag",
-        "item",
-        "itemsize",
-        "max",
-        "mean",
-        "min",
-        "nbytes",
-        "ndim",
-        "nonzero",
-        "prod",
-        "put",
-        "ravel",
-        "real",
-        "repeat",
-        "reshape",
-        "resize",
-        "round",
-        "shape",
-        "size",
-        "sort",
-        "squeeze",
-        "std",
-        "strides",
-        "sum",
-        "swapaxes",
-        "take",
-        "tobytes",
-        "tolist",
-        "trace",
-        "transpose",
-        "var",
-        "view",
-    ]
+    """
+    T all any argmax argmin argsort astype base clip conj conjugate copy cumprod cumsum data diagonal dot dtype fill
+    flags flat flatten imag item itemsize max mean min nbytes ndim nonzero prod put ravel real repeat reshape resize
+    round shape size sort squeeze std strides sum swapaxes take tobytes tolist trace transpose var view
+    """.split()
 )
 
 
@@ -152,9 +102,10 @@ class Guesser:
             return self._fit(candidate[0], used, path), alike, self._is_central(candidate[0], path), mentioned
 
         chosen = best(candidates, merit)
-        fit, alike, _, mentioned = merit(chosen[0])
+        fit, alike, central, mentioned = merit(chosen[0])
         # A receiver that is named after a class that its file names wins a tie.
-        if not base and (2 * fit <= len(used) or fit + (alike and mentioned) <= self._best_rival(path, name, used)):
+        rival = self._best_rival(path, node, used, anywhere=len(used) >= _AMPLE and not (central or mentioned))
+        if not base and (2 * fit <= len(used) or fit + (alike and mentioned) <= rival):
             return ()
         if len({found[0].place for _, found in chosen}) > 1:
             return ()
@@ -240,9 +191,12 @@ class Guesser:
             )
         return sum(bool(known(attributes.attribute(self._resolver, instance, name))) for name in used)
 
-    def _best_rival(self, path: str, name: str, used: list[str]) -> int:
-        """How many of the used attributes the best-fitting class that is not native has."""
-        words = self._index.words_of(path)
+    def _best_rival(self, path: str, node: nodes.Attribute, used: list[str], anywhere: bool) -> int:
+        """How many of the used attributes the best-fitting Python class has, of those in sight or `anywhere`."""
+        name, words = node.name, self._index.words_of(path)
+        # A class that hands its calls on to a private field is seldom wrapping one of its own kind.
+        is_field = nodes.dotted(node.value).startswith("self._")
+        wrappers = [(path, scope.at) for scope in self._resolver.chain(path, node.at) if is_field]
         tables = [*_standard_types(), _ARRAY] if " numpy " in words else _standard_types()
         fits = [len(table.intersection(used)) for table in tables if name in table]
         for file, sketch in self._declared_by(name):
@@ -252,11 +206,19 @@ class Guesser:
                 or f" {sketch.name} " in words
                 or f" {module} " in words
                 or os.path.dirname(file) == os.path.dirname(path)
+                or (anywhere and not is_test(self._index.listing.relative(file)))
             )
-            if in_sight and not self._resolver.exports(file, sketch.at):
-                members = "".join(found.members for found in self._with_bases(sketch, 0))
-                fits.append(sum(f" {other} " in members for other in used))
+            if in_sight and (file, sketch.at) not in wrappers and not self._resolver.exports(file, sketch.at):
+                lineage = self._with_bases(sketch, 0)
+                members = "".join(found.members for found in lineage)
+                links = (link for found in lineage for base in found.bases for link in self._natives_named(base))
+                bases = [owner for link in links for owner in self._linker.values(link)]
+                fits.append(sum(f" {n} " in members or any(self._linker.inherited(b, n) for b in bases) for n in used))
         return max(fits, default=0)
+
+    def _natives_named(self, base: str) -> list[Link]:
+        """A native base is often imported with an underscore, to leave its name to the subclass."""
+        return self._linker.named(base) or self._linker.named(base.lstrip("_"))
 
     def _with_bases(self, sketch: ClassSketch, depth: int) -> list[ClassSketch]:
         bases = [found for base in sketch.bases for _, found in self.classes_named(base)[:2]] if depth < 3 else []

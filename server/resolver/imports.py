@@ -108,9 +108,11 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
         shadowed = module.name.rpartition(".")[2].startswith("_") and module.source and not module.folder
         if found := _namespace(module, name) or (shadowed and _native(resolver, module, name)):
             return found
-        if found := in_file(resolver, module.source, name):
-            return found
         child = resolver.modules.child(module, name)
+        if found := in_file(resolver, module.source, name):
+            # `import kiln.fire` sets the name too, and then its definition is what a failed import leaves.
+            is_imported = f"import {module.name}.{name}\n" in resolver.sources.text(module.source)
+            return union([_unwritten(resolver, module, name, child), found]) if is_imported else found
         if child and child.source:
             return (child,)
         return (

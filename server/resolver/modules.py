@@ -19,7 +19,7 @@ class Modules:
     def __init__(self, index: Index) -> None:
         self._listing, self._files = index.listing, index.stamps
         self._top: dict[tuple[str, str], Module | None] = {}
-        self._names: dict[str, str] = {}
+        self._names = dict(index.listing.packages)
 
     def top_level(self, name: str, importer: str) -> Module | None:
         key = name, os.path.dirname(importer)
@@ -58,6 +58,9 @@ class Modules:
                 nearness(parent, folder),
             )
 
+        for stem, package in self._listing.packages.items():
+            if package == name and self._is_package(stem):
+                return self._at(stem, name)
         standard = name in sys.stdlib_module_names
         parents = [
             parent

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ...patterns.cpp.callables import Derivation
 from ...patterns.python import nodes
 from ...patterns.python.summary import Definition
-from ...providers.facts import Export
+from ...providers.facts import SELF, Export
 from ..index.linker import Link, is_registry
 from ..index.results import Shape
 from ..index.terms import Owner
@@ -86,6 +87,8 @@ def result(resolver: Resolver, value: Native) -> Values:
             not (isinstance(v, Instance) and isinstance(v.of, Class) and v.of.path.endswith(STUBS)) for v in stubbed
         ):
             return stubbed
+        if links[0].binding.returns == Derivation(SELF) and (receiver := value.receiver):
+            return (Instance(receiver) if isinstance(receiver, Class | NativeObject) else receiver,)
         shapes = [(shape, link.file) for link in schemas or links for shape in resolver.results.of(link)]
         return union(_from_shape(resolver, *found) for found in shapes) or stubbed or UNKNOWN
 
@@ -107,22 +110,16 @@ def instance_of(resolver: Resolver, class_: Owner, near: str) -> Values:
 def declared_by_stub(resolver: Resolver, stub: str, names: list[str]) -> Values:
     """The binding that a stub declares under this path of names."""
     module = resolver.modules.of_file(stub)
-    if (
-        module.source
-        and imports.in_file(resolver, module.source, names[0])
-        and not imports.extensions(resolver, module)
-    ):
-        return ()
-    owners = [*behind_module(resolver, module), Owner(module.name)]
-    links: list[Link] = []
-    for number, name in enumerate(names):
-        links = [link for owner in owners for link in resolver.linker.inherited(owner, name)]
-        if not links and not number and len(owners) > 1:
-            links = best(
-                (link for link in resolver.linker.orphans(name) if link.binding.kind == "class"),
-                lambda link: nearness(link.path, stub),
-            )
-        owners = [owner for link in links for owner in resolver.linker.values(link)]
+    linker, (first, *rest) = resolver.linker, names
+    in_source = () if imports.extensions(resolver, module) else imports.in_file(resolver, module.source, first)
+    links = [link for value in in_source if isinstance(value, Native) for link in value.links]
+    if not in_source:
+        owners = behind_module(resolver, module)
+        links = [link for owner in (*owners, Owner(module.name)) for link in linker.inherited(owner, first)]
+        classes = (link for link in linker.orphans(first) if link.binding.kind == "class" and (owners or module.source))
+        links = links or best(classes, lambda link: nearness(link.path, stub))
+    for name in rest:
+        links = [inner for link in links for owner in linker.values(link) for inner in linker.inherited(owner, name)]
     return native(links)
 
 

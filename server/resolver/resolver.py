@@ -29,6 +29,7 @@ from .values import (
     Class,
     External,
     Function,
+    Instance,
     Native,
     Unsure,
     Values,
@@ -96,6 +97,9 @@ class Resolver:
         receivers = self.evaluate(path, node.value)
         if receivers == (NONE,) and isinstance(node.value, nodes.Name):
             receivers = imports.set_from_outside(self, path, node.value)
+        if any(isinstance(receiver, External) and receiver.name.endswith("()") for receiver in receivers):
+            # What may as well be a library's object is left to the Python server.
+            receivers = tuple(receiver for receiver in receivers if not isinstance(receiver, Instance))
         values = union(attributes.attribute(self, receiver, node.name) for receiver in known(receivers))
         if not known(values) and any(
             isinstance(receiver, Unsure) or attributes.is_reflected(self, receiver) for receiver in receivers

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ...patterns.expression import pattern
 from ...patterns.limits import UnusableFile
 from ...providers.custom import Convention
 from ..paths import VENDOR_FOLDERS, is_within, language
@@ -12,6 +13,9 @@ from .reading import read_text, stamp_of
 from .settings import Settings, SettingsError, load_settings
 
 IGNORE_FILE = ".gitignore"
+PROJECT_FILES = ("setup.py", "pyproject.toml")
+_PACKAGE_TABLE = pattern(r"""package[-_]dir (?: ["']? \s*+ [=:] \s*+ \{ | \] ) ( [^}\[]*+ )""")
+_PACKAGE_ENTRY = pattern(r"""(?<![\w.]) (\w++) (?: ["'] \s*+ [=:] | \s*+ = ) \s*+ ["'] ([\w./-]++) ["']""")
 _NEVER_SOURCES = frozenset(("node_modules", "__pycache__", "site-packages", "dist-packages"))
 _NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
 _BUILD_COPIES = ("lib", "bdist.", "temp.")
@@ -19,17 +23,26 @@ _BUILD_COPIES = ("lib", "bdist.", "temp.")
 
 @dataclass
 class Listing:
-    """`files` maps each path to a stamp that changes with its text. `roots` has the extra ones last."""
+    """`files` maps each path to a stamp that changes with its text. `roots` has the extra ones last.
+
+    `packages` has the folders that are installed under another name than their own, with that name.
+    """
 
     roots: dict[str, Settings] = field(default_factory=dict[str, Settings])
     files: dict[str, str] = field(default_factory=dict[str, str])
     folders: set[str] = field(default_factory=set[str])
     python_paths: list[str] = field(default_factory=list[str])
+    packages: dict[str, str] = field(default_factory=dict[str, str])
     errors: list[str] = field(default_factory=list[str])
 
     @property
     def conventions(self) -> tuple[Convention, ...]:
         return tuple(dict.fromkeys(convention for settings in self.roots.values() for convention in settings.patterns))
+
+    @property
+    def layout(self) -> object:
+        """What decides, besides the files' paths, where an import leads."""
+        return self.roots, self.python_paths, self.packages
 
     def root_of(self, path: str) -> str | None:
         return next((root for root in self.roots if is_within(path, root)), None)
@@ -57,7 +70,15 @@ def list_files(folders: Iterable[str], editor: Settings) -> Listing:
     walker = _Walker(listing)
     for root, settings in listing.roots.items():
         walker.walk(root, settings)
+        listing.packages |= _renamed_packages(root)
     return listing
+
+
+def _renamed_packages(root: str) -> dict[str, str]:
+    """From setuptools' `package_dir={"kiln": "lib"}`, or the table `package-dir` in `pyproject.toml`."""
+    tables = (table for name in PROJECT_FILES for table in _PACKAGE_TABLE.findall(_text(os.path.join(root, name))))
+    pairs = (pair for table in tables for pair in _PACKAGE_ENTRY.findall(table))
+    return {_resolved(root, folder): name for name, folder in pairs if os.path.basename(folder) != name}
 
 
 def _resolved(folder: str, path: str) -> str:
@@ -133,10 +154,14 @@ class _Walker:
 
 
 def _rules(folder: str, name: str) -> tuple[Rules, ...]:
+    return (Rules(folder, _text(os.path.join(folder, name)).split("\n")),)
+
+
+def _text(path: str) -> str:
     try:
-        return (Rules(folder, read_text(os.path.join(folder, name)).split("\n")),)
+        return read_text(path)
     except UnusableFile:
-        return ()
+        return ""
 
 
 def _ignored(entry: os.DirEntry[str], folder: str, rules: tuple[Rules, ...], is_folder: bool) -> bool:

@@ -20,7 +20,9 @@ def leads_to_binding(macro: Macro) -> bool | None:
     """None for a macro that a provider reads as it stands."""
     if any(provider.reserved and provider.reserved.fullmatch(macro.name) for provider in NATIVE):
         return None
-    return bool(_markers().find_matches_as_indexes("." + macro.body.replace("( ", "(")))
+    if macro.parameters is None and macro.body.startswith("("):  # a value, such as a type behind a cast
+        return False
+    return macro.writes_row or bool(_markers().find_matches_as_indexes("." + macro.body.replace("( ", "(")))
 
 
 @cache

@@ -19,7 +19,7 @@ from ..index.store import Index
 from ..paths import Language, language
 from .cache import Cache
 from .indexer import Indexer, Progress, Snapshot
-from .listing import Listing, list_files
+from .listing import PROJECT_FILES, Listing, list_files
 from .macros import MacroTable
 from .reading import read_text, stamp_of
 from .scan import Findings, Job
@@ -73,7 +73,7 @@ class Workspace:
     def disk_changed(self, path: str | None = None) -> None:
         """The text of a known file may have changed or, with no path, anything at all."""
         with self._lock:
-            self._relist |= path is None
+            self._relist |= path is None or os.path.basename(path) in PROJECT_FILES
             self._touched.update([path] if path else [])
             self._version += 1
         self.on_change()

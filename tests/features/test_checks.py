@@ -62,6 +62,14 @@ def test_missing_binding(sample, python):
         ("library::add_more(m);", "core.cool()"),
         ('} void lost(py::module& m) { m.def("cool", &f);', "core.cool()"),
         ("", "torch.ops.aten.cool()"),
+        ('\n    #include "generated.inc"\n', "core.cool, core.Shelf.tilt"),
+        ('py::enum_<Glaze>(m, "Glaze").value(names[MATT], MATT);', "core.Glaze.MATT"),
+        ("", "core.cool, core.dry = 1, 2\n    core.cool()"),
+        ("", "def fill(cls, name): setattr(cls, name, 1)\n    fill(core.Shelf, 'ti' + 'lt')\n    core.Shelf.tilt"),
+        ("", "from kiln._core import Clay\n    --- kiln/_core.pyi\n    Clay = int | str"),
+        ('py::enum_<Glaze>(m, "Glaze").value("MATT", MATT);', "--- kiln/_core.pyi\n    class Glaze:\n      value: int"),
+        ("}\n    void add(Wrapper& w, const char* name) { PyModule_AddObject(w.get() + 0, pick(), x);", "core.cool"),
+        ("", "import _core\n    _core.cool\n    --- setup.py\n    Extension('kiln._core', ['module.cpp'])"),
     ],
 )
 def test_no_alarm_where_the_name_may_exist(sample, native, python):

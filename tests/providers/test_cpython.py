@@ -1,4 +1,5 @@
 import pytest
+from bindnav.server.features.dump import dump
 
 MODULE = 'static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln", NULL, -1, functions};'
 
@@ -198,3 +199,129 @@ def test_a_module_for_each_platform(navigate):
         """,
         ordered=True,
     )
+
+
+SHELF = """
+        static PyMethodDef shelf_methods[] = {{"«size»", size, METH_NOARGS}, {NULL}};
+        static PyTypeObject ShelfType = {.tp_name = "Anonymous", .tp_methods = shelf_methods};
+        static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln"};
+"""
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        'add(module, "Shelf", &ShelfType);',
+        'static struct {char* name; PyTypeObject* type;} types[] = {{"Shelf", &ShelfType}, {NULL}};'
+        "for (int i = 0; types[i].name; i++) PyModule_AddObject(module, (char*)types[i].name, types[i].type);",
+        'static Entry types[] = {{&ShelfType, "Shelf"}, {NULL}};'
+        "for (Entry* entry = types; entry->name; entry++) PyModule_AddObject(module, entry->name, entry->type);",
+    ],
+)
+def test_ways_to_add_a_type(navigate, addition):
+    navigate.definition(f"""
+        --- module.c
+        {SHELF}
+        static int add(PyObject* to, const char* name, PyTypeObject* type) {{ return PyModule_AddObject(to, name, type); }}
+        PyMODINIT_FUNC PyInit__kiln(void) {{
+          PyObject* module;
+          if (!(module = PyModule_Create(&definition))) return NULL;
+          {addition}
+        }}
+        --- app.py
+        import _kiln
+        _kiln.Shelf().si│ze()
+    """)
+
+
+def test_sources_that_include_one_another(navigate, sample):
+    files = """
+        --- module.c
+        #include "fire.c"
+        #include "constants.c"
+        static PyMethodDef functions[] = {{"fire", fire, METH_O}, {NULL}};
+        static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln", NULL, -1, functions};
+        PyMODINIT_FUNC PyInit__kiln(void) { PyObject* m; m = kept = PyModule_Create(&definition); add_constants(m); }
+        --- constants.c
+        static int add_constants(PyObject* module) { PyModule_AddIntConstant(module, "HOT", 1); }
+        --- fire.c
+        static PyObject* «fire»(PyObject* s, PyObject* a) { return NULL; }
+        --- app.py
+        from _kiln import fi│re
+    """
+    navigate.implementation(files)
+    assert "_kiln.HOT" in [binding.name for binding in sample(files).navigator.ask(dump).bindings]
+
+
+@pytest.mark.parametrize(
+    "type_",
+    [
+        '{.tp_name = "Shelf", .tp_methods = (PyMethodDef[]){{"«size»", size, METH_NOARGS}, {NULL}}}',
+        '{.tp_name = "Shelf", .tp_methods = (PyMethodDef[]){ROW(«size», flags), {NULL}}}',
+        '{.tp_name = "Shelf"}; void finish(void) { PyDict_SetItemString(ShelfType.tp_dict, "«size»", three); }',
+    ],
+)
+def test_members_outside_a_named_table(navigate, type_):
+    navigate.definition(f"""
+        --- rows.h
+        #define ROW(name, how) {{#name, shelf_##name, how}}
+        #define ShelfType (*(PyTypeObject *)api[0])
+        --- module.c
+        static PyTypeObject ShelfType = {type_};
+        static PyTypeObject OtherType = {{.tp_name = "Other"}};
+        static PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "_kiln"}};
+        PyMODINIT_FUNC PyInit__kiln(void) {{ PyModule_AddType(PyModule_Create(&definition), &ShelfType); }}
+        --- app.py
+        import _kiln
+        _kiln.Shelf.si│ze
+    """)
+
+
+def test_the_arms_of_a_conditional_fill_the_same_fields(sample):
+    project = sample("""
+        --- module.c
+        static PyMethodDef functions[] = {{"fire", fire, METH_O}, {NULL}};
+        static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln", NULL,
+        #ifdef WITH_STATE
+          sizeof(State),
+        #else
+          0,
+        #endif
+          functions};
+    """)
+    assert [binding.name for binding in project.navigator.ask(dump).bindings] == ["_kiln", "_kiln.fire"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "function"),
+    [
+        ("METH_CLASS", "static PyObject* make(PyObject* class_, PyObject* a) { return build(class_); }"),
+        ("METH_STATIC", "static ShelfObject* make(PyObject* s, PyObject* a) { return build(); }"),
+        ("METH_STATIC", "static PyObject* make(PyObject* s, PyObject* a) { ShelfObject *r; return (PyObject*)r; }"),
+        (
+            "METH_STATIC",
+            "\n        --- make.c\n        ShelfObject* make(PyObject* s, PyObject* a) { return build(); }",
+        ),
+    ],
+)
+def test_what_a_function_makes(navigate, flags, function):
+    navigate.definition(f"""
+        --- module.c
+        static PyMethodDef methods[] = {{{{"make", make, {flags}}}, {{"«copy»", copy, METH_NOARGS}}, {{NULL}}}};
+        static PyTypeObject ShelfType = {{.tp_name = "_kiln.Shelf", .tp_basicsize = sizeof(ShelfObject), .tp_methods = methods}};
+        {function}
+        --- app.py
+        import _kiln
+        _kiln.Shelf.make().co│py()
+    """)
+
+
+def test_code_that_cython_wrote_is_passed_over(navigate):
+    navigate.definition(f"""
+        --- module.c
+        /* Generated by Cython 3.1 */
+        static PyMethodDef functions[] = {{{{"fire", fire, METH_O}}, {{NULL}}}};
+        {MODULE}
+        --- app.py
+        from _kiln import fi│re
+    """)

@@ -233,3 +233,34 @@ def test_own_code_comes_before_vendored_code_and_tests_come_last(sample):
         import torch
         torch.ops.kiln.fi│re()
     """).check(jumps.definition, ordered=True)
+
+
+def test_the_old_plugin_macro(navigate):
+    navigate.definition("""
+        --- module.cpp
+        PYBIND11_PLUGIN(_core) { py::module m("_core"); py::class_<Shelf>(m, "«Shelf»"); return m.ptr(); }
+        --- app.py
+        from _core import Sh│elf
+    """)
+
+
+@pytest.mark.parametrize(
+    ("bound", "source"),
+    [
+        ("fire", 'const char* doc = R"""(a ) and a ")"""; void «fire»() {}'),
+        ("fire", "namespace Kiln { void «fire»() {} }"),
+        (
+            "Oven::fire",
+            "struct Oven { virtual void fire() = 0; }; struct Gas : Oven { void «fire»() {} }; struct Gun { void fire() {} };",
+        ),
+    ],
+)
+def test_where_a_body_may_stand(navigate, bound, source):
+    navigate.implementation(f"""
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) {{ m.def("fire", &{bound}); }}
+        --- fire.h
+        {source}
+        --- app.py
+        from _core import fi│re
+    """)

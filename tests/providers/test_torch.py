@@ -258,3 +258,16 @@ def test_a_model_with_pytorch_in_extra_roots(sample):
     """)
     found = [model.ask(lambda project, subject: subject.links, number) for number in range(3)]
     assert [links[0].name for links in found] == ["dry", "cpu", "sieve"]
+
+
+def test_a_decorator_under_another_name(navigate):
+    navigate.definition("""
+        --- app.py
+        import torch
+        define_op = torch.library.custom_op
+        if too_old:
+            define_op = do_nothing
+        @define_op("kiln::«fire»", mutates_args=())
+        def fire(clay): ...
+        torch.ops.kiln.fi│re
+    """)

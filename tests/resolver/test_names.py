@@ -103,3 +103,64 @@ def test_references_follow_aliases_and_skip_namesakes(navigate):
             «local»()
         def g(bake): bake()
     """)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        'setup.py\n        setup(package_dir={"kiln": "lib"})',
+        'pyproject.toml\n        [tool.setuptools.package-dir]\n        kiln = "lib"',
+    ],
+)
+def test_a_package_in_a_folder_of_another_name(navigate, layout):
+    navigate.definition(f"""
+        --- {layout}
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) {{ m.def("«fire»", &fire); }}
+        --- lib/__init__.py
+        from kiln._core import fire as bake
+        --- app.py
+        import kiln
+        kiln.ba│ke()
+    """)
+
+
+@pytest.mark.parametrize(
+    ("name", "package", "use"),
+    [
+        (
+            "_core",
+            "try:\n          import kiln._core\n        except ImportError:\n          _core = Absent()",
+            "kiln._core.fi│re",
+        ),
+        (
+            "TORCH_EXTENSION_NAME",
+            "def load(name): return importlib.import_module('kiln.' + name)",
+            "kiln.load('x').fi│re",
+        ),
+    ],
+)
+def test_modules_that_are_loaded_with_care(navigate, name, package, use):
+    navigate.definition(f"""
+        --- module.cpp
+        PYBIND11_MODULE({name}, m) {{ m.def("«fire»", &fire); }}
+        --- kiln/__init__.py
+        import importlib
+        class Absent: ...
+        {package}
+        --- app.py
+        import kiln
+        {use}
+    """)
+
+
+def test_a_packages_stub_speaks_for_what_it_takes_from_native_code(navigate):
+    navigate.definition("""
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) { m.def("throw_pot", &make); py::class_<Pot>(m, "Pot").def("«copy»", &copy); }
+        --- kiln/__init__.py
+        from ._core import *
+        --- kiln/__init__.pyi
+        class Pot:
+            def co│py(self) -> Pot: ...
+    """)

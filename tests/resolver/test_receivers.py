@@ -102,3 +102,44 @@ def test_an_answer_does_not_depend_on_earlier_questions(sample):
         runs.append({number: bool(project.ask(jumps.definition, number)) for number in order})
     assert set(runs[0].values()) == {True, False}, "the chains should run past the bounds"
     assert all(run == runs[0] for run in runs)
+
+
+WEIGHED = """
+    --- module.cpp
+    PYBIND11_MODULE(_core, m) {{
+      py::class_<Pot>(m, "Pot").def("{0}", &a).def("glaze", &b).def("tobytes", &c).def("dry", &d).def("trim", &e).def("wax", &f);
+    }}
+    --- far/away.py
+    {1}
+    --- app.py
+    import _core, zlib, far
+    {2}
+"""
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(c, other): (_core.Pot() if c else []).wei│gh()",
+        "def f(c, other):\n      pot = other if c else []\n      pot.glaze(), pot.wei│gh()",
+        "class Vase:\n      def weigh(self): return self._pot.wei│gh()",
+    ],
+)
+def test_what_does_not_speak_against_a_native_receiver(navigate, code):
+    navigate.definition(WEIGHED.format("«weigh»", "", code))
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "code"),
+    [
+        ("", "def f(c): (_core.Pot() if c else zlib.compressobj()).wei│gh()"),
+        ("", "def f(data): view = memoryview(data); view.glaze, view.toby│tes()"),
+        ("", "class Vase(_core.Pot):\n      def weigh(self): ...\n    def f(vase): vase.glaze(), vase.wei│gh()"),
+        (
+            "class Jug:\n      weigh = 1\n      glaze = 1\n      dry = 1\n      trim = 1\n      wax = 1",
+            "def f(x): x.glaze, x.dry, x.trim, x.wax, x.wei│gh",
+        ),
+    ],
+)
+def test_what_speaks_against_a_native_receiver(navigate, elsewhere, code):
+    navigate.definition(WEIGHED.format("weigh", elsewhere, code))
