@@ -13,7 +13,7 @@ _LINE = pattern(
     (?=class[ ]|@) ) (?P<name> \w*+ )
     """
 )
-_ON_SAME_LINE = pattern(r"\G [ ]*+ (\w++) [ ]*+ [:=] [^;\n]*+ ;?")
+_ON_SAME_LINE = pattern(r"(?: \A | ; ) [ ]*+ (\w++) [ ]*+ [:=]")
 _FIELD = pattern(r"self\. (\w++) [ ]*+ (?: : | =(?!=) )")
 _BASE = pattern(r"\w++ (?= [,)\[] )")
 
@@ -45,7 +45,7 @@ def classes(text: str) -> list[ClassSketch]:
             body_indent = body_indent or indent
             if indent == body_indent:
                 members.add(line["name"])
-        members.update(_ON_SAME_LINE.findall(text, header.end()))
+        members.update(_ON_SAME_LINE.findall(text[header.end() : header.end() + 200].partition("\n")[0]))
         members.update(_FIELD.findall(text, header.end(), end))
         bases = tuple(_BASE.findall(header["bases"]))
         found.append(ClassSketch(header["name"], header.start("name"), bases, f" {' '.join(sorted(members))} "))

@@ -21,7 +21,7 @@ def missing_implementations(project: Project, certainty: Certainty, path: str) -
         if isinstance(fact, Implementation) and fact.name and is_registry(fact.registry) and ":" not in fact.registry:
             owner = Owner(fact.registry)
             if not linker.members(owner, fact.name) and certainty.knows(owner):
-                nearest = "".join(f"; did you mean `{other}`?" for other in certainty.nearest(owner, fact.name)[:1])
+                nearest = certainty.suggestion(owner, fact.name)
                 yield Finding(
                     path,
                     fact.span,
@@ -39,7 +39,7 @@ def missing_implementations(project: Project, certainty: Certainty, path: str) -
                 if (
                     registry
                     and not kernels
-                    and not _is_interpreted(project, path, registry)
+                    and not _is_interpreted(project, certainty, path, registry)
                     and certainty.computes_kernels.isdisjoint((registry, ""))
                 ):
                     yield Finding(
@@ -50,20 +50,13 @@ def missing_implementations(project: Project, certainty: Certainty, path: str) -
                     )
 
 
-def _is_interpreted(project: Project, path: str, registry: str) -> bool:
+def _is_interpreted(project: Project, certainty: Certainty, path: str, registry: str) -> bool:
     """Many schemas in a namespace with no kernel at all name the nodes of a graph, which something else runs."""
     schemas = [
         fact for fact in project.index.facts_of(path) if isinstance(fact, Binding) and Registry(registry) in fact.owners
     ]
-    kernels = (
-        fact
-        for name in project.index.names(Implementation, Job.BINDINGS)
-        for _, fact in project.index.find(Implementation, name)
-    )
     return (
-        len(schemas) > 2
-        and all(schema.awaits_kernel for schema in schemas)
-        and all(k.registry != registry for k in kernels)
+        len(schemas) > 2 and all(schema.awaits_kernel for schema in schemas) and registry not in certainty.has_kernels
     )
 
 

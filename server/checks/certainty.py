@@ -53,11 +53,14 @@ class Certainty:
                     return True
         return is_class and self._is_in_extending_class(name, owner)
 
-    def nearest(self, owner: Owner, name: str) -> list[str]:
+    def members_of(self, owner: Owner) -> set[str]:
         spaces = (space for class_ in self._linker.lineage(owner) for space in self._linker.spaces(class_))
-        return difflib.get_close_matches(
-            name, sorted({other for space in spaces for other in self.members.get(space, ())}), 3, 0.7
-        )
+        return {name for space in spaces for name in self.members.get(space, ())}
+
+    def suggestion(self, owner: Owner, name: str) -> str:
+        """The end of a message about a missing name."""
+        nearest = difflib.get_close_matches(name, sorted(self.members_of(owner)), 1, 0.7)
+        return f"; did you mean `{nearest[0]}`?" if nearest else ""
 
     @cached_property
     def members(self) -> dict[Owner, set[str]]:
@@ -67,6 +70,12 @@ class Certainty:
                 if link.owner:
                     found[link.owner].add(name)
         return dict(found)
+
+    @cached_property
+    def has_kernels(self) -> set[str]:
+        """The registries in which native code registers any kernel."""
+        names = self._index.names(Implementation, Job.BINDINGS)
+        return {fact.registry for name in names for _, fact in self._index.find(Implementation, name)}
 
     @cached_property
     def computes_kernels(self) -> set[str]:
@@ -90,7 +99,7 @@ class Certainty:
 
     def _modules_near(self, path: str) -> list[Owner]:
         """The modules that an addition with no known name and no known owner is most likely made to."""
-        modules = (found for found in self._index.find(Binding, WITH_VALUE) if found[1].kind == "module")
+        modules = (f for f in self._index.find(Binding, WITH_VALUE) if f[1].kind == "module" and not f[1].owners)
         nearest = best(modules, lambda found: nearness(found[0], path))
         return [owner for file, module in nearest for owner in self._linker.terms.owners(module.value, file, ())]
 

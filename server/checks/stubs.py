@@ -36,7 +36,7 @@ def _compare(project: Project, certainty: Certainty, stub: str, scope: Scope, ow
             )
             inherits |= scope.kind == "class" and name in OF_EVERY_CLASS
             if not inherits and not certainty.is_added_in_python(name, owners[0]):
-                nearest = "".join(f"; did you mean `{other}`?" for other in certainty.nearest(owners[0], name)[:1])
+                nearest = certainty.suggestion(owners[0], name)
                 yield Finding(
                     stub,
                     (definition.at, definition.at + len(name)),

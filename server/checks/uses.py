@@ -1,84 +1,136 @@
-"""The rule `missing-binding`."""
+"""The rule `missing-binding`: finding the uses that are worth a look, and judging them."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
-from ...patterns.expression import WORD, occurrences, pattern
+from ...patterns.expression import WORD, pattern
 from ...patterns.python import nodes
-from ...patterns.python.summary import STAR
 from ..features.targets import anchor
-from ..index.terms import Owner
 from ..paths import STUBS
 from ..project import Project
 from ..resolver import attributes, imports, natives, sites
-from ..resolver.values import Module, Namespace, NativeObject, Value, known
-from .certainty import OF_EVERY_CLASS, Certainty
+from ..resolver.values import Module, Value, Values, known, union
+from .certainty import Certainty
 from .findings import Finding
+from .holders import Holders
 from .stubs import is_for_typing
 
 _ATTRIBUTE = pattern(r"\. (\w++)")
 _RECEIVER = pattern(r"\b (\w++) (?= \.\w | [ ]++import\b )")
+_DOTTED_BEFORE = pattern(r"(?r) [\w.]++")
+_NAMING_LINE = pattern(r"import (?: [ ] \( [^()]*+ | [ ] [^\n]*+ ) | \n [ \t]++ \w++ (?= [ ]=[ ] [\w.]++ \n )")
 _IMPORT = pattern(r"[ ]++ import \b \s*+ (?P<star> \* )?")
 _ALIASED_AFTER = pattern(r"""[ ]++ as [ ]++ (\w++)""")
 _ALIASED_BEFORE = pattern(r"""(?r) (\w++) [ ]*+ (?: :[^=\n]*+ )? = [ ]*+ (?: [\w.]*+ \( ["'] )? [\w.]*+""")
-_DYNAMIC = pattern(r"globals\(\) | __getattr__ | sys\.modules | \b exec\( | __path__")
-_MOST_ALIASES = 500
+_MOST_ROUNDS = 5
+_NOTHING = frozenset[str]()
 
 
 class MissingBindings:
     def __init__(self, project: Project, certainty: Certainty) -> None:
-        self._project, self._resolver, self._linker, self._certainty = (
-            project,
-            project.resolver,
-            project.linker,
-            certainty,
-        )
+        self._project, self._resolver, self._certainty = project, project.resolver, certainty
+        self._holders = Holders(project, certainty)
+        self._seen: dict[tuple[str, str], list[Value] | None] = {}
+        self._local_words: dict[str, set[str]] = {}
 
     def everywhere(self) -> Iterator[Finding]:
-        """Looks only behind the words that may name something native, and only at names that it may lack."""
-        words = self._receivers()
-        for path in sorted(self._project.index.stamps):
-            held = words.keys() & self._project.index.words_of(path).split()
-            yield from self._in_file(path, {word: words[word] for word in held})
+        """Looks only behind the words that may name something native, and then behind their aliases."""
+        words, searched = self._holders.words(), set[str]()
+        # Only modules and namespaces go by other names often enough to be worth following.
+        followed = self._holders.module_words()
+        for _ in range(_MOST_ROUNDS):
+            searched.update(words)
+            aliases = set[str]()
+            for path, held in self._project.index.mentions(words).items():
+                own = {alias for word in held & followed for alias in self._aliases(path, word)}
+                aliases |= own
+                yield from self._in_file(path, {word: words[word] for word in held} | dict.fromkeys(own, _NOTHING))
+            followed = aliases - searched
+            words = dict.fromkeys(followed, _NOTHING)
 
     def in_file(self, path: str) -> Iterator[Finding]:
         text, module = self._project.sources.text(path), self._project.sources.summary(path)
-        imported = {word for line in text.split("\n") if "import " in line for word in WORD.findall(line)}
-        candidates = {
-            *module.body.definitions,
-            *imported,
-            *(name for owner in self._known for name in self._words_for(owner)),
-        }
-        return self._in_file(path, dict.fromkeys(candidates.intersection(_RECEIVER.findall(text)), frozenset[str]()))
+        candidates = {*module.body.definitions, *self._locals(path), *self._holders.words()}
+        return self._in_file(path, dict.fromkeys(candidates.intersection(_RECEIVER.findall(text)), _NOTHING))
 
     def _in_file(self, path: str, words: Mapping[str, frozenset[str]]) -> Iterator[Finding]:
-        text = self._project.sources.text(path) if words and not path.endswith(STUBS) else ""
-        for word, surely_bound in sorted(words.items()):
-            for at in occurrences(text, word):
-                end = at + len(word)
-                if (attribute := _ATTRIBUTE.match(text, end)) and attribute[1] not in surely_bound:
-                    asked = [self._resolver.chain(path, at)[-1].body.sites.get(end + 1)]
-                elif _IMPORT.match(text, end):
-                    values = (
-                        d.value
-                        for history in self._resolver.chain(path, at)[-1].body.definitions.values()
-                        for d in history
-                    )
-                    asked = [
-                        v
-                        for v in values
-                        if isinstance(v, nodes.Attribute) and isinstance(v.value, nodes.Import) and v.value.at == at
-                    ]
-                else:
-                    continue
-                for site in asked:
-                    if (
-                        isinstance(site, nodes.Attribute)
-                        and site.name not in surely_bound
-                        and (message := self._complaint(path, site))
-                    ):
+        """Each word comes with the members that it surely has."""
+        text = self._project.sources.text(path) if not path.endswith(STUBS) else ""
+        for word, members in sorted(words.items()):
+            for at in _followed_by(text, word, r"\.\w| +import\b"):
+                for site in self._asked(path, text, at, at + len(word), members):
+                    if site.name not in members and (message := self._complaint(path, site)):
                         yield Finding(path, (site.at, site.at + len(site.name)), "missing-binding", message)
+
+    def _asked(self, path: str, text: str, at: int, end: int, members: frozenset[str]) -> Iterator[nodes.Attribute]:
+        """What is taken of the word at `at`, or imported from it."""
+        if attribute := _ATTRIBUTE.match(text, end):
+            if attribute[1] not in members and self._may_lack(path, text, end, attribute[1]):
+                site = self._resolver.chain(path, at)[-1].body.sites.get(end + 1)
+                yield from [site] if isinstance(site, nodes.Attribute) else ()
+        elif _IMPORT.match(text, end):
+            for history in self._resolver.chain(path, at)[-1].body.definitions.values():
+                for value in (definition.value for definition in history):
+                    if (
+                        isinstance(value, nodes.Attribute)
+                        and isinstance(value.value, nodes.Import)
+                        and value.value.at == at
+                    ):
+                        yield value
+
+    def _may_lack(self, path: str, text: str, end: int, name: str = "") -> bool:
+        """A quick test of the dotted name that ends at `end`, as the top of its file sees it."""
+        dotted = found[0] if (found := _DOTTED_BEFORE.match(text, 0, end)) else ""
+        if (path, dotted) not in self._seen:
+            first = dotted.partition(".")[0]
+            # A name that begins with a package means the same in every file, which need not be summarised for it.
+            viewer = "" if f"\nimport {first}\n" in text and self._is_package(first) else path
+            if (viewer, dotted) not in self._seen:
+                self._seen[viewer, dotted] = self._known_holders(viewer, dotted)
+            self._seen[path, dotted] = self._seen[viewer, dotted]
+        holders = self._seen[path, dotted]
+        return holders is None or any(not name or not self._holders.has(holder, name) for holder in holders)
+
+    def _is_package(self, name: str) -> bool:
+        return any(isinstance(value, Module) and value.folder for value in self._top_level(name))
+
+    def _top_level(self, name: str) -> Values:
+        return imports.top_level(self._resolver, anchor(self._project), name)
+
+    def _known_holders(self, path: str, dotted: str) -> list[Value] | None:
+        """None if the name may be a function's own."""
+        first, *rest = dotted.split(".")
+        values = known(imports.in_file(self._resolver, path, first)) if path else self._top_level(first)
+        if not values and first in self._locals(path):
+            return None
+        for part in rest:
+            values = union(attributes.attribute(self._resolver, value, part) for value in known(values))
+        return [holder for holder in natives.opened(self._resolver, values) if self._holders.owners(holder)]
+
+    def _locals(self, path: str) -> set[str]:
+        """The words that a function may have imported, or made an alias."""
+        if path not in self._local_words:
+            lines = _NAMING_LINE.findall(self._project.sources.text(path))
+            self._local_words[path] = {word for line in lines for word in WORD.findall(line)}
+        return self._local_words[path]
+
+    def _aliases(self, path: str, word: str) -> Iterator[str]:
+        text = self._project.sources.text(path)
+        for at in _followed_by(text, word, r"[\n'\"]| +as | +import\b"):
+            end = at + len(word)
+            following = text[end]
+            if (after := _IMPORT.match(text, end)) and after["star"]:
+                if self._holders.owners(module := self._resolver.modules.of_file(path)):
+                    yield module.name.rpartition(".")[2]
+                continue
+            alias = _ALIASED_AFTER.match(text, end)
+            if not alias and following != " " and (alias := _ALIASED_BEFORE.match(text, max(0, at - 200), at)):
+                is_imported = "import" in alias[0]
+                alias = alias if is_imported or (following == "\n" and self._may_lack(path, text, end)) else None
+            if alias:
+                values = sites.values_at(self._resolver, path, alias.start(1), alias[1])
+                if any(map(self._holders.owners, natives.opened(self._resolver, values))):
+                    yield alias[1]
 
     def _complaint(self, path: str, site: nodes.Attribute) -> str:
         resolver, name = self._resolver, site.name
@@ -88,8 +140,10 @@ class MissingBindings:
         # Beside a native module, anything else is what a failed import leaves in its place.
         receivers = tuple(value for value in receivers if isinstance(value, Module)) or receivers
         holders = natives.opened(resolver, receivers)
-        owners = [self._owners(holder) for holder in holders]
-        if not (owners and all(owners)) or len(holders) < len(receivers) or any(self._has(h, name) for h in holders):
+        owners = [self._holders.owners(holder) for holder in holders]
+        if not (owners and all(owners)) or len(holders) < len(receivers):
+            return ""
+        if any(self._holders.has(holder, name) for holder in holders):
             return ""
         if any(isinstance(h, Module) and h.stub and is_for_typing(self._project, h.stub, name) for h in holders):
             return ""
@@ -99,10 +153,8 @@ class MissingBindings:
         guards = (span for scope in resolver.chain(path, site.at) for span in scope.body.guarded)
         if any(start <= site.at <= end for start, end in guards) or self._certainty.is_added_in_python(name, owner):
             return ""
-        nearest = self._certainty.nearest(owner, name)
-        return f"`{next(iter(self._linker.names(owner)), '?')}` has no binding `{name}`" + (
-            f"; did you mean `{nearest[0]}`?" if nearest else ""
-        )
+        title = next(iter(self._project.linker.names(owner)), "?")
+        return f"`{title}` has no binding `{name}`{self._certainty.suggestion(owner, name)}"
 
     def _is_global(self, path: str, receiver: nodes.Expression) -> bool:
         """What is inferred about parameters and instances is good enough for a jump, not for an alarm."""
@@ -115,101 +167,8 @@ class MissingBindings:
             isinstance(definition.value, nodes.Argument | nodes.Element | nodes.Typed) for definition in found
         )
 
-    def _has(self, holder: Value, name: str) -> bool:
-        linker = self._linker
-        if isinstance(holder, NativeObject):
-            is_class = holder.owner in linker.classes
-            return bool(linker.inherited(holder.owner, name) or linker.orphans(name)) or (
-                is_class and name in OF_EVERY_CLASS
-            )
-        if isinstance(holder, Module) and not self._is_python(holder):
-            declared = self._resolver.modules.child(holder, name)
-            return bool(
-                declared or linker.orphans(name) or any(linker.members(owner, name) for owner in self._owners(holder))
-            )
-        # If a Python module imports the name in vain, the fault is reported there.
-        if isinstance(holder, Module) and name in self._project.sources.summary(holder.source).body.definitions:
-            return True
-        return bool(known(attributes.attribute(self._resolver, holder, name)))
 
-    def _is_python(self, module: Module) -> bool:
-        return bool(module.source) and (bool(module.folder) or not imports.extensions(self._resolver, module))
-
-    def _owners(self, holder: Value) -> list[Owner]:
-        """The native things that give `holder` its members, if those are all known."""
-        match holder:
-            case NativeObject(owner):
-                owners = [owner]
-            case Namespace(registry) if ":" not in registry:
-                owners = [Owner(registry)]
-            case Module(name, source) if self._is_python(holder):
-                stars = self._project.sources.summary(source).body.definitions.get(STAR, [])
-                origins = [
-                    v
-                    for star in stars
-                    for v in natives.opened(self._resolver, self._resolver.evaluate(source, star.value))
-                ]
-                parts = [
-                    self._owners(origin) if not (isinstance(origin, Module) and origin.source) else []
-                    for origin in origins
-                ]
-                own = [*filter(self._certainty.members.__contains__, [Owner(name)])]
-                is_static = all(parts) and not _DYNAMIC.search(self._project.sources.text(source))
-                owners = [*own, *(owner for part in parts for owner in part)] if is_static else []
-            case Module(name):
-                # `import _core` may mean `kiln._core`, which is enough for a jump only.
-                likeliest = imports.likeliest_extensions(self._resolver, holder)
-                owners = likeliest if "." in name or all(owner.name == name for owner in likeliest) else []
-            case _:
-                owners = []
-        return owners if all(owner in self._known for owner in owners) else []
-
-    @cached_property
-    def _known(self) -> set[Owner]:
-        owners = {whole for owner in self._certainty.members for whole in self._linker.wholes(owner)}
-        owners = {o for o in owners if (o.name or o in self._linker.classes) and ":" not in o.name}
-        return {o for o in owners if self._certainty.knows(o) and not self._is_dynamic_package(o)}
-
-    def _is_dynamic_package(self, owner: Owner) -> bool:
-        modules = imports.import_module(self._resolver, anchor(self._project), owner.name) if owner.name else ()
-        sources = (
-            module.source for module in modules if isinstance(module, Module) and module.folder and module.source
-        )
-        return any(_DYNAMIC.search(self._project.sources.text(source)) for source in sources)
-
-    def _words_for(self, owner: Owner) -> set[str]:
-        return {name.rpartition(".")[2] for name in self._linker.names(owner)}
-
-    def _receivers(self) -> dict[str, frozenset[str]]:
-        """The words that may name a known owner, each with the members that all such owners have."""
-        members: dict[str, list[frozenset[str]]] = defaultdict(list)
-        for owner in self._known:
-            spaces = (space for class_ in self._linker.lineage(owner) for space in self._linker.spaces(class_))
-            names = frozenset(name for space in spaces for name in self._certainty.members.get(space, ()))
-            for word in self._words_for(owner):
-                members[word].append(names)
-        words = {word: frozenset[str].intersection(*sets) for word, sets in members.items()}
-        # Only modules and namespaces go by other names often enough to be worth following.
-        pending = sorted({word for owner in self._known if owner.name for word in self._words_for(owner)})
-        for word in pending:
-            for alias in sorted(
-                {alias for path in self._project.index.mentioners(word) for alias in self._aliases(path, word)}
-            ):
-                if alias not in words and len(pending) < _MOST_ALIASES:
-                    pending.append(alias)
-                words[alias] = words.get(alias, words[word]) & words[word]
-        return words
-
-    def _aliases(self, path: str, word: str) -> Iterator[str]:
-        text = self._project.sources.text(path)
-        for at in occurrences(text, word):
-            end = at + len(word)
-            if (after := _IMPORT.match(text, end)) and after["star"]:
-                if self._owners(module := self._resolver.modules.of_file(path)):
-                    yield module.name.rpartition(".")[2]
-            elif alias := _ALIASED_AFTER.match(text, end) or (
-                text[end : end + 1] in "\n'\" " and _ALIASED_BEFORE.match(text, max(0, at - 200), at)
-            ):
-                values = sites.values_at(self._resolver, path, alias.start(1), alias[1])
-                if any(map(self._owners, natives.opened(self._resolver, values))):
-                    yield alias[1]
+def _followed_by(text: str, word: str, what: str) -> list[int]:
+    """Several times quicker than going through all occurrences of a word such as `device`."""
+    word = re.escape(word)
+    return [found.start() for found in re.finditer(rf"{word}(?={what})(?<!\w{word})", text)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...patterns.cpp.names import last_part
 from ...patterns.expression import pattern
 from ...patterns.text import Span
-from ...providers.facts import STUBS, Implementation, Use
+from ...providers.facts import STUBS, Binding, Implementation, Text, Use
 from ..index.linker import Link
 from ..index.terms import Owner
 from ..paths import Language, language
@@ -50,11 +50,10 @@ def subject_at(project: Project, path: str, offset: int) -> Subject:
             ]
             if links:
                 return Subject(path, fact.span, project.linker.preferred(overloads or links))
-    if (
-        bound := _bound_at(project, path, offset, Job.PYTHON if in_python else Job.BINDINGS)
-        if facts or not in_python
-        else []
-    ):
+    # Plain Python must not wait for the other files' bindings.
+    names = (fact.name.span for fact in facts if isinstance(fact, Binding) and isinstance(fact.name, Text))
+    may_be_bound = not in_python or any(start - 1 <= offset <= end for start, end in names)
+    if may_be_bound and (bound := _bound_at(project, path, offset, Job.PYTHON if in_python else Job.BINDINGS)):
         return Subject(path, span, bound)
     if not in_python or span[0] == span[1]:
         return Subject(path, span, [])

@@ -61,7 +61,7 @@ def uses(project: Project, links: list[Link]) -> Generator[list[FoundUse]]:
     yield list(_lookups(project, links))
     places = {link.place for link in links}
     searched: dict[str, set[str]] = defaultdict(set)
-    pending = _mentions(project, {link.name.rpartition(".")[2] for link in links})
+    pending = project.index.mentions({link.name.rpartition(".")[2] for link in links})
     while pending:
         shared: set[str] = set()
         for path, words in sorted(pending.items()):
@@ -77,22 +77,7 @@ def uses(project: Project, links: list[Link]) -> Generator[list[FoundUse]]:
                         for alias, is_local in _aliases(project, path, at, places):
                             (words if is_local else shared).add(alias)
             yield found
-        pending = _mentions(project, shared)
-
-
-def _mentions(project: Project, words: set[str]) -> dict[str, set[str]]:
-    """For each Python file, those of the words that it holds."""
-    if len(words) > _FEW:
-        return {
-            path: held
-            for path in project.index.stamps
-            if (held := words.intersection(project.index.words_of(path).split()))
-        }
-    found: dict[str, set[str]] = defaultdict(set)
-    for word in words:
-        for path in project.index.mentioners(word):
-            found[path].add(word)
-    return found
+        pending = project.index.mentions(shared)
 
 
 def _occurrences(text: str, words: set[str]) -> list[tuple[int, str]]:

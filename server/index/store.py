@@ -1,8 +1,10 @@
 """Facts, kept by file and found by name."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
+
+from ahocorasick_rs import AhoCorasick
 
 from ...patterns.cpp.names import last_part
 from ...patterns.python.sketch import ClassSketch
@@ -123,9 +125,19 @@ class Index:
 
     def mentioners(self, word: str) -> list[str]:
         """The Python files that hold this word."""
+        return list(self.mentions([word]))
+
+    def mentions(self, words: Iterable[str]) -> dict[str, set[str]]:
+        """For each Python file in order, those of the words that it holds, if any."""
         self.require(Job.PYTHON)
-        spaced = f" {word} "
-        return sorted(path for path, findings in self._findings[Job.PYTHON].items() if spaced in findings.words)
+        spaced, files = [f" {word} " for word in words], self._findings[Job.PYTHON]
+        if len(spaced) < 2:
+            return {
+                path: {word[1:-1]} for word in spaced for path in sorted(p for p, f in files.items() if word in f.words)
+            }
+        search = AhoCorasick(spaced).find_matches_as_strings
+        found = ((path, search(files[path].words, overlapping=True)) for path in sorted(files))
+        return {path: {word[1:-1] for word in held} for path, held in found if held}
 
     def python_classes(self) -> Iterator[tuple[str, ClassSketch]]:
         self.require(Job.PYTHON)

@@ -12,6 +12,7 @@ from ahocorasick_rs import AhoCorasick
 from ... import providers
 from ...patterns.cpp.expand import Shared
 from ...patterns.cpp.macros import Macro
+from ...patterns.cpp.mask import mask
 from ...patterns.cpp.names import last_part
 from ...patterns.cpp.source import NativeSource
 from ...patterns.limits import UnusableFile
@@ -103,7 +104,9 @@ def run(job: Job, task: Task, context: Context) -> Result:
             shared = context.table.seen_from(task.path, text)
             if (used := digest((shared, context.conventions))) == task.macros_used:
                 return Result(task.path, used, None)
-            findings = _native(job, text, shared, context.conventions)
+            findings = (
+                _definitions(text, shared) if job is Job.DEFINITIONS else _bindings(task.path, text, shared, context)
+            )
     except UnusableFile as error:
         findings = Findings(problem=f"skipped, because {error}")
     except Exception as error:
@@ -125,20 +128,21 @@ def concerns(job: Job, path: str) -> bool:
     return language(path) is Language.NATIVE or (job is Job.BINDINGS and is_read_as_text(path))
 
 
-def _native(job: Job, text: str, shared: Shared, conventions: tuple[Convention, ...]) -> Findings:
-    if job is Job.DEFINITIONS:
-        outline = NativeSource(text, shared, leads_to_binding).outline
-        members = {"::".join(function.name.split("::")[-2:]) for function in outline.functions if function.is_qualified}
-        return Findings(
-            defines=sorted(
-                members | {last_part(item.name) for item in (*outline.functions, *outline.classes, *outline.aliases)}
-            )
-        )
-    if not (
-        shared.active
-        or _marked(providers.NATIVE, text)
-        or any(convention.occurs_in(text) for convention in conventions)
-    ):
+def _definitions(text: str, shared: Shared) -> Findings:
+    outline = NativeSource(text, shared, leads_to_binding).outline
+    members = {"::".join(function.name.split("::")[-2:]) for function in outline.functions if function.is_qualified}
+    names = {last_part(item.name) for item in (*outline.functions, *outline.classes, *outline.aliases)}
+    return Findings(defines=sorted(members | names))
+
+
+def _bindings(path: str, text: str, shared: Shared, context: Context) -> Findings:
+    def is_marked(code: str) -> bool:
+        return any(name in code for name in shared.active) or bool(_marked(providers.NATIVE, code))
+
+    conventions = context.conventions
+    # A header may hold its markers only in the macros that it defines for others.
+    is_candidate = is_marked(text) and (not path.endswith(HEADERS) or is_marked(mask(text).code))
+    if not (is_candidate or any(convention.occurs_in(text) for convention in conventions)):
         return Findings()
     source = NativeSource(text, shared, leads_to_binding)
     file = NativeFile(source, Handles(source))
