@@ -53,6 +53,7 @@ _ADD = pattern(r"""
     \b Py (?: Module_Add (?P<what> Object(?:Ref)? | (?:Int|String)(?:Constant|Macro) | Type | Functions | )
             | (?P<loose> Object_SetAttrString | Dict_SetItemString ) ) \s*+ (?=\()
 """)
+_EXCEPTION = pattern(r"\b PyErr_NewException (?: WithDoc )? \s*+ (?=\()")
 _GATHERED = pattern(r"vector \s*+ < \s*+ PyMethodDef \s*+ > [\s&]*+ (\w++)")
 _INIT = pattern(r"\b PyInit_(\w++) \s*+ \( [\w\s]*+ \) \s*+ \{")
 _SIZE_OF = pattern(r"sizeof \s*+ \( \s*+ (?: struct \s++ )? (\w++)")
@@ -111,6 +112,9 @@ class _Scanner:
                     self.source.brackets.trim(self.source.brackets.expression_end(found.end(), len(code))),
                 )
                 yield from self._slots(whole, {found["slot"]: value}, found.start())
+        for found in _EXCEPTION.finditer(code):
+            for title in self.source.arguments(found.end())[:1]:
+                yield from self._slots(self.handles.made(found.end()), {"tp_name": title}, found.end())
         for found in _ADD.finditer(code):
             yield from self._addition(found["what"], found.end())
         for name in sorted({found[1] for found in _GATHERED.finditer(code)}):
@@ -235,7 +239,8 @@ class _Scanner:
 
     def _addition(self, what: str | None, opening: int) -> Iterator[Fact]:
         parts = self.source.arguments(opening)
-        if len(parts) < 2:
+        around = self.source.function_at(opening + 1)
+        if len(parts) < 2 or (around and around.name.startswith("PyModule_")):  # a backport of the API itself
             return
         owner, function = self.handles.value(parts[0]), self.handles.function_at(opening)
         if what and what.endswith("Macro"):

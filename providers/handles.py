@@ -197,7 +197,7 @@ class Handles:
             return member and Member(self.receiver(name.start), member, name.last == "def_submodule")
         if name is None or name.text == "return" or _PASSES_ON.fullmatch(name.last):
             return self._argument(opening, 0)
-        if self.makes_class(name):
+        if self.makes_class(name) or name.last.startswith("PyErr_NewException"):
             return self.made(opening)
         if name.last in _SPEC_ARGUMENT:
             return self._argument(opening, _SPEC_ARGUMENT[name.last])

@@ -5,15 +5,18 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...patterns.expression import occurrences, pattern
+from ...patterns.python import nodes
 from ...providers.facts import Binding, Handover, Implementation, Ownership, Routine
 from ..index.store import COMPUTED, WITH_VALUE
 from ..index.terms import Owner
 from ..paths import STUBS, best, is_test, nearness
 from ..project import Project
+from ..resolver.imports import WELL_KNOWN
+from ..resolver.values import External, Module, Namespace, Native, Unsure
 from ..workspace.scan import Job
 
 _ASSIGNED = pattern(r"(?: , [ ]*+ \w++ \. [\w.]++ )*+ \s*+ (?: :[^=\n]*+ )? =(?!=)")
-_NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( [^\n]* , \s* | __dict__\[ ) ['"]""")
+_NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( (?P<holder> [^\n(]* ) , \s* | __dict__\[ ) ['"]""")
 _SETS_ATTRIBUTES = pattern(r"setattr \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"]")
 _SOME_CLASS = pattern(r"(?i) \w*? (?: cls | class_? | klass | type_? )")
 _CLASS_AS_ITEM = pattern(r"[(\[,] \s*+ (?: \w++\. )*+ ([A-Z]\w*+) (?= \s*+ [,)\]] )")
@@ -46,10 +49,10 @@ class Certainty:
                 if (
                     before.endswith(".")
                     and _ASSIGNED.match(text, at + len(name))
-                    and (is_class or not before.endswith("self."))
+                    and (is_class or self._sets_module(path, at))
                 ):
                     return True
-                if _NAMED_BY_STRING.match(before):
+                if (asked := _NAMED_BY_STRING.match(before)) and asked["holder"] not in WELL_KNOWN:
                     return True
         return is_class and self._is_in_extending_class(name, owner)
 
@@ -81,6 +84,13 @@ class Certainty:
     def computes_kernels(self) -> set[str]:
         """The registries in which some kernel is registered under a name that could not be read."""
         return {fact.registry for _, fact in self._index.find_anywhere(Implementation, COMPUTED)}
+
+    def _sets_module(self, path: str, at: int) -> bool:
+        """Whether the attribute that is assigned at `at` may be a module's, and is no instance's or parameter's."""
+        resolver = self._project.resolver
+        site = resolver.chain(path, at)[-1].body.sites.get(at)
+        holders = resolver.evaluate(path, site.value) if isinstance(site, nodes.Attribute) else ()
+        return any(isinstance(v, Module | Native | Namespace | External) or v is Unsure.MISSING for v in holders)
 
     def _is_in_extending_class(self, name: str, class_: Owner) -> bool:
         """`@augments(Pdf) class More:` adds its members, and those of its bases, to `Pdf`."""

@@ -36,14 +36,15 @@ class MissingBindings:
     def everywhere(self) -> Iterator[Finding]:
         """Looks only behind the words that may name something native, and then behind their aliases."""
         words, searched = self._holders.words(), set[str]()
-        # Only modules and namespaces go by other names often enough to be worth following.
+        # Only modules and namespaces go by other names often enough to be followed into other files.
         followed = self._holders.module_words()
         for _ in range(_MOST_ROUNDS):
             searched.update(words)
             aliases = set[str]()
             for path, held in self._project.index.mentions(words).items():
-                own = {alias for word in held & followed for alias in self._aliases(path, word)}
-                aliases |= own
+                given = {word: set(self._aliases(path, word)) for word in held if word in followed or word[0].isupper()}
+                aliases.update(*(given[word] for word in held & followed))
+                own = sorted(set[str]().union(*given.values()))
                 yield from self._in_file(path, {word: words[word] for word in held} | dict.fromkeys(own, _NOTHING))
             followed = aliases - searched
             words = dict.fromkeys(followed, _NOTHING)
@@ -145,7 +146,8 @@ class MissingBindings:
             return ""
         if any(self._holders.has(holder, name) for holder in holders):
             return ""
-        if any(isinstance(h, Module) and h.stub and is_for_typing(self._project, h.stub, name) for h in holders):
+        modules = (*holders, *(resolver.modules.stub_named(owner.name) for each in owners for owner in each))
+        if any(isinstance(m, Module) and m.stub and is_for_typing(self._project, m.stub, name) for m in modules):
             return ""
         if nodes.last_name(site.value) in self._certainty.filled_in_python:
             return ""

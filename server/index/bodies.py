@@ -125,7 +125,7 @@ class Bodies:
             ]
             if homes and not stubs:
                 for called in best(self._symbols.functions(name, kernel.path), lambda f: nearness(f.path, kernel.path)):
-                    if called.path in homes and called != kernel:
+                    if called.path in homes and called != kernel and _DOES_WORK.search(called.function.returns):
                         yield Found(
                             _shown(called), called.path, called.function.span, _backend_of(called.path), caller=caller
                         )

@@ -41,6 +41,10 @@ def assert_marked(project, rule, rules=DEFAULT_RULES):
         "core.Shelf.«count», core.Shelf.size, core.Shelf.__doc__",
         "other = core\n    def f(): other.«cool»()",
         "core.«cool»()  # bindnav: ignore[stale-stub]",
+        "def f():\n      S = core.Shelf\n      S.«count»",
+        "import os\n    hasattr(os, 'cool')\n    core.«cool»()",
+        "def f(oven): oven.cool = True\n    core.«cool»()",
+        "core.«cool»()\n    --- compat.h\n    int PyModule_Add(PyObject* m, char* n, PyObject* v) { PyModule_AddObject(m, n, v); }",
     ],
 )
 def test_missing_binding(sample, python):

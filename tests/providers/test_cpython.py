@@ -325,3 +325,16 @@ def test_code_that_cython_wrote_is_passed_over(navigate):
         --- app.py
         from _kiln import fi│re
     """)
+
+
+def test_an_exception_goes_by_the_name_that_it_gives_itself(navigate):
+    navigate.definition(f"""
+        --- module.c
+        {MODULE}
+        PyMODINIT_FUNC PyInit__kiln(void) {{
+          Cracked = PyErr_NewException("kiln.«Cracked»", NULL, NULL);
+          PyModule_AddType(PyModule_Create(&definition), (PyTypeObject*)Cracked);
+        }}
+        --- app.py
+        from _kiln import Cra│cked
+    """)
