@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from enum import Enum
+from functools import lru_cache
 from typing import TypeVar
 
 from ..patterns.expression import pattern
@@ -53,6 +54,7 @@ def under_root(path: str, roots: Iterable[str]) -> str:
     return path
 
 
+@lru_cache(maxsize=4096)
 def is_test(relative: str) -> bool:
     return _TEST.search(relative) is not None
 

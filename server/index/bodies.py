@@ -17,6 +17,7 @@ from .terms import Owner
 
 _CALLED = pattern(r"(?<! [.>\w] ) ( [^\W\d]\w*+ ) \s*+ (?: <[^;(){}]{0,200}> \s*+ )? \(")
 _BACKENDS = ("CPU", "Composite", "CUDA", "HIP", "MPS", "XPU")
+_DOES_WORK = pattern(r"\b (?: void | Tensor ) \b")  # what gives anything else only serves the kernel
 _BACKEND_FOLDERS = {"cpu": "CPU", "cuda": "CUDA", "hip": "HIP", "mps": "MPS", "xpu": "XPU"}
 _WRAPPING_BACKENDS = pattern(
     r"""

@@ -2,66 +2,24 @@
 
 from __future__ import annotations
 
-import argparse
-import collections
-import io
-import logging
-import os
-import pathlib
-import re
-import threading
-from collections import defaultdict
-from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
-from ...patterns.python.sketch import ClassSketch
 from ..index.library import LIKE_A_LIBRARY
 from ..index.linker import Link
 from ..index.terms import Owner
-from ..paths import STUBS, best, is_test
+from ..paths import best, is_test
 from . import attributes, natives
 from .values import Instance, Namespace, NativeObject, Unsure, Value, Values, known, union
 
 if TYPE_CHECKING:
     from .resolver import Resolver
 
-Sketch = tuple[str, ClassSketch]
 
 _MOST_EVIDENCE = 12
 _AMPLE = 5  # attributes, which a class has by more than chance
 _MOST_CLASSES = 3
 _LARGEST_CLASS = 100_000  # characters
-_ARRAY = frozenset(
-    """
-    T all any argmax argmin argsort astype base clip conj conjugate copy cumprod cumsum data diagonal dot dtype fill
-    flags flat flatten imag item itemsize max mean min nbytes ndim nonzero prod put ravel real repeat reshape resize
-    round shape size sort squeeze std strides sum swapaxes take tobytes tolist trace transpose var view
-    """.split()
-)
-
-
-@cache
-def _standard_types() -> list[frozenset[str]]:
-    """The attributes of the standard library's commonest receivers."""
-    types = (
-        list,
-        dict,
-        set,
-        str,
-        bytes,
-        int,
-        float,
-        complex,
-        slice,
-        collections.deque,
-        io.BytesIO,
-        pathlib.Path,
-        re.Match,
-        re.Pattern,
-    )
-    objects = (threading.Event, threading.Thread, logging.Logger, argparse.ArgumentParser, Exception, type)
-    return [frozenset(dir(type_)) for type_ in (*types, *objects)]
 
 
 class Guesser:
@@ -69,7 +27,8 @@ class Guesser:
 
     def __init__(self, resolver: Resolver) -> None:
         self._resolver, self._linker, self._index = resolver, resolver.linker, resolver.index
-        self._declaring: dict[str, list[Sketch]] = {}
+        self._rivals = resolver.rivals
+        self._dotted: dict[Owner, list[Owner]] = {}
         self._candidates: dict[str, list[tuple[Owner, list[Link]]]] = {}
 
     def attribute(self, path: str, node: nodes.Attribute, receivers: Values) -> Values:
@@ -79,7 +38,7 @@ class Guesser:
             return natives.native(self._resolver.library.functions(name))
         if not links or name.startswith("__"):
             return ()
-        if origin_missing and not self._declared_by(name) and not any(name in names for names in _standard_types()):
+        if origin_missing and not self._rivals.have(name):
             tail = f".{nodes.last_name(node.value)}.{name}"
             spelled = [link for link in links if any(full.endswith(tail) for full in self._linker.full_names(link))]
             return natives.native(spelled or self._linker.orphans(name) or links)
@@ -104,7 +63,7 @@ class Guesser:
         chosen = best(candidates, merit)
         fit, alike, central, mentioned = merit(chosen[0])
         # A receiver that is named after a class that its file names wins a tie.
-        rival = self._best_rival(path, node, used, anywhere=len(used) >= _AMPLE and not (central or mentioned))
+        rival = self._rivals.best_fit(path, node, used, anywhere=len(used) >= _AMPLE and not (central or mentioned))
         if not base and (2 * fit <= len(used) or fit + (alike and mentioned) <= rival):
             return ()
         if len({found[0].place for _, found in chosen}) > 1:
@@ -113,9 +72,6 @@ class Guesser:
             attributes.attribute(self._resolver, self._instance(owner, path), name)
             for owner, _ in chosen[:_MOST_CLASSES]
         )
-
-    def classes_named(self, name: str, in_stubs: bool = False) -> list[Sketch]:
-        return [found for found in self._classes.get(name, ()) if found[0].endswith(STUBS) == in_stubs]
 
     def _used_with(self, path: str, node: nodes.Attribute) -> list[str]:
         """The attributes that the function takes of the same receiver, or that the class does if it is a field."""
@@ -132,11 +88,7 @@ class Guesser:
 
     def _is_evidence(self, name: str) -> bool:
         """A name that no class has was put on the object from outside, and speaks for none."""
-        has_class = (
-            self._linker.named(name)
-            or self._declared_by(name)
-            or any(name in names for names in (*_standard_types(), _ARRAY))
-        )
+        has_class = self._linker.named(name) or self._rivals.have(name, arrays_too=True)
         return bool(has_class) and not name.startswith("__")
 
     def _classes_with(self, name: str) -> list[tuple[Owner, list[Link]]]:
@@ -170,11 +122,11 @@ class Guesser:
 
     def _instance(self, class_: Owner, path: str) -> Value:
         """An instance of the class, or of the Python class that its objects come out as."""
-        for type_ in self._linker.types_of(class_):
-            for owner in self._linker.classes_of(type_, class_.path):
-                if owner.name and (instances := natives.instance_of(self._resolver, owner, path)):
-                    return instances[0]
-        return Instance(NativeObject(class_))
+        if class_ not in self._dotted:
+            owners = (o for type_ in self._linker.types_of(class_) for o in self._linker.classes_of(type_, class_.path))
+            self._dotted[class_] = [owner for owner in owners if owner.name]
+        instances = (i for owner in self._dotted[class_] for i in natives.instance_of(self._resolver, owner, path))
+        return next(instances, Instance(NativeObject(class_)))
 
     def _is_central(self, class_: Owner, path: str) -> bool:
         return not class_.name and self._instance(class_, path) != Instance(NativeObject(class_))
@@ -183,62 +135,10 @@ class Guesser:
         instance = self._instance(class_, path)
         if isinstance(instance, Instance) and isinstance(instance.of, NativeObject):
             declared = [
-                s.members for title in self._linker.titles(class_) for _, s in self.classes_named(title, in_stubs=True)
+                s.members for title in self._linker.titles(class_) for _, s in self._rivals.named(title, in_stubs=True)
             ]
             return sum(
                 bool(self._linker.inherited(class_, name)) or any(f" {name} " in members for members in declared)
                 for name in used
             )
         return sum(bool(known(attributes.attribute(self._resolver, instance, name))) for name in used)
-
-    def _best_rival(self, path: str, node: nodes.Attribute, used: list[str], anywhere: bool) -> int:
-        """How many of the used attributes the best-fitting Python class has, of those in sight or `anywhere`."""
-        name, words = node.name, self._index.words_of(path)
-        # A class that hands its calls on to a private field is seldom wrapping one of its own kind.
-        is_field = nodes.dotted(node.value).startswith("self._")
-        wrappers = [(path, scope.at) for scope in self._resolver.chain(path, node.at) if is_field]
-        tables = [*_standard_types(), _ARRAY] if " numpy " in words else _standard_types()
-        fits = [len(table.intersection(used)) for table in tables if name in table]
-        for file, sketch in self._declared_by(name):
-            module = self._resolver.modules.of_file(file).name.rpartition(".")[2]
-            in_sight = (
-                file == path
-                or f" {sketch.name} " in words
-                or f" {module} " in words
-                or os.path.dirname(file) == os.path.dirname(path)
-                or (anywhere and not is_test(self._index.listing.relative(file)))
-            )
-            if in_sight and (file, sketch.at) not in wrappers and not self._resolver.exports(file, sketch.at):
-                lineage = self._with_bases(sketch, 0)
-                members = "".join(found.members for found in lineage)
-                links = (link for found in lineage for base in found.bases for link in self._natives_named(base))
-                bases = [owner for link in links for owner in self._linker.values(link)]
-                fits.append(sum(f" {n} " in members or any(self._linker.inherited(b, n) for b in bases) for n in used))
-        return max(fits, default=0)
-
-    def _natives_named(self, base: str) -> list[Link]:
-        """A native base is often imported with an underscore, to leave its name to the subclass."""
-        return self._linker.named(base) or self._linker.named(base.lstrip("_"))
-
-    def _with_bases(self, sketch: ClassSketch, depth: int) -> list[ClassSketch]:
-        bases = [found for base in sketch.bases for _, found in self.classes_named(base)[:2]] if depth < 3 else []
-        return [sketch, *(found for base in bases for found in self._with_bases(base, depth + 1))]
-
-    def _declared_by(self, name: str) -> list[Sketch]:
-        if name not in self._declaring:
-            spaced = f" {name} "
-            self._declaring[name] = [
-                found for found in self._sketches if spaced in found[1].members and not found[0].endswith(STUBS)
-            ]
-        return self._declaring[name]
-
-    @cached_property
-    def _sketches(self) -> list[Sketch]:
-        return list(self._index.python_classes())
-
-    @cached_property
-    def _classes(self) -> dict[str, list[Sketch]]:
-        found: dict[str, list[Sketch]] = defaultdict(list)
-        for entry in self._sketches:
-            found[entry[1].name].append(entry)
-        return found

@@ -19,6 +19,7 @@ class Modules:
     def __init__(self, index: Index) -> None:
         self._listing, self._files = index.listing, index.stamps
         self._top: dict[tuple[str, str], Module | None] = {}
+        self._of_files: dict[str, Module] = {}
         self._names = dict(index.listing.packages)
 
     def top_level(self, name: str, importer: str) -> Module | None:
@@ -36,8 +37,10 @@ class Modules:
         return self._at(path, self._name(path)) or Module(self._name(path), folder=path)
 
     def of_file(self, path: str) -> Module:
-        stem = _stem(path)
-        return self._at(stem, self._name(stem)) or Module(os.path.basename(stem), path)
+        if path not in self._of_files:
+            stem = _stem(path)
+            self._of_files[path] = self._at(stem, self._name(stem)) or Module(os.path.basename(stem), path)
+        return self._of_files[path]
 
     def stub_named(self, name: str) -> Module | None:
         """The stub of a native module, whose name may lack its package."""

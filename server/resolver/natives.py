@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -102,7 +103,8 @@ def instance_of(resolver: Resolver, class_: Owner, near: str) -> Values:
         if classes := tuple(Instance(Class(path, export.at)) for path, export in exports if export.at is not None):
             return classes
     elif class_.name:
-        classes = opened(resolver, imports.by_name(resolver, near, class_.name))
+        key = class_, os.path.dirname(near), instance_of
+        classes = resolver.memo.step(key, lambda: opened(resolver, imports.by_name(resolver, near, class_.name)))
         return tuple(Instance(value) for value in classes if isinstance(value, Class | NativeObject))
     return (Instance(NativeObject(class_)),)
 
@@ -231,7 +233,7 @@ def _in_stub(resolver: Resolver, owner: Owner, name: str) -> Values:
         for title in resolver.linker.titles(owner)
         if owner in resolver.linker.classes
         for path, sketch in best(
-            resolver.guesser.classes_named(title, in_stubs=True), lambda found: nearness(found[0], owner.path)
+            resolver.rivals.named(title, in_stubs=True), lambda found: nearness(found[0], owner.path)
         )
     ]
     if owner.name and (module := resolver.modules.stub_named(owner.name)):

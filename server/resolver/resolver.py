@@ -20,6 +20,7 @@ from . import annotations, attributes, calls, containers, imports, natives, para
 from .guess import Guesser
 from .memo import Memo
 from .modules import Modules
+from .rivals import Rivals
 from .values import (
     MISSING,
     NONE,
@@ -51,6 +52,10 @@ class Resolver:
         self.index = linker.index
         self.memo = Memo()
         self._facts: dict[str, list[Fact]] = {}
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        return Rivals(self)
 
     @cached_property
     def guesser(self) -> Guesser:
