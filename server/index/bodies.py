@@ -79,25 +79,20 @@ class Bodies:
 
     def _of(self, link: Link, delegating: bool) -> Iterator[Found]:
         binding = link.binding
-        for body in binding.bodies:
-            yield from self._locate(body, link.file, link)
-        registry = (
-            next(iter(self._linker.terms.owners(binding.owners[0], link.file, link.frame)), None)
-            if binding.owners
-            else None
-        )
-        if not (registry and is_registry(registry.name)):
-            return
-        for path, fact in self._index.find_anywhere(Implementation, link.name):
-            relative = self._index.listing.relative
-            in_scope = not is_test(relative(path)) or is_test(relative(link.path))
-            if fact.registry == registry.name and fact.overload in ("", binding.overload) and in_scope:
-                yield from self._locate(fact.body, path)
-        if binding.delegate and delegating:
+        owners = self._linker.terms.owners(binding.owners[0], link.file, link.frame) if binding.owners else []
+        registry = owners[0] if owners and is_registry(owners[0].name) else None
+        if registry and binding.delegate and delegating:
             name, _, overload = binding.delegate.partition(".")
             for other in self._linker.members(registry, name):
                 if other.binding.overload == (overload or binding.overload):
                     yield from self._of(other, False)
+        for body in binding.bodies:
+            yield from self._locate(body, link.file, link)
+        for path, fact in self._index.find_anywhere(Implementation, link.name) if registry else ():
+            relative = self._index.listing.relative
+            in_scope = not is_test(relative(path)) or is_test(relative(link.path))
+            if Owner(fact.registry) == registry and fact.overload in ("", binding.overload) and in_scope:
+                yield from self._locate(fact.body, path)
 
     def _locate(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
         if body.span:

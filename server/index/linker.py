@@ -107,6 +107,7 @@ class Linker:
                 is_vendored(relative(link.path)),
                 "generated" in relative(link.path),
                 link.path,
+                link.binding.overload not in ("", "default"),
                 link.span,
             )
         )

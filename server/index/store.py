@@ -104,7 +104,7 @@ class Index:
 
     def binding_count(self) -> int:
         return sum(
-            isinstance(fact, Binding)
+            isinstance(fact, Binding) and isinstance(fact.name, Text)
             for of_job in self._findings.values()
             for found in of_job.values()
             for fact in found.facts

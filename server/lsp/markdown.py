@@ -10,7 +10,7 @@ from ..features.trace import ROLES
 from ..project import Place, Project
 from .places import uri_of
 
-_PUNCTUATION = pattern(r"[!-/:-@\[-`{-~]")
+_PLAIN = pattern(r"[A-Za-z] [A-Za-z\d, ]*+")
 _BACKTICKS = pattern(r"`++")
 _MOST_LINES = 16
 
@@ -46,9 +46,18 @@ def binding_text(project: Project, description: Description) -> str:
 
 
 def escaped(text: str) -> str:
-    return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
+    """As a code span where needed, since Neovim would show the backslashes of escapes."""
+    text = " ".join(text.split())
+    if _PLAIN.fullmatch(text):
+        return text
+    fence = _fence(text, 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
 
 
 def fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    fence = _fence(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"

@@ -250,3 +250,28 @@ def test_ends_with_its_parent(launch, kiln):
         client = launch().start(kiln, processId=parent.pid)
         parent.communicate(b"\n")
     assert client.process.wait(PATIENCE) == 1
+
+
+def test_a_key_cannot_become_a_link_in_its_hover(launch, kiln):
+    (kiln / "table.py").write_text('def a(): ...\nTABLE = {"`[run](command:x)": a}\nTABLE[key]()')
+    client = launch().start(kiln)
+    client.notification("bindnav/status")
+    hover = client.request("textDocument/hover", client.at(kiln / "table.py", "TAB│LE[key]"))["contents"]["value"]
+    assert '- `` "`[run](command:x)" ``: [a](' in hover
+
+
+def test_plain_python_hover_and_lenses_do_not_wait_for_the_index(launch, kiln):
+    """The user's pattern takes its whole time limit on each file, so the bindings are not found in the meantime."""
+    (kiln / "bindnav.toml").write_text(
+        "[[patterns]]\nname = 'slow'\nnative = '(?P<name>(a|aa)+)(?<!a)'\npython = '(?P<name>x)'"
+    )
+    for number in range(50):
+        (kiln / f"slow{number}.c").write_text("a" * 60)
+    client = launch().start(kiln)
+    native = client.begin("textDocument/definition", client.at(kiln / "studio.py", "kiln.fi│re"))
+    assert client.ask("definition", kiln / "studio.py", "glazes.app│end") == []
+    assert client.request("textDocument/hover", client.at(kiln / "studio.py", "kiln.fi│re")) is None
+    assert (
+        client.request("textDocument/codeLens", {"textDocument": {"uri": (kiln / "src/module.cpp").as_uri()}}) is None
+    )
+    assert native not in [message.get("id") for message in client.notifications]

@@ -55,7 +55,12 @@ function M.show_lenses(buffer)
     return
   end
   if vim.lsp.codelens.enable then
-    vim.lsp.codelens.enable(true, { bufnr = buffer })
+    -- Not before Neovim has finished attaching: it would ask twice, and then leave the lenses blank.
+    vim.defer_fn(function()
+      if vim.api.nvim_buf_is_valid(buffer) then
+        vim.lsp.codelens.enable(true, { bufnr = buffer })
+      end
+    end, 1)
     return
   end
   vim.api.nvim_create_autocmd({ 'BufEnter', 'CursorHold', 'InsertLeave' }, {
