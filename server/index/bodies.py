@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ...patterns.cpp.names import last_part
 from ...patterns.expression import WORD, occurrences, pattern
@@ -18,6 +18,7 @@ from .terms import Owner
 _CALLED = pattern(r"(?<! [.>\w] ) ( [^\W\d]\w*+ ) \s*+ (?: <[^;(){}]{0,200}> \s*+ )? \(")
 _BACKENDS = ("CPU", "Composite", "CUDA", "HIP", "MPS", "XPU")
 _DOES_WORK = pattern(r"\b (?: void | Tensor ) \b")  # what gives anything else only serves the kernel
+_ROLES = get_args(Role)
 _BACKEND_FOLDERS = {"cpu": "CPU", "cuda": "CUDA", "hip": "HIP", "mps": "MPS", "xpu": "XPU"}
 _WRAPPING_BACKENDS = pattern(
     r"""
@@ -47,7 +48,7 @@ class Bodies:
         found = [item for link in links for item in self._of(link, True)]
         found.sort(
             key=lambda item: (
-                item.role != "body",
+                _ROLES.index(item.role),
                 _wraps(item.backend),
                 bool(item.caller),
                 _backend_order(item.backend),

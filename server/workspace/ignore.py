@@ -1,11 +1,10 @@
 """Rules in the syntax of `.gitignore`."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from operator import attrgetter
 
+from ahocorasick_rs import AhoCorasick
 from pathspec.patterns.gitignore import GitIgnorePatternError
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -15,18 +14,23 @@ _WILDCARD = pattern(r"[*?] | \[ [^\]]*+ \]? | \\.?")
 
 
 class _Rule:
-    """`folder` is the one folder whose entries the rule can match, if it names one. `needle` is in each one's name."""
+    """Every path that it matches has `needle` in its last part, counting the slash."""
 
-    def __init__(self, number: int, line: str) -> None:
-        self.number, self.lists = number, not line.startswith("!")
-        self._line = line.removeprefix("!")
+    def __init__(self, line: str) -> None:
+        self.lists, self._line = not line.startswith("!"), line.removeprefix("!")
         folder, slash, name = self._line.rstrip().rstrip("/").rpartition("/")
-        self.folder = folder.lstrip("/") if slash and name != "**" and not _WILDCARD.search(folder) else None
-        self.start: str = _WILDCARD.split(folder.lstrip("/"))[0]
-        self.needle: str = max(_WILDCARD.split(name), key=len)
+        self._depth = folder.lstrip("/").count("/") + bool(folder.strip("/")) if slash and "**" not in line else None
+        self._start: str = _WILDCARD.split(folder.lstrip("/"))[0]
+        self.needle: str = max(_WILDCARD.split(f"/{name}"), key=len)
+
+    def matches(self, relative: str) -> bool:
+        """The entry itself, and not a folder above it."""
+        if not relative.startswith(self._start) or self._depth not in (None, relative.count("/", 0, -1)):
+            return False
+        return bool(self._pattern and self._pattern.match_file(relative))
 
     @cached_property
-    def pattern(self) -> GitIgnoreSpecPattern | None:
+    def _pattern(self) -> GitIgnoreSpecPattern | None:
         try:
             return GitIgnoreSpecPattern(self._line)
         except (GitIgnorePatternError, ValueError):
@@ -41,33 +45,16 @@ class Rules:
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = len(folder.rstrip(os.sep)) + 1
-        self._by_folder: dict[str | None, list[_Rule]] = defaultdict(list)
-        for number, line in enumerate(lines):
-            if line.strip() and not line.startswith("#"):
-                rule = _Rule(number, line)
-                self._by_folder[rule.folder].append(rule)
-        self._folder, self._relative = "", ""
-        self._possible: list[_Rule] = []
+        self._rules = [_Rule(line) for line in lines if line.strip() and not line.startswith("#")]
+        self._needles = AhoCorasick([rule.needle for rule in self._rules])
 
     def verdict(self, folder: str, name: str, is_folder: bool) -> bool | None:
         """True if the last rule that matches lists the entry, False if that is a `!` rule, and None without one."""
-        if not self._by_folder:
+        if not self._rules:
             return None
-        if folder != self._folder:
-            self._enter(folder)
-        for rule in self._possible:
-            if (
-                rule.needle in name
-                and rule.pattern
-                and rule.pattern.match_file(self._relative + name + "/" * is_folder)
-            ):
-                return rule.lists
+        found = self._needles.find_matches_as_indexes(f"/{name}".encode(errors="replace").decode(), overlapping=True)
+        relative = f"{folder}{os.sep}{name}"[self._prefix :].replace(os.sep, "/") + "/" * is_folder
+        for number, _, _ in sorted(found, reverse=True):
+            if self._rules[number].matches(relative):
+                return self._rules[number].lists
         return None
-
-    def _enter(self, folder: str) -> None:
-        self._folder = folder
-        self._relative = (folder + os.sep)[self._prefix :].replace(os.sep, "/")
-        anywhere = [rule for rule in self._by_folder[None] if self._relative.startswith(rule.start)]
-        self._possible = sorted(
-            anywhere + self._by_folder.get(self._relative[:-1], []), key=attrgetter("number"), reverse=True
-        )

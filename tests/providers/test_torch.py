@@ -240,8 +240,8 @@ def test_trace(sample):
         ("CPU", "bake_out_cpu", ("CPU", "bake_kernel")),
         ("CUDA", "bake_out_cuda", ("CUDA", "launch_bake")),
         ("meta function", "bake"),
-        ("derivative", "derivative"),
         ("decomposition", "bake_in_python"),
+        ("derivative", "derivative"),
     )
 
 
