@@ -30,6 +30,9 @@ class Protocol(LanguageServerProtocol):
                 self.refuse(request, JsonRpcServerNotInitialized())
         else:
             super().handle_message(message)
+            # pygls would keep the future of every notification for good.
+            for finished in [key for key, future in self._request_futures.items() if future.done()]:
+                del self._request_futures[finished]
 
     def refuse(self, request: int | str | None, error: JsonRpcException) -> None:
         self._send_data(

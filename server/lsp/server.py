@@ -114,7 +114,10 @@ class Server(LanguageServer):
     def _job_done(self, job: Job | None) -> None:
         if job is Job.SUMMARIES:
             self._progress.finish()
-            gc.freeze()  # the index is large and long-lived, and going through it would stall a request
+            # The index is large and long-lived, and going through it would stall a request. Once only, since
+            # garbage that is frozen with it stays.
+            if not gc.get_freeze_count():
+                gc.freeze()
         if job is Job.DEFINITIONS:
             self.protocol.notify(
                 STATUS, {"state": "ready", "bindings": self.background.workspace.index.binding_count()}

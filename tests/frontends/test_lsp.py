@@ -6,7 +6,11 @@ import time
 
 import psutil
 import pytest
+from bindnav.server.lsp.protocol import Protocol
 from lsp_client import PATIENCE
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.workspace import Workspace
 
 FIRE = 'module.cpp: m.def("«fire»'
 BINDING = 'PYBIND11_MODULE(_core, m) {{ m.def("{}", &f); }}\n'
@@ -275,3 +279,12 @@ def test_plain_python_hover_and_lenses_do_not_wait_for_the_index(launch, kiln):
         client.request("textDocument/codeLens", {"textDocument": {"uri": (kiln / "src/module.cpp").as_uri()}}) is None
     )
     assert native not in [message.get("id") for message in client.notifications]
+
+
+def test_nothing_is_kept_of_a_notification():
+    protocol = LanguageServer("test", "1", protocol_cls=Protocol).protocol
+    protocol._workspace = Workspace(None)
+    document = types.TextDocumentItem("file:///a.py", "python", 1, "")
+    protocol.handle_message(types.DidOpenTextDocumentNotification(types.DidOpenTextDocumentParams(document)))
+    assert list(protocol.workspace.text_documents) == ["file:///a.py"]
+    assert protocol._request_futures == {}
