@@ -82,6 +82,7 @@ class Terms:
         self._index = index
         self._frames: dict[tuple[str, int], list[Frame]] = {}
         self._routines: dict[str, dict[int, Routine]] = {}
+        self._callees: dict[tuple[str, str, str], list[tuple[str, Routine]]] = {}
         self._extensions: dict[tuple[str, str], Owner] = {}
         self._values: dict[tuple[Term, str, Frame, int], list[Owner | Label]] = {}
 
@@ -123,18 +124,25 @@ class Terms:
             yield ()
 
     def callees(self, caller: str, call: Handover, frame: Frame) -> list[tuple[str, Routine]]:
+        argument = self.type_in(call.types[0], frame).last if call.types else ""
+        key = caller, call.callee, argument
+        if key not in self._callees:
+            self._callees[key] = self._routines_for(*key)
+        return self._callees[key]
+
+    def _routines_for(self, caller: str, callee: str, argument: str) -> list[tuple[str, Routine]]:
+        """What a call in `caller` enters, given its first template argument."""
         # Another file's static function is the last resort: that file may be included in this one.
-        found = best(self._index.find(Routine, last_part(call.callee)), lambda f: f[0] == caller or not f[1].private)
+        found = best(self._index.find(Routine, last_part(callee)), lambda f: f[0] == caller or not f[1].private)
         # A class's function may be one that it inherits.
-        found = [f for f in found if _agree(f[1].name, call.callee)] or (found if call.callee[0].isupper() else [])
-        found = best(found, lambda f: f"::{f[1].name}".endswith(f"::{call.callee}"))
+        found = [f for f in found if _agree(f[1].name, callee)] or (found if callee[0].isupper() else [])
+        found = best(found, lambda f: f"::{f[1].name}".endswith(f"::{callee}"))
         if any(routine.specialisation for _, routine in found):
-            argument = self.type_in(call.types[0], frame).last if call.types else ""
             found = best(
                 found,
                 lambda f: 2 * (parse_type(f[1].specialisation).last == argument != "") + (not f[1].specialisation),
             )
-        return best(found, lambda f: nearness(f[0], caller) if "::" not in call.callee or f[0] == caller else 0)
+        return best(found, lambda f: nearness(f[0], caller))
 
     def _evaluate(self, term: Term | None, path: str, frame: Frame, depth: int) -> list[Owner | Label]:
         if term is None or depth > _DEEPEST:
