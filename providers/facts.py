@@ -7,6 +7,7 @@ that a fact stands in, by its opening parenthesis; a function that is called twi
 from typing import Literal
 
 from ..patterns.cpp.callables import Derivation
+from ..patterns.expression import pattern
 from ..patterns.record import Record
 from ..patterns.text import Span
 
@@ -89,6 +90,14 @@ class Title(Record, frozen=True):
 
 
 Term = Text | Named | Registry | Extension | Made | Global | Parameter | Handover | Member | Joined | Title
+
+_BUILD_MACRO = pattern(r"[A-Z]{2,}+ (?: _ [A-Z]{2,}+ )++")
+
+
+def with_build_name(registry: str, name: str) -> str:
+    """`torch.ops.TORCH_EXTENSION_NAME` is named by a macro that only the build defines, as a rule as its module."""
+    return _BUILD_MACRO.sub(name, registry)
+
 
 UNREADABLE = Global("")  # the name of a binding whose name is computed at run time
 
@@ -189,7 +198,7 @@ class Routine(Record, frozen=True):
 class Export(Record, frozen=True):
     """Python names that are filled from `registry`, by the members that begin with `prefix`.
 
-    `at` is the offset of the class that has them, or of the name whose call makes an object that has them. Without
+    `at` is the offset of the class that has them, or of a name whose calls and instances have them. Without
     one, `module` has them, or else the file itself.
     """
 

@@ -2,27 +2,25 @@
 
 library = ctypes.CDLL("libkiln.so")
 library.kiln_fire(1280)
+
+def cool(library: ctypes.CDLL): ...
 """
 
 from collections.abc import Iterator
 
+from ..patterns.expression import occurrences
 from .facts import SYMBOLS, Export
 from .files import PythonFile
 from .provider import Provider
 
-_LOADERS = {
-    **dict.fromkeys(("CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"), "ctypes"),
-    "dlopen": "cffi",
-    "load_library": "ctypeslib",
-}
+_TYPES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
+_LOADERS = {**dict.fromkeys((*_TYPES, "LoadLibrary"), "ctypes"), "dlopen": "cffi", "load_library": "ctypeslib"}
 
 
 def scan(file: PythonFile) -> Iterator[Export]:
-    for found in file.calls(_LOADERS):
-        if _LOADERS[found.name] in file.text:
-            yield Export(SYMBOLS, at=found.at)
+    calls = {found.at for found in file.calls(_LOADERS) if _LOADERS[found.name] in file.text}
+    types = {at for name in _TYPES for at in occurrences(file.text, name)}
+    return (Export(SYMBOLS, at=at) for at in sorted(calls | types))
 
 
-PROVIDER = Provider(
-    "ctypes", (*(f"{name}(" for name in _LOADERS if name != "load_library"), "ctypeslib.load_library("), scan
-)
+PROVIDER = Provider("ctypes", (*_TYPES, "LoadLibrary(", "dlopen(", "ctypeslib.load_library("), scan)

@@ -161,9 +161,9 @@ def _filled_module(found: FoundCall, namespace: str) -> Iterator[Export]:
     """`_init_api("tvm.make")` fills the module of that name from `make.`: the package's name may be left out."""
     target = found.call.argument(1, "target_module_name")
     module = target.value if isinstance(target, String) else "" if target else namespace
-    package, _, rest = namespace.partition(".")
+    rest = namespace.partition(".")[2]
     yield Export(FUNCTIONS.name, f"{namespace}.", module=module)
-    if rest and (not target or package == "tvm"):
+    if rest:
         yield Export(FUNCTIONS.name, f"{rest}.", module=module)
     if found.name == "_init_api":
         yield Export(FUNCTIONS.name, module="_api_internal")

@@ -34,7 +34,7 @@ def missing_implementations(project: Project, certainty: Certainty, path: str) -
                 kernels = [
                     kernel
                     for _, kernel in index.find_anywhere(Implementation, link.name)
-                    if kernel.registry == registry
+                    if linker.is_one_registry(kernel.registry, registry)
                 ]
                 if (
                     registry

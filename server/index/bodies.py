@@ -92,7 +92,8 @@ class Bodies:
         for path, fact in self._index.find_anywhere(Implementation, link.name) if registry else ():
             relative = self._index.listing.relative
             in_scope = not is_test(relative(path)) or is_test(relative(link.path))
-            if Owner(fact.registry) == registry and fact.overload in ("", binding.overload) and in_scope:
+            is_ours = registry and self._linker.is_one_registry(fact.registry, registry.name)
+            if is_ours and fact.overload in ("", binding.overload) and in_scope:
                 yield from self._locate(fact.body, path)
 
     def _locate(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...patterns.cpp.types import Type
 from ...patterns.text import Span
 from ...providers import NAMESPACES
-from ...providers.facts import Binding, Kind, NativeClass, Ownership, Text
+from ...providers.facts import Binding, Kind, NativeClass, Ownership, Target, Text, with_build_name
 from ..paths import best, is_test, is_vendored, nearness
 from ..workspace.scan import Job
 from .store import COMPUTED, WITH_VALUE, Index
@@ -148,8 +148,13 @@ class Linker:
     def spaces(self, owner: Owner) -> frozenset[Owner]:
         """Everything whose members are members of `owner`: itself, its names and its tables."""
         if owner not in self._spaces:
-            self._spaces[owner] = frozenset(_closure([owner, *map(Owner, self.names(owner))], self._ownership[0]))
+            start = [owner, *map(Owner, self.names(owner))]
+            start += self._named_by_build.get(owner.name, ()) if is_registry(owner.name) else ()
+            self._spaces[owner] = frozenset(_closure(start, self._ownership[0]))
         return self._spaces[owner]
+
+    def is_one_registry(self, one: str, other: str) -> bool:
+        return Owner(one) in self.spaces(Owner(other)) or Owner(other) in self.spaces(Owner(one))
 
     def wholes(self, owner: Owner) -> list[Owner]:
         """The reverse of `spaces`."""
@@ -294,6 +299,16 @@ class Linker:
                             parts.setdefault(whole, []).append(part)
                             wholes.setdefault(part, []).append(whole)
         return parts, wholes
+
+    @cached_property
+    def _named_by_build(self) -> dict[str, list[Owner]]:
+        """The registries whose names hold a macro of the build, under each name that its modules would give them."""
+        found: dict[str, list[Owner]] = defaultdict(list)
+        modules = {target.name.rpartition(".")[2] for _, target in self.index.find(Target)}
+        for registry in sorted(self.index.registries()):
+            for name in {with_build_name(registry, module) for module in modules} - {registry}:
+                found[name].append(Owner(registry))
+        return dict(found)
 
     @cached_property
     def _modules(self) -> dict[str, list[Owner]]:

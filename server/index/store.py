@@ -15,6 +15,7 @@ from ...providers.facts import (
     Fact,
     Handover,
     Implementation,
+    Registry,
     Routine,
     Text,
     Use,
@@ -101,6 +102,12 @@ class Index:
     def names(self, kind: type, job: Job) -> list[str]:
         self.require(job)
         return sorted(name for filed_kind, name in self._filed[job] if filed_kind is kind)
+
+    def registries(self) -> set[str]:
+        """The names of the registries that native code adds to."""
+        self.require(Job.BINDINGS)
+        bindings = (f for found in self._findings[Job.BINDINGS].values() for f in found.facts if isinstance(f, Binding))
+        return {owner.name for binding in bindings for owner in binding.owners if isinstance(owner, Registry)}
 
     def binding_count(self) -> int:
         return sum(

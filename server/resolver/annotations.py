@@ -71,6 +71,8 @@ def instances(resolver: Resolver, path: str, annotation: nodes.Expression, recei
             return _generic(resolver, path, generic, arguments, receiver)
         case nodes.Name("Self") | nodes.Attribute(_, "Self") if isinstance(receiver, Instance | Class | NativeObject):
             return (receiver if isinstance(receiver, Instance) else Instance(receiver),)
+        case nodes.Name(_, at) | nodes.Attribute(_, _, at) if exports := resolver.exports(path, at):
+            return tuple(Namespace(export.registry, export.prefix) for export in exports)
         case nodes.Name(name, at):
             return resolver.memo.step(
                 (path, at, name, instances),

@@ -36,7 +36,7 @@ def imported(resolver: Resolver, path: str, node: nodes.Import) -> Values:
 
 
 def top_level(resolver: Resolver, path: str, name: str) -> Values:
-    if module := resolver.modules.top_level(name, path):
+    if (module := resolver.modules.top_level(name, path)) and (module.source or name not in WELL_KNOWN):
         return (module,)
     if name not in WELL_KNOWN and resolver.linker.modules(name, path, exact=False):
         return (Module(name, home=os.path.dirname(path)),)
@@ -244,7 +244,8 @@ def exported(resolver: Resolver, path: str, name: str) -> Values:
 
 
 def _from_exports(resolver: Resolver, exports: list[Export], name: str) -> Values:
-    return union(known(attributes.attribute(resolver, Namespace(e.registry, e.prefix), name)) for e in exports)
+    found = (known(attributes.attribute(resolver, Namespace(e.registry, e.prefix), name)) for e in exports)
+    return next(filter(None, found), ())
 
 
 def _computed(resolver: Resolver, module: Module, name: str) -> Values:

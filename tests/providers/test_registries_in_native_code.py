@@ -135,3 +135,24 @@ def test_the_users_own_pattern(navigate):
     navigate.definition(project(bound="«oven.fire»"))
     navigate.implementation(project(body="«fire»"))
     navigate.references(project(bound="oven.f│ire", body="fi│re", used="«oven.fire»"))
+
+
+def test_a_library_that_is_annotated(navigate):
+    navigate.definition("""
+        --- api.c
+        int «kiln_fire»(int degrees) { return 0; }
+        --- app.py
+        import ctypes
+        def load() -> ctypes.CDLL: return ctypes.cdll.LoadLibrary("libkiln.so")
+        def use(handle: ctypes.CDLL): handle.kiln_fi│re(1), load().kiln_fi│re(2)
+    """)
+
+
+def test_any_package_may_leave_its_name_out_of_the_prefix(navigate):
+    navigate.definition("""
+        --- api.cc
+        DGL_REGISTER_GLOBAL("«oven._Fire»").set_body(Fire);
+        --- kiln/heat.py
+        def fire(): _Fi│re()
+        _init_api("kiln.oven", __name__)
+    """)

@@ -271,3 +271,20 @@ def test_a_decorator_under_another_name(navigate):
         def fire(clay): ...
         torch.ops.kiln.fi│re
     """)
+
+
+def test_a_namespace_that_the_build_names(navigate):
+    navigate.implementation("""
+        --- setup.py
+        CMakeExtension(name="kiln._C")
+        --- ops.cpp
+        #define LIBRARY(name, m) TORCH_LIBRARY(name, m)
+        LIBRARY(TORCH_EXTENSION_NAME, ops) { ops.def("fire(Tensor clay) -> ()"); }
+        TORCH_LIBRARY_IMPL(_C, CUDA, ops) { ops.impl("fire", &fire); }
+        TORCH_LIBRARY(other, ops) { ops.def("fire", &other_fire); }
+        void «fire»(Tensor clay) {}
+        void other_fire(Tensor clay) {}
+        --- app.py
+        import torch
+        torch.ops._C.fi│re()
+    """)

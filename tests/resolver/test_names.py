@@ -164,3 +164,14 @@ def test_a_packages_stub_speaks_for_what_it_takes_from_native_code(navigate):
         class Pot:
             def co│py(self) -> Pot: ...
     """)
+
+
+def test_a_folder_named_after_a_well_known_package_is_not_that_package(navigate):
+    navigate.definition("""
+        --- module.cpp
+        void add(py::module& m) { m.def("zeros", &zeros); }
+        --- bench/numpy/run.py
+        --- bench/app.py
+        import numpy
+        numpy.ze│ros(3)
+    """)
