@@ -55,24 +55,19 @@ def at(params: AtPosition, question: Callable[[Project, Subject], T]) -> Callabl
     return asked
 
 
+async def _jump(params: AtPosition, feature: Callable[[Project, Subject], list[Place]]) -> list[types.Location] | None:
+    question = at(params, lambda project, subject: server.positions(project).locations(feature(project, subject)))
+    return await server.background.ask(question) or None
+
+
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
 async def definition(params: types.DefinitionParams) -> list[types.Location] | None:
-    return (
-        await server.background.ask(
-            at(params, lambda p, subject: server.positions(p).locations(jumps.definition(p, subject)))
-        )
-        or None
-    )
+    return await _jump(params, jumps.definition)
 
 
 @server.feature(types.TEXT_DOCUMENT_IMPLEMENTATION)
 async def implementation(params: types.ImplementationParams) -> list[types.Location] | None:
-    return (
-        await server.background.ask(
-            at(params, lambda p, subject: server.positions(p).locations(jumps.implementation(p, subject)))
-        )
-        or None
-    )
+    return await _jump(params, jumps.implementation)
 
 
 @server.feature(types.TEXT_DOCUMENT_REFERENCES)

@@ -108,6 +108,8 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
         shadowed = module.name.rpartition(".")[2].startswith("_") and module.source and not module.folder
         if found := _namespace(module, name) or (shadowed and _native(resolver, module, name)):
             return found
+        if found := exported(resolver, module.source, name):  # filling a module replaces its fallbacks too
+            return found
         child = resolver.modules.child(module, name)
         if found := in_file(resolver, module.source, name):
             # `import kiln.fire` sets the name too, and then its definition is what a failed import leaves.
@@ -117,7 +119,6 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
             return (child,)
         return (
             _native(resolver, module, name)
-            or exported(resolver, module.source, name)
             or _unwritten(resolver, module, name, child)
             or in_file(resolver, module.stub, name)
         )

@@ -20,6 +20,7 @@ from ...patterns.python import sketch
 from ...patterns.python.sketch import ClassSketch
 from ...patterns.python.statements import summarise
 from ...patterns.python.summary import Scope
+from ...providers import handovers
 from ...providers.custom import Convention
 from ...providers.facts import Fact
 from ...providers.files import NativeFile, PythonFile, TextFile
@@ -148,7 +149,7 @@ def _bindings(path: str, text: str, shared: Shared, context: Context) -> Finding
     file = NativeFile(source, Handles(source))
     findings = _scan(providers.NATIVE, source.text, lambda: file)
     findings.facts += (binding for convention in conventions for binding in convention.bindings(file))
-    findings.facts += file.handles.facts()
+    findings.facts += handovers.scan(file.handles)
     return findings
 
 

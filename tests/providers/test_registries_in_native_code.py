@@ -156,3 +156,16 @@ def test_any_package_may_leave_its_name_out_of_the_prefix(navigate):
         def fire(): _Fi│re()
         _init_api("kiln.oven", __name__)
     """)
+
+
+def test_filling_a_module_replaces_its_fallbacks(navigate):
+    navigate.definition("""
+        --- api.cc
+        TVM_REGISTER_GLOBAL("«kiln.Fire»").set_body(Fire);
+        --- api.py
+        def Fire(): raise NotImplementedError
+        _init_api("kiln", __name__)
+        --- app.py
+        import api
+        api.Fi│re()
+    """)

@@ -281,10 +281,11 @@ def test_a_namespace_that_the_build_names(navigate):
         #define LIBRARY(name, m) TORCH_LIBRARY(name, m)
         LIBRARY(TORCH_EXTENSION_NAME, ops) { ops.def("fire(Tensor clay) -> ()"); }
         TORCH_LIBRARY_IMPL(_C, CUDA, ops) { ops.impl("fire", &fire); }
+        TORCH_LIBRARY(JOIN(TORCH_EXTENSION_NAME, _more), ops) { ops.def("fire", &fire); }
         TORCH_LIBRARY(other, ops) { ops.def("fire", &other_fire); }
         void «fire»(Tensor clay) {}
         void other_fire(Tensor clay) {}
         --- app.py
         import torch
-        torch.ops._C.fi│re()
+        torch.ops._C.fi│re(), torch.ops._C_more.fi│re()
     """)
