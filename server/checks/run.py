@@ -22,7 +22,7 @@ def check(project: Project, rules: Collection[str], earlier: Dump | None = None)
     }
     found = [finding for path in sorted(own) for finding in _of_file(project, certainty, path)]
     if "missing-binding" in rules:
-        found += MissingBindings(project, certainty).everywhere()
+        found += MissingBindings(project, certainty).everywhere(own)
     if "unused-binding" in rules:
         found += bindings.unused(project)
     found = [finding for finding in found if finding.path in own]

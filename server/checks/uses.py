@@ -1,7 +1,7 @@
 """The rule `missing-binding`: finding the uses that are worth a look, and judging them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from ...patterns.expression import WORD, pattern
 from ...patterns.python import nodes
@@ -33,7 +33,7 @@ class MissingBindings:
         self._seen: dict[tuple[str, str], list[Value] | None] = {}
         self._local_words: dict[str, set[str]] = {}
 
-    def everywhere(self) -> Iterator[Finding]:
+    def everywhere(self, judged: Container[str]) -> Iterator[Finding]:
         """Looks only behind the words that may name something native, and then behind their aliases."""
         words, searched = self._holders.words(), set[str]()
         # Only modules and namespaces go by other names often enough to be followed into other files.
@@ -45,7 +45,8 @@ class MissingBindings:
                 given = {word: set(self._aliases(path, word)) for word in held if word in followed or word[0].isupper()}
                 aliases.update(*(given[word] for word in held & followed))
                 own = sorted(set[str]().union(*given.values()))
-                yield from self._in_file(path, {word: words[word] for word in held} | dict.fromkeys(own, _NOTHING))
+                if path in judged:
+                    yield from self._in_file(path, {word: words[word] for word in held} | dict.fromkeys(own, _NOTHING))
             followed = aliases - searched
             words = dict.fromkeys(followed, _NOTHING)
 

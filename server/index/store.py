@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from ahocorasick_rs import AhoCorasick
-
 from ...patterns.cpp.names import last_part
+from ...patterns.needles import Needles
 from ...patterns.python.sketch import ClassSketch
 from ...providers.facts import (
     Binding,
@@ -137,14 +136,10 @@ class Index:
     def mentions(self, words: Iterable[str]) -> dict[str, set[str]]:
         """For each Python file in order, those of the words that it holds, if any."""
         self.require(Job.PYTHON)
-        spaced, files = [f" {word} " for word in words], self._findings[Job.PYTHON]
-        if len(spaced) < 2:
-            return {
-                path: {word[1:-1]} for word in spaced for path in sorted(p for p, f in files.items() if word in f.words)
-            }
-        search = AhoCorasick(spaced).find_matches_as_strings
-        found = ((path, search(files[path].words, overlapping=True)) for path in sorted(files))
-        return {path: {word[1:-1] for word in held} for path, held in found if held}
+        needles = Needles(f" {word} " for word in words)
+        files = self._findings[Job.PYTHON].items()
+        found = {path: held for path, findings in files if (held := needles.found_in(findings.words))}
+        return {path: {word.strip() for word in found[path]} for path in sorted(found)}
 
     def python_classes(self) -> Iterator[tuple[str, ClassSketch]]:
         self.require(Job.PYTHON)

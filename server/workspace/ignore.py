@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from ahocorasick_rs import AhoCorasick
 from pathspec.patterns.gitignore import GitIgnorePatternError
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from ...patterns.expression import pattern
+from ...patterns.needles import Needles
 
 _WILDCARD = pattern(r"[*?] | \[ [^\]]*+ \]? | \\.?")
 
@@ -45,16 +45,20 @@ class Rules:
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = len(folder.rstrip(os.sep)) + 1
-        self._rules = [_Rule(line) for line in lines if line.strip() and not line.startswith("#")]
-        self._needles = AhoCorasick([rule.needle for rule in self._rules])
+        self._rules: dict[str, list[tuple[int, _Rule]]] = {}
+        for number, line in enumerate(lines):
+            if line.strip() and not line.startswith("#"):
+                rule = _Rule(line)
+                self._rules.setdefault(rule.needle, []).append((number, rule))
+        self._needles = Needles(self._rules)
 
     def verdict(self, folder: str, name: str, is_folder: bool) -> bool | None:
         """True if the last rule that matches lists the entry, False if that is a `!` rule, and None without one."""
         if not self._rules:
             return None
-        found = self._needles.find_matches_as_indexes(f"/{name}".encode(errors="replace").decode(), overlapping=True)
+        possible = sorted(entry for needle in self._needles.found_in(f"/{name}") for entry in self._rules[needle])
         relative = f"{folder}{os.sep}{name}"[self._prefix :].replace(os.sep, "/") + "/" * is_folder
-        for number, _, _ in sorted(found, reverse=True):
-            if self._rules[number].matches(relative):
-                return self._rules[number].lists
+        for _, rule in reversed(possible):
+            if rule.matches(relative):
+                return rule.lists
         return None

@@ -1,17 +1,17 @@
 """The macros of headers that files need in order to be read: the one thing that crosses files before linking."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 
 import msgspec
-from ahocorasick_rs import AhoCorasick, MatchKind
 
 from ...patterns.cpp.expand import Shared
 from ...patterns.cpp.macros import Macro, leading_to, read_macro
 from ...patterns.cpp.mask import mask
 from ...patterns.cpp.source import NativeSource
-from ...patterns.expression import WORD, is_word
+from ...patterns.expression import WORD, occurrences
+from ...patterns.needles import Needles
 from ...providers import NATIVE
 from ..paths import nearness
 
@@ -22,12 +22,12 @@ def leads_to_binding(macro: Macro) -> bool | None:
         return None
     if macro.parameters is None and macro.body.startswith("("):  # a value, such as a type behind a cast
         return False
-    return macro.writes_row or bool(_markers().find_matches_as_indexes("." + macro.body.replace("( ", "(")))
+    return macro.writes_row or bool(_markers().found_in("." + macro.body.replace("( ", "(")))
 
 
 @cache
-def _markers() -> AhoCorasick:
-    return AhoCorasick([marker for provider in NATIVE for marker in provider.markers])
+def _markers() -> Needles:
+    return Needles(marker for provider in NATIVE for marker in provider.markers)
 
 
 def defined_in(text: str) -> list[Macro]:
@@ -75,7 +75,7 @@ class MacroTable(msgspec.Struct, dict=True):
     def seen_from(self, path: str, text: str) -> Shared:
         """The macros that this text names, and those that they use. Of several definitions, the nearest."""
         macros: dict[str, Macro] = {}
-        pending = list(self._mentions(text))
+        pending = [name for name in self._names.found_in(text) if occurrences(text, name)]
         active = self.active.intersection(pending)
         while pending:
             name = pending.pop()
@@ -87,14 +87,9 @@ class MacroTable(msgspec.Struct, dict=True):
     def source(self, path: str, text: str) -> NativeSource:
         return NativeSource(text, self.seen_from(path, text), leads_to_binding)
 
-    def _mentions(self, text: str) -> Iterator[str]:
-        for _, start, end in self._names.find_matches_as_indexes(text) if self.definitions else ():
-            if not is_word(text[start - 1 : start]) and not is_word(text[end : end + 1]):
-                yield text[start:end]
-
     @cached_property
-    def _names(self) -> AhoCorasick:
-        return AhoCorasick(self.definitions, MatchKind.LeftmostLongest)
+    def _names(self) -> Needles:
+        return Needles(self.definitions)
 
 
 def digest(value: object) -> int:

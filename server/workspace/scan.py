@@ -7,7 +7,6 @@ from functools import cache
 from typing import NamedTuple
 
 import msgspec
-from ahocorasick_rs import AhoCorasick
 
 from ... import providers
 from ...patterns.cpp.expand import Shared
@@ -16,6 +15,7 @@ from ...patterns.cpp.mask import mask
 from ...patterns.cpp.names import last_part
 from ...patterns.cpp.source import NativeSource
 from ...patterns.limits import UnusableFile
+from ...patterns.needles import Needles
 from ...patterns.python import sketch
 from ...patterns.python.sketch import ClassSketch
 from ...patterns.python.statements import summarise
@@ -171,10 +171,10 @@ def _scan(among: tuple[Provider[File], ...], text: str, read: Callable[[], File]
 
 def _marked(among: tuple[Provider[File], ...], text: str) -> list[Provider[File]]:
     markers = tuple(marker for provider in among for marker in provider.markers)
-    found = set(_searcher(markers).find_matches_as_strings(text, overlapping=True))
+    found = _needles(markers).found_in(text)
     return [provider for provider in among if not found.isdisjoint(provider.markers)] if found else []
 
 
 @cache
-def _searcher(markers: tuple[str, ...]) -> AhoCorasick:
-    return AhoCorasick(markers)
+def _needles(markers: tuple[str, ...]) -> Needles:
+    return Needles(markers)

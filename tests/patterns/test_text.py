@@ -1,4 +1,7 @@
+from unittest import mock
+
 import pytest
+from bindnav.patterns import needles
 from bindnav.patterns.limits import UnusableFile
 from bindnav.patterns.text import Lines, decode
 from hypothesis import given
@@ -37,3 +40,10 @@ def test_follows_a_coding_line():
 def test_refuses_binary_data():
     with pytest.raises(UnusableFile, match="binary"):
         decode(b"\x7fELF\x02\x01\x01\0\0\0" + bytes(range(256)))
+
+
+@pytest.mark.parametrize("library", [needles.AhoCorasick, None])
+@given(st.lists(st.text("abé", min_size=1, max_size=3)), st.text(st.sampled_from("abé\ud800")))
+def test_needles_are_found_with_and_without_the_library(library, wanted, text):
+    with mock.patch.object(needles, "AhoCorasick", library):
+        assert needles.Needles(wanted).found_in(text) == {needle for needle in wanted if needle in text}
