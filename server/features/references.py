@@ -61,7 +61,8 @@ def uses(project: Project, links: list[Link]) -> Generator[list[FoundUse]]:
     yield list(_lookups(project, links))
     places = {link.place for link in links}
     searched: dict[str, set[str]] = defaultdict(set)
-    pending = project.index.mentions({link.name.rpartition(".")[2] for link in links})
+    everywhere = {link.name.rpartition(".")[2] for link in links}
+    pending = project.index.mentions(everywhere)
     while pending:
         shared: set[str] = set()
         for path, words in sorted(pending.items()):
@@ -77,7 +78,8 @@ def uses(project: Project, links: list[Link]) -> Generator[list[FoundUse]]:
                         for alias, is_local in _aliases(project, path, at, places):
                             (words if is_local else shared).add(alias)
             yield found
-        pending = project.index.mentions(shared)
+        pending = project.index.mentions(shared - everywhere)
+        everywhere |= shared
 
 
 def _occurrences(text: str, words: set[str]) -> list[tuple[int, str]]:

@@ -1,7 +1,7 @@
 """Facts, kept by file and found by name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
 from ...patterns.cpp.names import last_part
@@ -131,10 +131,16 @@ class Index:
 
     def mentioners(self, word: str) -> list[str]:
         """The Python files that hold this word."""
-        return list(self.mentions([word]))
+        self.require(Job.PYTHON)
+        # A search skips ahead by its last character, so it is quicker without the final space.
+        begun, whole = f" {word}", f" {word} "
+        files = self._findings[Job.PYTHON].items()
+        return sorted(path for path, findings in files if begun in findings.words and whole in findings.words)
 
-    def mentions(self, words: Iterable[str]) -> dict[str, set[str]]:
+    def mentions(self, words: Collection[str]) -> dict[str, set[str]]:
         """For each Python file in order, those of the words that it holds, if any."""
+        if len(words) < 2:
+            return {path: {word} for word in words for path in self.mentioners(word)}
         self.require(Job.PYTHON)
         needles = Needles(f" {word} " for word in words)
         files = self._findings[Job.PYTHON].items()
