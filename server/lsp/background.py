@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
@@ -23,7 +22,7 @@ _PATIENCE = 0.5  # seconds that a hover or a lens waits for the index to take in
 
 
 class Background:
-    """Everything but `_run` happens on the event loop's thread."""
+    """Everything but `_run` and what it calls happens on the event loop's thread."""
 
     def __init__(self, workspace: Workspace, on_job_done: Callable[[Job | None], None]) -> None:
         self.workspace = workspace
@@ -87,6 +86,11 @@ class Background:
         if not failure:
             self._on_job_done(job)
 
+    async def _hand_over(self, job: Job | None) -> None:
+        """Returns once the waiting requests have had their turn, which the next job would slow down."""
+        self._advance(job)
+        await asyncio.sleep(0.001)
+
     def _run(self) -> None:
         while self._changed.wait():
             self._urgent.wait(_PAUSE)
@@ -106,8 +110,7 @@ class Background:
             if job is Job.SUMMARIES or (job is Job.PYTHON and not self._wanted):
                 self._watch()
             if workspace.work(job, lambda: bool(self._wanted) and workspace.jobs_left(self._wanted)[:1] != [job]):  # noqa: B023
-                self._loop.call_soon_threadsafe(self._advance, job)
-                time.sleep(0.002)  # lets the request that was waiting go first
+                asyncio.run_coroutine_threadsafe(self._hand_over(job), self._loop).result()
 
     def _watch(self) -> None:
         if self._watcher is None:
