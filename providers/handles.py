@@ -186,7 +186,7 @@ class Handles:
                 if declared and self.source.brackets.closing[block] < use:
                     continue
                 value = self.assigned(name, at, sign, use)
-                if value or (declared and sign != "itself"):
+                if value or declared:
                     return value
             if parameter := self._parameter(name, function):
                 return parameter
@@ -226,8 +226,8 @@ class Handles:
             if type_ and self.makes_class(type_):
                 return self.made(value)
             given = self._argument(value, 0)
-            is_new_module = isinstance(given, Text) and type_ and type_.last in ("module", "module_")
-            return self.extension(given.value) if is_new_module and isinstance(given, Text) else given
+            is_module = type_ and type_.last in ("module", "module_")
+            return self.extension(given.value) if is_module and isinstance(given, Text) else given
         enclosing = brackets.enclosing(at)
         end = brackets.expression_end(at, brackets.closing[enclosing] if enclosing >= 0 else len(source.code))
         return None if use is not None and use < end else self.value((value, brackets.trim(end)))

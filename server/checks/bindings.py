@@ -63,7 +63,7 @@ def _is_interpreted(project: Project, certainty: Certainty, path: str, registry:
 def unused(project: Project) -> Iterator[Finding]:
     linker = project.linker
     project.index.require(Job.SUMMARIES)
-    links = [link for name in linker.all_names() if not name.startswith("__") for link in linker.named_anywhere(name)]
+    links = [link for link in linker.all_links() if not link.name.startswith("__")]
     used = {link.place for found in uses(project, links) for use in found if not use.in_stub for link in use.links}
     # One overload in use speaks for the others.
     in_use = {(link.owner, link.name) for link in links if link.place in used}

@@ -68,10 +68,9 @@ class Certainty:
     @cached_property
     def members(self) -> dict[Owner, set[str]]:
         found: dict[Owner, set[str]] = defaultdict(set)
-        for name in self._linker.all_names():
-            for link in self._linker.named_anywhere(name):
-                if link.owner:
-                    found[link.owner].add(name)
+        for link in self._linker.all_links():
+            if link.owner:
+                found[link.owner].add(link.name)
         return dict(found)
 
     @cached_property

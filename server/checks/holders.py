@@ -27,6 +27,7 @@ class Holders:
             self._owners[holder] = self._find_owners(holder)
         return self._owners[holder]
 
+    @cached_property
     def words(self) -> dict[str, frozenset[str]]:
         """The words that may name a known owner, each with the members that all such owners have."""
         members: dict[str, list[frozenset[str]]] = defaultdict(list)

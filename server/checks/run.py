@@ -34,14 +34,11 @@ def check_files(project: Project, paths: Iterable[str]) -> Iterator[tuple[str, l
     certainty = Certainty(project)
     missing = MissingBindings(project, certainty)
     for path in paths:
-        found = [
-            *_of_file(project, certainty, path),
-            *(missing.in_file(path) if language(path) is Language.PYTHON else ()),
-        ]
-        yield (
-            path,
-            [] if is_vendored(project.index.listing.relative(path)) else _selected(project, found, DEFAULT_RULES),
-        )
+        found: list[Finding] = []
+        if not is_vendored(project.index.listing.relative(path)):
+            found += _of_file(project, certainty, path)
+            found += missing.in_file(path) if language(path) is Language.PYTHON else ()
+        yield path, _selected(project, found, DEFAULT_RULES)
 
 
 def _of_file(project: Project, certainty: Certainty, path: str) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from ..features.targets import anchor
 from ..paths import STUBS
 from ..project import Project
 from ..resolver import attributes, imports, natives, sites
-from ..resolver.values import Module, Value, Values, known, union
+from ..resolver.values import Module, Value, Values, known
 from .certainty import Certainty
 from .findings import Finding
 from .holders import Holders
@@ -35,7 +35,7 @@ class MissingBindings:
 
     def everywhere(self, judged: Container[str]) -> Iterator[Finding]:
         """Looks only behind the words that may name something native, and then behind their aliases."""
-        words, searched = self._holders.words(), set[str]()
+        words, searched = self._holders.words, set[str]()
         # Only modules and namespaces go by other names often enough to be followed into other files.
         followed = self._holders.module_words()
         for _ in range(_MOST_ROUNDS):
@@ -52,7 +52,7 @@ class MissingBindings:
 
     def in_file(self, path: str) -> Iterator[Finding]:
         text, module = self._project.sources.text(path), self._project.sources.summary(path)
-        candidates = {*module.body.definitions, *self._locals(path), *self._holders.words()}
+        candidates = {*module.body.definitions, *self._locals(path), *self._holders.words}
         return self._in_file(path, dict.fromkeys(candidates.intersection(_RECEIVER.findall(text)), _NOTHING))
 
     def _in_file(self, path: str, words: Mapping[str, frozenset[str]]) -> Iterator[Finding]:
@@ -105,8 +105,7 @@ class MissingBindings:
         values = known(imports.in_file(self._resolver, path, first)) if path else self._top_level(first)
         if not values and first in self._locals(path):
             return None
-        for part in rest:
-            values = union(attributes.attribute(self._resolver, value, part) for value in known(values))
+        values = attributes.along(self._resolver, values, rest)
         return [holder for holder in natives.opened(self._resolver, values) if self._holders.owners(holder)]
 
     def _locals(self, path: str) -> set[str]:

@@ -45,7 +45,7 @@ class Handlers:
 
     def within(self, table: Container, key: Expression | None = None) -> list[Handler]:
         """All the handlers in a container, or those under a constant key."""
-        return self._handlers(origin for origin in self._entries(table.stored, key, {}, 0))
+        return self._handlers(self._entries(table.stored, key, {}, 0))
 
     def held_by(self, path: str, node: Expression) -> list[Handler]:
         """The handlers that a variable may have been given out of a container."""

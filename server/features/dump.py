@@ -62,10 +62,7 @@ def position(project: Project, path: str, offset: int) -> Position:
 def dump(project: Project, with_implementations: bool = True, with_uses: bool = True) -> Dump:
     linker = project.linker
     by_place: dict[object, list[Link]] = defaultdict(list)
-    for name in linker.all_names():
-        for link in linker.named_anywhere(name):
-            by_place[link.place].append(link)
-    for link in project.resolver.library.called() if with_uses else ():
+    for link in linker.all_links() + (project.resolver.library.called() if with_uses else []):
         by_place[link.place].append(link)
     used: dict[object, set[Position]] = defaultdict(set)
     for found in uses(project, [link for links in by_place.values() for link in links]) if with_uses else ():

@@ -141,15 +141,9 @@ class Registries:
             text = self._project.sources.text(path)
             for at in occurrences(text, name):
                 is_assigned = text[at - 1] == "." and text[at + len(name) : at + len(name) + 3].lstrip().startswith("=")
-                for store in resolver.chain(path, at)[-1].body.stores if is_assigned else ():
-                    if (
-                        isinstance(store.target, nodes.Attribute)
-                        and store.target.at == at
-                        and not classes.isdisjoint(resolver.evaluate(path, store.target.value))
-                    ):
-                        patches = (
-                            v for v in resolver.evaluate(path, store.value) if isinstance(v, Function | Anonymous)
-                        )
+                for holders, value in resolver.assignments_at(path, at) if is_assigned else ():
+                    if not classes.isdisjoint(holders):
+                        patches = (v for v in resolver.evaluate(path, value) if isinstance(v, Function | Anonymous))
                         places += (place for patch in patches for place in self.places_of(Handler("", patch)))
         return places
 

@@ -16,7 +16,7 @@ class Status(NamedTuple):
 
 def status(project: Project) -> Status:
     linker, index = project.linker, project.index
-    places = {link.place: link for name in linker.all_names() for link in linker.named_anywhere(name)}
+    places = {link.place: link for link in linker.all_links()}
     counts = Counter(link.binding.convention for link in places.values())
     return Status(
         index.listing.roots, len(index.stamps), dict(sorted(counts.items())), dict(sorted(index.problems().items()))

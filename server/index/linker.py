@@ -68,6 +68,9 @@ class Linker:
         literal = (*self.index.names(Binding, Job.BINDINGS), *self.index.names(Binding, Job.PYTHON))
         return sorted({*literal, *self._computed, *self._unexported} - {COMPUTED, WITH_VALUE})
 
+    def all_links(self) -> list[Link]:
+        return [link for name in self.all_names() for link in self.named_anywhere(name)]
+
     def in_file(self, path: str, job: Job) -> list[Link]:
         """The bindings whose names stand in this file."""
         names = {

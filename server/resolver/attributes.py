@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -68,6 +68,13 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
             return (Builtin(f"{type_}.{name}"[:40], items),) if name in _OF_BUILTINS else ()
         case _:
             return UNKNOWN
+
+
+def along(resolver: Resolver, values: Values, names: Iterable[str]) -> Values:
+    """What `values.a.b` is."""
+    for name in names:
+        values = union(attribute(resolver, value, name) for value in known(values))
+    return values
 
 
 def lineage(resolver: Resolver, class_: Value) -> Values:

@@ -55,10 +55,7 @@ def import_module(resolver: Resolver, path: str, dotted: str) -> Values:
 def by_name(resolver: Resolver, path: str, dotted: str) -> Values:
     """What a dotted name such as `torch.nn.functional.gelu` is, seen from `path`."""
     first, *rest = dotted.split(".")
-    values = top_level(resolver, path, first)
-    for name in rest:
-        values = union(attributes.attribute(resolver, value, name) for value in known(values))
-    return values
+    return attributes.along(resolver, top_level(resolver, path, first), rest)
 
 
 def submodule(resolver: Resolver, parent: Value, name: str) -> Values:
@@ -162,14 +159,9 @@ def set_from_outside(resolver: Resolver, path: str, name: nodes.Name) -> Values:
         found: list[Values] = []
         for file in resolver.index.mentioners(name.name)[:_MOST_FILES]:
             for at in occurrences(resolver.sources.text(file), name.name) if file != path else ():
-                for store in resolver.chain(file, at)[-1].body.stores:
-                    holders = (
-                        resolver.evaluate(file, store.target.value)
-                        if isinstance(store.target, nodes.Attribute) and store.target.at == at
-                        else ()
-                    )
+                for holders, value in resolver.assignments_at(file, at):
                     if any(isinstance(holder, Module) and holder.source == path for holder in holders):
-                        found.append(resolver.evaluate(file, store.value))
+                        found.append(resolver.evaluate(file, value))
         return union(found)
 
     is_global = resolver.definitions(path, name.name, name.at)[0].kind == "module"

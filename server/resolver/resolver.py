@@ -1,7 +1,7 @@
 """Expressions and names. The other modules of this folder each take one further part of Python's semantics."""
 
 import builtins
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from ...patterns.python import nodes
@@ -119,6 +119,12 @@ class Resolver:
 
     def chain(self, path: str, offset: int) -> list[Scope]:
         return self.sources.summary(path).chain(offset)
+
+    def assignments_at(self, path: str, at: int) -> Iterator[tuple[Values, Expression]]:
+        """For `holder.name = value` with the name at `at`: what the holder is, and the value."""
+        for store in self.chain(path, at)[-1].body.stores:
+            if isinstance(store.target, nodes.Attribute) and store.target.at == at:
+                yield self.evaluate(path, store.target.value), store.value
 
     def scope(self, of: Class | Function) -> Scope:
         return self.sources.summary(of.path).chain_to(of.at)[-1]
