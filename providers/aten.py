@@ -14,8 +14,8 @@
 
 from collections.abc import Iterator
 
-from ..patterns.cpp.callables import Derivation
 from ..patterns.expression import Match, pattern
+from ..patterns.types import Derivation
 from .facts import STUBS, Binding, Body, Fact, Implementation, Named, NativeClass, Term, Text
 from .files import NativeFile, TextFile
 from .provider import Provider

@@ -9,8 +9,8 @@ RegisterOperators script({Operator("prim::cool(Tensor a) -> Tensor", cool, alias
 from collections.abc import Iterator
 
 from ..patterns.cpp.callables import Callee, derivation
-from ..patterns.cpp.names import last_part
 from ..patterns.expression import pattern
+from ..patterns.names import last_part
 from ..patterns.text import Span
 from .facts import UNREADABLE, Binding, Body, Fact, Implementation, Parameter, Registry, Term, Text
 from .files import NativeFile

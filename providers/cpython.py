@@ -9,11 +9,11 @@ PyModule_AddObject(module, "Shelf", (PyObject*)&ShelfType);
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..patterns.cpp.callables import Derivation
-from ..patterns.cpp.names import last_part
-from ..patterns.cpp.outline import Function
 from ..patterns.expression import WORD, occurrences, pattern
+from ..patterns.names import last_part
+from ..patterns.outline import Function
 from ..patterns.text import Span
+from ..patterns.types import Derivation
 from .facts import (
     SELF,
     UNREADABLE,

@@ -6,10 +6,10 @@ that a fact stands in, by its opening parenthesis; a function that is called twi
 
 from typing import Literal
 
-from ..patterns.cpp.callables import Derivation
 from ..patterns.expression import pattern
 from ..patterns.record import Record
 from ..patterns.text import Span
+from ..patterns.types import Derivation
 
 FILE_SCOPE = -1
 SYMBOLS = "symbols:"  # the registry of a shared library, which holds every C function that is not static

@@ -9,12 +9,13 @@ The C API and the binding libraries hand these to one another, so their provider
 
 from bisect import bisect_left
 
-from ..patterns.cpp.names import Name, last_part
-from ..patterns.cpp.outline import Function
+from ..patterns.cpp.names import Name
 from ..patterns.cpp.source import NativeSource
-from ..patterns.cpp.types import parse_type
 from ..patterns.expression import WORD, is_word, occurrences, pattern
+from ..patterns.names import last_part
+from ..patterns.outline import Function
 from ..patterns.text import Span
+from ..patterns.types import parse_type
 from .facts import (
     FILE_SCOPE,
     Extension,

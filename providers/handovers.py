@@ -7,10 +7,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..patterns.cpp.names import last_part
-from ..patterns.cpp.outline import Function
-from ..patterns.cpp.types import parse_type
 from ..patterns.expression import occurrences, pattern
+from ..patterns.names import last_part
+from ..patterns.outline import Function
+from ..patterns.types import parse_type
 from .facts import FILE_SCOPE, Fact, Routine, Term, Variable
 from .handles import MODULE_BLOCK, Handles
 

@@ -22,11 +22,11 @@ and in Python:
 from collections.abc import Iterator
 
 from ..patterns.cpp.callables import derivation
-from ..patterns.cpp.names import last_part
-from ..patterns.cpp.types import parse_type
 from ..patterns.expression import pattern, skip
+from ..patterns.names import last_part
 from ..patterns.python.nodes import Attribute, Lambda, Name, Operation, String
 from ..patterns.text import Span
+from ..patterns.types import parse_type
 from .facts import Binding, Export, Fact, Handover, Kind, NativeClass, Ownership, Registry, Text, Use
 from .files import FoundCall, NativeFile, PythonFile, body_of
 from .provider import Provider

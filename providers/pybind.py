@@ -9,11 +9,12 @@ PYBIND11_MODULE(_kiln, m) {
 
 from collections.abc import Iterator
 
-from ..patterns.cpp.callables import Derivation, derivation
-from ..patterns.cpp.names import Name, last_part, tidy
-from ..patterns.cpp.types import parse_type
+from ..patterns.cpp.callables import derivation
+from ..patterns.cpp.names import Name, tidy
 from ..patterns.expression import occurrences, pattern, skip
+from ..patterns.names import last_part
 from ..patterns.text import Span
+from ..patterns.types import Derivation, parse_type
 from .facts import (
     FILE_SCOPE,
     UNREADABLE,

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ..patterns.cpp.callables import Derivation
 from ..patterns.expression import pattern
+from ..patterns.types import Derivation
 from .facts import Registry
 
 OPS = "torch.ops"

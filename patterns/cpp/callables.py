@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ..expression import pattern, skip
-from ..record import Record
+from ..names import last_part
 from ..text import Span
-from .names import last_part, tidy
+from ..types import Derivation
+from .names import tidy
 from .source import NativeSource
 
 _PREFIX = pattern(r"[\s&*+]*+")
@@ -22,17 +23,6 @@ _INITIALISER = pattern(r"\s*+ = \s*+")
 _MAKERS = frozenset(("make_shared", "make_unique", "make_intrusive", "static_cast", "dynamic_cast"))
 _PASSES_ON = frozenset(("move", "cast", "ref", "forward"))
 _DEEPEST = 8
-
-
-class Derivation(Record, frozen=True):
-    """A type that other files may be needed for: start at `type` and take each member in `steps`.
-
-    With no `type`, the first step is a function or a constructor. The step `[]` takes an element, and `*` makes a
-    sequence.
-    """
-
-    type: str
-    steps: tuple[str, ...] = ()
 
 
 class Callee(NamedTuple):

@@ -1,7 +1,8 @@
 """The declared type of a class's field or method."""
 
 from ..expression import occurrences, pattern
-from .outline import Class, without_specifiers
+from ..outline import Class
+from .outline import without_specifiers
 from .source import NativeSource
 
 _DECLARATION = pattern(r"(?r) (?<= [;{}] | (?<!:):(?!:) ) (?P<type> (?: [^;{}:=]++ | :: )*+ )")

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..expression import pattern
+from ..names import last_part
 from ..text import Span
 from .brackets import Brackets
 
@@ -44,10 +45,6 @@ def name_before(brackets: Brackets, end: int) -> Name | None:
             break
         start = end = scope.start()
     return Name("::".join(reversed(parts)), start, span, template) if parts else None
-
-
-def last_part(name: str) -> str:
-    return name.rpartition("::")[2]
 
 
 def tidy(text: str) -> str:

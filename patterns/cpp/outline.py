@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..expression import pattern
-from ..record import Record
+from ..outline import Alias, Class, Function, Outline
 from ..text import Span
 from .brackets import Brackets
 from .names import Name, name_before, tidy
@@ -37,44 +37,6 @@ _ALIAS = pattern(r"""
 _LAST_WORD = pattern(r"(?r) \b (\w++) \s*+")
 _ACCESS = pattern(r"\b (?: public | private | protected | virtual ) \b")
 _LONGEST_HEADER = 6000
-
-
-class Function(Record, frozen=True):
-    """`name` is qualified, without template arguments. `MACRO(x)(int a) {` has the name `MACRO(x)`.
-
-    `span` is in the file; `opening` (of the parameters) and `body` are in its expansion.
-    """
-
-    name: str
-    span: Span
-    opening: int
-    body: Span
-    returns: str
-    parameters: str
-    private: bool
-    template: tuple[str, ...] = ()
-    specialisation: str = ""
-    is_c: bool = False  # declared `extern "C"`
-    is_qualified: bool = False  # defined outside its class or namespace
-
-
-class Class(Record, frozen=True):
-    name: str
-    body: Span
-    bases: tuple[str, ...]
-    template: tuple[str, ...]
-
-
-class Alias(Record, frozen=True):
-    name: str
-    at: int
-    type: str
-
-
-class Outline(Record, frozen=True):
-    functions: list[Function]
-    classes: list[Class]
-    aliases: list[Alias]
 
 
 def outline(brackets: Brackets, span: Callable[[int, int], Span]) -> Outline:

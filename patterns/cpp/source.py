@@ -7,14 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..expression import pattern
+from ..outline import Alias, Function, Outline
 from ..text import Span
+from ..types import Type, parse_type
 from .brackets import Brackets
 from .expand import Expansion, Shared
 from .macros import Macro
 from .mask import mask
 from .names import Name, name_before, tidy
-from .outline import Alias, Function, Outline, outline
-from .types import Type, parse_type
+from .outline import outline
 
 _STRINGS = pattern(r"""
     (?: \( [\w\s*]*+ \) \s*+                                                  # (char*)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...patterns.cpp.names import last_part
 from ...patterns.expression import pattern
+from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers.facts import STUBS, Binding, Implementation, Text, Use
 from ..index.linker import Link

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from ...patterns.cpp.names import last_part
+from ...patterns.names import last_part
 from ...providers.facts import Binding, Body, Kind
 from ..index.linker import Link
 from ..paths import Language, language

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, get_args
 
-from ...patterns.cpp.names import last_part
 from ...patterns.expression import WORD, occurrences, pattern
+from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers.facts import STUBS, Binding, Body, Implementation, Role, Text
 from ..paths import HEADERS, best, is_test, nearness

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...patterns.cpp.types import Type
 from ...patterns.text import Span
+from ...patterns.types import Type
 from ...providers import NAMESPACES
 from ...providers.facts import Binding, Kind, NativeClass, Ownership, Target, Text, with_build_name
 from ..paths import best, is_test, is_vendored, nearness

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...patterns.cpp.members import member_type
-from ...patterns.cpp.names import last_part
-from ...patterns.cpp.types import Type, parse_type
+from ...patterns.names import last_part
+from ...patterns.types import Type, parse_type
 from .linker import Link, Linker
 from .symbols import Symbols
 from .terms import Owner

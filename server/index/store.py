@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
-from ...patterns.cpp.names import last_part
+from ...patterns.names import last_part
 from ...patterns.needles import Needles
 from ...patterns.python.sketch import ClassSketch
 from ...providers.facts import (

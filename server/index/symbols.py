@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...patterns.cpp.names import last_part
-from ...patterns.cpp.outline import Class, Function
-from ...patterns.cpp.types import Type, parse_type, parse_types
 from ...patterns.expression import pattern
+from ...patterns.names import last_part
+from ...patterns.outline import Class, Function
+from ...patterns.types import Type, parse_type, parse_types
 from ..paths import HEADERS, best, is_test, nearness
 from ..workspace.sources import Sources
 from .store import Index

@@ -11,9 +11,9 @@ from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
-from ...patterns.cpp.names import last_part
-from ...patterns.cpp.types import Type, parse_type
+from ...patterns.names import last_part
 from ...patterns.text import Span
+from ...patterns.types import Type, parse_type
 from ...providers.facts import (
     FILE_SCOPE,
     Binding,

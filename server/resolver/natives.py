@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ...patterns.cpp.callables import Derivation
 from ...patterns.python import nodes
 from ...patterns.python.summary import Definition
+from ...patterns.types import Derivation
 from ...providers.facts import SELF, Export
 from ..index.linker import Link, is_registry
 from ..index.results import Shape

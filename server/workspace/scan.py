@@ -12,9 +12,9 @@ from ... import providers
 from ...patterns.cpp.expand import Shared
 from ...patterns.cpp.macros import Macro
 from ...patterns.cpp.mask import mask
-from ...patterns.cpp.names import last_part
 from ...patterns.cpp.source import NativeSource
 from ...patterns.limits import UnusableFile
+from ...patterns.names import last_part
 from ...patterns.needles import Needles
 from ...patterns.python import sketch
 from ...patterns.python.sketch import ClassSketch

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from ...patterns.cpp.outline import Outline
 from ...patterns.cpp.source import NativeSource
 from ...patterns.limits import UnusableFile
+from ...patterns.outline import Outline
 from ...patterns.python.statements import summarise
 from ...patterns.python.summary import Scope
 from ...patterns.text import Lines

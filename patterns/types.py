@@ -1,11 +1,12 @@
-"""C++ types as trees of names, without the `const`, `*` and `&` that Python does not see."""
+"""Native types such as `vector<Shelf>` as trees of names, without the `const`, `*` and `&` that Python does not see."""
 
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..expression import pattern
+from .expression import pattern
 from .names import last_part
+from .record import Record
 
 _TOKEN = pattern(r"(?: :: | \w )++ | [<>,(]")
 _DECORATION = frozenset(("const", "volatile", "typename", "struct", "class", "enum", "mutable", "template"))
@@ -27,6 +28,17 @@ class Type(NamedTuple):
         if self.name in values:
             return values[self.name]
         return Type(self.name, tuple(argument.substitute(values) for argument in self.arguments))
+
+
+class Derivation(Record, frozen=True):
+    """A type that other files may be needed for: start at `type` and take each member in `steps`.
+
+    With no `type`, the first step is a function or a constructor. The step `[]` takes an element, and `*` makes a
+    sequence.
+    """
+
+    type: str
+    steps: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,16 @@
+"""Qualified names. Whatever the language writes between their parts, an outline has `::` there."""
+
+
+def last_part(name: str) -> str:
+    """`size` for `kiln::Shelf::size`."""
+    return name.rpartition("::")[2]
+
+
+def scope_part(name: str) -> str:
+    """`Shelf` for `kiln::Shelf::size`."""
+    return last_part(name.rpartition("::")[0])
+
+
+def ends_with(name: str, tail: str) -> bool:
+    """`kiln::Shelf::size` ends with `Shelf::size`, and not with `elf::size`."""
+    return f"::{name}".endswith(f"::{tail}")
