@@ -8,27 +8,36 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
+import webencodings
+
 from .expression import pattern
 from .limits import UnusableFile
 
 Span = tuple[int, int]
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# `# -*- coding: shift_jis -*-` in the first or second line, which is Python's way to name a file's encoding
 _CODING_LINE = pattern(r"(?: [^\r\n]*+ \r?\n? )?? [ \t\f]*+ \# [^\r\n]*? coding[:=] [ \t]*+ ([-\w.]+)")
+# `<<<<<<< HEAD`
 _CONFLICT_MARK = pattern(r"(?m) ^ (?: <{7} | ={7} | >{7} | \|{7} ) (?: [ ][^\n]*+ )? $")
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_AS_LATIN_1 = "bindnav-latin-1"
+
+
+def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("latin-1"), error.end
+
+
+codecs.register_error(_AS_LATIN_1, _as_latin_1)
 
 
 def decode(data: bytes) -> str:
-    text = _characters(data)
+    """As a byte order mark or a coding line says, or else UTF-8. A byte that does not decode is Latin-1."""
+    declared = _CODING_LINE.match(data[:256].decode("latin-1")) if b"coding" in data[:256] else None
+    encoding = (declared and webencodings.lookup(declared[1])) or webencodings.UTF8
+    text, _ = webencodings.decode(data, encoding, errors=_AS_LATIN_1)
     if "\0" in text[:8192]:
-        raise UnusableFile("it is a binary file")
+        raise UnusableFile("it is a binary file, or in UTF-32, or in UTF-16 without a byte order mark")
     return normalise(text)
 
 
@@ -39,22 +48,6 @@ def normalise(text: str) -> str:
 
 def without_conflict_marks(text: str) -> str:
     return _CONFLICT_MARK.sub(lambda mark: " " * len(mark[0]), text) if "<<<<<<<" in text else text
-
-
-def _characters(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    head = data[:256]
-    if b"\0" in head:
-        for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-            if zeros.count(0) > 0.8 * len(zeros):
-                return data.decode(encoding, "replace")
-    declared = _CODING_LINE.match(head.decode("latin-1")) if b"coding" in head else None
-    try:
-        return data.decode(declared[1] if declared else "utf-8")
-    except (ValueError, LookupError):
-        return data.decode("latin-1")
 
 
 class Lines:

@@ -8,7 +8,7 @@ from ..patterns.cpp.callables import Callee, callee
 from ..patterns.cpp.source import NativeSource
 from ..patterns.expression import occurrences
 from ..patterns.python.nodes import Call, Defined, Entered, Expression, Lambda, Name, String, Typed, dotted, last_name
-from ..patterns.python.summary import Scope
+from ..patterns.python.scopes import Scope
 from ..patterns.text import Span
 from .facts import Body
 from .handles import Handles

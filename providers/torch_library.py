@@ -15,7 +15,7 @@ def _(clay): ...
 from collections.abc import Iterator
 
 from ..patterns.python.nodes import Attribute, Call, Collection, Expression, Lambda, Name, String, dotted
-from ..patterns.python.summary import Scope
+from ..patterns.python.scopes import Scope
 from .facts import UNREADABLE, Binding, Body, Fact, Implementation, Role, Text
 from .files import PythonFile, body_of
 from .provider import Provider

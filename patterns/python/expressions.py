@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from ..expression import pattern
 from ..limits import PYTHON_DEPTH, UnusableFile
+from ..text import Span
 from .nodes import (
     UNKNOWN,
     Attribute,
@@ -25,7 +26,7 @@ from .nodes import (
     Typed,
     dotted,
 )
-from .summary import Body, Definition, Store
+from .scopes import Definition, Store, Suite
 
 _CONSTANTS = {
     kind: Constant(type_)
@@ -34,9 +35,11 @@ _CONSTANTS = {
 _COLLECTIONS = {"list": "list", "set": "set", "tuple": "tuple", "expression_list": "tuple", "type_parameter": "tuple"}
 _PATTERNS = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"))
 _TRANSPARENT = frozenset(("parenthesized_expression", "type", "await", "as_pattern_target"))
-_TYPE_TOKEN = pattern(r"[^\W\d] [\w.]*+ | [\[\],]")
+_TYPE_TOKEN = pattern(r"[^\W\d] [\w.]*+ | [\[\],]")  # the parts of "dict[str, kiln.Pot]"
 _TEXT = Constant("str")
-_LONGEST_STRING = 2000
+_LONGEST_STRING = 2000  # a longer one is prose or data, and no name or schema
+_LONGEST_NUMBER = 20  # digits: a number matters only as an index or a key
+_LONGEST_QUOTED_TYPE = 200
 
 
 class ExpressionReader:
@@ -44,7 +47,7 @@ class ExpressionReader:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.body = Body()
+        self.body = Suite()
         self.block_end = len(text)
         self.other_arms_end = 0
         self._depth = 0
@@ -56,7 +59,7 @@ class ExpressionReader:
             "member_type": self._attribute,
             "string": self._string,
             "concatenated_string": self._strings,
-            "integer": lambda node: Constant("int", self.source(node)[:20]),
+            "integer": lambda node: Constant("int", self.source(node)[:_LONGEST_NUMBER]),
             "dictionary": self._dictionary,
             "binary_operator": self._operation,
             "boolean_operator": self._operation,
@@ -124,11 +127,12 @@ class ExpressionReader:
         self.body.definitions.setdefault(name, []).append(definition)
 
     def assign(self, target: Node, value: Expression, start: int, until: int | None = None) -> None:
-        self.descend()
-        items = [item for item in target.named_children if item.type != "comment"]
         if target.type == "identifier":
             self.define(self.source(target), value, target.start_byte, start, until)
-        elif target.type in _PATTERNS:
+            return
+        self.descend()
+        items = [item for item in target.named_children if item.type != "comment"]
+        if target.type in _PATTERNS:
             starred = any("splat" in item.type for item in items)
             written_out = isinstance(value, Collection) and len(value.items) == len(items) and not starred
             for index, item in enumerate(items):
@@ -167,28 +171,32 @@ class ExpressionReader:
         children = node.named_children
         function, listed = self.read(children[0]), children[-1]
         if listed.type != "argument_list":
-            return Call(function, (self.read(listed),))
-        return Call(function, *self.arguments(listed))
+            return Call(function, (self.read(listed),), at=listed.start_byte)
+        return self.applied(function, listed)
 
-    def arguments(self, listed: Node) -> tuple[tuple[Expression, ...], tuple[tuple[str, Expression], ...]]:
+    def applied(self, function: Expression, listed: Node) -> Call:
         arguments: list[Expression] = []
         keywords: list[tuple[str, Expression]] = []
+        keywords_at: list[int] = []
         for item in listed.named_children:
             kind = item.type
             if kind == "keyword_argument":
-                pair = item.named_children
-                keywords.append((self.source(pair[0]), self.read(pair[-1])))
+                keyword, *_, value = item.named_children
+                keywords.append((self.source(keyword), self.read(value)))
+                keywords_at.append(keyword.start_byte)
             elif kind == "dictionary_splat":
                 self._spill(item, UNKNOWN)
             elif kind != "comment":
                 arguments.append(self.read(item))
-        return tuple(arguments), tuple(keywords)
+        return Call(function, tuple(arguments), tuple(keywords), listed.start_byte, tuple(keywords_at))
 
     def _subscript(self, node: Node) -> Expression:
-        value, *indices = self.all(node.named_children)
+        children = node.named_children
+        value, *indices = self.all(children)
         if node.type == "generic_type" and indices and isinstance(indices[0], Collection):
             indices = list(indices[0].items)
-        return Subscript(value, indices[0] if len(indices) == 1 else Collection("tuple", tuple(indices)))
+        index = indices[0] if len(indices) == 1 else Collection("tuple", tuple(indices))
+        return Subscript(value, index, self.text.find("[", children[0].end_byte))
 
     def _string(self, node: Node) -> Expression:
         children = node.named_children
@@ -223,36 +231,38 @@ class ExpressionReader:
         return Dictionary(tuple(keys), tuple(values))
 
     def _operation(self, node: Node) -> Expression:
-        """A chain such as `a + b + c` is one operation, however long, and is named by its last operator."""
+        """The tree of `a + b + c` leans left, and is read from its last operand, without recursion."""
         kind, end = node.type, node.end_byte
         operator = self.source(sign) if (sign := node.child_by_field_name("operator")) else "|"
         operands: list[Node] = []
+        signs: list[Span] = []
         while node.type == kind and len(children := node.named_children) > 1:
-            sign = node.child_by_field_name("operator")
-            if kind == "boolean_operator" and operands and sign and self.source(sign) != operator:
-                break
+            if sign := node.child_by_field_name("operator"):
+                if kind == "boolean_operator" and self.source(sign) != operator:
+                    break
+                signs.append(sign.byte_range)
             operands.append(children[-1])
             node = children[0]
-        operands.append(node)
-        values = self.all(operands[::-1])
+        operands = [node, *reversed(operands)]
+        values = self.all(operands)
         if operator == "and":
-            for operand, value in zip(operands[::-1], values, strict=False):
+            for operand, value in zip(operands, values, strict=False):
                 self.narrow(value, operand.end_byte, end)
-        return Either(values) if operator == "or" else Operation(operator, values)
+        return Either(values) if operator == "or" else Operation(operator, values, tuple(reversed(signs)))
 
     def _unary(self, node: Node) -> Expression:
         operand = self.read(node.child_by_field_name("argument"))
-        return (
-            Constant(operand.type, self.source(node)[:20])
-            if isinstance(operand, Constant)
-            else Operation("-", (operand,))
-        )
+        if isinstance(operand, Constant):
+            return Constant(operand.type, self.source(node)[:_LONGEST_NUMBER])
+        return Operation("-", (operand,), ((node.start_byte, node.start_byte + 1),))
 
     def _comparison(self, node: Node) -> Expression:
-        operator = node.child_by_field_name("operators")
-        if operator is None or operator.type[0].isalpha():
+        """Every ordering and equality is named `==`, and `not in` is named `in`."""
+        signs = node.children_by_field_name("operators")
+        if not signs or signs[0].type.startswith("is"):
             return self._spill(node, _CONSTANTS["true"])
-        return Operation("==", self.all(node.named_children))
+        operator = "in" if signs[0].type.endswith("in") else "=="
+        return Operation(operator, self.all(node.named_children), tuple(sign.byte_range for sign in signs))
 
     def _conditional(self, node: Node) -> Expression:
         children = [child for child in node.named_children if child.type != "comment"]
@@ -270,10 +280,11 @@ class ExpressionReader:
 
     def _lambda(self, node: Node) -> Expression:
         value, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
-        for parameter in listed.named_children if listed and value else ():
-            self.keep(self.read(parameter.child_by_field_name("value")))
-            name = parameter.named_children[0] if parameter.named_children else parameter
-            self.define(self.source(name), UNKNOWN, name.start_byte, listed.end_byte if listed else 0, node.end_byte)
+        if listed and value:
+            for parameter in listed.named_children:
+                self.keep(self.read(parameter.child_by_field_name("value")))
+                name = parameter.named_children[0] if parameter.named_children else parameter
+                self.define(self.source(name), UNKNOWN, name.start_byte, listed.end_byte, node.end_byte)
         return Lambda(node.start_byte, self.read(value))
 
     def _yield(self, node: Node) -> Expression:
@@ -304,12 +315,12 @@ class ExpressionReader:
         """The annotation with its forward references read as types."""
         match annotation:
             case String(text, at):
-                tokens = [(token[0], at + token.start()) for token in _TYPE_TOKEN.finditer(text[:200])]
+                tokens = [(token[0], at + token.start()) for token in _TYPE_TOKEN.finditer(text[:_LONGEST_QUOTED_TYPE])]
                 return next(iter(_quoted_types(tokens[::-1])), UNKNOWN)
             case Subscript(Name("Literal") | Attribute(_, "Literal")):
                 return annotation
-            case Subscript(value, index):
-                return Subscript(value, self._unquoted(index))
+            case Subscript(value, index, at):
+                return Subscript(value, self._unquoted(index), at)
             case Collection(kind, items):
                 return Collection(kind, tuple(map(self._unquoted, items)))
             case Operation("|", operands):

@@ -4,23 +4,28 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..record import Record
+from ..text import Span
 
 
-class Name(Record, frozen=True, tag=0):
+class Name(Record, frozen=True):
     name: str
     at: int
 
 
-class Attribute(Record, frozen=True, tag=1):
+class Attribute(Record, frozen=True):
     value: "Expression"
     name: str
     at: int
 
 
-class Call(Record, frozen=True, tag=2):
+class Call(Record, frozen=True):
+    """`at` is the offset of the opening parenthesis, and `keywords_at` has that of each keyword."""
+
     function: "Expression"
     arguments: tuple["Expression", ...] = ()
     keywords: tuple[tuple[str, "Expression"], ...] = ()
+    at: int = -1
+    keywords_at: tuple[int, ...] = ()
 
     def argument(self, index: int, keyword: str = "") -> "Expression | None":
         if 0 <= index < len(self.arguments):
@@ -28,54 +33,60 @@ class Call(Record, frozen=True, tag=2):
         return next((value for name, value in self.keywords if name == keyword), None)
 
 
-class Subscript(Record, frozen=True, tag=3):
+class Subscript(Record, frozen=True):
+    """`at` is the offset of the opening bracket."""
+
     value: "Expression"
     index: "Expression"
+    at: int = -1
 
 
-class String(Record, frozen=True, tag=4):
+class String(Record, frozen=True):
     """`at` is just inside the opening quote."""
 
     value: str
     at: int
 
 
-class Constant(Record, frozen=True, tag=5):
+class Constant(Record, frozen=True):
     """An instance of a built-in type. Integers keep their text."""
 
     type: str
     text: str = ""
 
 
-class Collection(Record, frozen=True, tag=6):
+class Collection(Record, frozen=True):
     """A list, tuple or set, written out or as a comprehension."""
 
     type: str
     items: tuple["Expression", ...]
 
 
-class Dictionary(Record, frozen=True, tag=7):
+class Dictionary(Record, frozen=True):
     keys: tuple["Expression", ...]
     values: tuple["Expression", ...]
 
 
-class Either(Record, frozen=True, tag=8):
+class Either(Record, frozen=True):
     """`a or b`, `a if test else b`, and `A | B` in an annotation."""
 
     options: tuple["Expression", ...]
 
 
-class Operation(Record, frozen=True, tag=9):
+class Operation(Record, frozen=True):
+    """A chain such as `a + b - c` is one operation, named by its last operator. `signs` has each operator's span."""
+
     operator: str
     operands: tuple["Expression", ...]
+    signs: tuple[Span, ...] = ()
 
 
-class Lambda(Record, frozen=True, tag=10):
+class Lambda(Record, frozen=True):
     at: int
     value: "Expression"
 
 
-class Import(Record, frozen=True, tag=11):
+class Import(Record, frozen=True):
     """The module `name` in `package`. A number stands for that many leading dots; `from . import x` has no name."""
 
     package: "Import | int"
@@ -83,40 +94,40 @@ class Import(Record, frozen=True, tag=11):
     at: int
 
 
-class Defined(Record, frozen=True, tag=12):
+class Defined(Record, frozen=True):
     """The function or class whose name stands at `at`."""
 
     at: int
 
 
-class Argument(Record, frozen=True, tag=13):
+class Argument(Record, frozen=True):
     """What the function whose name stands at `function` is given as parameter `index`."""
 
     function: int
     index: int
 
 
-class Typed(Record, frozen=True, tag=14):
+class Typed(Record, frozen=True):
     """An instance of `annotation`."""
 
     annotation: "Expression"
     value: "Expression | None" = None
 
 
-class Element(Record, frozen=True, tag=15):
+class Element(Record, frozen=True):
     """What iterating over `value` gives. Unpacking knows the `index`."""
 
     value: "Expression"
     index: int | None = None
 
 
-class Entered(Record, frozen=True, tag=16):
+class Entered(Record, frozen=True):
     """What `with value as x` gives."""
 
     value: "Expression"
 
 
-class Unknown(Record, frozen=True, tag=17):
+class Unknown(Record, frozen=True):
     pass
 
 

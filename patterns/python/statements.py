@@ -1,14 +1,14 @@
-"""From a Python file's text to its summary."""
+"""From tree-sitter's statements to scopes."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from typing import Literal
 
-import msgspec
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from ..expression import pattern
-from ..text import without_conflict_marks
+from .blocks import Block
 from .expressions import ExpressionReader
 from .nodes import (
     UNKNOWN,
@@ -24,35 +24,23 @@ from .nodes import (
     Operation,
     Typed,
 )
-from .summary import STAR, Body, Definition, Parameter, Scope
+from .scopes import STAR, Definition, Parameter, Scope, Suite
 
-_NOT_ASCII = pattern(r"[^\x00-\x7f]")
+# `if hasattr(kiln, "fire")`, `with pytest.raises(AttributeError)`
 _ASKS_FOR_NAME = pattern(r"hasattr | getattr | [Rr]aises | suppress | \bdir\(")
 _EXITS = frozenset(("return_statement", "raise_statement", "continue_statement", "break_statement"))
 _CONTAINERS = frozenset(("block", "ERROR", "else_clause", "finally_clause"))
-_PYTHON = Language(tree_sitter_python.language())
+
+BlockReader = Callable[[Block, Scope], Suite]
 
 
-def summarise(text: str) -> Scope:
-    # With one byte for each character, tree-sitter's offsets are ours.
-    source = without_conflict_marks(text)
-    source = source if source.isascii() else _NOT_ASCII.sub("_", source)
-    reader = _StatementReader(text)
-    reader.statements(Parser(_PYTHON).parse(source.encode()).root_node)  # threads cannot share a parser
-    return Scope("module", "", -1, 0, len(text), _encoded(reader.body))
+class StatementReader(ExpressionReader):
+    """`blocks` are by their ends. Such a function gets its body from `read_block`, when it is asked for it."""
 
-
-def _encoded(body: Body) -> msgspec.Raw:
-    for history in body.definitions.values():
-        history.sort(key=lambda definition: definition.start)
-    return msgspec.Raw(msgspec.msgpack.encode(body))
-
-
-class _StatementReader(ExpressionReader):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, blocks: Mapping[int, Block], read_block: BlockReader) -> None:
         super().__init__(text)
+        self._blocks, self._read_block = blocks, read_block
         self._module = self.body
-        self._class: Body | None = None
         self._globals: list[str] = []
         self._statements: dict[str, Callable[[Node], object]] = {
             "expression_statement": self.statements,
@@ -78,9 +66,29 @@ class _StatementReader(ExpressionReader):
             **dict.fromkeys(_CONTAINERS, self.statements),
         }
 
+    def module(self, root: Node) -> Suite:
+        self.statements(root)
+        return _in_order(self.body)
+
+    def suite(self, scope: Scope, statements: list[Node]) -> Suite:
+        """The body of a class or a function."""
+        outer = self.body, self._globals, self.block_end, self.other_arms_end
+        self.body, self._globals, self.block_end, self.other_arms_end = Suite(), [], scope.end, 0
+        for index, parameter in enumerate(scope.parameters):
+            self.define(parameter.name, Argument(scope.at, index), -1, scope.start)
+        self._each(statements)
+        self._hoist_globals()
+        body = _in_order(self.body)
+        self.body, self._globals, self.block_end, self.other_arms_end = outer
+        return body
+
     def statements(self, parent: Node | None) -> None:
+        if parent:
+            self._each(parent.named_children)
+
+    def _each(self, statements: list[Node]) -> None:
         self.descend()
-        for node in parent.named_children if parent else ():
+        for node in statements:
             if reader := self._statements.get(node.type):
                 reader(node)
             else:
@@ -123,7 +131,8 @@ class _StatementReader(ExpressionReader):
         if isinstance(left, Name) and left.name == "__all__":
             self.define(left.name, Operation("+", (left, right)), left.at, node.end_byte)
         else:
-            self.keep(Operation("+=", (left, right)))
+            signs = tuple(sign.byte_range for sign in node.children_by_field_name("operator"))
+            self.keep(Operation("+=", (left, right), signs))
 
     def _type_alias(self, node: Node) -> None:
         name = self.read(node.child_by_field_name("left"))
@@ -242,7 +251,7 @@ class _StatementReader(ExpressionReader):
     def _match(self, node: Node) -> None:
         subject, block = self.read(node.child_by_field_name("subject")), node.child_by_field_name("body")
         self.keep(subject)
-        for clause in block.named_children if block else ():
+        for clause in _children(block):
             with self._arm(clause, node.end_byte):
                 for part in clause.named_children:
                     if part.type == "case_pattern":
@@ -262,7 +271,8 @@ class _StatementReader(ExpressionReader):
                 test = Call(Name("isinstance", -1), (subject, self._dotted(parts[0])))
                 self.keep(test.arguments[1])
                 self.narrow(test, node.end_byte, self.block_end)
-            for part in parts[node.type in ("class_pattern", "keyword_pattern") :]:
+            is_headed = node.type in ("class_pattern", "keyword_pattern")  # `Pot(…)`, `glaze=…`
+            for part in parts[1:] if is_headed else parts:
                 self._case_pattern(part, subject if node.type in ("case_pattern", "as_pattern") else UNKNOWN)
         self.ascend()
 
@@ -275,70 +285,66 @@ class _StatementReader(ExpressionReader):
 
     def _decorated(self, node: Node) -> None:
         decorators = self.all([part for d in node.named_children if d.type == "decorator" for part in d.named_children])
-        if definition := node.child_by_field_name("definition"):
-            (self._class_definition if definition.type == "class_definition" else self._function)(
-                definition, decorators
-            )
+        definition = node.child_by_field_name("definition")
+        if definition and definition.type == "class_definition":
+            self._class_definition(definition, decorators)
+        elif definition:
+            self._function(definition, decorators)
 
     def _class_definition(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
-        listed = node.child_by_field_name("superclasses")
-        bases, keywords = self.arguments(listed) if listed else ((), ())
-        for _, value in keywords:
-            self.keep(value)
-        with self._scope(node, Scope("class", "", 0, 0, 0, msgspec.Raw(), decorators, bases)):
-            self._class = self.body
-            self.statements(node.child_by_field_name("body"))
+        scope = self._scope("class", node, decorators)
+        if listed := node.child_by_field_name("superclasses"):
+            header = self.applied(UNKNOWN, listed)
+            scope.bases = header.arguments
+            for _, value in header.keywords:
+                self.keep(value)
+        scope.body = self.suite(scope, _children(node.child_by_field_name("body")))
+        self._add(scope)
 
     def _function(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
-        listed = node.child_by_field_name("parameters")
-        items = (
-            [item for item in listed.named_children if not item.type.endswith(("separator", "comment"))]
-            if listed
-            else []
-        )
-        parameters = tuple(map(self._parameter, items))
-        annotation = self.annotation(node.child_by_field_name("return_type"))
-        owner = self.body if self._class is self.body else None
-        with self._scope(
-            node, Scope("function", "", 0, 0, 0, msgspec.Raw(), decorators, (), parameters, annotation)
-        ) as scope:
-            for index, parameter in enumerate(parameters):
-                self.define(parameter.name, Argument(scope.at, index), -1, scope.start)
-            self.statements(node.child_by_field_name("body"))
-            for store in self.body.stores if owner and parameters else ():
-                match store.target:
-                    case Attribute(Name(receiver), name) if owner and receiver == parameters[0].name:
-                        owner.fields.setdefault(name, []).append(store.value)
-                    case _:
-                        pass
+        scope = self._scope("function", node, decorators)
+        items = _children(node.child_by_field_name("parameters"))
+        scope.parameters = tuple([self._parameter(i) for i in items if not i.type.endswith(("separator", "comment"))])
+        scope.annotation = self.annotation(node.child_by_field_name("return_type"))
+        block = self._blocks.get(scope.end)
+        if block and block.at < scope.at:
+            scope.start, scope.read_body = block.start, partial(self._read_block, block, scope)
+        else:
+            scope.body = self.suite(scope, _children(node.child_by_field_name("body")))
+        self._add(scope)
 
     def _parameter(self, node: Node) -> Parameter:
-        name = self.source(
-            node if node.type.endswith(("identifier", "pattern")) else (node.named_children or [node])[0]
-        )
+        if node.type.endswith(("identifier", "pattern")):  # `clay`, `*clays`
+            name = self.source(node)
+            return Parameter(name.lstrip("* "), name.count("*"))
+        name = self.source(next(iter(node.named_children), node))
         default = node.child_by_field_name("value")
         annotation = self.annotation(node.child_by_field_name("type"))
         return Parameter(name.lstrip("* "), name.count("*"), annotation, default and self.read(default))
 
-    @contextmanager
-    def _scope(self, node: Node, scope: Scope) -> Generator[Scope]:
+    def _scope(self, kind: Literal["class", "function"], node: Node, decorators: tuple[Expression, ...]) -> Scope:
         name, block = node.child_by_field_name("name") or node, node.child_by_field_name("body") or node
-        scope.name, scope.at, scope.start, scope.end = (
-            self.source(name),
-            name.start_byte,
-            max(block.start_byte, name.end_byte + 1),
-            node.end_byte,
-        )
-        outer = self.body, self._class, self._globals
-        self.body, self._globals = Body(), []
-        with self._arm(node):
-            yield scope
-        for hoisted in self._globals:
-            for definition in self.body.definitions.get(hoisted, ()):
-                self._module.definitions.setdefault(hoisted, []).append(
-                    Definition(definition.value, -1, len(self.text), 0)
-                )
-        scope.encoded_body = _encoded(self.body)
-        self.body, self._class, self._globals = outer
+        start = max(block.start_byte, name.end_byte + 1)
+        return Scope(kind, self.source(name), name.start_byte, start, node.end_byte, Suite, decorators)
+
+    def _add(self, scope: Scope) -> None:
         self.body.children.append(scope)
-        self.define(scope.name, Defined(scope.at), scope.at, node.end_byte)
+        self.define(scope.name, Defined(scope.at), scope.at, scope.end)
+
+    def _hoist_globals(self) -> None:
+        """What a function assigns under `global` may be the module's value, from the module's end on."""
+        for name in self._globals:
+            for definition in self.body.definitions.get(name, ()):
+                hoisted = Definition(definition.value, -1, len(self.text), 0)
+                self._module.definitions.setdefault(name, []).append(hoisted)
+
+
+def _children(node: Node | None) -> list[Node]:
+    return node.named_children if node else []
+
+
+def _in_order(suite: Suite) -> Suite:
+    for history in suite.definitions.values():
+        if len(history) > 1:
+            history.sort(key=lambda definition: definition.start)
+    return suite

@@ -1,181 +1,123 @@
-"""A Python file as nested scopes. A scope's body stays encoded until something in it is asked for."""
+"""A Python file's summary: its module's scope, in which each outermost function is parsed when it is first asked for.
+
+The *skeleton* is the file without the bodies of those functions. Their headers are part of it.
+"""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal
 
-import msgspec
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser, Range
 
-from ..record import Record
-from ..text import Span
-from .nodes import Attribute, Call, Either, Expression, Import, Name, String, Typed, dotted, last_name, walk
+from ..expression import occurrences, pattern
+from ..limits import UnusableFile
+from ..text import Span, without_conflict_marks
+from .blocks import Block, blocks
+from .nodes import Attribute, Expression, Name
+from .scopes import Scope, Suite
+from .statements import StatementReader
 
-Site = Name | Attribute | Import | String
-_SITES = (Name, Attribute, String, Import)
-STAR = "*"
-
-
-class Definition(Record, frozen=True, tag=False):
-    """A name gets `value` at `start`, and surely has it until `end`, the end of the block.
-
-    Other arms of the same `if`, up to `other_arms_end`, never see it. A `confined` definition is seen only up to
-    `end`: a comprehension's variable, a lambda's parameter, what `isinstance` says. `at` is the name's own offset.
-    """
-
-    value: Expression
-    at: int
-    start: int
-    end: int
-    other_arms_end: int = 0
-    confined: bool = False
+_PYTHON = Language(tree_sitter_python.language())
+_NOT_ASCII = pattern(r"[^\x00-\x7f]")
+_BARE_HEADER = b"def f():"  # stands before a body that is parsed alone
 
 
-class Parameter(Record, frozen=True, tag=False):
-    name: str
-    stars: int = 0
-    annotation: Expression | None = None
-    default: Expression | None = None
+class Summary:
+    """`problem` says why a function was left out, once one has been."""
 
-
-class Store(Record, frozen=True, tag=False):
-    """An assignment to an attribute or a subscript."""
-
-    target: Expression
-    value: Expression
-
-
-class Body(msgspec.Struct, array_like=True, dict=True):
-    """Star imports are the definitions of `STAR`. `fields` are what a class's methods assign to `self`.
-
-    `guarded` covers the code that asks whether a name exists, or expects to fail.
-    """
-
-    definitions: dict[str, list[Definition]] = {}
-    expressions: list[Expression] = []
-    stores: list[Store] = []
-    returns: list[Expression] = []
-    yields: list[Expression] = []
-    fields: dict[str, list[Expression]] = {}
-    children: list["Scope"] = []
-    guarded: list[Span] = []
-
-    def nodes(self) -> list[Expression]:
-        roots = [*self.expressions, *self.returns, *self.yields]
-        roots += (definition.value for history in self.definitions.values() for definition in history)
-        roots += (part for store in self.stores for part in (store.target, store.value))
-        roots += (part for child in self.children for part in child.header())
-        return walk(roots)
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.problem = ""
+        self._code = without_conflict_marks(text)
+        self._fields: dict[tuple[int, str], list[Expression]] = {}
 
     @cached_property
-    def sites(self) -> dict[int, Site]:
-        """Every name and string, by its offset."""
-        return {node.at: node for node in self.nodes() if isinstance(node, _SITES)}
+    def blocks(self) -> list[Block]:
+        return blocks(self._code)
 
     @cached_property
-    def calls(self) -> dict[int, Call]:
-        """The calls of names and attributes, by the offset of that name."""
-        calls = (node for node in self.nodes() if type(node) is Call)
-        return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
+    def module(self) -> Scope:
+        """A skeleton that is past a limit reads as an empty one."""
+        return Scope("module", "", -1, 0, len(self.text), self._read_skeleton)
+
+    def skeleton(self) -> Iterator[Span]:
+        ends = [0, *(block.end for block in self.blocks)]
+        starts = [*(block.start for block in self.blocks), len(self.text)]
+        return zip(ends, starts, strict=True)
+
+    def block_at(self, offset: int) -> int | None:
+        """The number of the block whose header or body holds `offset`."""
+        number = bisect_right(self._block_offsets, offset) - 1
+        return number if number >= 0 and offset <= self.blocks[number].end else None
+
+    def fields(self, class_: Scope, name: str) -> list[Expression]:
+        """What the methods of a class assign to `self.name`."""
+        if (class_.at, name) not in self._fields:
+            methods = dict.fromkeys(map(class_.child_before, self._possible_targets(class_, name)))
+            self._fields[class_.at, name] = [value for method in methods for value in _assigned_by(method, name)]
+        return self._fields[class_.at, name]
+
+    def _possible_targets(self, class_: Scope, name: str) -> Iterator[int]:
+        for at in occurrences(self.text, name, class_.start, class_.end):
+            if self.text[at - 1] == "." and not self.text.startswith(("(", ".", "["), at + len(name)):
+                yield at
 
     @cached_property
-    def named_after(self) -> dict[int, list[tuple[str, Expression]]]:
-        """For each site, the assignments that may make an alias of it. An attribute's name begins with a dot."""
-        assigned = [(name, definition.value) for name, history in self.definitions.items() for definition in history]
-        assigned += [(f".{last_name(store.target)}", store.value) for store in self.stores]
-        found: dict[int, list[tuple[str, Expression]]] = {}
-        for name, value in assigned:
-            pending = [value]
-            while pending:
-                match pending.pop():
-                    case Name(_, at) | String(_, at):
-                        found.setdefault(at, []).append((name, value))
-                    case Attribute(inner, _, at):
-                        found.setdefault(at, []).append((name, value))
-                        pending.append(inner)
-                    case Typed(_, inner) if inner:
-                        pending.append(inner)
-                    case Either(parts) | Call(_, parts):
-                        pending += (part for part in parts[:3] if not isinstance(part, Call))
-                    case _:
-                        pass
-        return found
+    def _block_offsets(self) -> list[int]:
+        return [block.at for block in self.blocks]
 
     @cached_property
-    def accesses(self) -> dict[str, list[Attribute]]:
-        """The attributes that are taken of each dotted name."""
-        found: dict[str, list[Attribute]] = defaultdict(list)
-        for site in self.sites.values():
-            if isinstance(site, Attribute) and (receiver := dotted(site.value)):
-                found[receiver].append(site)
-        return dict(found)
+    def _bytes(self) -> bytes:
+        """With one byte for each character, tree-sitter's offsets are ours."""
+        return (self._code if self._code.isascii() else _NOT_ASCII.sub("_", self._code)).encode()
+
+    def _read_skeleton(self) -> Suite:
+        # The parser leaps over each body to its last character, which is made a whole statement: `def fire(clay):0`.
+        source = bytearray(self._bytes)
+        for block in self.blocks:
+            source[block.end - 1] = ord("0")
+        parts = [(max(start - 1, 0), end) for start, end in self.skeleton()]
+        root = Parser(_PYTHON, included_ranges=_ranges(source, parts)).parse(bytes(source)).root_node
+        reader = StatementReader(self.text, {block.end: block for block in self.blocks}, self._read_block)
+        try:
+            return reader.module(root)
+        except UnusableFile as error:
+            self.problem = f"skipped, because {error}"
+            return Suite()
+
+    def _read_block(self, block: Block, function: Scope) -> Suite:
+        tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes[block.start : block.end])
+        root = tree.root_node_with_offset(block.start - len(_BARE_HEADER), (0, 0))
+        try:
+            return StatementReader(self.text, {}, self._read_block).suite(function, _statements(root))
+        except UnusableFile as error:
+            self.problem = f"the function `{function.name}` is left out, because {error}"
+            return Suite()
 
 
-class Scope(msgspec.Struct, array_like=True, dict=True, eq=False):
-    """The name stands at `at`, and the body runs from `start` to `end`."""
-
-    kind: Literal["module", "class", "function"]
-    name: str
-    at: int
-    start: int
-    end: int
-    encoded_body: msgspec.Raw
-    decorators: tuple[Expression, ...] = ()
-    bases: tuple[Expression, ...] = ()
-    parameters: tuple[Parameter, ...] = ()
-    annotation: Expression | None = None
-
-    @cached_property
-    def body(self) -> Body:
-        return _BODIES.decode(self.encoded_body)
-
-    @cached_property
-    def decorator_names(self) -> frozenset[str]:
-        return frozenset(last_name(d.function if isinstance(d, Call) else d) for d in self.decorators)
-
-    def header(self) -> Iterator[Expression]:
-        """The expressions that are evaluated in the enclosing scope."""
-        yield from self.decorators
-        yield from self.bases
-        yield from filter(None, (part for p in self.parameters for part in (p.annotation, p.default)))
-        if self.annotation:
-            yield self.annotation
-
-    def chain(self, offset: int) -> list["Scope"]:
-        """The scopes whose bodies hold `offset`, outermost first."""
-        chain: list[Scope] = [self]
-        while (child := chain[-1]._child_before(offset)) and child.start <= offset <= child.end:
-            chain.append(child)
-        return chain
-
-    def chain_to(self, at: int) -> list["Scope"]:
-        """The scopes down to the one whose name stands at `at`."""
-        chain = self.chain(at)
-        child = chain[-1]._child_before(at)
-        return [*chain, child] if child and child.at == at else chain
-
-    def descendants(self) -> Iterator["Scope"]:
-        yield self
-        for child in self.body.children:
-            yield from child.descendants()
-
-    def _child_before(self, offset: int) -> "Scope | None":
-        children = self.body.children
-        count = bisect_right(children, offset, key=lambda child: child.at)
-        return children[count - 1] if count else None
+def _ranges(source: bytearray, parts: list[Span]) -> list[Range]:
+    ranges: list[Range] = []
+    line = 0
+    for start, end in parts:
+        first, line = line, line + source.count(b"\n", start, end)
+        ranges.append(Range((first, 0), (line, 0), start, end))
+    return ranges
 
 
-_BODIES = msgspec.msgpack.Decoder(Body)
+def _statements(root: Node | None) -> list[Node]:
+    """The statements of a body that was parsed alone. After a syntax error, some may stand beside the function."""
+    first, *rest = (root and root.named_children) or [None]
+    body = first.child_by_field_name("body") if first and first.type == "function_definition" else first
+    return [node for node in (body, *rest) if node]
 
 
-def reaching(history: list[Definition], offset: int) -> tuple[list[Definition], bool]:
-    """The definitions that may be in force at `offset`, latest first, and whether one of them surely is."""
-    found: list[Definition] = []
-    for index in reversed(range(bisect_right(history, offset, key=lambda definition: definition.start))):
-        definition = history[index]
-        if offset <= definition.end:
-            return [*found, definition], True
-        if not definition.confined and offset > definition.other_arms_end:
-            found.append(definition)
-    return found, False
+def _assigned_by(method: Scope | None, field: str) -> Iterator[Expression]:
+    if method is None or not method.parameters:
+        return
+    for store in method.body.stores:
+        match store.target:
+            case Attribute(Name(receiver), name) if name == field and receiver == method.parameters[0].name:
+                yield store.value
+            case _:
+                pass

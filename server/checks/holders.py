@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...patterns.expression import pattern
-from ...patterns.python.summary import STAR
+from ...patterns.python.scopes import STAR
 from ..features.targets import anchor
 from ..index.terms import Owner
 from ..project import Project

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...patterns.python import nodes
-from ...patterns.python.summary import STAR, Definition, Scope
+from ...patterns.python.scopes import STAR, Definition, Scope
 from ..index.terms import Owner
 from ..project import Project
 from ..resolver import natives

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...patterns.expression import occurrences
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
-from ...patterns.python.summary import Scope, Store
+from ...patterns.python.scopes import Scope, Store
 from ..resolver import attributes
 from ..resolver.resolver import Resolver
 from ..resolver.values import Class, Function, Instance, Module
@@ -101,17 +101,18 @@ class Flow:
                     attributes.lineage(resolver, receiver.of if isinstance(receiver, Instance) else receiver)
                 ):
                     if isinstance(class_, Class) and (
-                        name in (body := resolver.scope(class_).body).fields or name in body.definitions
+                        resolver.fields(class_, name) or name in resolver.scope(class_).body.definitions
                     ):
                         return Variable(class_.path, class_.at, name)
         return None
 
     def values(self, variable: Variable) -> list[Expression]:
         """All that the variable's own scope gives it."""
-        body = self.scope(variable.path, variable.scope).body
+        scope = self.scope(variable.path, variable.scope)
+        body = scope.body
         given = [
             *(definition.value for definition in body.definitions.get(variable.name, ())),
-            *body.fields.get(variable.name, ()),
+            *(self.resolver.fields(Class(variable.path, scope.at), variable.name) if scope.kind == "class" else ()),
         ]
         return [value.value or value if isinstance(value, nodes.Typed) else value for value in given]
 

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
-from ...patterns.python.summary import Definition, reaching
+from ...patterns.python.scopes import Definition, reaching
 from ...providers import NAMESPACES
 from ..paths import STUBS
 from . import calls, imports, natives
@@ -171,7 +171,7 @@ def bound(resolver: Resolver, member: Value, receiver: Value) -> Values:
 def _assigned(resolver: Resolver, order: Values, receiver: Value, name: str) -> Values:
     """A field that the class's own methods never set may be set by the subclasses in its file."""
     for entry in chain(order, _subclasses(resolver, order[:1], name)) if isinstance(receiver, Instance) else ():
-        if isinstance(entry, Class) and (assigned := resolver.scope(entry).body.fields.get(name)):
+        if isinstance(entry, Class) and (assigned := resolver.fields(entry, name)):
             annotated = [value for value in assigned if isinstance(value, nodes.Typed)]
             chosen = (annotated or assigned)[:_MOST_ASSIGNMENTS]
             values = resolver.memo.step(
@@ -187,7 +187,7 @@ def _subclasses(resolver: Resolver, bases: Values, field: str) -> Iterator[Value
             setters = (
                 scope
                 for scope in resolver.sources.summary(base.path).body.children
-                if scope.bases and field in scope.body.fields
+                if scope.bases and resolver.fields(Class(base.path, scope.at), field)
             )
             yield from (class_ for scope in setters if base in lineage(resolver, class_ := Class(base.path, scope.at)))
 

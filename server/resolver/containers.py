@@ -75,6 +75,8 @@ def evaluate(resolver: Resolver, path: str, node: nodes.Expression) -> Values:
             return union(_entered(resolver, v) for v in resolver.evaluate(path, value))
         case nodes.Operation("and", operands):
             return resolver.evaluate(path, operands[-1])
+        case nodes.Operation("in"):
+            return (Builtin("bool"),)
         case nodes.Operation(operator, operands):
             return _operation(resolver, operator, sample(operands[:3]))
         case _:

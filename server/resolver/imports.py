@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...patterns.expression import occurrences
 from ...patterns.python import nodes
-from ...patterns.python.summary import STAR, Definition, reaching
+from ...patterns.python.scopes import STAR, Definition, reaching
 from ...providers import NAMESPACES
 from ...providers.facts import Export
 from ..index.terms import Owner

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
-from ...patterns.python.summary import Definition
+from ...patterns.python.scopes import Definition
 from ...patterns.types import Derivation
 from ...providers.facts import SELF, Export
 from ..index.linker import Link, is_registry

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...patterns.expression import occurrences
 from ...patterns.python import nodes
-from ...patterns.python.summary import Scope
+from ...patterns.python.scopes import Scope
 from . import annotations, calls, containers, imports, natives
 from .values import UNKNOWN, Builtin, Class, Function, Instance, NativeObject, Values, known, list_of, union
 

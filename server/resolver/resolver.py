@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
-from ...patterns.python.summary import Definition, Scope, reaching
+from ...patterns.python.scopes import Definition, Scope, reaching
 from ...providers.facts import SYMBOLS, Export, Fact
 from ..index.library import Library
 from ..index.linker import Link, Linker
@@ -128,6 +128,9 @@ class Resolver:
 
     def scope(self, of: Class | Function) -> Scope:
         return self.sources.summary(of.path).chain_to(of.at)[-1]
+
+    def fields(self, class_: Class, name: str) -> list[Expression]:
+        return self.sources.whole(class_.path).fields(self.scope(class_), name)
 
     def definitions(self, path: str, name: str, offset: int) -> tuple[Scope, list[Definition], int]:
         """The scope that a name at `offset` is in, the definitions that reach it, and the offset they are seen from."""

@@ -1,7 +1,7 @@
 """Which bindings the name at a place in Python code denotes."""
 
 from ...patterns.python import nodes
-from ...patterns.python.summary import Site
+from ...patterns.python.scopes import Site
 from ..index.linker import Link
 from ..paths import STUBS
 from . import imports, natives

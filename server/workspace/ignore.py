@@ -1,64 +1,54 @@
-"""Rules in the syntax of `.gitignore`."""
+"""Rules in the syntax of `.gitignore`.
+
+pathspec reads each rule, and RE2 tries them all at once: 0.2 s on PyTorch, against 2.6 s one by one. rignore's own
+walk is no quicker than ours (0.5 s), and cannot be told to enter the vendored folders that git ignores.
+"""
 
 import os
 from collections.abc import Iterable
-from functools import cached_property
 
-from pathspec.patterns.gitignore import GitIgnorePatternError
+import re2
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from ...patterns.expression import pattern
-from ...patterns.needles import Needles
-
-_WILDCARD = pattern(r"[*?] | \[ [^\]]*+ \]? | \\.?")
-
-
-class _Rule:
-    """Every path that it matches has `needle` in its last part, counting the slash."""
-
-    def __init__(self, line: str) -> None:
-        self.lists, self._line = not line.startswith("!"), line.removeprefix("!")
-        folder, slash, name = self._line.rstrip().rstrip("/").rpartition("/")
-        self._depth = folder.lstrip("/").count("/") + bool(folder.strip("/")) if slash and "**" not in line else None
-        self._start: str = _WILDCARD.split(folder.lstrip("/"))[0]
-        self.needle: str = max(_WILDCARD.split(f"/{name}"), key=len)
-
-    def matches(self, relative: str) -> bool:
-        """The entry itself, and not a folder above it."""
-        if not relative.startswith(self._start) or self._depth not in (None, relative.count("/", 0, -1)):
-            return False
-        return bool(self._pattern and self._pattern.match_file(relative))
-
-    @cached_property
-    def _pattern(self) -> GitIgnoreSpecPattern | None:
-        try:
-            return GitIgnoreSpecPattern(self._line)
-        except (GitIgnorePatternError, ValueError):
-            return None  # git passes over such a line too
+_OPTIONS = re2.Options()
+_OPTIONS.log_errors = False
+_OPTIONS.dot_nl = True
 
 
 class Rules:
-    """The rules of one file, for the paths below `folder`. Folders are asked about before their contents.
-
-    Compiling and trying hundreds of rules on thousands of paths is slow, so fixed text is compared first.
-    """
+    """The rules of one file, for the paths below `folder`. Folders are asked about before their contents."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = len(folder.rstrip(os.sep)) + 1
-        self._rules: dict[str, list[tuple[int, _Rule]]] = {}
-        for number, line in enumerate(lines):
-            if line.strip() and not line.startswith("#"):
-                rule = _Rule(line)
-                self._rules.setdefault(rule.needle, []).append((number, rule))
-        self._needles = Needles(self._rules)
+        self._expressions = re2.Set.FullMatchSet(_OPTIONS)
+        self._lists: list[bool] = []
+        for line in lines:
+            try:
+                expression, lists = GitIgnoreSpecPattern.pattern_to_regex(_entry_by_entry(line))
+                if expression is not None and lists is not None:
+                    self._expressions.Add(expression)
+                    self._lists.append(lists)
+            except (ValueError, re2.error):
+                continue  # git passes over such a line too
+        self._expressions.Compile()
 
     def verdict(self, folder: str, name: str, is_folder: bool) -> bool | None:
         """True if the last rule that matches lists the entry, False if that is a `!` rule, and None without one."""
-        if not self._rules:
+        if not self._lists:
             return None
-        possible = sorted(entry for needle in self._needles.found_in(f"/{name}") for entry in self._rules[needle])
-        relative = f"{folder}{os.sep}{name}"[self._prefix :].replace(os.sep, "/") + "/" * is_folder
-        for _, rule in reversed(possible):
-            if rule.matches(relative):
-                return rule.lists
-        return None
+        relative = f"{folder}{os.sep}{name}"[self._prefix :].replace(os.sep, "/") + ("/" if is_folder else "")
+        matches = self._expressions.Match(relative.encode(errors="replace"))
+        return self._lists[max(matches)] if matches else None
+
+
+def _entry_by_entry(line: str) -> str:
+    """The same rule, in a form whose expression covers the whole path of each entry that it lists.
+
+    For a last part of stars alone, as in `*` or `out/**`, pathspec's expression only finds the start of the path.
+    """
+    negation, rule = ("!", line[1:]) if line.startswith("!") else ("", line)
+    parts = rule.rstrip().removesuffix("/").split("/")
+    if parts[-1] not in ("*", "**"):
+        return line
+    last = ["**", "?*"] if parts[-1] == "**" else ["?*"]
+    return negation + "/".join(parts[:-1] + last) + ("/" if rule.rstrip().endswith("/") else "")

@@ -17,9 +17,9 @@ from ...patterns.limits import UnusableFile
 from ...patterns.names import last_part
 from ...patterns.needles import Needles
 from ...patterns.python import sketch
+from ...patterns.python.scopes import Scope
 from ...patterns.python.sketch import ClassSketch
-from ...patterns.python.statements import summarise
-from ...patterns.python.summary import Scope
+from ...patterns.python.summary import Summary
 from ...providers import handovers
 from ...providers.custom import Convention
 from ...providers.facts import Fact
@@ -90,11 +90,13 @@ def run(job: Job, task: Task, context: Context) -> Result:
         text = read_text(task.path) if task.text is None else task.text
         check_size(len(text))
         if job is Job.SUMMARIES:
-            return Result(task.path, 0, msgspec.msgpack.encode(summarise(text)))
+            return Result(task.path, 0, b"")
         if job is Job.MACROS:
             findings = Findings(macros=defined_in(text))
         elif job is Job.PYTHON:
-            findings = scan_python(text, lambda: summarise(text), context.conventions)
+            summary = Summary(text)
+            findings = scan_python(text, lambda: summary.module, context.conventions)
+            findings.problem = findings.problem or summary.problem
             findings.words, findings.classes = sketch.words(text), sketch.classes(text)
         elif language(task.path) is not Language.NATIVE:
             name = os.path.basename(task.path)

@@ -5,24 +5,19 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
-import msgspec
-
 from ...patterns.cpp.source import NativeSource
 from ...patterns.limits import UnusableFile
 from ...patterns.outline import Outline
-from ...patterns.python.statements import summarise
-from ...patterns.python.summary import Scope
+from ...patterns.python.scopes import Scope
+from ...patterns.python.summary import Summary
 from ...patterns.text import Lines
 from .cache import Cache
 from .macros import MacroTable
 from .reading import check_size, read_text
-from .scan import Job
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_SUMMARY = msgspec.msgpack.Decoder(Scope)
 
 
 class _Recent(Generic[T]):
@@ -56,7 +51,7 @@ class Sources:
         self.problems: dict[str, str] = {}
         self._cache = cache
         self._lines = _Recent[Lines](6_000_000)
-        self._summaries = _Recent[Scope](11_000_000)
+        self._summaries = _Recent[Summary](11_000_000)
         self._natives = _Recent[NativeSource](1_500_000)
         self._outlines = _Recent[Outline](15_000_000)
 
@@ -75,7 +70,7 @@ class Sources:
         return self._lines.get(path, self.stamps.get(path), read)
 
     def summary(self, path: str) -> Scope:
-        return self._summaries.get(path, self.stamps.get(path), lambda: self._summarise(path))
+        return self.whole(path).module
 
     def native(self, path: str) -> NativeSource:
         def read() -> tuple[NativeSource, int]:
@@ -92,17 +87,5 @@ class Sources:
         version = self.stamps.get(path), self.table.digest
         return self._outlines.get(path, version, lambda: ((source := self.native(path)).outline, len(source.code)))
 
-    def _summarise(self, path: str) -> tuple[Scope, int]:
-        entry = None if path in self.unsaved else self._cache.get(Job.SUMMARIES, path)
-        if entry and entry.data and entry.stamp == self.stamps.get(path):
-            summary = _SUMMARY.decode(entry.data)
-            return summary, summary.end
-        try:
-            summary = summarise(self.text(path))
-            self.problems.pop(path, None)
-        except UnusableFile as error:
-            summary = summarise("")
-            if path not in self.problems:
-                log.warning("%s: skipped, because %s", path, error)
-            self.problems[path] = f"skipped, because {error}"
-        return summary, summary.end
+    def whole(self, path: str) -> Summary:
+        return self._summaries.get(path, self.stamps.get(path), lambda: (Summary(t := self.text(path)), len(t)))

@@ -90,7 +90,7 @@ def test_status(bindnav, kiln, cache_home):
         "bindings: 9",
         "  pybind11: 9",
         "skipped: 1",
-        f"  {kiln / 'blob.cpp'}: skipped, because it is a binary file",
+        f"  {kiln / 'blob.cpp'}: skipped, because it is a binary file, or in UTF-32, or in UTF-16 without a byte order mark",
     ]
     assert lines[-1].startswith(f"cache: {cache_home}")
 

@@ -1,12 +1,84 @@
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
-import msgspec
-from bindnav.patterns.python.statements import summarise
+import pytest
+from bindnav.patterns.python import nodes
+from bindnav.patterns.python.summary import Summary
+
+
+def names(text):
+    """Each scope with the names that stand in it."""
+    scopes = Summary(textwrap.dedent(text)).module.descendants()
+    return {
+        scope.name: sorted({site.name for site in scope.body.sites.values() if isinstance(site, nodes.Name)})
+        for scope in scopes
+    }
 
 
 def test_threads_can_summarise_at_once():
     """The server's indexing thread and its requests both do."""
-    texts = [f"def f{number}(x): return x.y(1, 2)\n" * 1000 for number in range(12)]
+    texts = [f"def f{number}(x):\n  return x.y(1, 2)\n" * 1000 for number in range(12)]
+
+    def bodies(text):
+        return [scope.body.returns for scope in Summary(text).module.descendants()]
+
     with ThreadPoolExecutor(4) as threads:
-        together = list(threads.map(summarise, texts))
-    assert msgspec.msgpack.encode(together) == msgspec.msgpack.encode(list(map(summarise, texts)))
+        assert list(threads.map(bodies, texts)) == list(map(bodies, texts))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "\n    return inner",
+        "  # why: (\n\n# at the margin\n    return inner  # )",
+        '\n    """\ndef not_one():\n    pass\n"""\n    return inner',
+        "\n    return [\n1,\n    inner]",
+        "\n    return (\n        inner\n)",
+        "\n    return 1 + \\\ninner",
+        "\n\treturn inner",
+        " return (\n    inner)",
+    ],
+)
+def test_a_body_ends_where_python_ends_it(body):
+    text = f"def fire(clay=(1, ':'), heat: dict[str, int] = {{1: 2}}) -> 'a:b':{body}\nouter\ndef cool():\n    last\n"
+    assert names(text) == {"": ["a", "b", "dict", "int", "outer", "str"], "fire": ["inner"], "cool": ["last"]}
+
+
+def test_a_function_is_parsed_only_when_it_is_asked_for():
+    deep = "(" * 500 + ")" * 500
+    summary = Summary(f"def fire():\n    {deep}\ndef cool():\n    return 1\n")
+    fire, cool = summary.module.body.children
+    assert (len(cool.body.returns), summary.problem) == (1, "")
+    assert (fire.body.expressions, summary.problem) == (
+        [],
+        "the function `fire` is left out, because its code nests deeper than the limit of 150",
+    )
+
+
+def test_an_open_bracket_spoils_no_other_function():
+    found = names("""
+        class Kiln:
+            def fire(self):
+                heat(clay, [
+            def cool(self):
+                return air
+    """)
+    assert found["cool"] == ["air"]
+
+
+def test_a_global_that_a_function_sets_is_the_modules():
+    assert "library" in Summary("def load():\n    global library\n    library = 1\n").module.body.definitions
+
+
+def test_calls_subscripts_keywords_and_operators_have_positions():
+    text = "def f():\n    return kiln.fire (shelf [0], heat=a + b - -c) not in d"
+    (function,) = Summary(text).module.body.children
+    marked = set()
+    for node in nodes.walk(function.body.returns):
+        if isinstance(node, nodes.Call | nodes.Subscript):
+            marked.add(text[node.at :][:3])
+        if isinstance(node, nodes.Call):
+            marked.update(text[at:][:4] for at in node.keywords_at)
+        if isinstance(node, nodes.Operation):
+            marked.update(text[start : end + 2] for start, end in node.signs)
+    assert marked == {"(sh", "[0]", "heat", "+ b", "- -", "-c)", "not in d"}

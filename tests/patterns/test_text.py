@@ -1,5 +1,3 @@
-from unittest import mock
-
 import pytest
 from bindnav.patterns import needles
 from bindnav.patterns.limits import UnusableFile
@@ -25,11 +23,17 @@ def test_a_position_past_the_end_is_the_end():
     assert Lines("ab\ncd\n").offset(7, 3) == 6
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_decodes_what_editors_save(encoding, newline):
     text = "// glaçure\nint x;\n"
     assert decode(text.replace("\n", newline).encode(encoding)) == text
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-16-le", "UTF-16 without"), ("utf-32", "UTF-32")])
+def test_an_encoding_that_cannot_be_read_is_named(encoding, cause):
+    with pytest.raises(UnusableFile, match=cause):
+        decode("int x;".encode(encoding))
 
 
 def test_follows_a_coding_line():
@@ -42,8 +46,6 @@ def test_refuses_binary_data():
         decode(b"\x7fELF\x02\x01\x01\0\0\0" + bytes(range(256)))
 
 
-@pytest.mark.parametrize("library", [needles.AhoCorasick, None])
-@given(st.lists(st.text("abé", min_size=1, max_size=3)), st.text(st.sampled_from("abé\ud800")))
-def test_needles_are_found_with_and_without_the_library(library, wanted, text):
-    with mock.patch.object(needles, "AhoCorasick", library):
-        assert needles.Needles(wanted).found_in(text) == {needle for needle in wanted if needle in text}
+@given(st.lists(st.text("ab(é", min_size=1, max_size=3)), st.text(st.sampled_from("ab(é\ud800")))
+def test_needles_are_found(wanted, text):
+    assert needles.Needles(wanted).found_in(text) == {needle for needle in wanted if needle in text}

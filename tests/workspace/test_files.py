@@ -39,6 +39,9 @@ def test_ignore_rules_agree_with_git(tmp_path):
             "a/**\nout",
             "/*\n!/a\n\\",
             "a/*/two.c \n#one.py",
+            "*\n!*/\n!*.h",
+            "a/**\n!a/one.py\n!a/b",
+            "**/",
         ]
     ):
         root = tmp_path / str(number)

@@ -1,0 +1,90 @@
+"""Finding the bodies of a file's outermost functions without parsing it.
+
+Each body is parsed alone, and only when something in it is asked for. So a key in a file of 13,000 lines costs one
+function, and a bracket that is still open spoils no other.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+from ..expression import Pattern, occurrences, pattern
+
+_STRING = r"""
+      \"\"\" (?: [^"\\]++ | \\. | "(?!"") )*+ \"\"\"
+    | '''    (?: [^'\\]++ | \\. | '(?!'') )*+ '''
+    | " (?: [^"\\\n]++ | \\. )*+ "
+    | ' (?: [^'\\\n]++ | \\. )*+ '
+"""
+_COMMENT = r"\# [^\n]*+"
+_STRING_OR_COMMENT = pattern(rf"{_STRING} | {_COMMENT}")
+# The `def` of `    async def fire`, and not one in a string or a comment.
+_DEF = pattern(rf"""
+    (?= ["'\#d] ) (?:
+        (?: {_STRING} | {_COMMENT} ) (*SKIP)(*FAIL)
+      | def [ ] (?<= (?: \A | \n ) (?P<indent> [ \t]*+ ) (?: async [ ]+ )? def [ ] )
+    )
+""")
+# `fire(clay: Clay, heat=(1, 2)) -> list[Pot]:`
+_HEADER = pattern(rf"""
+    (?: [^:()\[\]{{}}"'\#\n]++ | {_STRING}
+      | (?P<brackets> [(\[{{] (?: [^()\[\]{{}}"'\#]++ | {_STRING} | {_COMMENT} | (?&brackets) )*+ [)\]}}] )
+    )++ :
+""")
+_NEXT_DEFINITION = pattern(rf"(?: \s++ | {_COMMENT} )*+ (?: def [ ] | class [ ] | async [ ] | @ | \Z )")
+
+
+class Block(NamedTuple):
+    """A function whose `def` stands at `at`. Its body runs from just after the colon to its last character."""
+
+    at: int
+    start: int
+    end: int
+
+
+def blocks(text: str) -> list[Block]:
+    """The functions that can be read apart from the rest, in order. Any other is read with the code around it."""
+    found: list[Block] = []
+    at = 0
+    while keyword := _DEF.search(text, at):
+        at = keyword.end()
+        if header := _HEADER.match(text, at):
+            block = Block(keyword.start(), header.end(), _body_end(text, header.end(), keyword["indent"]))
+            if _stands_alone(text, block):
+                found.append(block)
+                at = block.end
+    return found
+
+
+def _body_end(text: str, start: int, indent: str) -> int:
+    body = _indented(len(indent)).match(text, start)
+    return body.end() if body else start
+
+
+@cache
+def _indented(width: int) -> Pattern:
+    """Code up to the end of the last line that is indented by more than `width`."""
+    return pattern(rf"""
+        (?: [^\n"'\#\\]++
+          | (?: \n [ \t\f]*+ (?: {_COMMENT} )? (?=\n) )*+ \n [ \t]{{{width + 1},}}+ (?= [^\#\n] )
+          | {_STRING} | {_COMMENT} | \\. | ["']
+        )*+
+    """)
+
+
+def _stands_alone(text: str, block: Block) -> bool:
+    if text.find("\n", block.start, block.end) < 0:
+        return False  # `def size(self): ...` is quicker read with its neighbours
+    if any(_begins_statement(text, at) for at in occurrences(text, "global", block.start, block.end)):
+        return False  # it defines names of the module
+    # A line inside brackets may be indented by less, and then looks like the end of the body.
+    return _NEXT_DEFINITION.match(text, block.end) is not None or _is_balanced(text[block.start : block.end])
+
+
+def _begins_statement(text: str, at: int) -> bool:
+    before = text[text.rfind("\n", 0, at) + 1 : at].strip()
+    return not before or before.endswith((":", ";"))
+
+
+def _is_balanced(code: str) -> bool:
+    code = _STRING_OR_COMMENT.sub("", code)
+    return sum(map(code.count, "([{")) == sum(map(code.count, ")]}"))

@@ -1,0 +1,190 @@
+"""Python code as nested scopes, and which of a name's definitions are in force at an offset."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
+from typing import Literal
+
+from ..record import Record
+from ..text import Span
+from .nodes import Attribute, Call, Either, Expression, Import, Name, String, Typed, dotted, last_name, walk
+
+Site = Name | Attribute | Import | String
+_SITES = (Name, Attribute, String, Import)
+STAR = "*"
+_AT, _START = attrgetter("at"), attrgetter("start")
+
+
+class Definition(Record, frozen=True, tag=False):
+    """A name gets `value` at `start`, and surely has it until `end`, the end of the block.
+
+    Other arms of the same `if`, up to `other_arms_end`, never see it. A `confined` definition is seen only up to
+    `end`: a comprehension's variable, a lambda's parameter, what `isinstance` says. `at` is the name's own offset.
+    """
+
+    value: Expression
+    at: int
+    start: int
+    end: int
+    other_arms_end: int = 0
+    confined: bool = False
+
+
+class Parameter(Record, frozen=True, tag=False):
+    name: str
+    stars: int = 0
+    annotation: Expression | None = None
+    default: Expression | None = None
+
+
+class Store(Record, frozen=True, tag=False):
+    """An assignment to an attribute or a subscript."""
+
+    target: Expression
+    value: Expression
+
+
+@dataclass
+class Suite:
+    """What the statements of one scope say. Star imports are the definitions of `STAR`.
+
+    `guarded` covers the code that asks whether a name exists, or expects to fail.
+    """
+
+    definitions: dict[str, list[Definition]] = field(default_factory=dict[str, list[Definition]])
+    expressions: list[Expression] = field(default_factory=list[Expression])
+    stores: list[Store] = field(default_factory=list[Store])
+    returns: list[Expression] = field(default_factory=list[Expression])
+    yields: list[Expression] = field(default_factory=list[Expression])
+    children: list["Scope"] = field(default_factory=list["Scope"])
+    guarded: list[Span] = field(default_factory=list[Span])
+
+    @cached_property
+    def _nodes(self) -> list[Expression]:
+        roots = [*self.expressions, *self.returns, *self.yields]
+        roots += (definition.value for history in self.definitions.values() for definition in history)
+        roots += (part for store in self.stores for part in (store.target, store.value))
+        roots += (part for child in self.children for part in child.header())
+        return walk(roots)
+
+    @cached_property
+    def sites(self) -> dict[int, Site]:
+        """Every name and string, by its offset."""
+        return {node.at: node for node in self._nodes if isinstance(node, _SITES)}
+
+    @cached_property
+    def calls(self) -> dict[int, Call]:
+        """The calls of names and attributes, by the offset of that name."""
+        calls = (node for node in self._nodes if type(node) is Call)
+        return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
+
+    @cached_property
+    def named_after(self) -> dict[int, list[tuple[str, Expression]]]:
+        """For each site, the assignments that may make an alias of it. An attribute's name begins with a dot."""
+        assigned = [(name, definition.value) for name, history in self.definitions.items() for definition in history]
+        assigned += [(f".{last_name(store.target)}", store.value) for store in self.stores]
+        found: dict[int, list[tuple[str, Expression]]] = {}
+        for name, value in assigned:
+            for at in _passed_on(value):
+                found.setdefault(at, []).append((name, value))
+        return found
+
+    @cached_property
+    def accesses(self) -> dict[str, list[Attribute]]:
+        """The attributes that are taken of each dotted name."""
+        found: dict[str, list[Attribute]] = defaultdict(list)
+        for site in self.sites.values():
+            if isinstance(site, Attribute) and (receiver := dotted(site.value)):
+                found[receiver].append(site)
+        return dict(found)
+
+
+@dataclass(eq=False)
+class Scope:
+    """The name stands at `at`, and the body runs from `start` to `end`."""
+
+    kind: Literal["module", "class", "function"]
+    name: str
+    at: int
+    start: int
+    end: int
+    read_body: Callable[[], Suite]
+    decorators: tuple[Expression, ...] = ()
+    bases: tuple[Expression, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    annotation: Expression | None = None
+
+    @cached_property
+    def body(self) -> Suite:
+        return self.read_body()
+
+    @cached_property
+    def decorator_names(self) -> frozenset[str]:
+        return frozenset(last_name(d.function if isinstance(d, Call) else d) for d in self.decorators)
+
+    def header(self) -> Iterator[Expression]:
+        """The expressions that are evaluated in the enclosing scope."""
+        yield from self.decorators
+        yield from self.bases
+        yield from filter(None, (part for p in self.parameters for part in (p.annotation, p.default)))
+        if self.annotation:
+            yield self.annotation
+
+    def chain(self, offset: int) -> list["Scope"]:
+        """The scopes whose bodies hold `offset`, outermost first."""
+        chain: list[Scope] = [self]
+        while children := chain[-1].body.children:
+            child = children[bisect_right(children, offset, key=_AT) - 1]
+            if not child.start <= offset <= child.end:
+                break
+            chain.append(child)
+        return chain
+
+    def chain_to(self, at: int) -> list["Scope"]:
+        """The scopes down to the one whose name stands at `at`."""
+        chain = self.chain(at)
+        child = chain[-1].child_before(at)
+        return [*chain, child] if child and child.at == at else chain
+
+    def descendants(self) -> Iterator["Scope"]:
+        yield self
+        for child in self.body.children:
+            yield from child.descendants()
+
+    def child_before(self, offset: int) -> "Scope | None":
+        children = self.body.children
+        count = bisect_right(children, offset, key=_AT)
+        return children[count - 1] if count else None
+
+
+def _passed_on(value: Expression) -> Iterator[int]:
+    """The sites whose value an assignment may keep: `kiln` and `fire` in `f = documented(kiln.fire) or None`."""
+    match value:
+        case Name(_, at) | String(_, at):
+            yield at
+        case Attribute(inner, _, at):
+            yield at
+            yield from _passed_on(inner)
+        case Typed(_, inner) if inner:
+            yield from _passed_on(inner)
+        case Either(parts) | Call(_, parts):
+            for part in parts[:3]:
+                if not isinstance(part, Call):
+                    yield from _passed_on(part)
+        case _:
+            pass
+
+
+def reaching(history: list[Definition], offset: int) -> tuple[list[Definition], bool]:
+    """The definitions that may be in force at `offset`, latest first, and whether one of them surely is."""
+    found: list[Definition] = []
+    for index in reversed(range(bisect_right(history, offset, key=_START))):
+        definition = history[index]
+        if offset <= definition.end:
+            return [*found, definition], True
+        if not definition.confined and offset > definition.other_arms_end:
+            found.append(definition)
+    return found, False
