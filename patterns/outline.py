@@ -2,11 +2,13 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from .record import Record
 from .text import Span
 
 
-class Call(Record, frozen=True, tag=False):
+class CallSite(Record, frozen=True, tag=False):
     """A name in a function's body, at the offset `at` of the file.
 
     `form` is "function" for `kiln::fire(x)`, "method" for `shelf.fire(x)`, and "value" for the `fire` that
@@ -38,10 +40,13 @@ class Function(Record, frozen=True):
 
 
 class Class(Record, frozen=True):
+    """`members` has the declared type of each field, and the result type of each method."""
+
     name: str
     body: Span
     bases: tuple[str, ...]
     template: tuple[str, ...]
+    members: dict[str, str] = field(default_factory=dict[str, str])
 
 
 class Alias(Record, frozen=True):
@@ -51,6 +56,9 @@ class Alias(Record, frozen=True):
 
 
 class Outline(Record, frozen=True):
+    """`calls` has those in each function's body, under the function's `opening`."""
+
     functions: list[Function]
     classes: list[Class]
     aliases: list[Alias]
+    calls: dict[int, list[CallSite]] = field(default_factory=dict[int, list[CallSite]])

@@ -6,7 +6,8 @@ Every line of a text ends in a bare line feed, and every offset in the project c
 import codecs
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import add
 
 import webencodings
 
@@ -58,7 +59,8 @@ class Lines:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        lengths = map(len, self.text.split("\n"))
+        return list(accumulate(map(add, lengths, repeat(1)), initial=0))
 
     def line(self, number: int) -> str:
         return self.text[self._starts[number] : self._starts[number + 1] - 1]

@@ -30,6 +30,18 @@ class Type(NamedTuple):
         return Type(self.name, tuple(argument.substitute(values) for argument in self.arguments))
 
 
+class TypeNames(NamedTuple):
+    """What some types are to Python, by their last names. A language has its own, and a convention may add more."""
+
+    pointers: tuple[str, ...] = ()  # `shared_ptr<Pot>` is a `Pot`
+    sequences: tuple[str, ...] = ()  # `vector<Pot>` is a list of them
+    mappings: tuple[str, ...] = ()
+    tuples: tuple[str, ...] = ()
+    dereferences: tuple[str, ...] = ()  # the methods that give what a pointer points to
+    elements: tuple[str, ...] = ()  # the methods that give an element of a sequence or a mapping
+    in_python: tuple[tuple[str, str], ...] = ()  # `("string", "str")`, or a dotted name for a library's type
+
+
 class Derivation(Record, frozen=True):
     """A type that other files may be needed for: start at `type` and take each member in `steps`.
 

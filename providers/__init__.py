@@ -1,8 +1,16 @@
-"""One module for each convention: one file in, facts out."""
+"""One file in, facts out. `conventions/` has a provider for each way to write bindings; the rest knows none of them."""
 
-from . import aten, builds, c10, cpython, libraries, packed, pybind, torch_library
+from functools import reduce
+
+from .conventions import aten, builds, c10, cpython, packed, pybind, shared_libraries, torch_library
+from .conventions.builds import renamed_packages
+from .conventions.user_patterns import UserPattern
 from .files import NativeFile, PythonFile, TextFile
 from .provider import Provider
+from .traits import Traits, joined
+from .vocabulary import PLAIN_CPP, Vocabulary
+
+__all__ = ["NATIVE", "PYTHON", "TEXT", "TRAITS", "VOCABULARY", "UserPattern", "renamed_packages"]
 
 NATIVE: tuple[Provider[NativeFile], ...] = (
     cpython.PROVIDER,
@@ -11,7 +19,15 @@ NATIVE: tuple[Provider[NativeFile], ...] = (
     aten.NATIVE_PROVIDER,
     packed.NATIVE_PROVIDER,
 )
-PYTHON: tuple[Provider[PythonFile], ...] = (torch_library.PROVIDER, packed.PYTHON_PROVIDER, libraries.PROVIDER)
-TEXT: tuple[Provider[TextFile], ...] = (builds.PROVIDER, aten.YAML_PROVIDER)
+PYTHON: tuple[Provider[PythonFile], ...] = (
+    torch_library.PROVIDER,
+    packed.PYTHON_PROVIDER,
+    shared_libraries.PROVIDER,
+)
+TEXT: tuple[Provider[TextFile], ...] = (
+    builds.PROVIDER,
+    aten.YAML_PROVIDER,
+)
 
-NAMESPACES = dict(pair for provider in NATIVE for pair in provider.namespaces)
+TRAITS = joined(Traits(), (provider.traits for provider in (*NATIVE, *PYTHON, *TEXT)))
+VOCABULARY = reduce(Vocabulary.__or__, (provider.vocabulary for provider in NATIVE), PLAIN_CPP)

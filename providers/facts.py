@@ -1,25 +1,31 @@
 """What providers say about one file. Facts name things symbolically; the linker joins them across files.
 
-A *term* says where a module, a class, a table or a name comes from. Offsets called `function` identify the function
-that a fact stands in, by its opening parenthesis; a function that is called twice makes its bindings twice.
+A *term* says where a module, a class, a table or a name comes from. No fact holds an offset: a `mark` stands for a
+span, and a `place` or a `function` is a number that tells one spot of a file from the others. `function` is the one
+that a fact stands in; a function that is called twice makes its bindings twice.
 """
 
 from typing import Literal
 
 from ..patterns.expression import pattern
 from ..patterns.record import Record
-from ..patterns.text import Span
 from ..patterns.types import Derivation
 
 FILE_SCOPE = -1
-SYMBOLS = "symbols:"  # the registry of a shared library, which holds every C function that is not static
 SELF = "Self"  # as the type that a class method returns: the class that it is called on
-STUBS = "stubs:"  # the registry of function pointers that a kernel calls to reach each backend
+
+
+class Mark(Record, frozen=True, tag=False):
+    """The span at this `number` in the list that is kept beside a file's facts."""
+
+    number: int
 
 
 class Text(Record, frozen=True):
+    """A name as the file spells it."""
+
     value: str
-    span: Span
+    mark: Mark
 
 
 class Named(Record, frozen=True):
@@ -29,9 +35,18 @@ class Named(Record, frozen=True):
 
 
 class Registry(Record, frozen=True):
-    """A namespace that is filled by name at run time. Its name is dotted as in Python, or else follows a colon."""
+    """A namespace that is filled by name at run time.
 
-    name: str
+    Without a `family`, Python reaches it by its dotted `name`. With one, its members are fetched through functions, and
+    the name, if it has any, tells it from the others of that family.
+    """
+
+    name: str = ""
+    family: str = ""
+
+
+SYMBOLS = Registry(family="symbols")  # of a shared library, which holds every C function that is not static
+POINTERS = Registry(family="pointers")  # to the functions that a kernel calls to reach each backend
 
 
 class Extension(Record, frozen=True):
@@ -41,9 +56,9 @@ class Extension(Record, frozen=True):
 
 
 class Made(Record, frozen=True):
-    """The class or table that the code at this offset makes."""
+    """The class or table that the code at this place makes."""
 
-    at: int
+    place: int
     function: int = FILE_SCOPE
 
 
@@ -53,7 +68,9 @@ class Global(Record, frozen=True):
     name: str
 
 
-class Parameter(Record, frozen=True):
+class Handed(Record, frozen=True):
+    """Whatever the callers of a native function pass at `index`."""
+
     function: int
     index: int
 
@@ -62,7 +79,7 @@ class Handover(Record, frozen=True, cache_hash=True):
     """A call that hands a module, a class or a table to a function. As a term, what that call returns."""
 
     callee: str
-    at: int
+    place: int
     function: int
     arguments: tuple["Term | None", ...]
     types: tuple[str, ...] = ()
@@ -83,20 +100,20 @@ class Joined(Record, frozen=True):
 
 
 class Title(Record, frozen=True):
-    """The name that a class gives itself, or that the build gives a module. `span` stands for the latter."""
+    """The name that a class gives itself, or that the build gives a module. `mark` stands for the latter."""
 
     of: "Term"
-    span: Span = (0, 0)
+    mark: Mark
 
 
-Term = Text | Named | Registry | Extension | Made | Global | Parameter | Handover | Member | Joined | Title
+Term = Text | Named | Registry | Extension | Made | Global | Handed | Handover | Member | Joined | Title
 
-_BUILD_MACRO = pattern(r"[A-Z]{2,}+ (?: _ [A-Z]{2,}+ )++")
+_BUILD_MACRO = pattern(r"[A-Z]{2,}+ (?: _ [A-Z]{2,}+ )++")  # KILN_MODULE_NAME
 
 
-def with_build_name(registry: str, name: str) -> str:
-    """`torch.ops.TORCH_EXTENSION_NAME` is named by a macro that only the build defines, as a rule as its module."""
-    return _BUILD_MACRO.sub(name, registry)
+def with_build_name(registry: Registry, module: str) -> Registry:
+    """`ops._core` for `ops.KILN_MODULE_NAME` and `_core`: the build defines such a macro as its module."""
+    return Registry(_BUILD_MACRO.sub(module, registry.name), registry.family)
 
 
 UNREADABLE = Global("")  # the name of a binding whose name is computed at run time
@@ -106,13 +123,13 @@ Role = Literal["body", "meta", "decomposition", "derivative"]
 
 
 class Body(Record, frozen=True):
-    """What implements a binding: the place of inline code, or else a symbol that some file defines.
+    """An implementation of a binding: the place of inline code, or else a symbol that some file defines.
 
     `parameters` picks among overloads of the symbol. The calls of a `kernel` lead on to further implementations.
     """
 
     symbol: str
-    span: Span | None = None
+    mark: Mark | None = None
     parameters: str | None = None
     backend: str = ""
     role: Role = "body"
@@ -146,11 +163,14 @@ class Binding(Record, frozen=True, cache_hash=True):
 
 
 class Implementation(Record, frozen=True):
-    """A body that is registered apart from its binding. With no `overload`, it serves them all."""
+    """An implementation that is registered apart from its binding. With no `overload`, it serves them all.
 
-    registry: str
+    `mark` is where the registration spells the name, if it does.
+    """
+
+    registry: Registry
     name: str
-    span: Span
+    mark: Mark | None
     body: Body
     convention: str
     overload: str = ""
@@ -168,7 +188,10 @@ class NativeClass(Record, frozen=True):
 
 
 class Ownership(Record, frozen=True):
-    """The members of `part`, a table as a rule, belong to `whole`. A `PyModuleDef` even `stands_for` its module."""
+    """The members of `part`, a table as a rule, belong to `whole`.
+
+    A part that `stands_for` the whole can be used in its place, as a `PyModuleDef` can for its module.
+    """
 
     part: Term
     whole: Term
@@ -176,7 +199,7 @@ class Ownership(Record, frozen=True):
     stands_for: bool = False
 
 
-class Variable(Record, frozen=True):
+class GlobalValue(Record, frozen=True):
     """A value of a `Global`."""
 
     name: str
@@ -185,7 +208,7 @@ class Variable(Record, frozen=True):
 
 
 class Routine(Record, frozen=True):
-    """A function that is handed, or that returns, something that has or is a name in Python."""
+    """A native function that takes or returns a module, a class, a table or a name: `void add_pots(Module& m)`."""
 
     name: str
     function: int
@@ -198,22 +221,25 @@ class Routine(Record, frozen=True):
 class Export(Record, frozen=True):
     """Python names that are filled from `registry`, by the members that begin with `prefix`.
 
-    `at` is the offset of the class that has them, or of a name whose calls and instances have them. Without
+    `mark` is at the name of the class that has them, or at a name whose calls and instances have them. Without
     one, `module` has them, or else the file itself.
     """
 
-    registry: str
+    registry: Registry
     prefix: str = ""
-    at: int | None = None
+    mark: Mark | None = None
     module: str = ""
 
 
-class Use(Record, frozen=True):
-    """A lookup by name, in a string or in native code. The call around it `gives_binding`, or else calls it."""
+class Lookup(Record, frozen=True):
+    """A lookup by name, in a string or in native code.
 
-    registry: str
+    The call around it calls the binding, as in `call("fire", clay)`, unless it `gives_binding`, as in `get("fire")`.
+    """
+
+    registry: Registry
     name: str
-    span: Span
+    mark: Mark
     gives_binding: bool = False
 
 
@@ -224,4 +250,4 @@ class Target(Record, frozen=True):
     sources: tuple[str, ...]
 
 
-Fact = Binding | Implementation | NativeClass | Ownership | Variable | Routine | Handover | Export | Use | Target
+Fact = Binding | Implementation | NativeClass | Ownership | GlobalValue | Routine | Handover | Export | Lookup | Target

@@ -5,37 +5,57 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..patterns.cpp.callables import Callee, callee
+from ..patterns.cpp.deduction import derivation
 from ..patterns.cpp.source import NativeSource
 from ..patterns.expression import occurrences
 from ..patterns.python.nodes import Call, Defined, Entered, Expression, Lambda, Name, String, Typed, dotted, last_name
 from ..patterns.python.scopes import Scope
+from ..patterns.python.summary import Summary
 from ..patterns.text import Span
-from .facts import Body
+from ..patterns.types import Derivation
+from .facts import Body, Text
 from .handles import Handles
+from .marks import Marks
 
 
 class TextFile(NamedTuple):
+    """A file that is neither native nor Python. `name` is without its folder."""
+
     name: str
     text: str
+    marks: Marks
 
 
 class NativeFile(NamedTuple):
     source: NativeSource
     handles: Handles
 
+    @property
+    def marks(self) -> Marks:
+        return self.handles.marks
+
+    def name(self, value: str, span: Span) -> Text:
+        """A name that stands at this span of the file."""
+        return Text(value, self.marks.at(span))
+
     def callee(self, part: Span) -> Callee | None:
-        return callee(self.source, part)
+        """The function or lambda that this expression stands for."""
+        return callee(self.source, part, self.handles.vocabulary.wrappers)
+
+    def returns(self, called: Callee | None) -> Derivation | None:
+        return called and derivation(self.source, called, self.handles.vocabulary.type_words)
 
     def bodies(self, called: Callee | None, backend: str = "") -> tuple[Body, ...]:
+        """`called` as a binding's implementation."""
         if called is None:
             return ()
         if called.body:
-            return (Body("lambda", self.source.span(called.start, called.start + 1), backend=backend),)
+            return (Body("lambda", self.marks.at(self.source.span(called.start, called.start + 1)), backend=backend),)
         return (Body(called.symbol, None, called.parameters, backend),)
 
 
 class FoundCall(NamedTuple):
-    """A call of the function `name`, which stands at `at`, perhaps under an alias."""
+    """A call of the function `name`, which stands at `at`, perhaps under an alias and perhaps as a decorator."""
 
     name: str
     call: Call
@@ -44,24 +64,22 @@ class FoundCall(NamedTuple):
 
 
 class PythonFile(NamedTuple):
-    text: str
-    module: Scope
+    summary: Summary
+    marks: Marks
+
+    @property
+    def text(self) -> str:
+        return self.summary.text
+
+    @property
+    def module(self) -> Scope:
+        return self.summary.module
 
     def calls(self, names: Iterable[str]) -> list[FoundCall]:
         """The calls of functions with these names, in the file's order. A bare decorator is a call of no arguments."""
-        spellings = {name: name for name in names}
-        for alias, history in self.module.body.definitions.items():
-            for original in sorted(spellings.keys() & {last_name(definition.value) for definition in history}):
-                spellings.setdefault(alias, spellings[original])
-        found: list[FoundCall] = []
-        for at, name in sorted((at, name) for word, name in spellings.items() for at in occurrences(self.text, word)):
-            body = self.module.chain(at)[-1].body
-            site, call = body.sites.get(at), body.calls.get(at)
-            following = body.children[bisect_right(body.children, at, key=lambda child: child.at) :][:1]
-            decorated = next((child for child in following if (call or site) in child.decorators), None)
-            if call := call or (Call(site) if decorated and site else None):
-                found.append(FoundCall(name, call, at, decorated))
-        return found
+        spellings = self._spellings(names)
+        mentions = sorted((at, name) for word, name in spellings.items() for at in occurrences(self.text, word))
+        return [found for at, name in mentions if (found := self._call_at(at, name))]
 
     def targets(self, found: FoundCall) -> list[str]:
         """The dotted names that the call's result is assigned to."""
@@ -76,23 +94,53 @@ class PythonFile(NamedTuple):
             node = self._value(node)
         return node.value if isinstance(node, String) else ""
 
-    def body(self, node: Name | Lambda) -> Body | None:
+    def body(self, node: Expression | None) -> Body | None:
         """The function of this file that `node` is."""
         if isinstance(node, Lambda):
-            return Body("lambda", (node.at, node.at + len("lambda")))
+            return self._body("lambda", node.at)
+        if not isinstance(node, Name):
+            return None
         value = self._value(node)
-        return Body(node.name, (value.at, value.at + len(node.name))) if isinstance(value, Defined) else None
+        return self._body(node.name, value.at) if isinstance(value, Defined) else None
+
+    def body_of(self, function: Scope) -> Body:
+        return self._body(function.name, function.at)
+
+    def _body(self, name: str, at: int) -> Body:
+        return Body(name, self.marks.word(name, at).mark)
+
+    def _spellings(self, names: Iterable[str]) -> dict[str, str]:
+        """The names and their aliases, each with the name that it stands for: `from kiln import fire as bake`."""
+        spellings = {name: name for name in names}
+        for alias, history in self.module.body.definitions.items():
+            originals = spellings.keys() & {last_name(definition.value) for definition in history}
+            if originals:
+                spellings.setdefault(alias, spellings[min(originals)])
+        return spellings
+
+    def _call_at(self, at: int, name: str) -> FoundCall | None:
+        body = self.module.chain(at)[-1].body
+        call, site = body.calls.get(at), body.sites.get(at)
+        decorated = _decorated_by(call or site, body.children, at)
+        if call is None and site and decorated:
+            call = Call(site)
+        return FoundCall(name, call, at, decorated) if call else None
 
     def _value(self, name: Name) -> Expression | None:
+        """What `name` was last assigned before it stands here, or else what it is assigned last of all."""
         for scope in reversed(self.module.chain(name.at)):
             if history := scope.body.definitions.get(name.name):
-                return _unwrapped(next((d for d in reversed(history) if d.start <= name.at), history[-1]).value)
+                earlier = [definition for definition in history if definition.start <= name.at]
+                return _unwrapped((earlier or history)[-1].value)
         return None
 
 
-def body_of(function: Scope) -> Body:
-    return Body(function.name, (function.at, function.at + len(function.name)))
+def _decorated_by(decorator: Expression | None, scopes: list[Scope], at: int) -> Scope | None:
+    """The first of `scopes` after `at`, if it has this decorator."""
+    index = bisect_right(scopes, at, key=lambda scope: scope.at)
+    return scopes[index] if index < len(scopes) and decorator in scopes[index].decorators else None
 
 
 def _unwrapped(value: Expression) -> Expression | None:
+    """The `f()` of `x: T = f()` and of `with f() as x`."""
     return value.value if isinstance(value, Typed | Entered) else value

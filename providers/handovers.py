@@ -1,30 +1,24 @@
 """How modules, classes and tables pass between functions, so that the linker can follow them across files.
 
-void add_shelves(py::module& m) { add_pots(m.def_submodule("pots")); }
+In `void add_shelves(Module& m) { add_pots(m); }`, `add_shelves` is a `Routine` and its call is a `Handover`.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Container, Iterator
 
+from ..patterns.cpp.variables import DeclaredParameter
 from ..patterns.expression import occurrences, pattern
 from ..patterns.names import last_part
 from ..patterns.outline import Function
 from ..patterns.types import parse_type
-from .facts import FILE_SCOPE, Fact, Routine, Term, Variable
-from .handles import MODULE_BLOCK, Handles
+from .facts import FILE_SCOPE, Fact, GlobalValue, Routine, Term
+from .handles import Handles
 
-_HANDLE_TYPE = pattern(r"(?i) module | class_ | enum_ | PyMethodDef | Library | ^auto\b")
-_OBJECT_TYPE = pattern(r"\b (?: PyObject | PyTypeObject | handle | object ) \b")
-_HANDLE_NAME = pattern(r"(?i) m | mod | \w*module\w* | parent | scope | cls | \w+_m(?:od)?")
-_SETS_UP = pattern(r"(?i) init | bind | regist | setup | exec | export | add | populate | wrap_")
-_SOURCE_OF_HANDLE = pattern(r"""
-    def_submodule | import_? \s*+ \( | class_ | enum_ | PyModule_(?:Create|New) | PyImport_(?:Import|Add)Module
-    | PyType_From | vector \s*+ < \s*+ PyMethodDef
-""")
-_RECEIVES = pattern(r"(?P<name> \w++ ) \s*+ (?: =(?!=) | \( | ; )")
-_RETURN = pattern(r"\b return \b")
-_GIVES_HANDLE = pattern(r"PyMethodDef | class_ | enum_ | module | \bchar\b | \bauto\b | PyObject | PyTypeObject")
+_HANDLE_NAME = pattern(r"(?i) m | mod | \w*module\w* | parent | scope | cls | \w+_m(?:od)?")  # a parameter's, in full
+_SETS_UP = pattern(r"init | bind | regist | setup | exec | export | add | populate | wrap_")  # in `init_shelves`
+_MAY_RECEIVE = pattern(r"\b (?P<name> \w++ ) \s*+ (?P<sign> =(?!=) | \( | ; )")  # shelf = …   shelf(…)   shelf;
+_PROJECT_CLASS = "Module"  # projects call their networks and programs so; a library's handle is spelled otherwise
+_FARTHEST_RECEIVER = 200  # characters after a handle's source, as `shelf` stands after it in `maker<…> shelf(…)`
 
 
 def scan(handles: Handles) -> Iterator[Fact]:
@@ -34,135 +28,134 @@ def scan(handles: Handles) -> Iterator[Fact]:
 
 class _Scanner:
     def __init__(self, handles: Handles) -> None:
-        self.handles, self.source = handles, handles.source
+        self.handles, self.source, self.words = handles, handles.source, handles.vocabulary
+        self._sources = [found.start() for found in self.words.handle_sources.find(self.source.code)]
 
     def facts(self) -> Iterator[Fact]:
-        functions = [function for function in self.source.outline.functions if self._concerns_handles(function)]
+        functions = self.source.outline.functions
+        concerned: list[Function] = []
         for function in functions:
-            self._find_handovers(function)
-        returns = {function.opening: self._returns(function) for function in functions}
+            sources, parameters = self._sources_in(function), self._handle_parameters(function)
+            if sources or parameters or self._is_getter(function):
+                concerned.append(function)
+                self._follow(function, sources, parameters)
+        returns = {function.opening: self._returns(function) for function in concerned}
         self._find_callers()
         yield from self._variables()
         yield from self.handles.handovers.values()
-        handed = {parameter.function for parameter in self.handles.parameters}
-        for function in self.source.outline.functions:
+        handed = self._handed_functions()
+        for function in functions:
             returned = returns.get(function.opening, ())
             if returned or function.opening in handed:
-                yield Routine(
-                    function.name,
-                    function.opening,
-                    function.private,
-                    function.template,
-                    function.specialisation,
-                    returned,
-                )
-
-    @cached_property
-    def _sources(self) -> list[int]:
-        return [found.start() for found in _SOURCE_OF_HANDLE.finditer(self.source.code)]
+                yield _routine(function, self.handles.place(function.opening), returned)
 
     def _sources_in(self, function: Function) -> list[int]:
-        return self._sources[
-            bisect_left(self._sources, function.body[0]) : bisect_left(self._sources, function.body[1])
-        ]
+        start, end = function.body
+        return self._sources[bisect_left(self._sources, start) : bisect_left(self._sources, end)]
 
-    def _concerns_handles(self, function: Function) -> bool:
-        return bool(
-            self._sources_in(function)
-            or self._handle_parameters(function)
-            or "PyMethodDef" in function.returns
-            or ("Object" in function.returns and function.parameters in ("", "void"))
-            or (function.specialisation and "char" in function.returns)
-        )
+    def _is_getter(self, function: Function) -> bool:
+        """Whether it may be there to return a table, an object that is kept somewhere, or a type's name."""
+        takes_nothing = function.parameters in ("", "void")
+        gives_object = takes_nothing and self.words.object_types.occur_in(function.returns)
+        names_type = function.specialisation != "" and "char" in function.returns  # const char* name<Shelf>()
+        return gives_object or names_type or self.words.table_result_types.occur_in(function.returns)
 
     def _handle_parameters(self, function: Function) -> list[str]:
-        if MODULE_BLOCK.fullmatch(last_part(function.name)) or "TORCH_LIBRARY" in function.name:
-            return [name for name, text in self.handles.parameter_names(function)[1:] if name == text]
-        if not (
-            function.template or _HANDLE_TYPE.search(function.parameters) or _OBJECT_TYPE.search(function.parameters)
-        ):
-            return []
-        sets_up = _SETS_UP.search(last_part(function.name))
-        if not (sets_up or _HANDLE_TYPE.search(function.parameters)):
+        if self.handles.is_block(function):
+            after_name = self.handles.variables.parameters(function)[1:]
+            return [parameter.name for parameter in after_name if parameter.name == parameter.text]
+        sets_up = _SETS_UP.search(last_part(function.name).lower()) is not None
+        if not (sets_up or self.words.handle_types.occur_in(function.parameters.lower())):
             return []
         return [
-            name
-            for name, text in self.handles.parameter_names(function)
-            if (
-                _HANDLE_TYPE.search(parse_type(text).name + str(parse_type(text).arguments))
-                and parse_type(text).last != "Module"
-            )
-            or (
-                _OBJECT_TYPE.search(text)
-                and sets_up
-                and (_HANDLE_NAME.fullmatch(name) or "," not in function.parameters)
-            )
-            or (parse_type(text).name in function.template and sets_up)
+            parameter.name
+            for parameter in self.handles.variables.parameters(function)
+            if self._has_handle_type(parameter) or (sets_up and self._may_be_set_up(parameter, function))
         ]
 
-    def _find_handovers(self, function: Function) -> None:
+    def _has_handle_type(self, parameter: DeclaredParameter) -> bool:
+        type_ = parse_type(parameter.text)
+        return type_.last != _PROJECT_CLASS and self.words.handle_types.occur_in(str(type_).lower())
+
+    def _may_be_set_up(self, parameter: DeclaredParameter, function: Function) -> bool:
+        """`template <class T> void bind(T& shelf)`, `void init(Object* anything)`, `void add(Object* m, int n)`"""
+        if parse_type(parameter.text).name in function.template:
+            return True
+        is_alone = "," not in function.parameters
+        is_named_so = _HANDLE_NAME.fullmatch(parameter.name) is not None
+        return (is_alone or is_named_so) and self.words.object_types.occur_in(parameter.text)
+
+    def _follow(self, function: Function, sources: list[int], parameters: list[str]) -> None:
         """Follow each handle from where the function gets it, through variables, into the calls that are given it."""
-        code = self.source.code
-        names = set(self._handle_parameters(function))
-        pending = [
-            *self._sources_in(function),
-            *(at for name in names for at in occurrences(code, name, *function.body)),
-        ]
+        code, (start, end) = self.source.code, function.body
+        followed = set(parameters)
+        pending = sources + [at for name in parameters for at in occurrences(code, name, start, end)]
         while pending:
             at = pending.pop()
-            opening = self.source.brackets.enclosing(at)
-            callee = self.source.name_before(opening) if code[opening] == "(" else None
-            if callee and not self.handles.is_framework(callee):
-                self.handles.handover(callee, opening)
-            for receiving in _RECEIVES.finditer(
-                code, self.handles.statement_start(at), min(at + 200, function.body[1])
-            ):
-                name, end = receiving["name"], receiving.end()
-                if name not in names and any(
-                    sign_end == end for sign_end, _, _ in self.handles.history(name, function)
-                ):
-                    names.add(name)
-                    pending += occurrences(code, name, end, function.body[1])
-                if receiving.start() > at or receiving[0].endswith(";"):
-                    break
+            self._note_call_around(at)
+            for name, assigned_at in self._receivers(at, end):
+                if name not in followed:
+                    followed.add(name)
+                    pending += occurrences(code, name, assigned_at, end)
+
+    def _note_call_around(self, at: int) -> None:
+        opening = self.source.brackets.enclosing(at)
+        callee = self.source.name_before(opening) if self.source.code[opening] == "(" else None
+        if callee and self.handles.may_be_own_function(callee):
+            self.handles.handover(callee, opening)
+
+    def _receivers(self, at: int, end: int) -> Iterator[tuple[str, int]]:
+        """The variables that the statement around `at` sets, each with the offset from which it is set."""
+        variables = self.handles.variables
+        start, end = variables.statement_start(at), min(at + _FARTHEST_RECEIVER, end)
+        for found in _MAY_RECEIVE.finditer(self.source.code, start, end):
+            if variables.assignment(found["name"], found.start()):
+                yield found["name"], found.end()
+            if found.start() > at or found["sign"] == ";":
+                return
+
+    def _handed_functions(self) -> set[int]:
+        """The functions of which a parameter has been given out as a term."""
+        return {function.opening for function in self.handles.handed}
 
     def _find_callers(self) -> None:
-        """This file's calls of each function whose parameter has been given out as a term."""
-        source, done = self.source, set[int]()
-        functions = {function.opening: function for function in source.outline.functions}
-        while pending := sorted({parameter.function for parameter in self.handles.parameters} - done):
+        """Note this file's calls of the handed functions. Their arguments may bring up more such functions."""
+        functions = {function.opening: function for function in self.source.outline.functions}
+        done: set[int] = set()
+        while pending := sorted(self._handed_functions() - done):
             done.update(pending)
-            for name in (last_part(functions[opening].name) for opening in pending):
-                for at in occurrences(source.code, name):
-                    opening = source.brackets.skip_space(at + len(name))
-                    is_call = source.code.startswith("(", opening) and opening not in functions
-                    if is_call and source.function_at(at) and (callee := source.name_before(opening)):
-                        self.handles.handover(callee, opening)
+            for opening in pending:
+                self._note_calls_of(last_part(functions[opening].name), definitions=functions)
+
+    def _note_calls_of(self, name: str, definitions: Container[int]) -> None:
+        source = self.source
+        for at in occurrences(source.code, name):
+            opening = source.brackets.skip_space(at + len(name))
+            is_call = source.code.startswith("(", opening) and opening not in definitions
+            if is_call and source.function_at(at) and (callee := source.name_before(opening)):
+                self.handles.handover(callee, opening)
 
     def _returns(self, function: Function) -> tuple[Term, ...]:
-        if not _GIVES_HANDLE.search(function.returns or "auto"):
+        if not self.words.result_types.occur_in(function.returns or "auto"):
             return ()
-        brackets = self.source.brackets
-        statements = list(_RETURN.finditer(self.source.code, *function.body))
-        terms = (
-            self.handles.value(
-                (
-                    brackets.skip_space(found.end()),
-                    brackets.trim(brackets.expression_end(found.end(), function.body[1])),
-                )
-            )
-            for found in statements
-        )
-        return tuple(filter(None, terms))
+        return tuple(term for part in self.source.returned(function.body) if (term := self.handles.value(part)))
 
-    def _variables(self) -> Iterator[Variable]:
-        """The values of the globals that this file uses; finding them may bring up more."""
+    def _variables(self) -> Iterator[GlobalValue]:
+        """The values of the globals that this file uses. Finding them may bring up more."""
         done: set[str] = set()
         while pending := sorted(self.handles.globals - done):
             done.update(pending)
             for name in pending:
-                for at, sign, block in self.handles.history(name, None):
-                    function = self.handles.function_at(at)
-                    local = block >= 0 and function != FILE_SCOPE
-                    if not local and sign != "(" and (value := self.handles.assigned(name, at, sign)):
-                        yield Variable(name, value, function)
+                yield from self._values_of(name)
+
+    def _values_of(self, name: str) -> Iterator[GlobalValue]:
+        for assignment in self.handles.variables.history(name, None):
+            function = self.handles.function_at(assignment.end)
+            is_shadowed = assignment.is_local_declaration and function != FILE_SCOPE
+            may_be_prototype = assignment.sign == "("
+            if not (is_shadowed or may_be_prototype) and (value := self.handles.assigned(name, assignment)):
+                yield GlobalValue(name, value, function)
+
+
+def _routine(function: Function, place: int, returns: tuple[Term, ...]) -> Routine:
+    return Routine(function.name, place, function.private, function.template, function.specialisation, returns)

@@ -5,21 +5,28 @@ from typing import Generic, NamedTuple, TypeVar
 
 from ..patterns.expression import Pattern
 from .facts import Fact
+from .traits import Traits
+from .vocabulary import Vocabulary
 
 File = TypeVar("File")
 
 
-class Provider(NamedTuple, Generic[File]):
-    """`scan` is run on the files that hold one of `markers`, and on no others.
+class Problem(NamedTuple):
+    """Yielded among the facts when part of a file cannot be read. The message leaves the path to the caller."""
 
-    A macro whose body holds a marker is expanded first, unless its name is `reserved` for the provider to read.
-    Text providers also list the `names` of the files that they read. `namespaces` pairs a dotted Python name with the
-    registry that it stands for, whether or not the package is in the workspace.
-    """
+    message: str
+
+
+class Provider(NamedTuple, Generic[File]):
+    """A convention: the files that it applies to, how to read them, and the words that others need to know of it."""
 
     name: str
+    # `scan` is run on the files that hold one of these, and on no others. A macro that holds one is expanded first.
     markers: tuple[str, ...]
-    scan: Callable[[File], Iterable[Fact]]
+    scan: Callable[[File], Iterable[Fact | Problem]]
+    # The macros that are never expanded, because `scan` reads them as they stand.
     reserved: Pattern | None = None
+    # The names of the files that a text provider reads.
     names: tuple[str, ...] = ()
-    namespaces: tuple[tuple[str, str], ...] = ()
+    traits: Traits = Traits()
+    vocabulary: Vocabulary = Vocabulary()

@@ -1,3 +1,3 @@
-"""The workspace, the index, the resolver, the Navigator and its two front ends."""
+"""Everything that joins files: each folder is a layer, and docs/architecture.md has their order."""
 
 VERSION = "0.1.0"

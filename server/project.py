@@ -1,15 +1,17 @@
-"""A consistent view of the workspace, for the length of one question."""
+"""The store with all that is worked out from it, as a feature sees it for the length of one question."""
 
 from typing import NamedTuple
 
 from ..patterns.text import Span
-from .index.bodies import Bodies
-from .index.linker import Linker
-from .index.symbols import Symbols
+from .guess.guesser import Guesser
+from .linker.bodies import Bodies
+from .linker.linker import Linker
+from .linker.links import Link
 from .resolver.modules import Modules
 from .resolver.resolver import Resolver
-from .workspace.scan import Job
-from .workspace.workspace import Workspace
+from .store.store import Store
+from .store.tracking import Source
+from .uses.stored import StoredUses
 
 
 class Place(NamedTuple):
@@ -19,20 +21,28 @@ class Place(NamedTuple):
 
 
 class Project:
-    """Keeps from the `earlier` view whatever the changes since then have left valid."""
+    def __init__(self, store: Store) -> None:
+        self.store, self.sources = store, store.sources
+        self._revision = store.tracker.revision
+        self.modules = Modules(store)
+        self._link()
+        self.uses = StoredUses(self.resolver)
 
-    def __init__(self, workspace: Workspace, earlier: "Project | None" = None) -> None:
-        index = self.index = workspace.index
-        self.sources = workspace.sources
-        self.version, self._facts_version, self._paths_version = index.version, index.facts_version, index.paths_version
-        self._kept: Linker = (
-            earlier._kept if earlier and earlier._facts_version == index.facts_version else Linker(index)
-        )
-        # While an edit is still to be read, what a linker remembers may be stale. A new one makes questions wait.
-        self.linker = self._kept if Job.BINDINGS in index.ready else Linker(index)
-        self.modules: Modules = (
-            earlier.modules if earlier and earlier._paths_version == index.paths_version else Modules(index)
-        )
-        self.symbols = Symbols(index, self.sources)
+    def refresh(self) -> None:
+        """Call this between questions. Most edits leave everything in place, and only outdate some of its memory."""
+        tracker = self.store.tracker
+        if tracker.changed_at(Source.PATHS) > self._revision:
+            self.modules = self.resolver.modules = Modules(self.store)
+        if tracker.changed_at(Source.FACTS) > self._revision:
+            self._link()
+            self.uses.follow(self.resolver)
+        self._revision = tracker.revision
+
+    def place(self, link: Link, label: str = "") -> Place:
+        return Place(link.path, self.linker.span(link), label)
+
+    def _link(self) -> None:
+        self.linker = Linker(self.store)
+        self.resolver = Resolver(self.linker, self.modules, Guesser(self.linker))
+        self.symbols = self.resolver.symbols
         self.bodies = Bodies(self.linker, self.symbols)
-        self.resolver = Resolver(self.sources, self.modules, self.linker, self.symbols)

@@ -31,8 +31,7 @@ def sample(tmp_path):
 
     yield make
     for each in made:
-        each.workspace.rest()
-        each.workspace.cache.close()
+        each.navigator.close()
 
 
 @pytest.fixture

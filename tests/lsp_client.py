@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
-SERVE = [sys.executable, "-m", "bindnav.server", "serve"]
+SERVE = [Path(sys.executable).with_name("bindnav"), "serve"]  # `python -m` would put the current folder on the path
 PATIENCE = 60  # seconds; only a hang comes near it
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from bindnav.server.features import cursor, jumps, references
 from bindnav.server.navigator import Navigator
-from bindnav.server.workspace.workspace import Workspace
+from bindnav.server.project import Place
+
+PATIENCE = 60  # seconds; only a hang comes near it
 
 
 class Sample:
@@ -18,8 +20,16 @@ class Sample:
             name, _, marked = part.partition("\n")
             self.files[name] = self._unmarked(name, marked + "\n")
             self.write(name, self.files[name])
-        self.workspace = Workspace([str(root)])
-        self.navigator = Navigator(self.workspace)
+        self.navigator = Navigator([str(root)])
+
+    def about_project(self, question):
+        return self.navigator.ask(question).result(PATIENCE)
+
+    def text(self, path):
+        return self.about_project(lambda project: project.sources.text(path))
+
+    def dump(self):
+        return self.navigator.dump().result(PATIENCE)
 
     def path(self, name):
         return str(self.root / name)
@@ -31,7 +41,7 @@ class Sample:
 
     def ask(self, feature, number=0):
         name, offset = self.cursors[number]
-        return self.navigator.ask(lambda project: feature(project, cursor.subject_at(project, self.path(name), offset)))
+        return self.about_project(lambda project: feature(project, cursor.subject_at(project, self.path(name), offset)))
 
     def check(self, feature, ordered=False):
         """Every cursor must lead to exactly the marked places."""
@@ -43,7 +53,7 @@ class Sample:
             assert (found if ordered else sorted(found)) == (expected if ordered else sorted(expected)), f"from {where}"
 
     def shown(self, path, span):
-        text = self.workspace.sources.text(path)
+        text = self.text(path)
         start, end = text.rfind("\n", 0, span[0]) + 1, (text + "\n").find("\n", span[1])
         line = f"{text[start : span[0]]}«{text[span[0] : span[1]]}»{text[span[1] : end]}"
         return f"{Path(path).relative_to(self.root).as_posix()}:{text.count(chr(10), 0, start) + 1}: {line.strip()}"
@@ -63,7 +73,8 @@ class Sample:
 
 
 def all_references(project, subject):
-    return [place for places in references.of(project, subject) for place in places]
+    places, found = references.references(project, subject)
+    return places + [Place(path, (use.at, use.at + len(word))) for path, word, uses in found for use in uses]
 
 
 class Navigation:
@@ -77,4 +88,8 @@ class Navigation:
         self._make(text).check(jumps.implementation, ordered)
 
     def references(self, text):
-        self._make(text).check(all_references)
+        """Both as they are resolved for the question, and as they are stored."""
+        project = self._make(text)
+        project.check(all_references)
+        project.dump()
+        project.check(all_references)

@@ -1,48 +1,34 @@
+"""The order of the layers is held by import-linter, whose contracts are in pyproject.toml."""
+
 import ast
+import re
 import subprocess
 import sys
 import tomllib
 
-import pytest
 from conftest import TOP
 
-LAYERS = ["patterns", "providers", "server"]
-SOURCES = sorted(path.relative_to(TOP) for layer in LAYERS for path in (TOP / layer).rglob("*.py"))
+SOURCES = sorted(
+    path.relative_to(TOP) for layer in ("patterns", "providers", "server") for path in (TOP / layer).rglob("*.py")
+)
+CONVENTIONS_WORDS = re.compile(
+    r"(?i)torch|tensor|\baten\b|autocast|arrayref|docstr|cuda|pybind|ctypes|cffi|tvm|pyobject"
+)
 
 
-def imports(path):
-    for node in ast.walk(ast.parse((TOP / path).read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            package = path.parts[: len(path.parts) - node.level] if node.level else ()
-            yield from (".".join(filter(None, (*package, node.module, alias.name))) for alias in node.names)
+def words_in_code(path):
+    """Names and strings, without the doc strings, whose examples may come from any convention."""
+    tree = ast.parse((TOP / path).read_text(encoding="utf-8"))
+    docs = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docs:
+            yield node.value
+        yield from filter(None, (getattr(node, field, None) for field in ("id", "attr", "name")))
 
 
-def offenders(within, forbidden):
-    return [
-        (str(p), name) for p in SOURCES if within(p.as_posix()) for name in imports(p) if name.startswith(forbidden)
-    ]
-
-
-@pytest.mark.parametrize("layer", LAYERS[:2])
-def test_imports_run_one_way(layer):
-    assert offenders(lambda path: path.startswith(layer), (*LAYERS[LAYERS.index(layer) + 1 :], "bindnav")) == []
-
-
-def test_only_the_lsp_front_end_knows_the_protocol():
-    assert offenders(lambda path: not path.startswith("server/lsp"), ("pygls", "lsprotocol")) == []
-
-
-def test_providers_cannot_reach_the_disk():
-    assert offenders(lambda path: not path.startswith("server"), ("os", "pathlib", "io.", "subprocess", "shutil")) == []
-    assert [p for p in SOURCES if p.parts[0] != "server" and " open(" in (TOP / p).read_text(encoding="utf-8")] == []
-
-
-def test_the_linker_and_the_resolver_know_no_convention():
-    allowed = ("providers.facts", "providers.NAMESPACES")
-    found = offenders(lambda path: path.startswith(("server/index", "server/resolver")), "providers")
-    assert [entry for entry in found if not entry[1].startswith(allowed)] == []
+def test_the_server_has_no_word_of_any_convention():
+    code = [path for path in SOURCES if path.parts[0] == "server"]
+    assert [(str(path), word) for path in code for word in words_in_code(path) if CONVENTIONS_WORDS.search(word)] == []
 
 
 def test_a_query_on_the_command_line_does_not_load_pygls(kiln):

@@ -1,31 +1,28 @@
-"""What an expression such as `static_cast<int (Shelf::*)()>(&Shelf::size)` calls, and the type that it returns."""
+"""Which function an expression such as `static_cast<int (Shelf::*)()>(&Shelf::size)` stands for."""
 
-from typing import NamedTuple
+import msgspec
 
 from ..expression import pattern, skip
 from ..names import last_part
 from ..text import Span
-from ..types import Derivation
-from .names import tidy
+from .names import LeadingName, name_after, tidy
 from .source import NativeSource
+from .words import WordLists, Words
 
-_PREFIX = pattern(r"[\s&*+]*+")
-_NAME_PART = pattern(r"\s*+ (?: ::\s*+ )? (?: template \s++ )? (?P<word> operator\s*+\(\) | [^\W\d]\w*+ ) \s*+")
+_PREFIX = pattern(r"[\s&*+]*+")  # the `&` of `&fire`, the `+` of `+[] {}`
 _NO_FUNCTION = frozenset(("NULL", "nullptr", "true", "false"))
-_LAMBDA_BODY = pattern(r"[^{};]{0,300}+ \{")
-_RETURN = pattern(r"\b return \b \s*+ (?!;)")
-_STEP = pattern(
-    r"\s*+ (?: (?: \. | -> ) \s*+ (?: template\s++ )? (?P<member> \w++ ) \s*+ (?:<[^<>;]*+>)? | (?P<bracket> [(\[] ) )"
-)
-_OPERAND = pattern(r"[\s&*]*+ (?: new \s++ )?")
-_DECLARED = pattern(r"(?r) (?P<type> [\w:]++ \s*+ (?: <[^;(){}]*> )? ) [\s&*]*+ (?: const [\s&*]++ )?")
-_INITIALISER = pattern(r"\s*+ = \s*+")
-_MAKERS = frozenset(("make_shared", "make_unique", "make_intrusive", "static_cast", "dynamic_cast"))
-_PASSES_ON = frozenset(("move", "cast", "ref", "forward"))
-_DEEPEST = 8
+_UP_TO_LAMBDA_BODY = pattern(r"[^{};]{0,300}+ \{")  # mutable -> int {
+_MOST_WRAPPERS = 8  # casts and calls around one function; the corpora have up to 2
 
 
-class Callee(NamedTuple):
+class Wrappers(WordLists, frozen=True):
+    """A library's calls that wrap a function. Any other call is taken to wrap the first function that it is given."""
+
+    take_function_last: Words = Words()  # wrap(option, &fire)
+    pick_overload: Words = Words()  # pick<int, bool>(&fire)
+
+
+class Callee(msgspec.Struct, frozen=True, gc=False):
     """A `symbol`, with the `parameters` that a cast picks an overload by; or a lambda at `start`, with its `body`."""
 
     symbol: str
@@ -35,117 +32,67 @@ class Callee(NamedTuple):
     template: str = ""
 
 
-def callee(source: NativeSource, part: Span, parameters: str | None = None, depth: int = 0) -> Callee | None:
-    code, closing = source.code, source.brackets.closing
-    start, end = skip(_PREFIX, code, *part), part[1]
-    if start >= end or depth > _DEEPEST:
-        return None
-    if code[start] == "[":
-        opening = source.brackets.skip_space(closing[start] + 1)
-        listed = (opening + 1, closing[opening]) if code[opening : opening + 1] == "(" else (opening, opening - 1)
-        brace = _LAMBDA_BODY.match(code, min(listed[1] + 1, end), end)
-        return brace and Callee("", start, tidy(source[listed]), (brace.end() - 1, closing[brace.end() - 1]))
-    if code[start] == "(":
-        if closing[start] + 1 >= end:
-            return callee(source, (start + 1, closing[start]), parameters, depth + 1)
-        return callee(source, (closing[start] + 1, end), _cast_parameters(code[start + 1 : closing[start]]), depth + 1)
-    name, template, after = _qualified_name(source, start, end)
-    if not name or name in _NO_FUNCTION:
-        return None
-    if after >= end:
-        scope, _, member = name.rpartition("::")
-        scope = scope and source.type_at(scope, start).partition("<")[0].removeprefix("typename ")
-        return Callee(
-            f"{scope}::{member}" if scope else name, start, parameters, None, tidy(source[template]) if template else ""
-        )
-    if code[after] not in "({":
-        return None
-    if template and name.endswith("overload_cast"):
-        parameters = tidy(source[template])
-    elif template and name.endswith("_cast"):
-        parameters = _cast_parameters(source[template])
-    inside = source.arguments(after) or ([template] if template and code[template[0]] == "&" else [])
-    ordered = inside[::-1] if last_part(name) == "dispatch" else inside
-    return next(filter(None, (callee(source, item, parameters, depth + 1) for item in ordered)), None)
+def callee(source: NativeSource, part: Span, wrappers: Wrappers) -> Callee | None:
+    return _unwrap(source, part, wrappers, None, 0)
 
 
-def derivation(source: NativeSource, called: Callee) -> Derivation | None:
-    """The type of what `called` returns, or holds if it is a field."""
-    if called.body is None:
-        scope, _, member = called.symbol.rpartition("::")
-        return Derivation(scope, (f"{member}<{called.template}>" if called.template and not scope else member,))
-    _, arrow, declared = source.code[called.start : called.body[0]].rpartition("->")
-    if arrow and not declared.rstrip().endswith(("object", "auto", "handle")):
-        return Derivation(source.type_at(declared, called.start))
-    for statement in reversed(list(_RETURN.finditer(source.code, *called.body))[-3:]):
-        end = source.brackets.expression_end(statement.end(), called.body[1])
-        if found := _type_of(source, (statement.end(), end), called.start, 0):
+def _unwrap(source: NativeSource, part: Span, wrappers: Wrappers, parameters: str | None, depth: int) -> Callee | None:
+    """`parameters` are those that a cast further out asks for."""
+    start, end = part
+    start = skip(_PREFIX, source.code, start, end)
+    if start >= end or depth > _MOST_WRAPPERS:
+        return None
+    if source.code[start] == "[":
+        return _lambda(source, start, end)
+    if source.code[start] == "(":
+        closing = source.brackets.closing[start]
+        inside, rest = (start + 1, closing), (closing + 1, end)
+        if closing + 1 >= end:
+            return _unwrap(source, inside, wrappers, parameters, depth + 1)
+        return _unwrap(source, rest, wrappers, _cast_parameters(source[inside]), depth + 1)
+    name = name_after(source.brackets, start, end)
+    if name is None or name.text in _NO_FUNCTION:
+        return None
+    if name.after >= end:
+        return _symbol(source, name, start, parameters)
+    if name.template and last_part(name.text) in wrappers.pick_overload:
+        parameters = tidy(source[name.template])
+    elif name.template and name.text.endswith("_cast"):
+        parameters = _cast_parameters(source[name.template])
+    for candidate in _wrapped(source, name, wrappers):
+        if found := _unwrap(source, candidate, wrappers, parameters, depth + 1):
             return found
     return None
 
 
-def _type_of(source: NativeSource, part: Span, scope: int, depth: int) -> Derivation | None:
-    code, end = source.code, part[1]
-    start = skip(_OPERAND, code, *part)
-    name, template, at = _qualified_name(source, start, end)
-    if not name or depth > _DEEPEST:
+def _lambda(source: NativeSource, start: int, end: int) -> Callee | None:
+    closing = source.brackets.closing
+    at, parameters = source.brackets.skip_space(closing[start] + 1), ""
+    if source.code.startswith("(", at):
+        at, parameters = closing[at] + 1, tidy(source.code[at + 1 : closing[at]])
+    head = _UP_TO_LAMBDA_BODY.match(source.code, min(at, end), end)
+    if head is None:
         return None
-    if code[at : at + 1] in ("(", "{") and at < end:
-        inside, last = source.arguments(at), last_part(name)
-        if "iterator" in last:
-            items = (_type_of(source, item, scope, depth + 1) for item in reversed(inside))
-            found = next(filter(None, items), None)
-            steps = found and [step for step in found.steps if step not in ("begin", "end", "cbegin", "cend")]
-            return found and Derivation(found.type, (*(steps or ()), "[]", "*"))
-        if last in _MAKERS and template:
-            found = Derivation(source.type_at(source[template], start))
-        elif last in _PASSES_ON and inside:
-            found = _type_of(source, inside[0], scope, depth + 1)
-        else:
-            found = Derivation("", (source.type_at(code[start:at], start),))
-        at = source.brackets.closing[at] + 1
-    else:
-        found = _variable_type(source, name, scope, start, depth)
-    while found and at < end and (step := _STEP.match(code, at, end)):
-        at = source.brackets.closing[step.end() - 1] + 1 if step["bracket"] else step.end()
-        if step["bracket"] != "(":
-            found = Derivation(found.type, (*found.steps, step["member"] or "[]"))
-    return found if source.brackets.skip_space(at, end) >= end else None
+    brace = head.end() - 1
+    return Callee("", start, parameters, (brace, closing[brace]))
 
 
-def _variable_type(source: NativeSource, name: str, scope: int, use: int, depth: int) -> Derivation | None:
-    at = scope
-    for _ in range(20):
-        at = source.code.find(name, at + 1, use)
-        if at < 0:
-            break
-        whole = source.name_before(at + len(name))
-        declared = _DECLARED.match(source.code, scope, at)
-        if not whole or whole.text != name or source.code[at + len(name)].isalnum() or not declared:
-            continue
-        if declared["type"].strip() != "auto":
-            return Derivation(source.type_at(declared["type"], at))
-        value = _INITIALISER.match(source.code, at + len(name))
-        return value and _type_of(
-            source, (value.end(), source.brackets.expression_end(value.end(), use)), scope, depth + 1
-        )
-    return None
+def _symbol(source: NativeSource, name: LeadingName, start: int, parameters: str | None) -> Callee:
+    """After `using Self = Shelf<int>`, the symbol of `Self::size` is `Shelf::size`."""
+    scope, _, member = name.text.rpartition("::")
+    if scope:
+        scope = source.type_at(scope, start).partition("<")[0].removeprefix("typename ")
+    symbol = f"{scope}::{member}" if scope else name.text
+    return Callee(symbol, start, parameters, None, tidy(source[name.template]) if name.template else "")
 
 
-def _qualified_name(source: NativeSource, at: int, end: int) -> tuple[str, Span | None, int]:
-    """The name that begins at `at`, its last template arguments, and the offset of what follows it."""
-    parts: list[str] = []
-    template = None
-    while (
-        at < end
-        and (not parts or source.code.startswith("::", at))
-        and (part := _NAME_PART.match(source.code, at, end))
-    ):
-        parts.append(part["word"])
-        at, template = part.end(), None
-        if source.code[at : at + 1] == "<" and (after := source.brackets.template_end(at)):
-            at, template = source.brackets.skip_space(after), (source.brackets.skip_space(at + 1), after - 1)
-    return "::".join(parts), template, at
+def _wrapped(source: NativeSource, wrapper: LeadingName, wrappers: Wrappers) -> list[Span]:
+    """Where the function may be in `wrap(&fire, option)` or `wrap<&fire>()`, the likeliest place first."""
+    if source.code[wrapper.after] not in "({":
+        return []
+    if arguments := source.arguments(wrapper.after):
+        return arguments[::-1] if last_part(wrapper.text) in wrappers.take_function_last else arguments
+    return [wrapper.template] if wrapper.template and source[wrapper.template].startswith("&") else []
 
 
 def _cast_parameters(cast: str) -> str | None:

@@ -7,10 +7,16 @@ from ..expression import WORD, pattern
 from ..record import Record
 from .mask import Directive
 
-_DEFINE = pattern(r"\s*+ (?P<name> \w++ ) (?: \( (?P<parameters> [^()]*+ ) \) )? (?P<body> .* )")
-_CALLED = pattern(r"(\w++) \s*+ \(")
-_ROW = pattern(r"\{ \s*+ (?: \( [\w\s*]++ \) \s*+ )? \#")
-_PLAIN = pattern(r"""[\w\s\#,()"./:]*+""")
+# What follows `#define`: `JOIN(a, b) a##b`, or `PREFIX "kiln."`
+_DEFINITION = pattern(r"\s*+ (?P<name> \w++ ) (?: \( (?P<parameters> [^()]*+ ) \) )? (?P<body> .* )")
+_CALLED = pattern(r"\b (\w++) \s*+ \(")  # X(
+_ROW = pattern(r"\{ \s*+ (?: \( [\w\s*]++ \) \s*+ )? \#")  # {#name, …   {(char*)#name, …
+_WORDS_AND_STRINGS = pattern(r"""[\w\s\#,()"./:]*+""")  # JOIN(a##b, "kiln."), with no operator or statement
+# void name##_kernel(int n) {
+_FUNCTION_HEAD = pattern(r"""
+    (?! (?: if | for | while | switch | do ) \b ) (?P<type_and_name> \w [^{};=]*? ) \( [^(){};]*+ \) [\w\s]*+ \{
+""")
+_LONGEST_SPELLING = 100  # characters; a longer body is code rather than a piece of a name
 
 
 class Macro(Record, frozen=True):
@@ -23,7 +29,9 @@ class Macro(Record, frozen=True):
     @property
     def applies_parameter(self) -> bool:
         """`#define FOR_EACH_COLOUR(X) X(red) X(green)`"""
-        return bool(self.parameters) and not set(_CALLED.findall(self.body)).isdisjoint(self.parameters)
+        # The plain searches spare most macros the expression.
+        likely = {name for name in self.parameters or () if f"{name}(" in self.body or f"{name} (" in self.body}
+        return bool(likely) and not likely.isdisjoint(_CALLED.findall(self.body))
 
     @property
     def writes_row(self) -> bool:
@@ -33,16 +41,39 @@ class Macro(Record, frozen=True):
     @property
     def spells_name(self) -> bool:
         """`#define JOIN(a, b) a##b`, `#define PREFIX "kiln."`: what a binding macro builds its names with."""
-        return 0 < len(self.body) < 100 and _PLAIN.fullmatch(self.body) is not None
+        return 0 < len(self.body) < _LONGEST_SPELLING and _WORDS_AND_STRINGS.fullmatch(self.body) is not None
+
+    @property
+    def may_write_name(self) -> bool:
+        """Whether it may write a string, a link of a chain, a table's row, a pasted name or a function's name."""
+        body = self.body
+        is_string_or_link = body.startswith(('"', "."))
+        is_row = body.startswith("{") and '"' in body
+        pastes_outside_statement = "#" in body and not body.startswith(("do", "if", "case", "("))
+        return is_string_or_link or is_row or pastes_outside_statement or self._defines_function
+
+    @property
+    def _defines_function(self) -> bool:
+        """`#define KERNEL(name) void name(int n) { … }`"""
+        if not self.parameters:
+            return False
+        head = _FUNCTION_HEAD.match(self.body)
+        return head is not None and not set(WORD.findall(head["type_and_name"])).isdisjoint(self.parameters)
 
 
 def read_macro(directive: Directive) -> Macro | None:
-    found = _DEFINE.match(directive.text)
+    """None for an `#undef`."""
+    found = _DEFINITION.match(directive.text)
     if not found or directive.name != "define":
         return None
-    listed = found["parameters"]
-    parameters = None if listed is None else tuple("".join(listed.split()).split(",")) if listed.strip() else ()
-    return Macro(found["name"], parameters, " ".join(found["body"].split()))
+    return Macro(found["name"], _parameters(found["parameters"]), " ".join(found["body"].split()))
+
+
+def _parameters(listed: str | None) -> tuple[str, ...] | None:
+    if listed is None:
+        return None
+    names = "".join(listed.split())
+    return tuple(names.split(",")) if names else ()
 
 
 def leading_to(macros: Iterable[Macro], wanted: Callable[[Macro], bool], known: Iterable[str] = ()) -> set[Macro]:

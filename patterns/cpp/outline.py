@@ -1,53 +1,87 @@
-"""The functions, classes and type aliases that a file defines."""
+"""The functions, classes and type aliases that a file defines.
+
+A *header* here is what stands before a brace, back to the last `;` or `}`: `static int fire(Clay& clay) noexcept`.
+"""
 
 from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
 
-from ..expression import pattern
+import msgspec
+
+from ..expression import Match, pattern
 from ..outline import Alias, Class, Function, Outline
 from ..text import Span
 from .brackets import Brackets
 from .names import Name, name_before, tidy
+from .words import Words, find_all
 
 _BOUNDARY = pattern(r"[{};(]")
-_NAMESPACE = pattern(
-    r"""(?r) \b (?: namespace \b \s*+ (?P<name> [\w:\s]*? ) (?: \w++\s*+\([^()]*+\) )? | extern \s*+ "\s*+" ) \s*"""
-)
+_NAMESPACE = pattern(r"""
+    (?r) \b (?: namespace \b \s*+ (?P<name> [\w:\s]*? ) (?: \w++\s*+\([^()]*+\) )?   # namespace a::b VISIBLE(x)
+              | extern \s*+ "\s*+" ) \s*                                             # extern "C"
+""")
 _CLASS = pattern(r"""
-    \b (?: class | struct | union ) \s++ (?: \w++\s*+\([^{};]*?\)\s*+ | \[\[.*?\]\]\s*+ | \w++\s++ )*?
-    (?P<name> \w++ (?: \s*+::\w++ )*+ ) \s*+ (?: < [^{};]*? > \s*+ )?? (?: final \s*+ )? (?: :(?!:)
-    (?P<bases> [^{};]*+ ) )? \Z
+    \b (?: class | struct | union ) \s++
+    (?: \w++\s*+\([^{};]*?\)\s*+ | \[\[.*?\]\]\s*+ | \w++\s++ )*?       # alignas(8) [[nodiscard]] KILN_API
+    (?P<name> \w++ (?: \s*+::\w++ )*+ ) \s*+ (?: < [^{};]*? > \s*+ )??  # Kiln::Shelf<int>
+    (?: final \s*+ )? (?: :(?!:) (?P<bases> [^{};]*+ ) )? \Z            # final : public Furniture
 """)
 _TEMPLATE = pattern(r"\b template \s*+ (?=<)")
-_NOT_A_NAME = pattern(r"""
-    noexcept | throw | decltype | requires | alignas | if | for | while | switch | catch | __\w+__ | __declspec
-""")
-_ENDS_PARAMETERS = pattern(r"[\w\s&]*+ (?: :(?!:) | -> )")
-_TRAILING_TYPE = pattern(r"[\w\s&]*+ -> (?P<type> .* )")
+# These stand before a parenthesis in a header, and name no function.
+_NOT_A_NAME = Words(*r"noexcept throw decltype requires alignas if for while switch catch __\w+__ __declspec".split())
+_ENDS_PARAMETERS = pattern(r"[\w\s&]*+ (?: :(?!:) | -> )")  # `const ->`, or the `:` before a constructor's initialisers
+_TRAILING_TYPE = pattern(r"[\w\s&]*+ -> (?P<type> .* )")  # const -> Pot&
 _SPECIFIERS = pattern(r"""
-    \b (?: static | inline | virtual | constexpr | explicit | friend | extern (?:\s*"\s*")? | __\w+__
-         | (?:public|private|protected)\s*:(?!:) | [A-Z][A-Z\d]*+_[A-Z\d_]++ (?!\w) ) | \[\[.*?\]\]
+    \b (?: static | inline | virtual | constexpr | explicit | friend | extern (?:\s*"\s*")?
+         | __\w+__                                     # __device__
+         | (?:public|private|protected)\s*:(?!:)
+         | [A-Z][A-Z\d]*+_[A-Z\d_]++ (?!\w) )          # KILN_API
+    | \[\[.*?\]\]                                      # [[nodiscard]]
 """)
 _STATIC = pattern(r"\bstatic\b")
-_NAMED_LAMBDA = pattern(r"auto \s*+ &*+ \s*+ (?P<name> \w++ ) \s*+ = \s*+ \[ [^\[\]]*+ \] \s*+ (?=\()")
-_LAMBDA_BODY = pattern(r"(?P<rest> [^{};]{0,300}+ ) \{")
-_ALIAS = pattern(r"""
-      using \s++ (?P<name> \w++ ) \s*+ = (?P<type> [^;{}]{1,500}+ ) ;
-    | typedef \s (?P<type> [^;{}()]{1,500}? ) \b (?P<name> \w++ ) \s*+ ;
-""")
+_NAMED_LAMBDA = pattern(r"auto \s*+ &*+ \s*+ (?P<name> \w++ ) \s*+ = \s*+ \[ [^\[\]]*+ \] \s*+ (?=\()")  # auto f = [&]
+_UP_TO_LAMBDA_BODY = pattern(r"(?P<rest> [^{};]{0,300}+ ) \{")  # mutable -> int {
+_USING = pattern(r"using \s++ (?P<name> \w++ ) \s*+ = (?P<type> [^;{}]{1,500}+ ) ;")  # using Pots = vector<Pot>;
+_TYPEDEF = pattern(r"typedef \s (?P<type> [^;{}()]{1,500}? ) \b (?P<name> \w++ ) \s*+ ;")  # typedef vector<Pot> Pots;
 _LAST_WORD = pattern(r"(?r) \b (\w++) \s*+")
 _ACCESS = pattern(r"\b (?: public | private | protected | virtual ) \b")
+# Characters. It bounds the work on a long run of macros without semicolons. The corpora reach 4,643.
 _LONGEST_HEADER = 6000
+_REMEMBERED_TYPES = 4096  # most functions of a project return one of a few types
+
+
+class _Scope(NamedTuple):
+    """`prefix` is `kiln::Shelf::` inside that class. All that an unnamed namespace holds is private."""
+
+    prefix: str = ""
+    is_private: bool = False
+    is_class: bool = False
+
+
+class _Header(msgspec.Struct):
+    """`parentheses` are the opening ones at its top level, and `template` has the names of template parameters."""
+
+    start: int
+    brace: int
+    parentheses: list[int]
+    template: tuple[str, ...] = ()
 
 
 def outline(brackets: Brackets, span: Callable[[int, int], Span]) -> Outline:
+    """`span` takes offsets in the code back to the file."""
     reader = _Reader(brackets, span)
-    reader.block(0, len(brackets.code), "", False)
+    reader.block(0, len(brackets.code), _Scope())
     reader.named_lambdas()
-    aliases = [Alias(found["name"], found.start(), tidy(found["type"])) for found in _ALIAS.finditer(brackets.code)]
+    aliases = [
+        Alias(found["name"], found.start(), tidy(found["type"])) for found in find_all(brackets.code, _USING, _TYPEDEF)
+    ]
     return Outline(sorted(reader.functions, key=lambda function: function.opening), reader.classes, aliases)
 
 
+@lru_cache(_REMEMBERED_TYPES)
 def without_specifiers(type_: str) -> str:
+    """`Pot*` for `static inline KILN_API Pot *`."""
     return tidy(_SPECIFIERS.sub("", type_))
 
 
@@ -57,101 +91,124 @@ class _Reader:
         self.functions: list[Function] = []
         self.classes: list[Class] = []
 
-    def block(self, at: int, end: int, scope: str, private: bool, in_class: bool = False) -> None:
-        """Read each header, which is what stands before a brace, and enter the namespaces and classes."""
-        header = at
+    def block(self, at: int, end: int, scope: _Scope) -> None:
+        """Read each header from `at` to `end`, and enter the namespaces and classes."""
+        start = at
         parentheses: list[int] = []
         while at < end and (found := _BOUNDARY.search(self.code, at, end)):
-            brace = found.start()
-            at = self.brackets.closing.get(brace, brace) + 1
-            if found[0] == "(":
-                parentheses.append(brace)
+            boundary = found.start()
+            at = self.brackets.closing.get(boundary, boundary) + 1
+            if self.code[boundary] == "(":
+                parentheses.append(boundary)
                 continue
-            if found[0] == "{":
-                header = self.brackets.skip_space(header, brace)
-                self._braced(max(header, brace - _LONGEST_HEADER), brace, parentheses, scope, private, in_class)
-            header, parentheses = at, []
-
-    def _braced(
-        self, header: int, brace: int, parentheses: list[int], scope: str, private: bool, in_class: bool
-    ) -> None:
-        text, body = self.code[header:brace], (brace, self.brackets.closing[brace])
-        if ("namespace" in text or "extern" in text) and (namespace := _NAMESPACE.match(text)):
-            name = "".join((namespace["name"] or "").split()[:1])
-            self.block(brace + 1, body[1], f"{scope}{name}::" if name else scope, private or namespace["name"] == "")
-            return
-        template, header = self._template(header, brace)
-        if ("class" in text or "struct" in text or "union" in text) and (
-            found := _CLASS.search(self.code, header, brace)
-        ):
-            name = scope + tidy(found["name"])
-            listed = self.brackets.split(*found.span("bases")) if found["bases"] else []
-            bases = tuple(tidy(_ACCESS.sub("", self.code[start:end])) for start, end in listed)
-            self.classes.append(Class(name, body, bases, template))
-            self.block(brace + 1, body[1], name + "::", private, in_class=True)
-        elif function := self._function(header, body, parentheses, scope, private, in_class, template):
-            self.functions.append(function)
-
-    def _template(self, header: int, brace: int) -> tuple[tuple[str, ...], int]:
-        """The names of the template's parameters, and where the header goes on."""
-        names: tuple[str, ...] = ()
-        while (found := _TEMPLATE.search(self.code, header, brace)) and (
-            end := self.brackets.template_end(found.end())
-        ):
-            declared = (self.code[a:b].partition("=")[0] for a, b in self.brackets.split(found.end() + 1, end - 1))
-            names, header = tuple(word[1] if (word := _LAST_WORD.match(text)) else "" for text in declared), end
-        return names, header
-
-    def _function(
-        self,
-        header: int,
-        body: Span,
-        parentheses: list[int],
-        scope: str,
-        private: bool,
-        in_class: bool,
-        template: tuple[str, ...],
-    ) -> Function | None:
-        code, closing = self.code, self.brackets.closing
-        chosen: tuple[int, Name] | None = None
-        for opening in parentheses:
-            name = name_before(self.brackets, opening) if opening > header else None
-            if chosen and self.brackets.trim(opening) == closing[chosen[0]] + 1 and chosen[1].last.isupper():
-                macro: Name = chosen[1]
-                start, end = chosen[0] + 1, closing[chosen[0]]
-                first = self.brackets.skip_space(start)
-                chosen = opening, macro._replace(text=f"{macro.last}({tidy(code[start:end])})", span=(first, end))
-            elif name and not _NOT_A_NAME.fullmatch(name.last):
-                chosen = opening, name
-            if _ENDS_PARAMETERS.match(code, closing[opening] + 1, body[0]):
-                break
-        if chosen is None:
-            return None
-        opening, name = chosen
-        before, after = code[header : name.start], code[closing[opening] + 1 : body[0]]
-        if "=" in before or "=" in after:
-            return None
-        trailing = _TRAILING_TYPE.match(after) if "->" in after else None
-        return Function(
-            scope + name.text,
-            self.span(*name.span),
-            opening,
-            body,
-            without_specifiers(trailing["type"] if trailing else before),
-            tidy(code[opening + 1 : closing[opening]]),
-            private or (not in_class and "static" in before and _STATIC.search(before) is not None),
-            template,
-            tidy(code[slice(*name.template)]) if name.template else "",
-            'extern "' in before,
-            "::" in name.text,
-        )
+            if self.code[boundary] == "{":
+                start = max(self.brackets.skip_space(start, boundary), boundary - _LONGEST_HEADER)
+                self._definition(_Header(start, boundary, parentheses), scope)
+            start, parentheses = at, []
 
     def named_lambdas(self) -> None:
+        """`auto fire = [](int heat) { … }` is a private function, wherever it stands."""
         for found in _NAMED_LAMBDA.finditer(self.code):
             opening = found.end()
             closing = self.brackets.closing[opening]
-            if rest := _LAMBDA_BODY.match(self.code, closing + 1):
-                body = rest.end() - 1, self.brackets.closing[rest.end() - 1]
-                returns, parameters = tidy(rest["rest"].partition("->")[2]), tidy(self.code[opening + 1 : closing])
-                span = self.span(*found.span("name"))
-                self.functions.append(Function(found["name"], span, opening, body, returns, parameters, True))
+            if head := _UP_TO_LAMBDA_BODY.match(self.code, closing + 1):
+                _, _, returns = head["rest"].partition("->")
+                parameters = tidy(self.code[opening + 1 : closing])
+                span, body = self.span(*found.span("name")), self._body(head.end() - 1)
+                self.functions.append(Function(found["name"], span, opening, body, tidy(returns), parameters, True))
+
+    def _definition(self, header: _Header, scope: _Scope) -> None:
+        # Each search for a plain word spares most headers a slower expression.
+        text = self.code[header.start : header.brace]
+        if ("namespace" in text or "extern" in text) and (namespace := _NAMESPACE.match(text)):
+            self._namespace(namespace["name"], header.brace, scope)
+            return
+        if "template" in text:
+            self._take_templates(header)
+        may_be_class = "class" in text or "struct" in text or "union" in text
+        if may_be_class and (found := _CLASS.search(self.code, header.start, header.brace)):
+            self._class(found, header, scope)
+        elif function := self._function(header, scope):
+            self.functions.append(function)
+
+    def _namespace(self, words: str | None, brace: int, scope: _Scope) -> None:
+        """`words` follow the keyword `namespace`. An `extern "C"` block has None."""
+        names = (words or "").split()
+        prefix = f"{scope.prefix}{names[0]}::" if names else scope.prefix
+        self.block(brace + 1, self.brackets.closing[brace], _Scope(prefix, scope.is_private or words == ""))
+
+    def _class(self, found: Match, header: _Header, scope: _Scope) -> None:
+        name = scope.prefix + tidy(found["name"])
+        listed = self.brackets.split(*found.span("bases")) if found["bases"] else []
+        bases = tuple(tidy(_ACCESS.sub("", self.code[start:end])) for start, end in listed)
+        self.classes.append(Class(name, self._body(header.brace), bases, header.template))
+        inside = _Scope(f"{name}::", scope.is_private, is_class=True)
+        self.block(header.brace + 1, self.brackets.closing[header.brace], inside)
+
+    def _take_templates(self, header: _Header) -> None:
+        """Move the header's start past each `template <…>`, and note the parameters of the last."""
+        while found := _TEMPLATE.search(self.code, header.start, header.brace):
+            end = self.brackets.template_end(found.end())
+            if end is None:
+                return
+            listed = self.brackets.split(found.end() + 1, end - 1)
+            header.template = tuple(_declared_name(self.code[first:last]) for first, last in listed)
+            header.start = end
+
+    def _function(self, header: _Header, scope: _Scope) -> Function | None:
+        found = self._name_and_parameters(header)
+        if found is None:
+            return None
+        name, opening = found
+        code, closing = self.code, self.brackets.closing[opening]
+        before, after = code[header.start : name.start], code[closing + 1 : header.brace]
+        if "=" in before or "=" in after:  # a variable's initialiser
+            return None
+        trailing = _TRAILING_TYPE.match(after) if "->" in after else None
+        is_static = "static" in before and _STATIC.search(before) is not None
+        return Function(
+            name=scope.prefix + name.text,
+            span=self.span(*name.span),
+            opening=opening,
+            body=self._body(header.brace),
+            returns=without_specifiers(trailing["type"] if trailing else before),
+            parameters=tidy(code[opening + 1 : closing]),
+            private=scope.is_private or (is_static and not scope.is_class),
+            template=header.template,
+            specialisation=tidy(code[slice(*name.template)]) if name.template else "",
+            is_c='extern "' in before,
+            is_qualified="::" in name.text,
+        )
+
+    def _name_and_parameters(self, header: _Header) -> tuple[Name, int] | None:
+        """The function's name, and where its parameters open. Macros may come first, so the last name counts."""
+        closing = self.brackets.closing
+        name, parameters = None, -1
+        for opening in header.parentheses:
+            if name and name.last.isupper() and self.brackets.trim(opening) == closing[parameters] + 1:
+                name, parameters = self._named_by_macro(name, parameters), opening
+            elif opening > header.start and (found := self._function_name_before(opening)):
+                name, parameters = found, opening
+            if _ENDS_PARAMETERS.match(self.code, closing[opening] + 1, header.brace):
+                break
+        return (name, parameters) if name else None
+
+    def _function_name_before(self, opening: int) -> Name | None:
+        name = name_before(self.brackets, opening)
+        return name if name and name.last not in _NOT_A_NAME else None
+
+    def _named_by_macro(self, macro: Name, opening: int) -> Name:
+        """`KERNEL(fire)(int n) {` defines `KERNEL(fire)`, whose name stands at `fire`."""
+        start, end = opening + 1, self.brackets.closing[opening]
+        text = f"{macro.last}({tidy(self.code[start:end])})"
+        return Name(text, text, macro.start, (self.brackets.skip_space(start), end), macro.template)
+
+    def _body(self, brace: int) -> Span:
+        return brace, self.brackets.closing[brace]
+
+
+def _declared_name(parameter: str) -> str:
+    """`T` for `class T = int`."""
+    declaration, _, _ = parameter.partition("=")
+    word = _LAST_WORD.match(declaration)
+    return word[1] if word else ""

@@ -4,33 +4,38 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+
+import msgspec
 
 from ..expression import pattern
 from ..outline import Alias, Function, Outline
 from ..text import Span
-from ..types import Type, parse_type
+from ..types import parse_type
 from .brackets import Brackets
 from .expand import Expansion, Shared
 from .macros import Macro
 from .mask import mask
 from .names import Name, name_before, tidy
 from .outline import outline
+from .words import Words
 
-_STRINGS = pattern(r"""
-    (?: \( [\w\s*]*+ \) \s*+                                                  # (char*)
-      | (?: [\w:]++ (?<= _cast | string | _STR ) | [A-Z\d_]++ ) \s*+ (?: <[^<>]*+> \s*+ )? \( \s*+  # PyDoc_STR(
+_WRAPPED_STRINGS = pattern(r"""
+    (?: \( [\w\s*]*+ \) \s*+                                  # (char*)
+      | (?: [\w:]++ (?<= _cast | string | _STR ) | [A-Z\d_]++ )
+        \s*+ (?: <[^<>]*+> \s*+ )? \( \s*+                    # const_cast<char*>(   std::string(   MACRO(
     )*+
-    (?: (?: u8 )? R? "[ ]*+" s?+v?+ \s*+ )++
+    (?: (?: u8 )? R? "[ ]*+" s?+v?+ \s*+ )++                  # "one" "or more"sv
     [\s)]*+ (?: \.c_str\(\) )?
 """)
-_STRING = pattern(r'"[ ]*+"')
+_STRING = pattern(r'"[ ]*+"')  # as masked
 _ESCAPE = pattern(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
-_MEMBER_ACCESS = pattern(r"(?r) (?: \. | -> ) \s*+ (?: template \s++ )?")
+_MEMBER_ACCESS = pattern(r"(?r) (?: \. | -> ) \s*+ (?: template \s++ )?")  # backwards from `get` in `x.template get`
+_RETURN = pattern(r"\b return \b")
+_MOST_ALIASES_FOLLOWED = 4  # from one alias to the next; no binding in the corpora needs more than 1
 
 
-class Literal(NamedTuple):
+class Literal(msgspec.Struct, frozen=True, gc=False):
     """Adjacent strings, joined. `start` and `end` are in the expansion, between the outer quotes."""
 
     value: str
@@ -38,8 +43,19 @@ class Literal(NamedTuple):
     end: int
 
 
+class MethodCall(msgspec.Struct, frozen=True, gc=False):
+    """In `shelf.add(pot)`, `name` is `add`, the receiver `shelf` ends at `receiver_end`, and `(` is at `opening`."""
+
+    name: str
+    receiver_end: int
+    opening: int
+
+
 class NativeSource:
-    """Offsets count in `code`; `span` takes them back to the file."""
+    """`text` is the file with its macros expanded, and `code` is that text masked.
+
+    Offsets count in those two; `span` takes them back to the file. `source[part]` is that part of `code`.
+    """
 
     def __init__(self, text: str, shared: Shared, wanted: Callable[[Macro], bool | None]) -> None:
         expansion = Expansion(text, mask(text), shared, wanted)
@@ -54,26 +70,52 @@ class NativeSource:
         return outline(self.brackets, self.span)
 
     def __getitem__(self, part: Span) -> str:
-        return self.code[part[0] : part[1]]
+        start, end = part
+        return self.code[start:end]
 
     def arguments(self, opening: int) -> list[Span]:
         return self.brackets.arguments(opening)
+
+    def argument(self, opening: int, index: int) -> Span | None:
+        arguments = self.brackets.arguments(opening)
+        return arguments[index] if index < len(arguments) else None
 
     def name_before(self, end: int) -> Name | None:
         return name_before(self.brackets, end)
 
     def receiver_end(self, start: int) -> int | None:
         """Where `x` ends, if `x.` or `x->` stands before `start`."""
+        if not self.code.endswith((".", "->", "template"), 0, self.brackets.trim(start)):  # quicker than the expression
+            return None
         access = _MEMBER_ACCESS.match(self.code, 0, start)
         return self.brackets.trim(access.start()) if access else None
 
+    def method_calls(self, names: Words) -> list[MethodCall]:
+        """Every `x.name(…)` and `x->name(…)`, in the order of the code."""
+        return [
+            MethodCall(found["name"], end, found.end())
+            for found in names.find_calls(self.code)
+            if (end := self.receiver_end(found.start())) is not None
+        ]
+
+    def returned(self, body: Span) -> list[Span]:
+        """The expression of each `return` statement in a function's body. That of a bare `return;` is empty."""
+        start, end = body
+        return [self.brackets.expression(found.end(), end) for found in _RETURN.finditer(self.code, start, end)]
+
     def literal(self, part: Span) -> Literal | None:
         """The string that this expression is, behind any casts and wrappers."""
-        found = _STRINGS.fullmatch(self.code, *part)
-        if not found:
+        start, end = part
+        first_quote = self.code.find('"', start, end)
+        if first_quote < 0:
             return None
-        strings = [string.span() for string in _STRING.finditer(self.code, *part)]
-        return Literal("".join(map(self._string, strings)), strings[0][0] + 1, strings[-1][1] - 1)
+        is_one_bare_string = first_quote == start and self.code.find('"', start + 1, end) == end - 1
+        if is_one_bare_string:
+            return Literal(self._string(start, end), start + 1, end - 1)
+        if not _WRAPPED_STRINGS.fullmatch(self.code, start, end):
+            return None
+        value = "".join([self._string(*string.span()) for string in _STRING.finditer(self.code, start, end)])
+        return Literal(value, first_quote + 1, self.code.rfind('"', start, end))
 
     def place(self, literal: Literal, start: int = 0, end: int | None = None) -> Span:
         """Where the file has `literal.value[start:end]`."""
@@ -82,26 +124,29 @@ class NativeSource:
         return self.span(at, at + len(part)) if at >= 0 else self.span(literal.start, literal.end)
 
     def is_in_string(self, offset: int) -> bool:
-        return self.code.count('"', self.code.rfind(";", 0, offset) + 1, offset) % 2 == 1
+        statement = self.code.rfind(";", 0, offset) + 1
+        return self.code.count('"', statement, offset) % 2 == 1
 
     def function_at(self, offset: int) -> Function | None:
         """The innermost function or named lambda whose parameters or body hold `offset`."""
-        by_brace = self._functions_by_bracket
+        by_bracket = self._functions_by_bracket
         while (offset := self.brackets.enclosing(offset)) >= 0:
-            if offset in by_brace:
-                return by_brace[offset]
+            if offset in by_bracket:
+                return by_bracket[offset]
         return None
 
     def type_at(self, text: str, offset: int) -> str:
         """`text`, or the type that it is an alias of at `offset`."""
-        type_: Type = parse_type(text)
-        for _ in range(4):
-            history = self._aliases.get(type_.name, [])
-            count = bisect_right(history, offset, key=lambda alias: alias.at)
-            if not count or type_.arguments:
-                break
-            text, offset = history[count - 1].type, history[count - 1].at - 1
+        for _ in range(_MOST_ALIASES_FOLLOWED):
             type_ = parse_type(text)
+            history = self._aliases.get(type_.name)
+            if not history or type_.arguments:
+                break
+            count = bisect_right(history, offset, key=lambda alias: alias.at)
+            if count == 0:
+                break
+            alias = history[count - 1]
+            text, offset = alias.type, alias.at - 1
         return tidy(text)
 
     @cached_property
@@ -113,11 +158,17 @@ class NativeSource:
 
     @cached_property
     def _functions_by_bracket(self) -> dict[int, Function]:
-        return {at: function for function in self.outline.functions for at in (function.opening, function.body[0])}
+        found: dict[int, Function] = {}
+        for function in self.outline.functions:
+            brace, _ = function.body
+            found[function.opening] = found[brace] = function
+        return found
 
-    def _string(self, part: Span) -> str:
-        text = self.text[part[0] : part[1]]
-        if text.startswith('R"') or self.text[part[0] - 1 : part[0]] == "R":
+    def _string(self, start: int, end: int) -> str:
+        """The value of the string that stands here, quotes included."""
+        text = self.text[start:end]
+        is_raw = text.startswith('R"') or self.text[start - 1 : start] == "R"
+        if is_raw:
             return text[text.find("(") + 1 : text.rfind(")")]
         text = text[1:-1]
         return _ESCAPE.sub(lambda escape: _ESCAPES.get(escape[1], escape[1]), text) if "\\" in text else text

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -49,33 +50,8 @@ class ExpressionReader:
         self.text = text
         self.body = Suite()
         self.block_end = len(text)
-        self.other_arms_end = 0
+        self.other_arms_end: int = 0
         self._depth = 0
-        self._readers: dict[str, Callable[[Node], Expression]] = {
-            "attribute": self._attribute,
-            "call": self._call,
-            "subscript": self._subscript,
-            "generic_type": self._subscript,
-            "member_type": self._attribute,
-            "string": self._string,
-            "concatenated_string": self._strings,
-            "integer": lambda node: Constant("int", self.source(node)[:_LONGEST_NUMBER]),
-            "dictionary": self._dictionary,
-            "binary_operator": self._operation,
-            "boolean_operator": self._operation,
-            "union_type": self._operation,
-            "unary_operator": self._unary,
-            "comparison_operator": self._comparison,
-            "not_operator": lambda node: self._spill(node, _CONSTANTS["true"]),
-            "slice": lambda node: self._spill(node, Constant("slice")),
-            "conditional_expression": self._conditional,
-            "named_expression": self._named,
-            "lambda": self._lambda,
-            "list_splat": lambda node: Operation("*", self.all(node.named_children)),
-            "yield": self._yield,
-            **dict.fromkeys(("list_comprehension", "set_comprehension"), self._comprehension),
-            **dict.fromkeys(("generator_expression", "dictionary_comprehension"), self._comprehension),
-        }
 
     def source(self, node: Node) -> str:
         return self.text[node.start_byte : node.end_byte]
@@ -90,8 +66,8 @@ class ExpressionReader:
         if kind in _CONSTANTS:
             return _CONSTANTS[kind]
         self.descend()
-        if reader := self._readers.get(kind):
-            found = reader(node)
+        if reader := self._READERS.get(kind):
+            found = reader(self, node)
         elif kind in _COLLECTIONS:
             found = Collection(_COLLECTIONS[kind], self.all(node.named_children))
         elif kind in _TRANSPARENT:
@@ -327,6 +303,32 @@ class ExpressionReader:
                 return Either(tuple(map(self._unquoted, operands)))
             case _:
                 return annotation
+
+    _READERS: ClassVar[dict[str, Callable[["ExpressionReader", Node], Expression]]] = {
+        "attribute": _attribute,
+        "call": _call,
+        "subscript": _subscript,
+        "generic_type": _subscript,
+        "member_type": _attribute,
+        "string": _string,
+        "concatenated_string": _strings,
+        "integer": lambda self, node: Constant("int", self.source(node)[:_LONGEST_NUMBER]),
+        "dictionary": _dictionary,
+        "binary_operator": _operation,
+        "boolean_operator": _operation,
+        "union_type": _operation,
+        "unary_operator": _unary,
+        "comparison_operator": _comparison,
+        "not_operator": lambda self, node: self._spill(node, _CONSTANTS["true"]),
+        "slice": lambda self, node: self._spill(node, Constant("slice")),
+        "conditional_expression": _conditional,
+        "named_expression": _named,
+        "lambda": _lambda,
+        "list_splat": lambda self, node: Operation("*", self.all(node.named_children)),
+        "yield": _yield,
+        **dict.fromkeys(("list_comprehension", "set_comprehension"), _comprehension),
+        **dict.fromkeys(("generator_expression", "dictionary_comprehension"), _comprehension),
+    }
 
 
 def _quoted_types(tokens: list[tuple[str, int]]) -> list[Expression]:

@@ -7,18 +7,18 @@ from ..record import Record
 from ..text import Span
 
 
-class Name(Record, frozen=True):
+class Name(Record, frozen=True, tag=0):
     name: str
     at: int
 
 
-class Attribute(Record, frozen=True):
+class Attribute(Record, frozen=True, tag=1):
     value: "Expression"
     name: str
     at: int
 
 
-class Call(Record, frozen=True):
+class Call(Record, frozen=True, tag=2):
     """`at` is the offset of the opening parenthesis, and `keywords_at` has that of each keyword."""
 
     function: "Expression"
@@ -33,7 +33,7 @@ class Call(Record, frozen=True):
         return next((value for name, value in self.keywords if name == keyword), None)
 
 
-class Subscript(Record, frozen=True):
+class Subscript(Record, frozen=True, tag=3):
     """`at` is the offset of the opening bracket."""
 
     value: "Expression"
@@ -41,39 +41,39 @@ class Subscript(Record, frozen=True):
     at: int = -1
 
 
-class String(Record, frozen=True):
+class String(Record, frozen=True, tag=4):
     """`at` is just inside the opening quote."""
 
     value: str
     at: int
 
 
-class Constant(Record, frozen=True):
+class Constant(Record, frozen=True, tag=5):
     """An instance of a built-in type. Integers keep their text."""
 
     type: str
     text: str = ""
 
 
-class Collection(Record, frozen=True):
+class Collection(Record, frozen=True, tag=6):
     """A list, tuple or set, written out or as a comprehension."""
 
     type: str
     items: tuple["Expression", ...]
 
 
-class Dictionary(Record, frozen=True):
+class Dictionary(Record, frozen=True, tag=7):
     keys: tuple["Expression", ...]
     values: tuple["Expression", ...]
 
 
-class Either(Record, frozen=True):
+class Either(Record, frozen=True, tag=8):
     """`a or b`, `a if test else b`, and `A | B` in an annotation."""
 
     options: tuple["Expression", ...]
 
 
-class Operation(Record, frozen=True):
+class Operation(Record, frozen=True, tag=9):
     """A chain such as `a + b - c` is one operation, named by its last operator. `signs` has each operator's span."""
 
     operator: str
@@ -81,12 +81,12 @@ class Operation(Record, frozen=True):
     signs: tuple[Span, ...] = ()
 
 
-class Lambda(Record, frozen=True):
+class Lambda(Record, frozen=True, tag=10):
     at: int
     value: "Expression"
 
 
-class Import(Record, frozen=True):
+class Import(Record, frozen=True, tag=11):
     """The module `name` in `package`. A number stands for that many leading dots; `from . import x` has no name."""
 
     package: "Import | int"
@@ -94,40 +94,40 @@ class Import(Record, frozen=True):
     at: int
 
 
-class Defined(Record, frozen=True):
+class Defined(Record, frozen=True, tag=12):
     """The function or class whose name stands at `at`."""
 
     at: int
 
 
-class Argument(Record, frozen=True):
+class Argument(Record, frozen=True, tag=13):
     """What the function whose name stands at `function` is given as parameter `index`."""
 
     function: int
     index: int
 
 
-class Typed(Record, frozen=True):
+class Typed(Record, frozen=True, tag=14):
     """An instance of `annotation`."""
 
     annotation: "Expression"
     value: "Expression | None" = None
 
 
-class Element(Record, frozen=True):
+class Element(Record, frozen=True, tag=15):
     """What iterating over `value` gives. Unpacking knows the `index`."""
 
     value: "Expression"
     index: int | None = None
 
 
-class Entered(Record, frozen=True):
+class Entered(Record, frozen=True, tag=16):
     """What `with value as x` gives."""
 
     value: "Expression"
 
 
-class Unknown(Record, frozen=True):
+class Unknown(Record, frozen=True, tag=17):
     pass
 
 

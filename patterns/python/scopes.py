@@ -1,12 +1,12 @@
 """Python code as nested scopes, and which of a name's definitions are in force at an offset."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 from typing import Literal
+
+from msgspec import Struct
 
 from ..record import Record
 from ..text import Span
@@ -47,20 +47,19 @@ class Store(Record, frozen=True, tag=False):
     value: Expression
 
 
-@dataclass
-class Suite:
+class Suite(Struct, array_like=True, dict=True):
     """What the statements of one scope say. Star imports are the definitions of `STAR`.
 
     `guarded` covers the code that asks whether a name exists, or expects to fail.
     """
 
-    definitions: dict[str, list[Definition]] = field(default_factory=dict[str, list[Definition]])
-    expressions: list[Expression] = field(default_factory=list[Expression])
-    stores: list[Store] = field(default_factory=list[Store])
-    returns: list[Expression] = field(default_factory=list[Expression])
-    yields: list[Expression] = field(default_factory=list[Expression])
-    children: list["Scope"] = field(default_factory=list["Scope"])
-    guarded: list[Span] = field(default_factory=list[Span])
+    definitions: dict[str, list[Definition]] = {}
+    expressions: list[Expression] = []
+    stores: list[Store] = []
+    returns: list[Expression] = []
+    yields: list[Expression] = []
+    children: list["Scope"] = []
+    guarded: list[Span] = []
 
     @cached_property
     def _nodes(self) -> list[Expression]:
@@ -82,6 +81,30 @@ class Suite:
         return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
 
     @cached_property
+    def defined_at(self) -> dict[int, Definition]:
+        """The definitions, by the offset of the name that they define."""
+        return {each.at: each for history in self.definitions.values() for each in reversed(history)}
+
+    def name_defined_at(self, at: int) -> str:
+        return self._names_by_offset.get(at, "")
+
+    @cached_property
+    def _names_by_offset(self) -> dict[int, str]:
+        return {each.at: name for name, history in self.definitions.items() for each in history}
+
+    @cached_property
+    def looked_up(self) -> dict[int, Attribute]:
+        """`kiln.fire` for the string in `getattr(kiln, "fire")`, by the string's offset."""
+        found: dict[int, Attribute] = {}
+        for call in self.calls.values():
+            match call:
+                case Call(Name("getattr" | "hasattr" | "setattr" | "delattr"), (holder, String(name, at), *_)):
+                    found[at] = Attribute(holder, name, at)
+                case _:
+                    pass
+        return found
+
+    @cached_property
     def named_after(self) -> dict[int, list[tuple[str, Expression]]]:
         """For each site, the assignments that may make an alias of it. An attribute's name begins with a dot."""
         assigned = [(name, definition.value) for name, history in self.definitions.items() for definition in history]
@@ -93,33 +116,40 @@ class Suite:
         return found
 
     @cached_property
-    def accesses(self) -> dict[str, list[Attribute]]:
-        """The attributes that are taken of each dotted name."""
-        found: dict[str, list[Attribute]] = defaultdict(list)
-        for site in self.sites.values():
+    def accesses(self) -> dict[str, dict[str, list[int]]]:
+        """For each dotted name, the attributes that are taken of it, each with its offsets in order."""
+        found: dict[str, dict[str, list[int]]] = {}
+        for _, site in sorted(self.sites.items()):
             if isinstance(site, Attribute) and (receiver := dotted(site.value)):
-                found[receiver].append(site)
-        return dict(found)
+                found.setdefault(receiver, {}).setdefault(site.name, []).append(site.at)
+        return found
 
 
-@dataclass(eq=False)
-class Scope:
-    """The name stands at `at`, and the body runs from `start` to `end`."""
+class Scope(Struct, array_like=True, dict=True, eq=False):
+    """The name stands at `at`, and the body runs from `start` to `end`. Without a `suite`, it has not been parsed."""
 
     kind: Literal["module", "class", "function"]
     name: str
     at: int
     start: int
     end: int
-    read_body: Callable[[], Suite]
     decorators: tuple[Expression, ...] = ()
     bases: tuple[Expression, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     annotation: Expression | None = None
+    suite: Suite | None = None
 
     @cached_property
     def body(self) -> Suite:
-        return self.read_body()
+        return self.suite or self._parse(self)
+
+    def defer_to(self, parse: Callable[["Scope"], Suite]) -> None:
+        """Have each function in here that has no suite parsed when its body is asked for."""
+        if self.suite is None:
+            self._parse = parse
+        else:
+            for child in self.suite.children:
+                child.defer_to(parse)
 
     @cached_property
     def decorator_names(self) -> frozenset[str]:

@@ -1,52 +1,66 @@
 """What can be told about a Python file without parsing it: its words, and roughly what its classes declare."""
 
-from ..expression import pattern
+from functools import cache, lru_cache
+
+from ..expression import Match, Pattern, pattern
 from ..record import Record
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
+_LONG_TEXT = 100_000  # characters, whose words take 5 ms to find
+# `    class Shelf(Furniture):`
 _CLASS = pattern(
     r"class [ ]++ (?<= (?: \A | \n ) (?P<indent> [ \t]*+ ) class [ ]+ ) (?P<name> \w++ ) (?P<bases> [^:]{0,500}+ ) :"
 )
-_LINE = pattern(
-    r"""
-    \n (?P<indent> [ \t]*+ ) (?: (?: async [ ] )? (?P<method> def [ ]++ ) | (?= \w++ [ ]*+ [:=] ) |
-    (?=class[ ]|@) ) (?P<name> \w*+ )
-    """
-)
-_ON_SAME_LINE = pattern(r"(?: \A | ; ) [ ]*+ (\w++) [ ]*+ [:=]")
-_FIELD = pattern(r"self\. (\w++) [ ]*+ (?: : | =(?!=) )")
-_BASE = pattern(r"\w++ (?= [,)\[] )")
+# A line that begins with `def size`, `size =`, `size:`, `class` or a decorator
+_DECLARING = r"(?: (?: async [ ] )? def [ ]++ | (?= \w++ [ ]*+ [:=] ) | (?= class[ ] | @ ) )"
+_ON_SAME_LINE = pattern(r"(?: \A | ; ) [ ]*+ (\w++) [ ]*+ [:=]")  # `class Pot: size = 1; glaze = 2`
+_FIELD = pattern(r"self\. (\w++) [ ]*+ (?: : | =(?!=) )")  # `self.size = 1`
+_BASE = pattern(r"\w++ (?= [,)\[] )")  # `Pot` and `Generic` in `(kiln.Pot, Generic[T])`
+_FIRST_INDENT = pattern(rf"\n ( [ \t]*+ ) {_DECLARING}")
 
 
 class ClassSketch(Record, frozen=True, tag=False):
     """`members` are names with a space on each side, so that a substring test finds one."""
 
     name: str
-    at: int
     bases: tuple[str, ...]
     members: str
 
 
 def words(text: str) -> str:
     """Each word of the text once, with a space on each side."""
-    unique = set(text.encode(errors="replace").translate(_SEPARATORS).split())
+    if len(text) < _LONG_TEXT:
+        unique = _words_of(text)
+    else:
+        # After a key, all but one of the pieces are as they were. The cuts lose only a word that is no name.
+        unique = set[bytes]().union(*map(_remembered_words_of, text.split(" def ")))
     return f" {b' '.join(sorted(word for word in unique if word[0] > ord('9'))).decode()} "
 
 
-def classes(text: str) -> list[ClassSketch]:
-    found: list[ClassSketch] = []
-    for header in _CLASS.finditer(text):
-        end, body_indent, members = len(text), 0, set[str]()
-        for line in _LINE.finditer(text, header.end()):
-            indent = len(line["indent"])
-            if indent <= len(header["indent"]):
-                end = line.start()
-                break
-            body_indent = body_indent or indent
-            if indent == body_indent:
-                members.add(line["name"])
-        members.update(_ON_SAME_LINE.findall(text[header.end() : header.end() + 200].partition("\n")[0]))
-        members.update(_FIELD.findall(text, header.end(), end))
-        bases = tuple(_BASE.findall(header["bases"]))
-        found.append(ClassSketch(header["name"], header.start("name"), bases, f" {' '.join(sorted(members))} "))
-    return found
+def _words_of(text: str) -> set[bytes]:
+    return set(text.encode(errors="replace").translate(_SEPARATORS).split())
+
+
+_remembered_words_of = lru_cache(maxsize=1000)(_words_of)
+
+
+def classes(text: str) -> tuple[list[ClassSketch], list[int]]:
+    """The classes, and the offset of each one's name."""
+    headers = list(_CLASS.finditer(text))
+    return [_sketch(text, header) for header in headers], [header.start("name") for header in headers]
+
+
+def _sketch(text: str, header: Match) -> ClassSketch:
+    start = header.end()
+    after = _declaring(0, len(header["indent"])).search(text, start)
+    end = after.start() if after else len(text)
+    members = set(_FIELD.findall(text, start, end))
+    members.update(_ON_SAME_LINE.findall(text[start : start + 200].partition("\n")[0]))
+    if first := _FIRST_INDENT.search(text, start, end):
+        members.update(_declaring(len(first[1]), len(first[1])).findall(text, start, end))
+    return ClassSketch(header["name"], tuple(_BASE.findall(header["bases"])), f" {' '.join(sorted(members))} ")
+
+
+@cache
+def _declaring(least_indent: int, most_indent: int) -> Pattern:
+    return pattern(rf"\n [ \t]{{{least_indent},{most_indent}}}+ {_DECLARING} ( \w*+ )")

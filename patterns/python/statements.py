@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
-from functools import partial
-from typing import Literal
+from typing import ClassVar, Literal
 
 from tree_sitter import Node
 
@@ -31,40 +30,15 @@ _ASKS_FOR_NAME = pattern(r"hasattr | getattr | [Rr]aises | suppress | \bdir\(")
 _EXITS = frozenset(("return_statement", "raise_statement", "continue_statement", "break_statement"))
 _CONTAINERS = frozenset(("block", "ERROR", "else_clause", "finally_clause"))
 
-BlockReader = Callable[[Block, Scope], Suite]
-
 
 class StatementReader(ExpressionReader):
-    """`blocks` are by their ends. Such a function gets its body from `read_block`, when it is asked for it."""
+    """`blocks` are by their ends. Such a function is left without its suite."""
 
-    def __init__(self, text: str, blocks: Mapping[int, Block], read_block: BlockReader) -> None:
+    def __init__(self, text: str, blocks: Mapping[int, Block]) -> None:
         super().__init__(text)
-        self._blocks, self._read_block = blocks, read_block
+        self._blocks = blocks
         self._module = self.body
         self._globals: list[str] = []
-        self._statements: dict[str, Callable[[Node], object]] = {
-            "expression_statement": self.statements,
-            "string": self.read,
-            "assignment": self._assignment,
-            "augmented_assignment": self._augmented,
-            "return_statement": lambda node: self.body.returns.extend(self.all(node.named_children)),
-            "assert_statement": self._assert,
-            "import_statement": self._import,
-            "import_from_statement": self._import_from,
-            "global_statement": lambda node: self._globals.extend(map(self.source, node.named_children)),
-            "if_statement": self._if,
-            "while_statement": self._if,
-            "for_statement": self._for,
-            "try_statement": self._try,
-            "with_statement": self._with,
-            "match_statement": self._match,
-            "type_alias_statement": self._type_alias,
-            "function_definition": self._function,
-            "class_definition": self._class_definition,
-            "decorated_definition": self._decorated,
-            **dict.fromkeys(("comment", "pass_statement", "nonlocal_statement"), lambda node: None),
-            **dict.fromkeys(_CONTAINERS, self.statements),
-        }
 
     def module(self, root: Node) -> Suite:
         self.statements(root)
@@ -89,8 +63,8 @@ class StatementReader(ExpressionReader):
     def _each(self, statements: list[Node]) -> None:
         self.descend()
         for node in statements:
-            if reader := self._statements.get(node.type):
-                reader(node)
+            if reader := self._STATEMENTS.get(node.type):
+                reader(self, node)
             else:
                 self._expression(self.read(node), node)
         self.ascend()
@@ -298,7 +272,7 @@ class StatementReader(ExpressionReader):
             scope.bases = header.arguments
             for _, value in header.keywords:
                 self.keep(value)
-        scope.body = self.suite(scope, _children(node.child_by_field_name("body")))
+        scope.suite = self.suite(scope, _children(node.child_by_field_name("body")))
         self._add(scope)
 
     def _function(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
@@ -308,9 +282,9 @@ class StatementReader(ExpressionReader):
         scope.annotation = self.annotation(node.child_by_field_name("return_type"))
         block = self._blocks.get(scope.end)
         if block and block.at < scope.at:
-            scope.start, scope.read_body = block.start, partial(self._read_block, block, scope)
+            scope.start = block.start
         else:
-            scope.body = self.suite(scope, _children(node.child_by_field_name("body")))
+            scope.suite = self.suite(scope, _children(node.child_by_field_name("body")))
         self._add(scope)
 
     def _parameter(self, node: Node) -> Parameter:
@@ -325,7 +299,7 @@ class StatementReader(ExpressionReader):
     def _scope(self, kind: Literal["class", "function"], node: Node, decorators: tuple[Expression, ...]) -> Scope:
         name, block = node.child_by_field_name("name") or node, node.child_by_field_name("body") or node
         start = max(block.start_byte, name.end_byte + 1)
-        return Scope(kind, self.source(name), name.start_byte, start, node.end_byte, Suite, decorators)
+        return Scope(kind, self.source(name), name.start_byte, start, node.end_byte, decorators)
 
     def _add(self, scope: Scope) -> None:
         self.body.children.append(scope)
@@ -337,6 +311,30 @@ class StatementReader(ExpressionReader):
             for definition in self.body.definitions.get(name, ()):
                 hoisted = Definition(definition.value, -1, len(self.text), 0)
                 self._module.definitions.setdefault(name, []).append(hoisted)
+
+    _STATEMENTS: ClassVar[dict[str, Callable[["StatementReader", Node], object]]] = {
+        "expression_statement": statements,
+        "string": ExpressionReader.read,
+        "assignment": _assignment,
+        "augmented_assignment": _augmented,
+        "return_statement": lambda self, node: self.body.returns.extend(self.all(node.named_children)),
+        "assert_statement": _assert,
+        "import_statement": _import,
+        "import_from_statement": _import_from,
+        "global_statement": lambda self, node: self._globals.extend(map(self.source, node.named_children)),
+        "if_statement": _if,
+        "while_statement": _if,
+        "for_statement": _for,
+        "try_statement": _try,
+        "with_statement": _with,
+        "match_statement": _match,
+        "type_alias_statement": _type_alias,
+        "function_definition": _function,
+        "class_definition": _class_definition,
+        "decorated_definition": _decorated,
+        **dict.fromkeys(("comment", "pass_statement", "nonlocal_statement"), lambda self, node: None),
+        **dict.fromkeys(_CONTAINERS, statements),
+    }
 
 
 def _children(node: Node | None) -> list[Node]:

@@ -4,9 +4,11 @@ The *skeleton* is the file without the bodies of those functions. Their headers 
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
+import msgspec
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser, Range
 
@@ -23,23 +25,46 @@ _NOT_ASCII = pattern(r"[^\x00-\x7f]")
 _BARE_HEADER = b"def f():"  # stands before a body that is parsed alone
 
 
-class Summary:
-    """`problem` says why a function was left out, once one has been."""
+class _Packed(NamedTuple):
+    blocks: list[Block]
+    suite: msgspec.Raw
+    problem: str
 
+
+_PACKED, _SUITE = msgspec.msgpack.Decoder(_Packed), msgspec.msgpack.Decoder(Suite)
+
+
+class Summary:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.problem = ""
-        self._code = without_conflict_marks(text)
+        self._code = _Code(text)
+        self._packed: _Packed | None = None
         self._fields: dict[tuple[int, str], list[Expression]] = {}
+
+    @property
+    def problem(self) -> str:
+        """Why the file or a function was left out, once that has been found."""
+        return self._code.problem
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return blocks(self._code)
+        return self._packed.blocks if self._packed else blocks(self._code.without_marks)
 
     @cached_property
     def module(self) -> Scope:
-        """A skeleton that is past a limit reads as an empty one."""
-        return Scope("module", "", -1, 0, len(self.text), self._read_skeleton)
+        suite = _SUITE.decode(self._packed.suite) if self._packed else self._code.skeleton(self.blocks, self.skeleton())
+        module = Scope("module", "", -1, 0, len(self.text), suite=suite)
+        module.defer_to(self._code.body)
+        return module
+
+    def pack(self) -> bytes:
+        """The skeleton, in a form that `unpack` reads some twenty times faster than it can be parsed."""
+        suite = msgspec.Raw(msgspec.msgpack.encode(self.module.suite))
+        return msgspec.msgpack.encode(_Packed(self.blocks, suite, "" if self.module.body.children else self.problem))
+
+    def unpack(self, packed: bytes) -> None:
+        self._packed = _PACKED.decode(packed)
+        self._code.problem = self._code.problem or self._packed.problem
 
     def skeleton(self) -> Iterator[Span]:
         ends = [0, *(block.end for block in self.blocks)]
@@ -67,33 +92,42 @@ class Summary:
     def _block_offsets(self) -> list[int]:
         return [block.at for block in self.blocks]
 
-    @cached_property
-    def _bytes(self) -> bytes:
-        """With one byte for each character, tree-sitter's offsets are ours."""
-        return (self._code if self._code.isascii() else _NOT_ASCII.sub("_", self._code)).encode()
 
-    def _read_skeleton(self) -> Suite:
+class _Code:
+    """Parses parts of a text. One that is past a limit reads as empty.
+
+    Scopes hold this and not their summary, so that a summary is freed as soon as it is dropped.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text, self.without_marks, self.problem = text, without_conflict_marks(text), ""
+
+    def skeleton(self, blocks: list[Block], parts: Iterable[Span]) -> Suite:
         # The parser leaps over each body to its last character, which is made a whole statement: `def fire(clay):0`.
-        source = bytearray(self._bytes)
-        for block in self.blocks:
+        source = bytearray(self._bytes(0, len(self.text)))
+        for block in blocks:
             source[block.end - 1] = ord("0")
-        parts = [(max(start - 1, 0), end) for start, end in self.skeleton()]
-        root = Parser(_PYTHON, included_ranges=_ranges(source, parts)).parse(bytes(source)).root_node
-        reader = StatementReader(self.text, {block.end: block for block in self.blocks}, self._read_block)
+        ranges = _ranges(source, [(max(start - 1, 0), end) for start, end in parts])
+        root = Parser(_PYTHON, included_ranges=ranges).parse(bytes(source)).root_node
         try:
-            return reader.module(root)
+            return StatementReader(self.text, {block.end: block for block in blocks}).module(root)
         except UnusableFile as error:
             self.problem = f"skipped, because {error}"
             return Suite()
 
-    def _read_block(self, block: Block, function: Scope) -> Suite:
-        tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes[block.start : block.end])
-        root = tree.root_node_with_offset(block.start - len(_BARE_HEADER), (0, 0))
+    def body(self, function: Scope) -> Suite:
+        tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes(function.start, function.end))
+        root = tree.root_node_with_offset(function.start - len(_BARE_HEADER), (0, 0))
         try:
-            return StatementReader(self.text, {}, self._read_block).suite(function, _statements(root))
+            return StatementReader(self.text, {}).suite(function, _statements(root))
         except UnusableFile as error:
             self.problem = f"the function `{function.name}` is left out, because {error}"
             return Suite()
+
+    def _bytes(self, start: int, end: int) -> bytes:
+        """With one byte for each character, tree-sitter's offsets are ours."""
+        code = self.without_marks[start:end]
+        return (code if code.isascii() else _NOT_ASCII.sub("_", code)).encode()
 
 
 def _ranges(source: bytearray, parts: list[Span]) -> list[Range]:

@@ -6,6 +6,7 @@ from ...patterns.expression import WORD, pattern
 from ...patterns.text import Span
 from ..project import Project
 
+# `# bindnav: ignore` and `// bindnav: ignore[unused-binding, missing-stub]`
 _SILENCER = pattern(r"(?: \# | // | /\* ) .*? \b bindnav: \s*+ ignore \b (?: \[ (?P<rules> [^\]]*+ ) \] )?")
 
 
@@ -34,8 +35,15 @@ class Finding(NamedTuple):
 
 
 def is_silenced(project: Project, finding: Finding) -> bool:
+    """By a comment on its line. A finding from an earlier dump may name a file that is not ours to read."""
+    if finding.path not in project.store.stamps:
+        return False
     lines = project.sources.lines(finding.path)
-    comment = _SILENCER.search(lines.line(lines.position(finding.span[0])[0]))
-    if comment is None or comment["rules"] is None:
-        return comment is not None
+    start, _ = finding.span
+    line, _ = lines.position(start)
+    comment = _SILENCER.search(lines.line(line))
+    if comment is None:
+        return False
+    if comment["rules"] is None:
+        return True
     return finding.rule.replace("-", "_") in WORD.findall(comment["rules"].replace("-", "_"))

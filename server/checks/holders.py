@@ -1,105 +1,144 @@
 """The Python values whose members all come from bindings that are known."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 
 from ...patterns.expression import pattern
 from ...patterns.python.scopes import STAR
+from ...providers.facts import Registry
 from ..features.targets import anchor
-from ..index.terms import Owner
+from ..linker.owners import Dotted, Owner, importable_name
 from ..project import Project
 from ..resolver import attributes, imports, natives
 from ..resolver.values import Module, Namespace, NativeObject, Value, known
-from .certainty import OF_EVERY_CLASS, Certainty
+from ..store.tracking import Remembered
+from ..workspace.jobs import Job
+from .certainty import Certainty
+from .members import OF_EVERY_CLASS
 
+# `globals()[name] = f`, `def __getattr__(name):`, `sys.modules[__name__] = other`, `exec(code)`, `__path__ += more`
 _DYNAMIC = pattern(r"globals\(\) | __getattr__ | sys\.modules | \b exec\( | __path__")
+
+# Words that may name a holder, each with the members that it surely has: {"Shelf": {"size"}}
+Words = dict[str, frozenset[str]]
 
 
 class Holders:
+    """Valid as long as the project's linker is."""
+
     def __init__(self, project: Project, certainty: Certainty) -> None:
-        self._project, self._certainty = project, certainty
-        self._resolver, self._linker = project.resolver, project.linker
-        self._owners: dict[Value, list[Owner]] = {}
+        self._project, self._certainty, self._members = project, certainty, certainty.members
+        self._resolver, self._linker, self._tracker = project.resolver, project.linker, project.store.tracker
+        self._owners: dict[object, Remembered[list[Owner]]] = {}
+        self._known: dict[object, Remembered[set[Owner]]] = {}
+        self._words: dict[object, Remembered[Words]] = {}
+        self._dynamic_packages: dict[object, Remembered[bool]] = {}
 
     def owners(self, holder: Value) -> list[Owner]:
         """The native things that give `holder` its members, if those are all known."""
-        if holder not in self._owners:
-            self._owners[holder] = self._find_owners(holder)
-        return self._owners[holder]
+        return self._tracker.remember(self._owners, holder, partial(self._find_owners, holder))
 
-    @cached_property
-    def words(self) -> dict[str, frozenset[str]]:
-        """The words that may name a known owner, each with the members that all such owners have."""
-        members: dict[str, list[frozenset[str]]] = defaultdict(list)
-        for owner in self._known:
-            names = frozenset(self._certainty.members_of(owner))
-            for word in self._words_for(owner):
-                members[word].append(names)
-        return {word: frozenset[str].intersection(*sets) for word, sets in members.items()}
+    def words(self) -> Words:
+        """The last names of the known owners. Where several share one, it has the members that they all have."""
+        return self._tracker.remember(self._words, None, self._find_words)
 
     def module_words(self) -> set[str]:
-        return {word for owner in self._known if owner.name for word in self._words_for(owner)}
+        """Those of the words that name a module or a registry."""
+        return {word for owner in self._known_owners() if owner.name for word in self._certainty.words_for(owner)}
 
     def has(self, holder: Value, name: str) -> bool:
         linker = self._linker
         if isinstance(holder, NativeObject):
-            is_class = holder.owner in linker.classes
-            return bool(linker.inherited(holder.owner, name) or linker.orphans(name)) or (
-                is_class and name in OF_EVERY_CLASS
-            )
+            if holder.owner in linker.classes and name in OF_EVERY_CLASS:
+                return True
+            return bool(linker.inherited(holder.owner, name) or linker.orphans(name))
         if isinstance(holder, Module) and not self._is_python(holder):
-            declared = self._resolver.modules.child(holder, name)
-            return bool(
-                declared or linker.orphans(name) or any(linker.members(owner, name) for owner in self.owners(holder))
-            )
+            if self._resolver.modules.child(holder, name) or linker.orphans(name):
+                return True
+            return any(linker.members(owner, name) for owner in self.owners(holder))
         # If a Python module imports the name in vain, the fault is reported there.
-        if isinstance(holder, Module) and name in self._project.sources.summary(holder.source).body.definitions:
+        if isinstance(holder, Module) and name in self._project.sources.module(holder.source).body.definitions:
             return True
         return bool(known(attributes.attribute(self._resolver, holder, name)))
 
     def _is_python(self, module: Module) -> bool:
-        return bool(module.source) and (bool(module.folder) or not imports.extensions(self._resolver, module))
+        """A package, or a source file that no extension module of the same name stands in for."""
+        if not module.source:
+            return False
+        return bool(module.folder) or not imports.extensions(self._resolver, module)
 
     def _find_owners(self, holder: Value) -> list[Owner]:
+        owners: list[Owner]
         match holder:
             case NativeObject(owner):
                 owners = [owner]
-            case Namespace(registry) if ":" not in registry:
-                owners = [Owner(registry)]
-            case Module(name, source) if self._is_python(holder):
-                stars = self._project.sources.summary(source).body.definitions.get(STAR, [])
-                origins = [
-                    v
-                    for star in stars
-                    for v in natives.opened(self._resolver, self._resolver.evaluate(source, star.value))
-                ]
-                parts = [
-                    self.owners(origin) if not (isinstance(origin, Module) and origin.source) else []
-                    for origin in origins
-                ]
-                own = [*filter(self._certainty.members.__contains__, [Owner(name)])]
-                is_static = all(parts) and not _DYNAMIC.search(self._project.sources.text(source))
-                owners = [*own, *(owner for part in parts for owner in part)] if is_static else []
-            case Module(name):
-                # `import _core` may mean `kiln._core`, which is enough for a jump only.
-                likeliest = imports.likeliest_extensions(self._resolver, holder)
-                owners = likeliest if "." in name or all(owner.name == name for owner in likeliest) else []
+            case Namespace(registry) if not registry.family:
+                owners = [registry]
+            case Module() if self._is_python(holder):
+                owners = self._behind_python_module(holder)
+            case Module():
+                owners = self._behind_extension(holder)
             case _:
-                owners = []
-        return owners if all(owner in self._known for owner in owners) else []
+                return []
+        return owners if owners and self._known_owners().issuperset(owners) else []
+
+    def _behind_python_module(self, module: Module) -> list[Owner]:
+        """What native code adds to the module, and what its `from ._core import *` brings."""
+        if self._is_dynamic(module.source):
+            return []
+        itself = Dotted(module.name)
+        owners: list[Owner] = [itself] if itself in self._members.by_space else []
+        for star in self._project.sources.module(module.source).body.definitions.get(STAR, []):
+            for origin in natives.opened(self._resolver, self._resolver.evaluate(module.source, star.value)):
+                has_source = isinstance(origin, Module) and origin.source
+                if has_source or not (brought := self.owners(origin)):
+                    return []
+                owners += brought
+        return owners
+
+    def _behind_extension(self, module: Module) -> list[Owner]:
+        """`import _core` may mean `kiln._core`, which is enough for a jump only."""
+        likeliest = imports.likeliest_extensions(self._resolver, module)
+        is_sure = "." in module.name or all(owner.name == module.name for owner in likeliest)
+        return likeliest if is_sure else []
+
+    def _find_words(self) -> Words:
+        members: dict[str, list[frozenset[str]]] = defaultdict(list)
+        for owner in self._known_owners():
+            for word in self._certainty.words_for(owner):
+                members[word].append(self._members.with_inherited(owner))
+        return {word: frozenset[str].intersection(*sets) for word, sets in members.items()}
+
+    def _known_owners(self) -> set[Owner]:
+        return self._tracker.remember(self._known, None, self._find_known_owners)
+
+    def _find_known_owners(self) -> set[Owner]:
+        found = set[Owner]()
+        for owner in self._nameable_owners:
+            self._tracker.require(Job.BINDINGS)
+            if self._certainty.knows(owner) and not self._is_dynamic_package(owner.name):
+                found.add(owner)
+        return found
 
     @cached_property
-    def _known(self) -> set[Owner]:
-        owners = {whole for owner in self._certainty.members for whole in self._linker.wholes(owner)}
-        owners = {o for o in owners if (o.name or o in self._linker.classes) and ":" not in o.name}
-        return {o for o in owners if self._certainty.knows(o) and not self._is_dynamic_package(o)}
+    def _nameable_owners(self) -> set[Owner]:
+        """What has members and can be spelled in Python: a module or a class, and not a table of methods."""
+        found = set[Owner]()
+        for space in self._members.by_space:
+            self._tracker.require(Job.BINDINGS)
+            for owner in self._linker.wholes(space):
+                is_class = not isinstance(owner, Registry) and owner in self._linker.classes
+                if is_class or importable_name(owner):
+                    found.add(owner)
+        return found
 
-    def _is_dynamic_package(self, owner: Owner) -> bool:
-        modules = imports.import_module(self._resolver, anchor(self._project), owner.name) if owner.name else ()
-        sources = (
-            module.source for module in modules if isinstance(module, Module) and module.folder and module.source
-        )
-        return any(_DYNAMIC.search(self._project.sources.text(source)) for source in sources)
+    def _is_dynamic_package(self, name: str) -> bool:
+        def compute() -> bool:
+            modules = imports.import_module(self._resolver, anchor(self._project), name)
+            packages = [module for module in modules if isinstance(module, Module) and module.folder and module.source]
+            return any(self._is_dynamic(package.source) for package in packages)
 
-    def _words_for(self, owner: Owner) -> set[str]:
-        return {name.rpartition(".")[2] for name in self._linker.names(owner)}
+        return bool(name) and self._tracker.remember(self._dynamic_packages, name, compute)
+
+    def _is_dynamic(self, source: str) -> bool:
+        return bool(_DYNAMIC.search(self._project.sources.text(source)))

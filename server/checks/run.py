@@ -1,54 +1,94 @@
 """Running the selected rules."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
+from ...patterns.languages import STUBS, uses_bindings
 from ..features.dump import Dump
-from ..paths import STUBS, Language, is_vendored, is_within, language
+from ..paths import is_vendored, is_within
 from ..project import Project
-from . import bindings, history, stubs
+from ..store.facts import FACT_JOBS
+from ..workspace.jobs import Job
+from . import history, stubs
+from .additions import Additions
 from .certainty import Certainty
 from .findings import DEFAULT_RULES, Finding, is_silenced
-from .uses import MissingBindings
+from .kernels import MissingImplementations
+from .missing import MissingBindings
+from .unused import unused_bindings
 
 
-def check(project: Project, rules: Collection[str], earlier: Dump | None = None) -> list[Finding]:
-    """Vendored code and extra roots are read, and not judged."""
-    certainty = Certainty(project)
-    listing = project.index.listing
-    own = {
-        path
-        for path in project.index.stamps
-        if is_within(path, next(iter(listing.roots))) and not is_vendored(listing.relative(path))
-    }
-    found = [finding for path in sorted(own) for finding in _of_file(project, certainty, path)]
-    if "missing-binding" in rules:
-        found += MissingBindings(project, certainty).everywhere(own)
-    if "unused-binding" in rules:
-        found += bindings.unused(project)
-    found = [finding for finding in found if finding.path in own]
-    return _selected(project, [*found, *(history.changes(project, earlier) if earlier else ())], rules)
+class _Linked:
+    """The parts of a checker that are valid as long as one linker is."""
+
+    def __init__(self, project: Project, additions: Additions) -> None:
+        self.linker = project.linker
+        self.certainty = Certainty(project.linker, additions)
+        self.missing_bindings = MissingBindings(project, self.certainty)
+        self.missing_implementations = MissingImplementations(project, self.certainty)
 
 
-def check_files(project: Project, paths: Iterable[str]) -> Iterator[tuple[str, list[Finding]]]:
-    """The default rules' findings in each of these files."""
-    certainty = Certainty(project)
-    missing = MissingBindings(project, certainty)
-    for path in paths:
-        found: list[Finding] = []
-        if not is_vendored(project.index.listing.relative(path)):
-            found += _of_file(project, certainty, path)
-            found += missing.in_file(path) if language(path) is Language.PYTHON else ()
-        yield path, _selected(project, found, DEFAULT_RULES)
+class Checker:
+    """Valid as long as the project is, and always answers as a new one would.
 
+    What rests on the facts alone is kept until the project has a new linker. What also rests on a file's text is kept
+    by `Tracker.remember`. Only finished results are kept, so a check may be stopped at any lookup.
+    """
 
-def _of_file(project: Project, certainty: Certainty, path: str) -> Iterator[Finding]:
-    return (
-        stubs.compare(project, certainty, path)
-        if path.endswith(STUBS)
-        else bindings.missing_implementations(project, certainty, path)
-    )
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._additions = Additions(project)
+        self._linked = _Linked(project, self._additions)
 
+    def everything(self, rules: Collection[str], earlier: Dump | None = None) -> list[Finding]:
+        """Vendored code and libraries are read, and not judged."""
+        self._refresh()
+        judged = self._own_files()
+        found = [finding for path in sorted(judged) for finding in self._of_declarations(path, rules)]
+        if "missing-binding" in rules:
+            found += self._linked.missing_bindings.everywhere(judged)
+        if "unused-binding" in rules:
+            found += unused_bindings(self._project)
+        found = [finding for finding in found if finding.path in judged]
+        if earlier:
+            found += history.changes(self._project, earlier)
+        return self._selected(found, rules)
 
-def _selected(project: Project, findings: list[Finding], rules: Collection[str]) -> list[Finding]:
-    listed = project.index.stamps
-    return sorted({f for f in findings if f.rule in rules and not (f.path in listed and is_silenced(project, f))})
+    def in_file(self, path: str) -> list[Finding]:
+        """By the default rules."""
+        if self._is_vendored(path):
+            return []
+        self._refresh()
+        found = list(self._of_declarations(path, DEFAULT_RULES))
+        if uses_bindings(path):
+            found += self._linked.missing_bindings.in_file(path)
+        return self._selected(found, DEFAULT_RULES)
+
+    def _refresh(self) -> None:
+        # While a job is behind, the linker is still the old one, and what is kept with it may be out of date.
+        self._project.store.require(*FACT_JOBS)
+        if self._linked.linker is not self._project.linker:
+            self._linked = _Linked(self._project, self._additions)
+
+    def _own_files(self) -> set[str]:
+        store = self._project.store
+        found = set[str]()
+        for path in store.stamps:
+            store.require(Job.LISTING)
+            if is_within(path, store.listing.main_root) and not self._is_vendored(path):
+                found.add(path)
+        return found
+
+    def _is_vendored(self, path: str) -> bool:
+        return is_vendored(self._project.store.listing.relative(path))
+
+    def _of_declarations(self, path: str, rules: Collection[str]) -> Iterator[Finding]:
+        self._project.store.require(Job.BINDINGS)
+        if path.endswith(STUBS) and "stale-stub" in rules:
+            yield from stubs.stale_declarations(self._project, self._linked.certainty, path)
+        if path.endswith(STUBS) and "missing-stub" in rules:
+            yield from stubs.undeclared_bindings(self._project, self._linked.certainty, path)
+        if "missing-implementation" in rules:
+            yield from self._linked.missing_implementations.in_file(path)
+
+    def _selected(self, findings: list[Finding], rules: Collection[str]) -> list[Finding]:
+        return sorted({each for each in findings if each.rule in rules and not is_silenced(self._project, each)})

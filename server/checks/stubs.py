@@ -1,75 +1,122 @@
 """The rules `stale-stub` and `missing-stub`."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, Scope
-from ..index.terms import Owner
+from ..linker.links import Link
+from ..linker.owners import Owner
 from ..project import Project
 from ..resolver import natives
-from .certainty import OF_EVERY_CLASS, Certainty
+from .certainty import Certainty
 from .findings import Finding
+from .members import OF_EVERY_CLASS
 
 _FOR_TYPING_ONLY = frozenset(("Protocol", "TypedDict", "NamedTuple", "Generic", "type_check_only"))
 
 
-def compare(project: Project, certainty: Certainty, stub: str) -> Iterator[Finding]:
-    module = project.modules.of_file(stub)
-    owners = natives.behind_module(project.resolver, module) if stub.endswith(".pyi") and not module.source else []
-    return _compare(project, certainty, stub, project.sources.summary(stub), owners)
+class _Section(NamedTuple):
+    """A stub's module or one of its classes, with the native owners that it describes."""
+
+    stub: str
+    scope: Scope
+    owners: list[Owner]
+    title: str
 
 
-def _compare(project: Project, certainty: Certainty, stub: str, scope: Scope, owners: list[Owner]) -> Iterator[Finding]:
-    linker, definitions = project.linker, scope.body.definitions if owners else {}
-    title = next((name for owner in owners for name in linker.names(owner)), scope.name)
-    is_known = all(map(certainty.knows, owners)) and not any(linker.inherited(owner, "__getattr__") for owner in owners)
-    for name, (definition, *_) in definitions.items():
-        inner = _scope_of(project, stub, definition)
-        links = [link for owner in owners for link in linker.inherited(owner, name)]
-        if links and inner and inner.kind == "class":
-            yield from _compare(
-                project, certainty, stub, inner, [value for link in links for value in linker.values(link)]
-            )
-        elif is_known and not links and _claims_binding(name, definition, inner) and not linker.orphans(name):
-            inherits = scope.kind == "class" and any(
-                not natives.opened(project.resolver, project.resolver.evaluate(stub, base))[:1] for base in scope.bases
-            )
-            inherits |= scope.kind == "class" and name in OF_EVERY_CLASS
-            if not inherits and not certainty.is_added_in_python(name, owners[0]):
-                nearest = certainty.suggestion(owners[0], name)
-                yield Finding(
-                    stub,
-                    (definition.at, definition.at + len(name)),
-                    "stale-stub",
-                    f"`{title}` has no binding `{name}`{nearest}",
-                )
-    if STAR in definitions or "__getattr__" in definitions or scope.bases:
-        return
-    for name in sorted(
-        {name for owner in owners for space in linker.spaces(owner) for name in certainty.members.get(space, ())}
-    ):
-        for link in linker.preferred(link for owner in owners for link in linker.members(owner, name))[:1]:
-            if name not in definitions and not name.startswith("_") and linker.kind(link) != "module":
-                yield Finding(link.path, link.span, "missing-stub", f"the stub of `{title}` does not declare `{name}`")
+def stale_declarations(project: Project, certainty: Certainty, stub: str) -> Iterator[Finding]:
+    for section in _sections(project, stub):
+        if not all(map(certainty.knows, section.owners)) or _bindings(project, section, "__getattr__"):
+            continue
+        owner = section.owners[0]
+        for name, (definition, *_) in section.scope.body.definitions.items():
+            if _is_unbound(project, section, name, definition) and not certainty.additions.may_add(name, owner):
+                message = f"`{section.title}` has no binding `{name}`{certainty.members.suggestion(owner, name)}"
+                yield Finding(stub, (definition.at, definition.at + len(name)), "stale-stub", message)
+
+
+def undeclared_bindings(project: Project, certainty: Certainty, stub: str) -> Iterator[Finding]:
+    linker = project.linker
+    for section in _sections(project, stub):
+        if _may_declare_more(section.scope):
+            continue
+        bound = {name for owner in section.owners for name in certainty.members.own(owner)}
+        for name in sorted(bound.difference(section.scope.body.definitions)):
+            links = linker.preferred(link for owner in section.owners for link in linker.members(owner, name))
+            if links and not name.startswith("_") and linker.kind(links[0]) != "module":
+                message = f"the stub of `{section.title}` does not declare `{name}`"
+                yield Finding(links[0].path, linker.span(links[0]), "missing-stub", message)
 
 
 def is_for_typing(project: Project, stub: str, name: str) -> bool:
     """Whether the stub has the name as an alias, a protocol or the like, which no binding is expected for."""
-    definitions = project.sources.summary(stub).body.definitions.get(name, [])
-    return any(not _claims_binding(name, d, _scope_of(project, stub, d)) for d in definitions[:1])
+    definitions = project.sources.module(stub).body.definitions.get(name)
+    if not definitions:
+        return False
+    return not _claims_binding(project, stub, name, definitions[0])
+
+
+def _sections(project: Project, stub: str) -> Iterator[_Section]:
+    """Nothing for a stub that describes Python source."""
+    module = project.modules.of_file(stub)
+    if stub.endswith(".pyi") and not module.source:
+        owners = natives.behind_module(project.resolver, module)
+        yield from _sections_from(project, stub, project.sources.module(stub), owners)
+
+
+def _sections_from(project: Project, stub: str, scope: Scope, owners: list[Owner]) -> Iterator[_Section]:
+    if not owners:
+        return
+    linker = project.linker
+    title = next((name for owner in owners for name in linker.names(owner)), scope.name)
+    section = _Section(stub, scope, owners, title)
+    yield section
+    for name, (definition, *_) in scope.body.definitions.items():
+        inner = _scope_of(project, stub, definition)
+        if inner and inner.kind == "class":
+            classes = [value for link in _bindings(project, section, name) for value in linker.values(link)]
+            yield from _sections_from(project, stub, inner, classes)
+
+
+def _bindings(project: Project, section: _Section, name: str) -> list[Link]:
+    return [link for owner in section.owners for link in project.linker.inherited(owner, name)]
+
+
+def _is_unbound(project: Project, section: _Section, name: str, definition: Definition) -> bool:
+    if _bindings(project, section, name) or project.linker.orphans(name):
+        return False
+    return _claims_binding(project, section.stub, name, definition) and not _may_inherit(project, section, name)
+
+
+def _may_inherit(project: Project, section: _Section, name: str) -> bool:
+    """`value` in an enum, or any name in a class with a base that leads nowhere."""
+    if section.scope.kind != "class":
+        return False
+    resolver = project.resolver
+    bases = (natives.opened(resolver, resolver.evaluate(section.stub, base)) for base in section.scope.bases)
+    return name in OF_EVERY_CLASS or not all(bases)
+
+
+def _may_declare_more(scope: Scope) -> bool:
+    """`from .more import *`, `def __getattr__(name): ...` or `class Shelf(Base):`"""
+    return STAR in scope.body.definitions or "__getattr__" in scope.body.definitions or bool(scope.bases)
 
 
 def _scope_of(project: Project, stub: str, definition: Definition) -> Scope | None:
     is_statement = isinstance(definition.value, nodes.Defined)
-    return project.sources.summary(stub).chain_to(definition.at)[-1] if is_statement else None
+    return project.sources.chain_to(stub, definition.at)[-1] if is_statement else None
 
 
-def _claims_binding(name: str, definition: Definition, inner: Scope | None) -> bool:
+def _claims_binding(project: Project, stub: str, name: str, definition: Definition) -> bool:
+    """`def fire(): ...` and `LIMIT: int` do. `Clay = int | str`, `class _Base:` and `class Hook(Protocol):` do not."""
     if name.startswith("__") or definition.at < 0:
         return False
-    if inner is None:
-        return isinstance(definition.value, nodes.Typed) and definition.value.value is None and not name.startswith("_")
-    marks = {
-        nodes.last_name(base.value if isinstance(base, nodes.Subscript) else base) for base in inner.bases
-    } | inner.decorator_names
-    return _FOR_TYPING_ONLY.isdisjoint(marks) and not (inner.kind == "class" and name.startswith("_"))
+    scope = _scope_of(project, stub, definition)
+    if scope is None:
+        is_bare_annotation = isinstance(definition.value, nodes.Typed) and definition.value.value is None
+        return is_bare_annotation and not name.startswith("_")
+    if scope.kind == "class" and name.startswith("_"):
+        return False
+    bases = {nodes.last_name(base.value if isinstance(base, nodes.Subscript) else base) for base in scope.bases}
+    return _FOR_TYPING_ONLY.isdisjoint(bases | scope.decorator_names)

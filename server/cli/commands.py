@@ -1,18 +1,21 @@
 """The commands. Each imports what it needs, so that `serve` and `--help` start quickly."""
 
-import gc
-import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import click
 
 from .. import VERSION
 
 if TYPE_CHECKING:
-    from ..features.cursor import Subject
-    from ..project import Place, Project
+    from concurrent.futures import Future
+
+    from ..navigator import Location, Navigator, Target
+
+T = TypeVar("T")
+Ask: TypeAlias = "Callable[[Navigator, Target], Future[list[T]]]"
 
 _FOLDER = click.Path(exists=True, file_okay=False)
 
@@ -32,17 +35,9 @@ def main() -> None:
 @click.option("--stdio", is_flag=True, help="The default, and the only transport. Some editors pass it.")
 def serve(stdio: bool) -> None:
     """Run the language server on standard input and output."""
-    # The protocol gets descriptors of its own, which no stray print and no child process can touch.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    gc.set_threshold(
-        50_000
-    )  # most of what is allocated lives long, and the default would go through it again and again
-    from ..lsp.requests import server
+    from ..lsp.start import serve
 
-    server.start_io(requests, replies)
-    server.leave()
+    serve()
 
 
 def query(function: Callable[..., None]) -> click.Command:
@@ -59,42 +54,29 @@ def query(function: Callable[..., None]) -> click.Command:
 @query
 def definition(target: str, root: str, as_json: bool) -> None:
     """Show where TARGET is bound."""
-    from ..features import jumps
-
-    _list_places(target, root, as_json, jumps.definition)
+    _list_places(target, root, as_json, lambda navigator, parsed: navigator.definition(parsed))
 
 
 @query
 def implementation(target: str, root: str, as_json: bool) -> None:
     """Show the functions that do TARGET's work."""
-    from ..features import jumps
-
-    _list_places(target, root, as_json, jumps.implementation)
+    _list_places(target, root, as_json, lambda navigator, parsed: navigator.implementation(parsed))
 
 
 @query
 def references(target: str, root: str, as_json: bool) -> None:
     """Show the Python uses of TARGET, which may be a C++ function's position."""
-    from ..features import references
-
-    _list_places(
-        target, root, as_json, lambda project, subject: sorted(p for ps in references.of(project, subject) for p in ps)
-    )
+    _list_places(target, root, as_json, lambda navigator, parsed: navigator.references(parsed))
 
 
 @query
 def trace(target: str, root: str, as_json: bool) -> None:
     """Show the whole way from TARGET to its kernels, as a tree."""
-    from ..features.trace import trace
-    from . import output
+    from .output import Printer
 
-    def answer(project: "Project", subject: "Subject") -> tuple[bytes, bool]:
-        steps = trace(project, subject)
-        if as_json:
-            return output.as_json([output.tree_record(project, step) for step in steps]), bool(steps)
-        return output.as_text([target, *output.tree_lines(project, steps)] if steps else []), bool(steps)
-
-    _answer(target, root, answer)
+    printer = Printer(root)
+    show = printer.tree_as_json if as_json else partial(printer.tree_as_text, target)
+    _answer(target, root, lambda navigator, parsed: navigator.trace(parsed), show)
 
 
 @main.command()
@@ -102,29 +84,25 @@ def trace(target: str, root: str, as_json: bool) -> None:
 @click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
 def explain(target: str, root: str) -> None:
     """Say how far TARGET resolves, and what would help."""
-    from ..features.explain import explain
     from . import output
-    from .session import locate, session
+    from .session import parse, session
 
-    subject = locate(target, root)
+    parsed = parse(target, root)
     with session(root) as navigator:
-        sentences, found = navigator.ask(
-            lambda project: (explain(project, s := subject(project), target), bool(s.links))
-        )
-    output.write(output.as_text(map(output.printable, sentences)))
-    sys.exit(0 if found else 1)
+        explanation = navigator.explain(parsed).result()
+    output.write(output.as_text(map(output.printable, explanation.sentences)))
+    sys.exit(0 if explanation.is_bound else 1)
 
 
 @main.command()
 @click.argument("root", type=_FOLDER, default=".")
 def status(root: str) -> None:
     """Show the roots, the settings, the bindings by convention, skipped files and the cache."""
-    from ..features.status import status
     from . import output
     from .session import session
 
     with session(root) as navigator:
-        output.write(output.as_text(output.status_lines(navigator.ask(status), navigator.workspace.cache.path)))
+        output.write(output.as_text(output.status_lines(navigator.status().result(), navigator.cache_files())))
 
 
 @main.command()
@@ -136,15 +114,11 @@ def status(root: str) -> None:
 )
 def dump(root: str, format_: str, file: str | None, brief: bool) -> None:
     """Write every binding under ROOT, with its implementations and uses."""
-    from ..features.dump import dump
-    from ..workspace.workspace import JOBS
     from . import output, reports
     from .session import session
 
-    whole = format_ == "json" and not brief
     with session(root) as navigator:
-        navigator.ask(lambda project: project.index.require(*JOBS if whole else ()))
-        dumped = navigator.ask(lambda project: dump(project, whole, whole))
+        dumped = navigator.dump(brief or format_ == "ctags").result()
     output.write(output.as_json(dumped) if format_ == "json" else reports.ctags(dumped), file)
 
 
@@ -169,22 +143,19 @@ def check(root: str, format_: str, against: str | None, select: tuple[str, ...],
     and with --against, removed-binding and changed-schema.
     The others are unused-binding and missing-stub.
     """
-    from ..checks.run import check
-    from ..workspace.workspace import JOBS
     from . import output, reports
     from .session import session
 
     rules = _rules(select or ("default",), "--select") - _rules(ignore, "--ignore")
     earlier = reports.load_dump(against) if against else None
     with session(root) as navigator:
-        navigator.ask(lambda project: project.index.require(*JOBS))
-        found = navigator.ask(lambda project: [reports.report(project, f) for f in check(project, rules, earlier)])
+        found = [reports.report(problem, root) for problem in navigator.check(rules, earlier).result()]
     output.write(reports.CHECK_FORMATS[format_](found))
     sys.exit(1 if found else 0)
 
 
 def _rules(lists: tuple[str, ...], option: str) -> set[str]:
-    from ..checks.findings import DEFAULT_RULES, RULES
+    from ..navigator import DEFAULT_RULES, RULES
 
     sets = {"default": set(DEFAULT_RULES), "all": set(RULES)} | {name: {name} for name in RULES}
     names = [name.strip() for listed in lists for name in listed.split(",")]
@@ -193,28 +164,22 @@ def _rules(lists: tuple[str, ...], option: str) -> set[str]:
     return {rule for name in names for rule in sets[name]}
 
 
-def _list_places(target: str, root: str, as_json: bool, feature: "Callable[[Project, Subject], list[Place]]") -> None:
+def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]") -> None:
+    from .output import Printer
+
+    printer = Printer(root)
+    _answer(target, root, ask, printer.as_json if as_json else printer.as_text)
+
+
+def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes]) -> None:
     from . import output
+    from .session import parse, session
 
-    def answer(project: "Project", subject: "Subject") -> tuple[bytes, bool]:
-        places = feature(project, subject)
-        if as_json:
-            return output.as_json([output.place_record(project, place) for place in places]), bool(places)
-        return output.as_text([output.place_line(project, place) for place in places]), bool(places)
-
-    _answer(target, root, answer)
-
-
-def _answer(target: str, root: str, answer: "Callable[[Project, Subject], tuple[bytes, bool]]") -> None:
-    from ..features.explain import explain
-    from . import output
-    from .session import locate, session
-
-    subject = locate(target, root)
+    parsed = parse(target, root)
     with session(root) as navigator:
-        data, found = navigator.ask(lambda project: answer(project, subject(project)))
-        output.write(data)
+        found = ask(navigator, parsed).result()
+        output.write(show(found))
         if not found:
-            reasons = navigator.ask(lambda project: explain(project, subject(project), target))
+            reasons = navigator.explain(parsed).result().sentences
             click.echo(output.printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
             sys.exit(1)

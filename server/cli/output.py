@@ -2,21 +2,19 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import click
 import msgspec
 
-from ...patterns.expression import pattern
-from ..features.dump import position
-from ..features.status import Status
-from ..features.trace import Step
-from ..project import Place, Project
+from ..navigator import Location, Status, TraceStep, shown
 from .session import UnusableInput
 
-_CONTROL = pattern(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")  # all but the tab
 _LONGEST_LINE = 200
 
 
@@ -25,39 +23,48 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def where(project: Project, place: Place) -> str:
-    at = position(project, place.path, place.span[0])
-    return f"{at.file}:{at.line}:{at.column}"
+class Printer:
+    """Paths are shown relative to the root, and lines and columns counted from 1."""
+
+    def __init__(self, root: str) -> None:
+        self._file = cache(partial(shown, root=os.path.abspath(root)))
+
+    def as_text(self, locations: list[Location]) -> bytes:
+        return as_text(printable(f"{self._where(each)}: {each.label or _source_line(each)}") for each in locations)
+
+    def as_json(self, locations: list[Location]) -> bytes:
+        return as_json(list(map(self._record, locations)))
+
+    def tree_as_text(self, heading: str, steps: list[TraceStep]) -> bytes:
+        return as_text([heading, *self._tree_lines(steps, "")] if steps else [])
+
+    def tree_as_json(self, steps: list[TraceStep]) -> bytes:
+        return as_json(list(map(self._tree_record, steps)))
+
+    def _where(self, location: Location) -> str:
+        return f"{self._file(location.path)}:{location.line + 1}:{location.column + 1}"
+
+    def _record(self, location: Location) -> dict[str, object]:
+        at = {"file": self._file(location.path), "line": location.line + 1, "column": location.column + 1}
+        return {**at, "name": location.label, "text": _source_line(location)}
+
+    def _tree_lines(self, steps: list[TraceStep], indent: str) -> Iterator[str]:
+        for number, step in enumerate(steps, 1):
+            branch, below = ("└─", "   ") if number == len(steps) else ("├─", "│  ")
+            heading = step.backend if step.kind == "implementation" and step.backend else step.kind
+            yield printable(f"{indent}{branch} {heading}: {step.location.label}  {self._where(step.location)}")
+            yield from self._tree_lines(step.children, indent + below)
+
+    def _tree_record(self, step: TraceStep) -> dict[str, object]:
+        children = list(map(self._tree_record, step.children))
+        return {"kind": step.kind, "backend": step.backend, **self._record(step.location), "children": children}
 
 
-def source_line(project: Project, place: Place) -> str:
-    lines = project.sources.lines(place.path)
-    return lines.line(lines.position(place.span[0])[0]).strip()[:_LONGEST_LINE]
+def _source_line(location: Location) -> str:
+    return location.text.strip()[:_LONGEST_LINE]
 
 
-def place_line(project: Project, place: Place) -> str:
-    return printable(f"{where(project, place)}: {place.label or source_line(project, place)}")
-
-
-def place_record(project: Project, place: Place) -> dict[str, object]:
-    at = msgspec.structs.asdict(position(project, place.path, place.span[0]))
-    return {**at, "name": place.label, "text": source_line(project, place)}
-
-
-def tree_lines(project: Project, steps: tuple[Step, ...] | list[Step], indent: str = "") -> Iterator[str]:
-    for number, step in enumerate(steps, 1):
-        last = number == len(steps)
-        heading = step.backend if step.kind == "implementation" and step.backend else step.kind
-        yield printable(f"{indent}{'└─' if last else '├─'} {heading}: {step.place.label}  {where(project, step.place)}")
-        yield from tree_lines(project, step.children, indent + ("   " if last else "│  "))
-
-
-def tree_record(project: Project, step: Step) -> dict[str, object]:
-    children = [tree_record(project, child) for child in step.children]
-    return {"kind": step.kind, "backend": step.backend, **place_record(project, step.place), "children": children}
-
-
-def status_lines(status: Status, cache: Path) -> Iterator[str]:
+def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
     for root, settings in status.roots.items():
         yield printable(f"root: {root}")
         chosen = {key: value for key, value in msgspec.to_builtins(settings).items() if value}
@@ -67,8 +74,9 @@ def status_lines(status: Status, cache: Path) -> Iterator[str]:
     yield from (printable(f"  {convention}: {count}") for convention, count in status.bindings.items())
     yield f"skipped: {len(status.skipped)}"
     yield from (printable(f"  {path}: {problem}") for path, problem in status.skipped.items())
-    size = sum(file.stat().st_size for file in cache.parent.glob(f"{cache.name}*"))
-    yield f"cache: {cache} ({size / 1e6:.1f} MB)" if size else f"cache: {cache} (not in use)"
+    for path in caches:
+        size = sum(file.stat().st_size for file in path.parent.glob(f"{path.name}*"))
+        yield f"cache: {path} ({size / 1e6:.1f} MB)" if size else f"cache: {path} (not in use)"
 
 
 def as_json(value: object) -> bytes:

@@ -1,18 +1,18 @@
 """The formats of `check` and `dump`."""
 
+import json
+import os
 from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 import msgspec
 
-from ...patterns.limits import UnusableFile
-from ...patterns.text import decode
 from .. import VERSION
-from ..checks.findings import RULES, Finding
-from ..features.dump import FORMAT, Dump, position
-from ..project import Project
+from ..navigator import FORMAT, RULES, Dump, Problem, shown
 from .output import as_json, as_text, printable
 from .session import UnusableInput
+
+_LONGEST_TEXT = 500
 
 
 class Report(msgspec.Struct):
@@ -27,11 +27,11 @@ class Report(msgspec.Struct):
     text: str
 
 
-def report(project: Project, finding: Finding) -> Report:
-    start, end = (position(project, finding.path, offset) for offset in finding.span)
-    text = project.sources.lines(finding.path).line(start.line - 1) if finding.path in project.index.stamps else ""
+def report(problem: Problem, root: str) -> Report:
+    at = problem.location
+    file, end_column = shown(at.path, os.path.abspath(root)), max(at.end_column, at.column)
     return Report(
-        finding.rule, finding.message, start.file, start.line, start.column, max(end.column, start.column), text[:500]
+        problem.rule, problem.message, file, at.line + 1, at.column + 1, end_column + 1, at.text[:_LONGEST_TEXT]
     )
 
 
@@ -108,13 +108,13 @@ class _Versioned(msgspec.Struct):
 def load_dump(path: str) -> Dump:
     try:
         with open(path, "rb") as file:
-            text = decode(file.read())
-        if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
+            values = json.load(file)
+        if (version := msgspec.convert(values, _Versioned).format) > FORMAT:
             raise UnusableInput(
                 f"{path}: this dump has format {version}, and this bindnav reads up to {FORMAT}; upgrade bindnav"
             )
-        return msgspec.json.decode(text, type=Dump)
+        return msgspec.convert(values, Dump)
     except OSError as error:
         raise UnusableInput(f"{path}: it cannot be read: {error.strerror}") from None
-    except (msgspec.DecodeError, UnusableFile, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UnusableInput(f"{path}: this is not a whole bindnav dump: {error}") from None

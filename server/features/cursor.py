@@ -3,24 +3,28 @@
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
+from ...patterns.languages import defines_bindings, uses_bindings
 from ...patterns.names import last_part
 from ...patterns.text import Span
-from ...providers.facts import STUBS, Binding, Implementation, Text, Use
-from ..index.linker import Link
-from ..index.terms import Owner
-from ..paths import Language, language
+from ...providers.facts import POINTERS, SYMBOLS, Binding, Implementation, Lookup, Text
+from ...providers.scanning import Scanned
+from ..linker.links import Link
+from ..linker.symbols import NativeFunction
 from ..project import Project
 from ..resolver import sites
 from ..resolver.values import Values
-from ..workspace.scan import Job
 
 _WORD_START = pattern(r"(?r)\w*+")
-_MACRO_START = pattern(r"(?r) \# [ \t]* define [ \t]+ (\w+) \b (?: [^\n] | \\\n ){0,2000}?")
 _WORD_END = pattern(r"\w*+")
+# Backwards from a macro's body to its `#define NAME`
+_MACRO_START = pattern(r"(?r) \# [ \t]* define [ \t]+ (?P<name> \w+ ) \b (?: [^\n] | \\\n ){0,2000}?")
 
 
 class Subject(NamedTuple):
-    """`values` are what a Python name evaluates to. The path is empty for a name that was typed, not pointed at."""
+    """The bindings that a name denotes or, if there are none, the `values` that it has in Python.
+
+    The path is empty for a name that was typed, not pointed at.
+    """
 
     path: str
     span: Span
@@ -35,80 +39,90 @@ def word_at(text: str, offset: int) -> Span:
 
 def subject_at(project: Project, path: str, offset: int) -> Subject:
     text = project.sources.text(path)
-    span = word_at(text, offset)
-    in_python = language(path) is Language.PYTHON
-    facts = project.resolver.facts(path) if in_python else project.index.facts_of(path)
-    for fact in facts:
-        if (
-            isinstance(fact, Use | Implementation)
-            and fact.span[0] <= offset <= fact.span[1] != fact.span[0]
-            and fact.registry != STUBS
-        ):
-            links = project.linker.members(Owner(fact.registry), fact.name)
-            overloads = [
-                link for link in links if isinstance(fact, Implementation) and link.binding.overload == fact.overload
-            ]
-            if links:
-                return Subject(path, fact.span, project.linker.preferred(overloads or links))
+    start, end = span = word_at(text, offset)
+    scanned = own_facts(project, path)
+    if named := _named_by_string(project, path, scanned, offset):
+        return named
     # Plain Python must not wait for the other files' bindings.
-    names = (fact.name.span for fact in facts if isinstance(fact, Binding) and isinstance(fact.name, Text))
-    may_be_bound = not in_python or any(start - 1 <= offset <= end for start, end in names)
-    if may_be_bound and (bound := _bound_at(project, path, offset, Job.PYTHON if in_python else Job.BINDINGS)):
+    if (not uses_bindings(path) or _binds_at(scanned, offset)) and (bound := _bound_at(project, path, offset)):
         return Subject(path, span, bound)
-    if not in_python or span[0] == span[1]:
+    if not uses_bindings(path) or start == end:
         return Subject(path, span, [])
-    values = sites.values_at(project.resolver, path, span[0], text[span[0] : span[1]])
+    if stored := project.uses.links_at(path, start, text[start:end]):
+        return Subject(path, span, stored)
+    values = sites.values_at(project.resolver, path, start, text[start:end])
     return Subject(path, span, sites.links_of(project.resolver, values), values)
 
 
+def own_facts(project: Project, path: str) -> Scanned:
+    if uses_bindings(path):
+        return project.sources.own_facts(path).scanned
+    return Scanned(project.store.facts.of_file(path), project.store.facts.spans(path), "")
+
+
 def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
-    """The bindings that the C++ function under the cursor implements."""
-    if language(path) is not Language.NATIVE:
+    """The bindings that the native function under the cursor implements."""
+    if not defines_bindings(path):
         return []
     text = project.sources.text(path)
-    start, end = word_at(text, offset)
-    defined = [
-        function
-        for function in project.sources.outline(path).functions
-        if function.span[0] <= offset <= function.span[1]
-    ]
-    definitions = [(path, function) for function in defined] or (
-        project.symbols.functions(text[start:end], path) if start < end else []
-    )
-    places = {(file, function.span) for file, function in definitions}
-    candidates = (
-        link
-        for name in {last_part(function.name) for _, function in definitions}
-        for link in project.bodies.bound_by(name)
-    )
-    links = [
-        link
-        for link in dict.fromkeys(candidates)
-        if any((found.path, found.span) in places for found in project.bodies.of([link]))
-    ]
-    if not links and definitions:
-        links = [
-            link for link in project.resolver.library.functions(text[start:end]) if (link.path, link.span) in places
-        ]
-    return sorted(links, key=lambda link: link.place)
+    word = text[slice(*word_at(text, offset))]
+    functions = project.store.outlines.of(path).functions
+    defined = [NativeFunction(path, each) for each in functions if each.span[0] <= offset <= each.span[1]]
+    if not defined and word:
+        defined = project.symbols.functions(word, path)
+    places = {(each.path, each.function.span) for each in defined}
+
+    def is_implemented_here(link: Link) -> bool:
+        return any((found.path, found.span) in places for found in project.bodies.of([link]))
+
+    names = sorted({last_part(each.function.name) for each in defined})
+    links = list(filter(is_implemented_here, dict.fromkeys(link for n in names for link in project.bodies.bound_by(n))))
+    if defined and not links:
+        links = list(filter(is_implemented_here, project.linker.members(SYMBOLS, word)))
+    return project.linker.in_order(links)
 
 
-def _bound_at(project: Project, path: str, offset: int, job: Job) -> list[Link]:
+def _named_by_string(project: Project, path: str, scanned: Scanned, offset: int) -> Subject | None:
+    """The binding that a lookup or a kernel's registration names."""
+    for fact in scanned.facts:
+        if not isinstance(fact, Lookup | Implementation) or fact.mark is None or fact.registry == POINTERS:
+            continue
+        start, end = span = scanned.spans[fact.mark.number]
+        if start <= offset <= end and start < end and (links := project.linker.members(fact.registry, fact.name)):
+            if isinstance(fact, Implementation):
+                links = [link for link in links if link.binding.overload == fact.overload] or links
+            return Subject(path, span, project.linker.preferred(links))
+    return None
+
+
+def _binds_at(scanned: Scanned, offset: int) -> bool:
+    names = (fact.name for fact in scanned.facts if isinstance(fact, Binding))
+    return any(_touches(scanned.spans[name.mark.number], offset) for name in names if isinstance(name, Text))
+
+
+def _touches(name: Span, offset: int) -> bool:
+    """The opening quote counts as part of the name."""
+    return name[0] - 1 <= offset <= name[1]
+
+
+def _bound_at(project: Project, path: str, offset: int) -> list[Link]:
     linker = project.linker
-    if here := [link for link in linker.in_file(path, job) if link.span[0] - 1 <= offset <= link.span[1]]:
+    if here := [link for link in linker.in_file(path) if _touches(linker.span(link), offset)]:
         return here
     text = project.sources.text(path)
     start, end = word_at(text, offset)
-    if job is Job.PYTHON or text[end : end + 1] != '"':
+    if uses_bindings(path) or text[end : end + 1] != '"':
         return []
-    # The name may also be spelled where a type gives itself one, and in the body of a macro that binds it.
     macro = _MACRO_START.match(text, 0, start)
 
-    def spelled_here(link: Link) -> bool:
+    def is_titled_here(link: Link) -> bool:
+        """A type gives itself a name, which may not be the literal that adds it to its module."""
         classes = (found for value in linker.values(link) for found in linker.classes.get(value, ()))
-        titled = any(
-            found.path == path and found.fact.title and found.fact.title.span == (start, end) for found in classes
-        )
-        return titled or (macro is not None and project.sources.text(link.path)[slice(*link.span)] == macro[1])
+        titles = (found.fact.title for found in classes if found.path == path)
+        return any(title and linker.facts.span(path, title.mark) == (start, end) for title in titles)
 
-    return list(filter(spelled_here, linker.named(text[start:end])))
+    def is_bound_by_macro(link: Link) -> bool:
+        """The name stands in a macro's body, and the binding where the macro is used."""
+        return macro is not None and project.sources.text(link.path)[slice(*linker.span(link))] == macro["name"]
+
+    return [link for link in linker.named(text[start:end]) if is_titled_here(link) or is_bound_by_macro(link)]

@@ -1,20 +1,22 @@
 """Every binding with its implementations and uses, in the public format that docs/dump.schema.json describes."""
 
-import os
 from collections import defaultdict
+from functools import cache, partial
 
 import msgspec
 
 from ...providers.facts import SYMBOLS
-from ..index.linker import Link
-from ..index.terms import Owner
+from ..linker.library import apparently_called
+from ..linker.links import Link
+from ..paths import shown
 from ..project import Project
-from .references import uses
+from ..uses.records import Use
+from ..uses.search import Preloaded, lookups_of, uses_of
 
 FORMAT = 1
 
 
-class Position(msgspec.Struct, frozen=True, order=True):
+class Position(msgspec.Struct, frozen=True, order=True, gc=False):
     """Lines and columns count from 1, columns in characters."""
 
     file: str
@@ -49,57 +51,67 @@ class Dump(msgspec.Struct):
     bindings: list[DumpedBinding]
 
 
-def position(project: Project, path: str, offset: int) -> Position:
-    """The path is relative to the first root, with forward slashes."""
-    line, column = project.sources.lines(path).position(offset)
-    try:
-        file = os.path.relpath(path, next(iter(project.index.listing.roots)))
-    except ValueError:  # on another drive
-        file = path
-    return Position(file.replace(os.sep, "/"), line + 1, column + 1)
-
-
-def dump(project: Project, with_implementations: bool = True, with_uses: bool = True) -> Dump:
+def dump(project: Project, brief: bool = False) -> Dump:
+    """A `brief` one has no implementations and no uses."""
     linker = project.linker
     by_place: dict[object, list[Link]] = defaultdict(list)
-    for link in linker.all_links() + (project.resolver.library.called() if with_uses else []):
+    for link in linker.in_order(linker.all_links() + ([] if brief else apparently_called(project.store))):
         by_place[link.place].append(link)
-    used: dict[object, set[Position]] = defaultdict(set)
-    for found in uses(project, [link for links in by_place.values() for link in links]) if with_uses else ():
-        for use in found:
-            for link in use.links if not use.in_stub else ():
-                used[link.place].add(position(project, use.place.path, use.place.span[0]))
-    bindings: list[DumpedBinding] = []
-    for links in sorted(by_place.values(), key=lambda links: links[0].place):
-        link = links[0]
-        if link.owner == Owner(SYMBOLS) and not used[link.place]:
-            continue
+    dumper = _Dumper(project)
+    bindings = [dumper.binding(links) for links in by_place.values()]
+    if not brief:
+        uses = Preloaded(project.store, project.uses)
+        for binding, links in zip(bindings, by_place.values(), strict=True):
+            binding.implementations, binding.uses = dumper.implementations(links[0]), dumper.uses(uses, links)
+    # Every function of a shared library could be called. Only those that are count as bindings.
+    kept = [b for b, links in zip(bindings, by_place.values(), strict=True) if b.uses or links[0].owner != SYMBOLS]
+    return Dump(FORMAT, sorted(kept, key=lambda binding: (binding.name, binding.file, binding.line, binding.column)))
+
+
+class _Dumper:
+    def __init__(self, project: Project) -> None:
+        self._project, self._linker = project, project.linker
+        self._file = cache(partial(shown, root=project.store.listing.main_root))
+
+    def binding(self, links: list[Link]) -> DumpedBinding:
+        """The links are those of one place."""
+        linker, link, binding = self._linker, links[0], links[0].binding
         name, *aliases = dict.fromkeys(name for each in links for name in linker.full_names(each) or [each.name])
-        bodies = (
-            [found for found in project.bodies.of(links[:1]) if found.role == "body"] if with_implementations else []
+        at = self._position(link.path, linker.span(link)[0])
+        signature = binding.signature if binding.signature.startswith("(") else ""
+        return DumpedBinding(
+            name,
+            linker.kind(link),
+            binding.convention,
+            at.file,
+            at.line,
+            at.column,
+            [],
+            [],
+            aliases,
+            binding.overload,
+            signature,
         )
-        implementations = [
-            DumpedImplementation(found.symbol, place.file, place.line, place.column, found.backend)
-            for found in bodies
-            for place in [position(project, found.path, found.span[0])]
-        ]
-        at = position(project, link.path, link.span[0])
-        binding = link.binding
-        bindings.append(
-            DumpedBinding(
-                name,
-                linker.kind(link),
-                binding.convention,
-                at.file,
-                at.line,
-                at.column,
-                implementations,
-                sorted(used[link.place]),
-                aliases,
-                binding.overload,
-                binding.signature if binding.signature.startswith("(") else "",
-            )
-        )
-    return Dump(
-        FORMAT, sorted(bindings, key=lambda binding: (binding.name, binding.file, binding.line, binding.column))
-    )
+
+    def implementations(self, link: Link) -> list[DumpedImplementation]:
+        dumped: list[DumpedImplementation] = []
+        for found in self._project.bodies.of([link]):
+            if found.role == "body":
+                at = self._position(found.path, found.span[0])
+                dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend))
+        return dumped
+
+    def uses(self, index: Preloaded, links: list[Link]) -> list[Position]:
+        positions = {self._position(path, span[0]) for path, span in lookups_of(self._linker, links)}
+        for path, _, uses in uses_of(index, self._linker, links):
+            positions.update(self._position_of(path, use) for use in uses if use.kind != "stub")
+        return sorted(positions)
+
+    def _position_of(self, path: str, use: Use) -> Position:
+        if use.column is None:
+            return self._position(path, use.at)
+        return Position(self._file(path), use.line + 1, use.column + 1)
+
+    def _position(self, path: str, offset: int) -> Position:
+        line, column = self._project.sources.lines(path).position(offset)
+        return Position(self._file(path), line + 1, column + 1)

@@ -3,9 +3,9 @@
 import textwrap
 from typing import NamedTuple
 
-from ..index.bodies import Found
-from ..index.store import NotReady
+from ..linker.bodies import Found
 from ..project import Place, Project
+from ..store.tracking import NotReady
 from .cursor import Subject
 from .jumps import title
 from .registries import Registries
@@ -26,15 +26,17 @@ def describe(project: Project, subject: Subject) -> Description | None:
         return None
     try:
         implementations = project.bodies.of(links)
-    except NotReady:
-        implementations = []  # a hover never waits
+    except NotReady as missing:
+        if missing.job in project.store.tracker.ever_ready:
+            raise
+        implementations = []  # a hover waits for an edit to be taken in, and not for the first indexing
     first, _, rest = next((link.binding.doc for link in links if link.binding.doc), "").partition("\n")
     return Description(
         project.linker.kind(links[0]),
         links[0].binding.convention,
         list(dict.fromkeys(title(project, link) + _signature(link.binding.signature) for link in links)),
         f"{first}\n{textwrap.dedent(rest)}".strip(),
-        [Place(link.path, link.span) for link in links],
+        list(map(project.place, links)),
         implementations,
     )
 

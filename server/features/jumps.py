@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 
 from ...patterns.python import nodes
-from ..index.bodies import Found
-from ..index.linker import Link
+from ..linker.bodies import Found
+from ..linker.links import Link
 from ..project import Place, Project
 from ..resolver import sites
-from ..resolver.values import Function, Native, Values
+from ..resolver.values import Native, PythonFunction, Values
 from .cursor import Subject
 from .registries import Registries
 
-_WRAPPER_DEPTH = 2
-_THIN = 12  # native functions
+_WRAPPER_DEPTH = 2  # Python functions inside one another, as `relu` in `relu6`
+_THIN = 12  # native functions; what returns the results of more is an algorithm, and no wrapper
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
-    return [Place(link.path, link.span, title(project, link)) for link in subject.links] or Registries(
-        project, subject
-    ).keys()
+    places = [project.place(link, title(project, link)) for link in subject.links]
+    return places or Registries(project, subject).keys()
 
 
 def implementation(project: Project, subject: Subject) -> list[Place]:
@@ -33,9 +32,11 @@ def implementation(project: Project, subject: Subject) -> list[Place]:
 
 def wrapped(project: Project, values: Values) -> list[Link]:
     """The native functions whose results a thin Python function returns."""
-    links = {link.place: link for value in values if isinstance(value, Function) for link in _behind(project, value, 1)}
+    links = {
+        link.place: link for value in values if isinstance(value, PythonFunction) for link in _behind(project, value, 1)
+    }
     names = {link.name for link in links.values()}
-    own = {project.resolver.scope(value).name for value in values if isinstance(value, Function)}
+    own = {project.resolver.scope(value).name for value in values if isinstance(value, PythonFunction)}
     return sorted(links.values(), key=lambda link: link.name not in own) if len(names) <= _THIN else []
 
 
@@ -49,7 +50,7 @@ def label(found: Found) -> str:
     return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
 
 
-def _behind(project: Project, function: Function, depth: int) -> Iterator[Link]:
+def _behind(project: Project, function: PythonFunction, depth: int) -> Iterator[Link]:
     resolver, path = project.resolver, function.path
     body = resolver.scope(function).body
     pending = list(reversed(body.returns or body.expressions))
@@ -69,10 +70,9 @@ def _behind(project: Project, function: Function, depth: int) -> Iterator[Link]:
                     Native(v.links) for v in values if isinstance(v, Native) and not v.links[0].binding.value
                 )
                 yield from sites.links_of(resolver, natives)
-                inner = [value for value in values if isinstance(value, Function) and value != function]
-                yield from (
-                    link for value in inner if depth < _WRAPPER_DEPTH for link in _behind(project, value, depth + 1)
-                )
+                inner = [value for value in values if isinstance(value, PythonFunction) and value != function]
+                if depth < _WRAPPER_DEPTH:
+                    yield from (link for value in inner for link in _behind(project, value, depth + 1))
                 if not natives:
                     pending += (argument for argument in arguments if isinstance(argument, nodes.Call))
             case _:

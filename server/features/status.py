@@ -15,9 +15,9 @@ class Status(NamedTuple):
 
 
 def status(project: Project) -> Status:
-    linker, index = project.linker, project.index
-    places = {link.place: link for link in linker.all_links()}
+    store = project.store
+    places = {link.place: link for link in project.linker.all_links()}
     counts = Counter(link.binding.convention for link in places.values())
     return Status(
-        index.listing.roots, len(index.stamps), dict(sorted(counts.items())), dict(sorted(index.problems().items()))
+        store.listing.roots, len(store.stamps), dict(sorted(counts.items())), dict(sorted(store.problems().items()))
     )

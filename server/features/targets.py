@@ -1,34 +1,37 @@
-"""What a name given on the command line stands for."""
+"""What a name stands for that was typed, and not pointed at."""
 
 import os
 
-from ...providers.schema import OPS
+from ...providers import TRAITS
+from ..linker.links import Link
 from ..project import Project
 from ..resolver import imports, sites
 from .cursor import Subject
 
 
 def dotted_name(target: str) -> str:
-    return f"{OPS}.{target.replace('::', '.')}" if "::" in target else target
+    """`kiln::fire` is the member `fire` of `kiln`, in the namespace that a convention declares for such names."""
+    if "::" not in target:
+        return target
+    return ".".join((*TRAITS.qualified_names_in[:1], *target.split("::")))
 
 
 def anchor(project: Project) -> str:
     """Names are imported as by a script at the top of the project."""
-    return os.path.join(next(iter(project.index.listing.roots), ""), "__main__.py")
+    return os.path.join(project.store.listing.main_root, "__main__.py")
 
 
 def subject_named(project: Project, target: str) -> Subject:
-    """`torch.nn.functional.gelu`, `aten::gelu`, or the end of a name in a dump, such as `Shelf.size`."""
+    """`kiln.oven.fire`, `kiln::fire`, or the end of a name in a dump, such as `Shelf.size`."""
     linker = project.linker
     dotted = dotted_name(target)
     values = imports.by_name(project.resolver, anchor(project), dotted)
     links = sites.links_of(project.resolver, values)
     if not links:
+
+        def ends_so(link: Link) -> bool:
+            return any(f".{name}".endswith(f".{dotted}") for name in (link.name, *linker.full_names(link)))
+
         named = linker.named_anywhere(target) or linker.named_anywhere(dotted.rpartition(".")[2])
-        ending = [
-            link
-            for link in named
-            if any(f".{name}".endswith(f".{dotted}") for name in (link.name, *linker.full_names(link)))
-        ]
-        links = linker.preferred(ending)
+        links = linker.preferred(filter(ends_so, named))
     return Subject("", (0, 0), links, values)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from ..index.bodies import Found
-from ..index.linker import Link
+from ..linker.bodies import Found
+from ..linker.links import Link
 from ..project import Place, Project
-from ..resolver.values import Function
+from ..resolver.values import PythonFunction
 from .cursor import Subject
 from .jumps import title, wrapped
 
@@ -31,7 +31,7 @@ def trace(project: Project, subject: Subject) -> list[Step]:
         return _bindings(project, subject.links)
     steps: list[Step] = []
     for function in subject.values:
-        if isinstance(function, Function) and (behind := wrapped(project, (function,))):
+        if isinstance(function, PythonFunction) and (behind := wrapped(project, (function,))):
             name = project.resolver.scope(function).name
             place = Place(function.path, (function.at, function.at + len(name)), name)
             steps.append(Step("wrapper", place, children=tuple(_bindings(project, behind))))
@@ -47,25 +47,17 @@ def _bindings(project: Project, links: list[Link]) -> list[Step]:
     ):
         found = [item for item in project.bodies.of([link]) if (item.path, item.span) not in shown]
         shown.update((item.path, item.span) for item in found)
-        callers = {item.symbol for item in found if not item.caller}
-        children = (
-            _step(
-                item,
-                tuple(
-                    _step(inner)
-                    for inner in found
-                    if inner.caller == item.symbol and item is _first(found, item.symbol)
-                ),
-            )
-            for item in found
-            if item.caller not in callers
-        )
-        steps.append(Step("binding", Place(link.path, link.span, title(project, link)), children=tuple(children)))
+        steps.append(Step("binding", project.place(link, title(project, link)), children=_nested(found)))
     return steps
 
 
-def _first(found: list[Found], symbol: str) -> Found:
-    return next(item for item in found if item.symbol == symbol)
+def _nested(found: list[Found]) -> tuple[Step, ...]:
+    """What stands behind a kernel is shown under it, and under the first only where several have its name."""
+    kernels = {item.symbol for item in found if not item.caller}
+    behind: dict[str, list[Step]] = {}
+    for item in found:
+        behind.setdefault(item.caller, []).append(_step(item))
+    return tuple(_step(item, tuple(behind.pop(item.symbol, ()))) for item in found if item.caller not in kernels)
 
 
 def _step(found: Found, children: tuple[Step, ...] = ()) -> Step:

@@ -1,19 +1,23 @@
 """The findings of `check`, shown in the open files."""
 
 import asyncio
+import contextlib
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
-from ..checks.run import check_files
-from ..project import Project
-from .server import Server
+from ..navigator import Navigator, Outdated, Problem
+from .locations import range_of
 
 _QUIET = 0.7  # seconds without a change before the files are checked
 
 
 class Diagnostics:
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    """`open_files` has the path of each open document, by its URI."""
+
+    def __init__(self, server: LanguageServer, navigator: Navigator) -> None:
+        self.open_files: dict[str, str] = {}
+        self._server, self._navigator = server, navigator
         self._task: asyncio.Task[None] | None = None
         self._shown: dict[str, list[types.Diagnostic]] = {}
 
@@ -22,29 +26,24 @@ class Diagnostics:
             self._task.cancel()
         capabilities = self._server.client_capabilities.text_document
         if capabilities and capabilities.publish_diagnostics:
-            self._task = asyncio.ensure_future(self._publish())
+            self._task = asyncio.ensure_future(self._publish_all())
 
-    async def _publish(self) -> None:
+    async def _publish_all(self) -> None:
         await asyncio.sleep(_QUIET)
-        current = await self._server.background.ask(self._find)
-        for uri in {*self._shown, *current}:
-            if current.get(uri) != self._shown.get(uri):
-                self._server.text_document_publish_diagnostics(
-                    types.PublishDiagnosticsParams(uri, current.get(uri, []))
-                )
-        self._shown = current
+        for closed in self._shown.keys() - self.open_files.keys():
+            self._publish(closed, [])
+        for uri, path in list(self.open_files.items()):
+            with contextlib.suppress(Outdated):
+                problems = await asyncio.wrap_future(self._navigator.problems_in(path))
+                self._publish(uri, list(map(_diagnostic, problems)))
 
-    def _find(self, project: Project) -> dict[str, list[types.Diagnostic]]:
-        server = self._server
-        uris = {
-            path: uri for uri in server.open_uris if (path := server.path(uri)) and path in project.index.listing.files
-        }
-        positions, warning = server.positions(project), types.DiagnosticSeverity.Warning
-        return {
-            uris[path]: [
-                types.Diagnostic(positions.range(path, f.span), f.message, warning, f.rule, source="bindnav")
-                for f in findings
-            ]
-            for path, findings in check_files(project, uris)
-            if findings
-        }
+    def _publish(self, uri: str, diagnostics: list[types.Diagnostic]) -> None:
+        if diagnostics != self._shown.pop(uri, []):
+            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics))
+        if diagnostics:
+            self._shown[uri] = diagnostics
+
+
+def _diagnostic(problem: Problem) -> types.Diagnostic:
+    warning = types.DiagnosticSeverity.Warning
+    return types.Diagnostic(range_of(problem.location), problem.message, warning, problem.rule, source="bindnav")

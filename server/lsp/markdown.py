@@ -1,48 +1,50 @@
 """A hover as Markdown. Whatever comes from the workspace stays text."""
 
 import os
+import re
 from urllib.parse import quote
 
-from ...patterns.expression import pattern
-from ...patterns.text import Span
-from ..features.hover import Description
-from ..features.trace import ROLES
-from ..project import Place, Project
-from .places import uri_of
+from ..navigator import Binding, Handler, Hover, Location
+from .uris import uri_of
 
-_PLAIN = pattern(r"[A-Za-z] [A-Za-z\d, ]*+")
-_BACKTICKS = pattern(r"`++")
-_MOST_LINES = 16
+_PLAIN = re.compile(r"[A-Za-z][A-Za-z\d, ]*")  # `CPU, CUDA`, which means nothing to Markdown
+_BACKTICKS = re.compile(r"`+")
+_MOST_LINES = 16  # of each list, to fit a hover without scrolling
 
 
-def handlers_text(project: Project, handlers: list[tuple[str, Place]]) -> str:
+def hover_text(hover: Hover) -> str:
+    return _binding_text(hover.about) if isinstance(hover.about, Binding) else _handlers_text(hover.about)
+
+
+def _handlers_text(handlers: list[Handler]) -> str:
+    heading = f"Dispatches to {len(handlers)} handler{'' if len(handlers) == 1 else 's'}"
     rows = [
-        f"- {escaped(key) + ': ' if key else ''}{_link(project, place.label, place.path, place.span)}"
-        for key, place in handlers[:_MOST_LINES]
+        f"- {escaped(key)}: {_link(place)}" if key else f"- {_link(place)}" for key, place in handlers[:_MOST_LINES]
     ]
-    more = [f"- and {len(handlers) - _MOST_LINES} more, under Go to Implementation"] * (len(handlers) > _MOST_LINES)
-    return "\n".join((f"Dispatches to {len(handlers)} handler{'' if len(handlers) == 1 else 's'}", *rows, *more))
+    return "\n".join((heading, *rows, *_more(len(handlers))))
 
 
-def _link(project: Project, label: str, path: str, span: Span) -> str:
-    line = project.sources.lines(path).position(span[0])[0] + 1
-    return f"[{escaped(label or f'{os.path.basename(path)}:{line}')}]({quote(uri_of(path), safe='%/:')}#L{line})"
-
-
-def binding_text(project: Project, description: Description) -> str:
-    bindings = ", ".join(_link(project, "", place.path, place.span) for place in description.bindings[:_MOST_LINES])
-    lines = [f"{escaped(description.convention)} {description.kind}, bound in {bindings}"]
-    bodies = [found for found in description.implementations if found.role == "body"]
-    for found in (*bodies[:_MOST_LINES], *description.implementations[len(bodies) :][:_MOST_LINES]):
-        heading = found.backend if found.role == "body" and found.backend else ROLES[found.role]
-        lines.append(f"- {escaped(heading)}: {_link(project, found.symbol, found.path, found.span)}")
-    if len(bodies) > _MOST_LINES:
-        lines.append(f"- and {len(bodies) - _MOST_LINES} more, under Go to Implementation")
-    sections = [
-        fenced("\n".join(description.signatures[:_MOST_LINES]), "cpp"),
-        description.doc and fenced(description.doc, "text"),
+def _binding_text(binding: Binding) -> str:
+    places = ", ".join(map(_link, binding.locations[:_MOST_LINES]))
+    bodies = [each for each in binding.implementations if each.kind == "implementation"]
+    others = [each for each in binding.implementations if each.kind != "implementation"]
+    lines = [
+        f"{escaped(binding.convention)} {binding.kind}, bound in {places}",
+        *(f"- {escaped(each.backend or each.kind)}: {_link(each.location)}" for each in bodies[:_MOST_LINES]),
+        *(f"- {escaped(each.kind)}: {_link(each.location)}" for each in others[:_MOST_LINES]),
+        *_more(len(bodies)),
     ]
-    return "\n\n".join(filter(None, (*sections, "\n".join(lines))))
+    signatures = fenced("\n".join(binding.signatures[:_MOST_LINES]), "cpp")
+    return "\n\n".join(filter(None, (signatures, binding.doc and fenced(binding.doc, "text"), "\n".join(lines))))
+
+
+def _more(count: int) -> list[str]:
+    return [f"- and {count - _MOST_LINES} more, under Go to Implementation"] if count > _MOST_LINES else []
+
+
+def _link(location: Location) -> str:
+    label = location.label or f"{os.path.basename(location.path)}:{location.line + 1}"
+    return f"[{escaped(label)}]({quote(uri_of(location.path), safe='%/:')}#L{location.line + 1})"
 
 
 def escaped(text: str) -> str:

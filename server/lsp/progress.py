@@ -6,8 +6,6 @@ from itertools import count
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from ..workspace.scan import ACTIVITIES, NOTICEABLE, Job
-
 
 class ProgressReports:
     def __init__(self, server: LanguageServer) -> None:
@@ -15,18 +13,18 @@ class ProgressReports:
         self._tokens = (f"bindnav/indexing/{number}" for number in count())
         self._token: str | None = None
         self._allowed = self._begun = False
-        self._last: tuple[Job, int] | None = None
+        self._last: tuple[str, int] | None = None
 
     def allow(self) -> None:
         window = self._server.client_capabilities.window
         self._allowed = bool(window and window.work_done_progress)
 
-    def report(self, job: Job, done: int, total: int) -> None:
+    def report(self, activity: str, done: int, total: int) -> None:
         """Any thread may call this."""
         percentage = 100 * done // total // 5 * 5
-        if total >= NOTICEABLE and (job, percentage) != self._last:
-            self._last = job, percentage
-            self._loop.call_soon_threadsafe(self._show, ACTIVITIES[job], percentage)
+        if (activity, percentage) != self._last:
+            self._last = activity, percentage
+            self._loop.call_soon_threadsafe(self._show, activity, percentage)
 
     def finish(self) -> None:
         if self._token and self._begun:

@@ -1,17 +1,30 @@
 """pygls, with the replies that the specification asks for and pygls leaves out."""
 
+import json
+import logging
+from collections.abc import Callable
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.exceptions import (
+    JsonRpcContentModified,
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
 
 
 class Protocol(LanguageServerProtocol):
-    @property
-    def was_shut_down(self) -> bool:
-        return self._shutdown
+    """The notifications in `own_handlers` pass pygls by, which would keep a future for each of them for good."""
+
+    is_initialized = was_shut_down = False
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.own_handlers: dict[str, Callable[[Any], None]] = {}
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:
@@ -23,18 +36,29 @@ class Protocol(LanguageServerProtocol):
 
     def handle_message(self, message: RPCMessage) -> None:
         method, request = getattr(message, "method", None), getattr(message, "id", None)
-        if method and request is not None and self._shutdown:
+        if method and request is not None and self.was_shut_down:
             self.refuse(request, JsonRpcInvalidRequest("the server has been shut down"))
-        elif method not in (None, types.INITIALIZE, types.EXIT) and self._workspace is None:
+        elif method not in (None, types.INITIALIZE, types.EXIT) and not self.is_initialized:
             if request is not None:
                 self.refuse(request, JsonRpcServerNotInitialized())
+        elif method in self.own_handlers:
+            self.own_handlers[method](getattr(message, "params", None))
         else:
+            self.is_initialized |= method == types.INITIALIZE
+            self.was_shut_down |= method == types.SHUTDOWN
             super().handle_message(message)
-            # pygls would keep the future of every notification for good.
-            for finished in [key for key, future in self._request_futures.items() if future.done()]:
-                del self._request_futures[finished]
 
     def refuse(self, request: int | str | None, error: JsonRpcException) -> None:
-        self._send_data(
+        body = json.dumps(
             {"jsonrpc": self.VERSION, "id": request, "error": {"code": error.code, "message": error.message}}
         )
+        if self.writer:
+            self.writer.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """pygls logs every error reply with its traceback, though this one comes with each key that outruns a hover."""
+    return not (record.exc_info and record.exc_info[0] is JsonRpcContentModified)
+
+
+logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_a_fault)

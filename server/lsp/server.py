@@ -10,59 +10,79 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn, cast
+from io import BufferedReader
+from logging.handlers import MemoryHandler
+from typing import Any, BinaryIO, NoReturn, cast
 
 import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcParseError
+from pygls.io_ import StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 
 from .. import VERSION
-from ..project import Project
-from ..workspace.scan import Job
-from ..workspace.settings import Settings, SettingsError, parse_settings
-from ..workspace.workspace import Workspace
-from .background import Background
-from .places import Positions, folder_of, path_of
+from ..navigator import Listener, Navigator, Settings, SettingsError, parse_settings
+from .diagnostics import Diagnostics
+from .locations import converter
 from .progress import ProgressReports
 from .protocol import Protocol
+from .uris import folders_of, path_of
 
 log = logging.getLogger(__name__)
 
 STATUS = "bindnav/status"
+_CHUNK = 2**20
 
 
 class Server(LanguageServer):
-    background: Background
+    """`early_log` holds what was logged before there was an editor to tell."""
+
     protocol: Protocol  # pyright: ignore[reportIncompatibleVariableOverride]
 
-    def __init__(self) -> None:
+    def __init__(self, navigator: Navigator, early_log: MemoryHandler) -> None:
         # pygls splits lines at form feeds too, so incremental sync would corrupt some documents.
-        super().__init__("bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)  # pyright: ignore[reportUnknownMemberType]
-        self.open_uris: set[str] = set()
-        self.on_documents_changed: list[Callable[[], None]] = []
-        self.on_indexed: list[Callable[[], None]] = []
+        super().__init__(  # pyright: ignore[reportUnknownMemberType]
+            "bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol, converter_factory=converter
+        )
+        self.navigator, self._early_log = navigator, early_log
+        self._diagnostics = Diagnostics(self, navigator)
+        self.protocol.own_handlers |= {
+            types.TEXT_DOCUMENT_DID_OPEN: self._opened,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._closed,
+        }
         handlers: dict[str, Callable[[Any], None]] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: lambda _: self._progress.allow(),
             types.EXIT: lambda _: self.leave(),
-            types.TEXT_DOCUMENT_DID_OPEN: self._opened,
-            types.TEXT_DOCUMENT_DID_CHANGE: self._opened,
-            types.TEXT_DOCUMENT_DID_CLOSE: self._closed,
-            types.TEXT_DOCUMENT_DID_SAVE: lambda _: self.background.saved(),
+            types.TEXT_DOCUMENT_DID_SAVE: lambda _: navigator.document_saved(),
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configured,
         }
         for method, handler in handlers.items():
             self.feature(method)(partial(handler))  # pygls sets attributes on a handler, which a bound method refuses
 
-    def path(self, uri: str) -> str | None:
-        workspace = self.background.workspace
-        return path_of(uri, [*workspace.folders, *workspace.listing.roots])
+    def run(self, taken: bytes, requests: BufferedReader, replies: BinaryIO) -> None:
+        """Until the input ends. `taken` has been read from it already.
 
-    def positions(self, project: Project) -> Positions:
-        encoding = self.workspace.position_encoding or "utf-16"
-        return Positions(project, getattr(encoding, "value", encoding))
+        pygls's own reader goes to a thread and back three times for each message, which a busy interpreter makes slow.
+        """
+
+        async def read_and_answer() -> None:
+            reader, loop = asyncio.StreamReader(), asyncio.get_running_loop()
+
+            def pass_on() -> None:
+                while data := requests.read1(_CHUNK):
+                    loop.call_soon_threadsafe(reader.feed_data, data)
+                loop.call_soon_threadsafe(reader.feed_eof)
+
+            reader.feed_data(taken)
+            threading.Thread(target=pass_on, name="input", daemon=True).start()
+            await run_async(threading.Event(), reader, self.protocol, error_handler=self.report_server_error)
+
+        self.protocol.set_writer(StdoutWriter(replies))
+        with contextlib.suppress(BrokenPipeError, KeyboardInterrupt, asyncio.IncompleteReadError):
+            asyncio.run(read_and_answer())
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """pygls has logged it. Its default would also put a message in front of the user."""
@@ -73,62 +93,92 @@ class Server(LanguageServer):
         """At once: threads may be in the middle of something, and the workers end with their pipes."""
         os._exit(0 if self.protocol.was_shut_down else 1)
 
+    def show_indexed(self, bindings: int) -> None:
+        self.protocol.notify(STATUS, {"state": "ready", "bindings": bindings})
+        self._diagnostics.refresh()
+        workspace = self.client_capabilities.workspace
+        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            self.workspace_code_lens_refresh(None)
+
     def _initialize(self, params: types.InitializeParams) -> None:
-        uris = [folder.uri for folder in params.workspace_folders or ()] or [self.workspace.root_uri or ""]
         self._progress = ProgressReports(self)
-        workspace = Workspace(filter(None, map(folder_of, uris)), self._progress.report)
-        logging.getLogger("bindnav").addHandler(_EditorLog(self))
-        workspace.editor_settings = _settings(params.initialization_options)
-        self.background = Background(workspace, self._job_done)
+        self._log_to_editor()
+        uris = [folder.uri for folder in params.workspace_folders or ()] or [self.workspace.root_uri or ""]
+        encoding = self.workspace.position_encoding or "utf-16"
+        self.navigator.encoding = getattr(encoding, "value", encoding)
+        self.navigator.listener = _Listener(self, self._progress)
+        self.navigator.configure(folders_of(uris), _settings(params.initialization_options))
+        self.navigator.keep_up()
         if params.process_id:
             # An editor in another container gives a number that means nothing here.
             with contextlib.suppress(psutil.Error, ValueError):
                 threading.Thread(target=self._leave_with, args=[psutil.Process(params.process_id)], daemon=True).start()
 
-    def _opened(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
-        uri = params.text_document.uri
-        if path := self.path(uri):
-            self.background.workspace.set_document(path, self.workspace.get_text_document(uri).source)
-            self.open_uris.add(uri)
-            _call(self.on_documents_changed)
+    def _log_to_editor(self) -> None:
+        self._early_log.setTarget(_EditorLog(self))
+        self._early_log.capacity = 1
+        self._early_log.flush()
+
+    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._set_document(params.text_document.uri, params.text_document.text)
+
+    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
+        for change in params.content_changes[-1:]:
+            self._set_document(params.text_document.uri, change.text)
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        if path := self.path(params.text_document.uri):
-            self.background.workspace.set_document(path, None)
-            self.open_uris.discard(params.text_document.uri)
-            _call(self.on_documents_changed)
+        self._set_document(params.text_document.uri, None)
+
+    def _set_document(self, uri: str, text: str | None) -> None:
+        if path := path_of(uri):
+            self.navigator.set_document(path, text)
+            if text is None:
+                self._diagnostics.open_files.pop(uri, None)
+            else:
+                self._diagnostics.open_files[uri] = path
+            self._diagnostics.refresh()
 
     def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
-        workspace = self.background.workspace
-        added, removed = ([folder_of(f.uri) for f in folders] for folders in (params.event.added, params.event.removed))
-        kept = [folder for folder in workspace.folders if folder not in removed]
-        workspace.configure(dict.fromkeys(filter(None, (*kept, *added))), workspace.editor_settings)
+        added, removed = (
+            folders_of(each.uri for each in listed) for listed in (params.event.added, params.event.removed)
+        )
+        kept = [folder for folder in self.navigator.folders if folder not in removed]
+        self.navigator.configure(folders=dict.fromkeys((*kept, *added)))
 
     def _configured(self, params: types.DidChangeConfigurationParams) -> None:
         match params.settings:
             case {"bindnav": values}:
-                self.background.workspace.configure(self.background.workspace.folders, _settings(cast(object, values)))
+                self.navigator.configure(settings=_settings(cast(object, values)))
             case _:
                 pass
-
-    def _job_done(self, job: Job | None) -> None:
-        if job is Job.SUMMARIES:
-            self._progress.finish()
-            # The index is large and long-lived, and going through it would stall a request. Once only, since
-            # garbage that is frozen with it stays.
-            if not gc.get_freeze_count():
-                gc.freeze()
-        if job is Job.DEFINITIONS:
-            self.protocol.notify(
-                STATUS, {"state": "ready", "bindings": self.background.workspace.index.binding_count()}
-            )
-            _call(self.on_indexed)
 
     def _leave_with(self, parent: psutil.Process) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(2)
         self.leave()
+
+
+class _Listener(Listener):
+    """Takes the Navigator's news to the event loop."""
+
+    def __init__(self, server: Server, progress: ProgressReports) -> None:
+        self._server, self._progress, self._loop = server, progress, asyncio.get_running_loop()
+        self._has_frozen = False
+
+    def progress(self, activity: str, done: int, total: int) -> None:
+        self._progress.report(activity, done, total)
+
+    def indexed(self, bindings: int) -> None:
+        self._loop.call_soon_threadsafe(self._server.show_indexed, bindings)
+        # The index is large and long-lived, and going through it would stall a request. Once only, since garbage that
+        # is frozen with it stays.
+        if not self._has_frozen:
+            self._has_frozen = True
+            gc.freeze()
+
+    def idle(self) -> None:
+        self._loop.call_soon_threadsafe(self._progress.finish)
 
 
 class _EditorLog(logging.Handler):
@@ -150,11 +200,6 @@ class _EditorLog(logging.Handler):
                     types.MessageType.Warning, f"bindnav: {record.getMessage()}".replace("](", "] (")
                 )
             )
-
-
-def _call(callbacks: list[Callable[[], None]]) -> None:
-    for callback in callbacks:
-        callback()
 
 
 def _settings(values: object) -> Settings:

@@ -12,14 +12,14 @@ from .values import (
     NONE,
     UNKNOWN,
     Builtin,
-    Class,
     External,
-    Function,
     Instance,
     Module,
     Namespace,
     Native,
     NativeObject,
+    PythonClass,
+    PythonFunction,
     Unsure,
     Value,
     Values,
@@ -54,7 +54,7 @@ _ANYTHING = (
 def declared(resolver: Resolver, path: str, annotation: nodes.Expression, value: nodes.Expression | None) -> Values:
     """`x: annotation = value`. The value counts where it is a thing with a name, or the annotation says nothing."""
     given = resolver.evaluate(path, value) if value else ()
-    if any(isinstance(v, Module | Class | Function | Native | Namespace) for v in given):
+    if any(isinstance(v, Module | PythonClass | PythonFunction | Native | Namespace) for v in given):
         return given
     described = instances(resolver, path, annotation)
     return described if known(described) else known(given) or described
@@ -69,7 +69,9 @@ def instances(resolver: Resolver, path: str, annotation: nodes.Expression, recei
         case nodes.Subscript(generic, index):
             arguments = index.items if isinstance(index, nodes.Collection) else (index,)
             return _generic(resolver, path, generic, arguments, receiver)
-        case nodes.Name("Self") | nodes.Attribute(_, "Self") if isinstance(receiver, Instance | Class | NativeObject):
+        case nodes.Name("Self") | nodes.Attribute(_, "Self") if isinstance(
+            receiver, Instance | PythonClass | NativeObject
+        ):
             return (receiver if isinstance(receiver, Instance) else Instance(receiver),)
         case nodes.Name(_, at) | nodes.Attribute(_, _, at) if exports := resolver.exports(path, at):
             return tuple(Namespace(export.registry, export.prefix) for export in exports)
@@ -84,37 +86,40 @@ def instances(resolver: Resolver, path: str, annotation: nodes.Expression, recei
             return UNKNOWN
 
 
-def is_variable(resolver: Resolver, path: str, annotation: nodes.Expression) -> bool:
-    found = resolver.definitions(path, annotation.name, annotation.at)[1] if isinstance(annotation, nodes.Name) else []
-    return any(isinstance(d.value, nodes.Call) and nodes.last_name(d.value.function) == "TypeVar" for d in found)
+def is_variable(resolver: Resolver, path: str, name: nodes.Name) -> bool:
+    """`T = TypeVar("T")`"""
+    values = (definition.value for definition in resolver.definitions(path, name.name, name.at).definitions)
+    return any(isinstance(value, nodes.Call) and nodes.last_name(value.function) == "TypeVar" for value in values)
 
 
 def _aliased(resolver: Resolver, path: str, name: nodes.Name) -> Values:
     """`Clay = Union[Stoneware, Porcelain]`, in this file or in the one that it is imported from."""
-    for definition in resolver.definitions(path, name.name, name.at)[1][:1]:
+    for definition in resolver.definitions(path, name.name, name.at).definitions[:1]:
         match definition.value:
-            case nodes.Typed(_, nodes.Subscript() | nodes.Operation() as alias) | (
-                nodes.Subscript() | nodes.Operation() | nodes.Either() as alias
-            ):
+            case nodes.Typed(_, nodes.Subscript() | nodes.Operation() as alias):
+                return instances(resolver, path, alias)
+            case nodes.Subscript() | nodes.Operation() | nodes.Either() as alias:
                 return instances(resolver, path, alias)
             case nodes.Attribute(nodes.Import() as origin, imported):
-                for module in resolver.evaluate(path, origin):
-                    if isinstance(module, Module) and module.source not in ("", path):
-                        inside = nodes.Name(imported, resolver.sources.summary(module.source).end)
-                        return resolver.memo.step(
-                            (module, imported, _aliased),
-                            partial(_aliased, resolver, module.source, inside),
-                            past_bound=(),
-                        )
+                return _imported_alias(resolver, path, origin, imported)
             case _:
                 pass
+    return ()
+
+
+def _imported_alias(resolver: Resolver, path: str, origin: nodes.Import, name: str) -> Values:
+    for module in resolver.evaluate(path, origin):
+        if isinstance(module, Module) and module.source not in ("", path):
+            inside = nodes.Name(name, resolver.sources.module(module.source).end)
+            find = partial(_aliased, resolver, module.source, inside)
+            return resolver.memo.step((module, name, _aliased), find, past_bound=())
     return ()
 
 
 def _named(resolver: Resolver, path: str, annotation: nodes.Expression) -> Values:
     def instance(class_: Value) -> Values:
         match class_:
-            case Class() | NativeObject():
+            case PythonClass() | NativeObject():
                 return (Instance(class_),)
             case External(name):
                 last = name.rpartition(".")[2]
@@ -142,10 +147,8 @@ def _generic(
     if name in _WRAPPERS:
         return instances(resolver, path, arguments[0], receiver)
     if name in ("Type", "type"):
-        return (
-            tuple(value.of for value in instances(resolver, path, arguments[0]) if isinstance(value, Instance))
-            or UNKNOWN
-        )
+        described = instances(resolver, path, arguments[0])
+        return tuple(value.of for value in described if isinstance(value, Instance)) or UNKNOWN
     if container := _CONTAINERS.get(name.lower()):
         listed = [argument for argument in arguments if not isinstance(argument, nodes.Constant)]
         count = {"dict": 2, "tuple": len(listed)}.get(container, 1)

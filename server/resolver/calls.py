@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ...patterns.expression import pattern
 from ...patterns.python import nodes
-from ...providers.facts import Use
+from ...patterns.python.scopes import Parameter, Scope
+from ...providers import TRAITS
 from . import annotations, attributes, containers, imports, natives
 from .values import (
     MISSING,
     NONE,
     UNKNOWN,
     Builtin,
-    Class,
     External,
-    Function,
     Instance,
     Namespace,
     Native,
     NativeObject,
+    PythonClass,
+    PythonFunction,
     Super,
     Unsure,
     Value,
@@ -33,46 +34,40 @@ from .values import (
 if TYPE_CHECKING:
     from .resolver import Resolver
 
-_DOCUMENTS = pattern(r"add_?(?:new)?doc")
 _SAME_THING = frozenset(
     ("copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod", "weakref.proxy")
 )
 _IMPORTERS = ("import_module", "importorskip")
 _SOME_MODULE = (External("import_module()"),)
-_MOST_RETURNS = 6
+_MOST_RETURNS = 6  # of one function that are evaluated: the last, since the first are often for special cases
 
 
 def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
-    function = call.function
-    if call.arguments and _DOCUMENTS.search(nodes.last_name(function)):
-        return resolver.evaluate(path, call.arguments[0])  # attaches doc text to a native function, and returns that
-    if nodes.last_name(function) in _IMPORTERS:
-        module = call.argument(0)
-        return imports.import_module(resolver, path, module.value) if isinstance(module, nodes.String) else _SOME_MODULE
+    function, first = call.function, call.argument(0)
+    name = nodes.last_name(function)
+    if first and _returns_first_argument(name):
+        return resolver.evaluate(path, first)
+    if name in _IMPORTERS:
+        return imports.import_module(resolver, path, first.value) if isinstance(first, nodes.String) else _SOME_MODULE
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
         return tuple(Namespace(export.registry, export.prefix) for export in exports)
-    if isinstance(name := call.argument(0), nodes.String):
-        uses = (fact for fact in resolver.facts(path) if isinstance(fact, Use) and fact.span[0] == name.at)
-        links = [link for use in uses for link in resolver.registered(use.registry, use.name) if use.gives_binding]
-        if links:
-            return natives.native(links)
-    return union(_called(resolver, path, call, callee) for callee in resolver.evaluate(path, function)) or UNKNOWN
+    if isinstance(first, nodes.String) and (found := _looked_up(resolver, path, first)):
+        return found
+    return union([_called(resolver, path, call, callee) for callee in resolver.evaluate(path, function)]) or UNKNOWN
 
 
 def invoke(resolver: Resolver, receiver: Value, method: str) -> Values:
     """What a special method of `receiver` returns."""
-    found = known(attributes.attribute(resolver, receiver, method))
-    return union(
-        returned(resolver, m)
-        if isinstance(m, Function)
-        else natives.result(resolver, m)
-        if isinstance(m, Native)
-        else ()
-        for m in found
-    )
+    results: list[Values] = []
+    for found in known(attributes.attribute(resolver, receiver, method)):
+        if isinstance(found, PythonFunction):
+            results.append(returned(resolver, found))
+        elif isinstance(found, Native):
+            results.append(natives.result(resolver, found))
+    return union(results)
 
 
-def returned(resolver: Resolver, function: Function) -> Values:
+def returned(resolver: Resolver, function: PythonFunction) -> Values:
     scope, path = resolver.scope(function), function.path
     if scope.annotation:
         values = annotations.instances(resolver, path, scope.annotation, function.receiver)
@@ -92,13 +87,26 @@ def returned(resolver: Resolver, function: Function) -> Values:
     return unnamed(resolver.memo.step((function, returned), infer, leap=True)) or UNKNOWN
 
 
+@lru_cache(maxsize=4096)
+def _returns_first_argument(function: str) -> bool:
+    return any(names.search(function) for names in TRAITS.return_first_argument)
+
+
+def _looked_up(resolver: Resolver, path: str, name: nodes.String) -> Values:
+    """The binding that a call fetches from a registry by this string."""
+    lookups = [lookup for lookup in resolver.sources.own_facts(path).lookups.get(name.at, ()) if lookup.gives_binding]
+    return natives.native(
+        link for lookup in lookups for link in resolver.linker.inherited(lookup.registry, lookup.name)
+    )
+
+
 def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> Values:
     match callee:
-        case Function():
+        case PythonFunction():
             if (given := _returned_argument(resolver, call, callee)) is not None:
                 return unnamed(resolver.evaluate(path, given))
             return returned(resolver, callee)
-        case Class() | NativeObject():
+        case PythonClass() | NativeObject():
             return (Instance(callee),)
         case Native(links) if links[0].binding.value:
             return tuple(
@@ -116,23 +124,24 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
             return MISSING if callee is Unsure.MISSING else UNKNOWN
 
 
-def _returned_argument(resolver: Resolver, call: nodes.Call, function: Function) -> nodes.Expression | None:
+def _returned_argument(resolver: Resolver, call: nodes.Call, function: PythonFunction) -> nodes.Expression | None:
     """The argument, if the function is declared or seen to give back what it is given."""
     scope = resolver.scope(function)
-    for index, parameter in enumerate(scope.parameters[bool(function.receiver) :]):
-        if scope.annotation:
-            same = (
-                isinstance(scope.annotation, nodes.Name)
-                and nodes.dotted(parameter.annotation or nodes.UNKNOWN) == scope.annotation.name
-            )
-            same = same and annotations.is_variable(resolver, function.path, scope.annotation)
-        else:
-            returns = scope.body.returns
-            same = bool(returns) and all(nodes.dotted(value) == parameter.name for value in returns)
-            same = same and len(scope.body.definitions[parameter.name]) == 1
-        if same and not parameter.stars:
+    for index, parameter in enumerate(scope.parameters[1:] if function.receiver else scope.parameters):
+        if not parameter.stars and _gives_back(resolver, function.path, scope, parameter):
             return call.argument(index, parameter.name)
     return None
+
+
+def _gives_back(resolver: Resolver, path: str, function: Scope, parameter: Parameter) -> bool:
+    """`def keep(x: T) -> T`, or a function that never assigns to `x` and always ends in `return x`."""
+    if isinstance(declared := function.annotation, nodes.Name):
+        is_alike = parameter.annotation is not None and nodes.dotted(parameter.annotation) == declared.name
+        return is_alike and annotations.is_variable(resolver, path, declared)
+    if declared or not function.body.returns:
+        return False
+    is_returned = all(nodes.dotted(value) == parameter.name for value in function.body.returns)
+    return is_returned and len(function.body.definitions[parameter.name]) == 1
 
 
 def _external(resolver: Resolver, path: str, call: nodes.Call, name: str) -> Values:
@@ -144,7 +153,7 @@ def _external(resolver: Resolver, path: str, call: nodes.Call, name: str) -> Val
         case "super", _:
             at = call.function.at if isinstance(call.function, nodes.Name) else 0
             classes = [scope for scope in resolver.chain(path, at) if scope.kind == "class"]
-            return (Super(Class(path, classes[-1].at)),) if classes else UNKNOWN
+            return (Super(PythonClass(path, classes[-1].at)),) if classes else UNKNOWN
         case "type", (value,):
             return tuple(v.of for v in resolver.evaluate(path, value) if isinstance(v, Instance)) or UNKNOWN
         case "typing.cast" | "typing_extensions.cast", (nodes.String(), value):

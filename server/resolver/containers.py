@@ -10,11 +10,11 @@ from .values import (
     MISSING,
     UNKNOWN,
     Builtin,
-    Class,
     External,
     Instance,
     Native,
     NativeObject,
+    PythonClass,
     Unsure,
     Value,
     Values,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .resolver import Resolver
 
 _SAMPLE = 8  # items of a literal that are evaluated
+_FIRST_OPERANDS = 3  # of a chain of operators, which decide its type
 _SEQUENCES = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "collections.deque"))
 _SCALARS = {
     **{
@@ -78,7 +79,7 @@ def evaluate(resolver: Resolver, path: str, node: nodes.Expression) -> Values:
         case nodes.Operation("in"):
             return (Builtin("bool"),)
         case nodes.Operation(operator, operands):
-            return _operation(resolver, operator, sample(operands[:3]))
+            return _operation(resolver, operator, sample(operands[:_FIRST_OPERANDS]))
         case _:
             return UNKNOWN
 
@@ -122,9 +123,8 @@ def builtin_result(resolver: Resolver, path: str, function: str, arguments: tupl
 
     name = function.removeprefix("builtins.")
     if name in _SEQUENCES:
-        return (
-            Builtin(name if name in ("tuple", "set") else "list", (elements(arguments[0]) if arguments else UNKNOWN,)),
-        )
+        items = elements(arguments[0]) if arguments else UNKNOWN
+        return (Builtin(name if name in ("tuple", "set") else "list", (items,)),)
     if name in _SCALARS:
         return (Builtin(_SCALARS[name]),)
     if name == "range":
@@ -151,7 +151,7 @@ def _item(resolver: Resolver, value: Value, index: nodes.Expression) -> Values:
             return element(resolver, value, int(constant.text) if constant.text.removeprefix("-").isdecimal() else None)
         case Instance():
             return (value,) if constant.type == "slice" and _is_native(resolver, value) else _indexed(resolver, value)
-        case Class() | NativeObject() | Native():
+        case PythonClass() | NativeObject() | Native():
             return (value,)
         case _:
             return _opaque(value)
@@ -160,11 +160,9 @@ def _item(resolver: Resolver, value: Value, index: nodes.Expression) -> Values:
 def _indexed(resolver: Resolver, value: Instance) -> Values:
     """An array, whose indexing is a C slot and no binding, gives arrays of its own kind."""
     found = calls.invoke(resolver, value, "__getitem__")
-    return (
-        (value,)
-        if not known(found) and _is_native(resolver, value) and known(attributes.attribute(resolver, value, "ndim"))
-        else found
-    )
+    if known(found) or not _is_native(resolver, value):
+        return found
+    return (value,) if known(attributes.attribute(resolver, value, "ndim")) else found
 
 
 def _entered(resolver: Resolver, value: Value) -> Values:
@@ -180,14 +178,9 @@ def _operation(resolver: Resolver, operator: str, operands: Values) -> Values:
         if found or _is_native(resolver, value):
             return found or (value,)
     if instances or any(isinstance(value, Unsure) for value in operands):
-        return (
-            tuple(
-                v
-                for v in operands
-                if isinstance(v, Builtin) and v.type in ("str", "list", "bytes") and operator != "=="
-            )
-            or UNKNOWN
-        )
+        # `"%d" % x` and `[0] * x` keep their type, whatever `x` is.
+        kept = [value for value in operands if isinstance(value, Builtin) and value.type in ("str", "list", "bytes")]
+        return tuple(kept) if kept and operator != "==" else UNKNOWN
     return tuple(value for value in operands if isinstance(value, External)) or operands[:1]
 
 

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...patterns.expression import occurrences
 from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, reaching
-from ...providers import NAMESPACES
 from ...providers.facts import Export
-from ..index.terms import Owner
-from ..workspace.scan import Job
+from ..linker.owners import Dotted, Owner
 from . import attributes, natives
 from .values import MISSING, UNKNOWN, External, Module, Namespace, NativeObject, Unsure, Value, Values, known, union
 
@@ -21,7 +19,8 @@ if TYPE_CHECKING:
 
 # Nothing in a workspace is taken for one of these, so their names need no index.
 WELL_KNOWN = sys.stdlib_module_names | {"numpy", "pandas", "pytest", "scipy", "sympy", "typing_extensions"}
-_MOST_FILES = 8
+_MOST_FILES = 8  # that are searched for an assignment from outside; a name that more files hold is an everyday one
+_LONGEST_IMPORT = 20  # parts of a name that is given as a string
 
 
 def imported(resolver: Resolver, path: str, node: nodes.Import) -> Values:
@@ -45,7 +44,7 @@ def top_level(resolver: Resolver, path: str, name: str) -> Values:
 
 def import_module(resolver: Resolver, path: str, dotted: str) -> Values:
     """A relative name is taken to be relative to the importing package."""
-    names = dotted.lstrip(".").split(".")[:20]
+    names = dotted.lstrip(".").split(".")[:_LONGEST_IMPORT]
     node = nodes.Import(len(dotted) - len(dotted.lstrip(".")), names[0], -1)
     for name in names[1:]:
         node = nodes.Import(node, name, -1)
@@ -61,7 +60,7 @@ def by_name(resolver: Resolver, path: str, dotted: str) -> Values:
 def submodule(resolver: Resolver, parent: Value, name: str) -> Values:
     if not isinstance(parent, Module):
         return MISSING if isinstance(parent, Unsure) else attributes.attribute(resolver, parent, name)
-    if namespace := _namespace(parent, name):
+    if namespace := attributes.namespace(f"{parent.name}.{name}"):
         return namespace
     child = resolver.modules.child(parent, name)
     if child and child.source:
@@ -78,7 +77,7 @@ def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str
     def of(origin: Value) -> Values:
         if isinstance(origin, Module) and origin.source == path:
             # A package that imports from itself sees only what it has defined so far.
-            history = resolver.sources.summary(path).body.definitions.get(name, [])
+            history = resolver.sources.module(path).body.definitions.get(name, [])
             earlier = [definition for definition in reaching(history, offset)[0] if definition.start < offset]
             return resolver.values_of(path, earlier) or submodule(resolver, origin, name)
         if isinstance(origin, Unsure):
@@ -103,14 +102,14 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
     def find() -> Values:
         # An extension module is loaded in place of a Python file of its name, which is a fallback.
         shadowed = module.name.rpartition(".")[2].startswith("_") and module.source and not module.folder
-        if found := _namespace(module, name) or (shadowed and _native(resolver, module, name)):
+        if found := attributes.namespace(f"{module.name}.{name}") or (shadowed and _native(resolver, module, name)):
             return found
         if found := exported(resolver, module.source, name):  # filling a module replaces its fallbacks too
             return found
         child = resolver.modules.child(module, name)
         if found := in_file(resolver, module.source, name):
             # `import kiln.fire` sets the name too, and then its definition is what a failed import leaves.
-            is_imported = f"import {module.name}.{name}\n" in resolver.sources.text(module.source)
+            is_imported = _imports_own_submodule(resolver, module, name)
             return union([_unwritten(resolver, module, name, child), found]) if is_imported else found
         if child and child.source:
             return (child,)
@@ -121,6 +120,10 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
         )
 
     return resolver.memo.step((module, name), find, past_bound=())
+
+
+def _imports_own_submodule(resolver: Resolver, module: Module, name: str) -> bool:
+    return resolver.sources.spells(module.source, f"import {module.name}.{name}\n")
 
 
 def extensions(resolver: Resolver, module: Module) -> list[list[Owner]]:
@@ -134,14 +137,16 @@ def likeliest_extensions(resolver: Resolver, module: Module) -> list[Owner]:
 def in_file(resolver: Resolver, path: str, name: str) -> Values:
     if not path:
         return ()
-    scope = resolver.sources.summary(path)
+    scope = resolver.sources.module(path)
     found, _ = reaching(scope.body.definitions.get(name, []), scope.end)
     return with_stars(resolver, path, name, found, scope.end)
 
 
 def with_stars(resolver: Resolver, path: str, name: str, found: list[Definition], offset: int) -> Values:
     """The values of a module's definitions of `name`, or of a later star import that brings that name."""
-    stars = resolver.sources.summary(path).body.definitions.get(STAR, [])
+    stars = resolver.sources.module(path).body.definitions.get(STAR)
+    if not stars:
+        return resolver.values_of(path, found)
     last = max((definition.start for definition in found), default=-1)
     values: list[Values] = []
     for star in reversed(stars):
@@ -157,15 +162,22 @@ def set_from_outside(resolver: Resolver, path: str, name: nodes.Name) -> Values:
 
     def find() -> Values:
         found: list[Values] = []
-        for file in resolver.index.mentioners(name.name)[:_MOST_FILES]:
-            for at in occurrences(resolver.sources.text(file), name.name) if file != path else ():
-                for holders, value in resolver.assignments_at(file, at):
-                    if any(isinstance(holder, Module) and holder.source == path for holder in holders):
-                        found.append(resolver.evaluate(file, value))
+        for file in resolver.store.sketches.mentioners(name.name)[:_MOST_FILES]:
+            if file != path:
+                found += (resolver.evaluate(file, value) for value in _assigned_in(resolver, file, path, name.name))
         return union(found)
 
-    is_global = resolver.definitions(path, name.name, name.at)[0].kind == "module"
-    return (is_global and resolver.memo.step((path, name.name, set_from_outside), find, leap=True)) or UNKNOWN
+    if resolver.definitions(path, name.name, name.at).scope.kind != "module":
+        return UNKNOWN
+    return resolver.memo.step((path, name.name, set_from_outside), find, leap=True) or UNKNOWN
+
+
+def _assigned_in(resolver: Resolver, file: str, source: str, name: str) -> Iterator[nodes.Expression]:
+    """Each `value` of a `module.name = value` in `file`, for the module whose source is given."""
+    for at in resolver.sources.occurrences(file, name):
+        for holders, value in resolver.assignments_at(file, at):
+            if any(isinstance(holder, Module) and holder.source == source for holder in holders):
+                yield value
 
 
 def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Values:
@@ -188,7 +200,7 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
 
 def _takes_from(resolver: Resolver, module: Module, name: str, source: str) -> bool:
     """Whether the module has the name only by importing it from `source`, to which it would bring nothing new."""
-    history = resolver.sources.summary(module.source).body.definitions.get(name, []) if module.source else []
+    history = resolver.sources.module(module.source).body.definitions.get(name, []) if module.source else []
     match [definition.value for definition in history]:
         case [nodes.Attribute(nodes.Import() as origin)]:
             return any(isinstance(v, Module) and v.source == source for v in imported(resolver, module.source, origin))
@@ -199,7 +211,7 @@ def _takes_from(resolver: Resolver, module: Module, name: str, source: str) -> b
 def _is_public(resolver: Resolver, origin: Value, name: str) -> bool:
     if not (isinstance(origin, Module) and origin.source):
         return not name.startswith("_")
-    body = resolver.sources.summary(origin.source).body
+    body = resolver.sources.module(origin.source).body
     history = body.definitions.get("__all__", [])
     parts = list(nodes.walk(definition.value for definition in history))
     if any(isinstance(part, nodes.String) and part.value == name for part in parts):
@@ -211,14 +223,9 @@ def _is_public(resolver: Resolver, origin: Value, name: str) -> bool:
     return not name.startswith("_") and (not history or computed or "__all__" in body.accesses)
 
 
-def _namespace(module: Module, name: str) -> Values:
-    registry = NAMESPACES.get(f"{module.name}.{name}")
-    return (Namespace(registry),) if registry else ()
-
-
 def _native(resolver: Resolver, module: Module, name: str) -> Values:
     linker = resolver.linker
-    for owners in ([Owner(module.name)], *extensions(resolver, module)):
+    for owners in ([Dotted(module.name)], *extensions(resolver, module)):
         if links := [link for owner in owners for link in linker.members(owner, name)]:
             return natives.native(links)
     return ()
@@ -245,7 +252,7 @@ def _computed(resolver: Resolver, module: Module, name: str) -> Values:
     """What the module gets from another file, or from an object that takes its place in `sys.modules`."""
     if not module.source:
         return ()
-    for store in resolver.sources.summary(module.source).body.stores:
+    for store in resolver.sources.module(module.source).body.stores:
         match store.target:
             case nodes.Subscript(nodes.Attribute(_, "modules"), nodes.Name("__name__")):
                 stand_ins = known(resolver.evaluate(module.source, store.value))
@@ -254,5 +261,10 @@ def _computed(resolver: Resolver, module: Module, name: str) -> Values:
                 )
             case _:
                 pass
-    exports = (export for _, export in resolver.index.find(Export, job=Job.PYTHON) if export.module)
-    return _from_exports(resolver, [e for e in exports if f".{module.name}".endswith(f".{e.module}")], name)
+    exports = resolver.linker.exports().to_modules
+    return _from_exports(resolver, [export for export in exports if fills(export, module)], name)
+
+
+def fills(export: Export, module: Module) -> bool:
+    """An export may name its module without the packages."""
+    return f".{module.name}".endswith(f".{export.module}")

@@ -5,8 +5,10 @@ import sys
 from collections import defaultdict
 from functools import cached_property
 
-from ..index.store import Index
-from ..paths import STUBS, is_test, is_vendored, is_within, nearness
+from ...patterns.languages import STUBS
+from ..paths import is_test, is_vendored, is_within, nearness
+from ..store.store import Store
+from ..store.tracking import LAYOUT, Aspect
 from .values import Module
 
 _SUFFIXES = (".py", *STUBS)
@@ -14,67 +16,97 @@ _SOURCE_FOLDERS = ("src", "python", "lib", "py")
 
 
 class Modules:
-    """Valid until files come or go."""
+    """Valid until Python files come or go. Each answer rests on the layout, and on the files of one name."""
 
-    def __init__(self, index: Index) -> None:
-        self._listing, self._files = index.listing, index.stamps
+    def __init__(self, store: Store) -> None:
+        self._listing, self._files, self._tracker = store.listing, store.stamps, store.tracker
         self._top: dict[tuple[str, str], Module | None] = {}
+        self._children: dict[tuple[Module, str], Module | None] = {}
         self._of_files: dict[str, Module] = {}
-        self._names = dict(index.listing.packages)
+        self._last_names: dict[str, str] = {}
+        self._names = dict(store.listing.packages)
 
     def top_level(self, name: str, importer: str) -> Module | None:
-        key = name, os.path.dirname(importer)
+        self._note(name)
+        key = name, importer.rpartition(os.sep)[0]
         if key not in self._top:
             self._top[key] = self._search(*key)
         return self._top[key]
 
     def child(self, package: Module, name: str) -> Module | None:
-        return self._at(os.path.join(package.folder, name), f"{package.name}.{name}") if package.folder else None
+        if not package.folder:
+            return None
+        self._note(name)
+        if (package, name) not in self._children:
+            self._children[package, name] = self._at(os.path.join(package.folder, name), f"{package.name}.{name}")
+        return self._children[package, name]
 
     def package_above(self, path: str, level: int) -> Module:
         for _ in range(level):
             path = os.path.dirname(path)
+        self._note(os.path.basename(path))
         return self._at(path, self._name(path)) or Module(self._name(path), folder=path)
 
     def of_file(self, path: str) -> Module:
         if path not in self._of_files:
+            self._of_files[path] = self._module_of(path)
+        module = self._of_files[path]
+        self._note(module.name.rpartition(".")[2])
+        return module
+
+    def last_name(self, path: str) -> str:
+        """`fire` for `kiln/fire.py` and for `kiln/fire/__init__.py`."""
+        self._tracker.reads.append(LAYOUT)
+        if path not in self._last_names:
             stem = _stem(path)
-            self._of_files[path] = self._at(stem, self._name(stem)) or Module(os.path.basename(stem), path)
-        return self._of_files[path]
+            self._last_names[path] = self._listing.packages.get(stem) or os.path.basename(stem).rpartition(".")[2]
+        return self._last_names[path]
 
     def stub_named(self, name: str) -> Module | None:
         """The stub of a native module, whose name may lack its package."""
-        stubs = self._stubs.get(name.rpartition(".")[2], ())
-        return next((stub for stub in stubs if f".{stub.name}".endswith(f".{name}")), None)
+        last = name.rpartition(".")[2]
+        self._note(last)
+        return next((stub for stub in self._stubs.get(last, ()) if f".{stub.name}".endswith(f".{name}")), None)
+
+    def has_file(self, path: str) -> bool:
+        self._note(os.path.basename(_stem(path)))
+        return path in self._files
+
+    def paths_named(self, name: str) -> list[str]:
+        """The files and folders that a module of this name, in any package, may be made of."""
+        return self._paths_by_name.get(name, [])
+
+    def package_files(self) -> list[str]:
+        return [path for path in self._python_files if f"{os.sep}__init__.py" in path]
+
+    def _note(self, name: str) -> None:
+        self._tracker.read(Aspect.MODULE, name)
+        self._tracker.reads.append(LAYOUT)
+
+    def _module_of(self, path: str) -> Module:
+        stem = _stem(path)
+        return self._at(stem, self._name(stem)) or Module(os.path.basename(stem), path)
 
     def _search(self, name: str, folder: str) -> Module | None:
-        def merit(parent: str) -> tuple[bool, bool, bool, bool, int]:
+        def likelihood(parent: str) -> tuple[bool, bool, bool, bool, int]:
             stem = os.path.join(parent, name)
             relative = self._listing.relative(stem)
-            whole = self._is_package(stem) or f"{stem}.py" in self._files
-            own = is_within(folder, parent)
-            return (
-                whole,
-                parent in self._listing.python_paths,
-                own,
-                not (is_test(relative) or is_vendored(relative)),
-                nearness(parent, folder),
-            )
+            is_whole = self._is_package(stem) or f"{stem}.py" in self._files
+            is_configured, is_around = parent in self._listing.python_paths, is_within(folder, parent)
+            is_aside = is_test(relative) or is_vendored(relative)
+            return is_whole, is_configured, is_around, not is_aside, nearness(parent, folder)
+
+        def may_hold(parent: str) -> bool:
+            is_outermost = self._is_package(os.path.join(parent, name)) and not self._inside_package(parent)
+            return is_outermost or self._on_path(parent, folder)
 
         for stem, package in self._listing.packages.items():
             if package == name and self._is_package(stem):
                 return self._at(stem, name)
-        standard = name in sys.stdlib_module_names
-        parents = [
-            parent
-            for parent in self._parents.get(name, ())
-            if not standard
-            and (
-                self._on_path(parent, folder)
-                or (self._is_package(os.path.join(parent, name)) and not self._inside_package(parent))
-            )
-        ]
-        return self._at(os.path.join(max(parents, key=merit), name), name) if parents else None
+        if name in sys.stdlib_module_names:
+            return None
+        parents = list(filter(may_hold, map(os.path.dirname, self.paths_named(name))))
+        return self._at(os.path.join(max(parents, key=likelihood), name), name) if parents else None
 
     def _on_path(self, parent: str, folder: str) -> bool:
         if parent in self._listing.python_paths or parent in self._listing.roots:
@@ -125,7 +157,7 @@ class Modules:
 
     @cached_property
     def _packages(self) -> set[str]:
-        return {path.rpartition(os.sep)[0] for path in self._python_files if f"{os.sep}__init__.py" in path}
+        return {path.rpartition(os.sep)[0] for path in self.package_files()}
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -136,19 +168,19 @@ class Modules:
         return folders
 
     @cached_property
-    def _parents(self) -> dict[str, list[str]]:
-        parents: dict[str, list[str]] = defaultdict(list)
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = defaultdict(list)
         for path in (*self._python_files, *sorted(self._folders)):
-            parent, _, name = path.rpartition(os.sep)
-            parents[name if path in self._folders else name.partition(".")[0]].append(parent)
-        return parents
+            name = path.rpartition(os.sep)[2]
+            paths[name if path in self._folders else name.partition(".")[0]].append(path)
+        return dict(paths)
 
     @cached_property
     def _stubs(self) -> dict[str, list[Module]]:
         stubs: dict[str, list[Module]] = defaultdict(list)
         for path in self._python_files:
             if path.endswith(STUBS):
-                module = self.of_file(path)
+                module = self._module_of(path)
                 stubs[module.name.rpartition(".")[2]].append(module)
         return stubs
 

@@ -1,15 +1,15 @@
 """What an expression can be. An evaluation gives several values where the code leaves a choice."""
 
 from collections.abc import Iterable
-from enum import Enum
-from itertools import islice
+from enum import IntEnum, auto
 
 from msgspec import Struct
 
-from ..index.linker import Link
-from ..index.terms import Owner
+from ...providers.facts import Registry
+from ..linker.links import Link
+from ..linker.owners import Owner
 
-_MOST_VALUES = 48
+_MOST_VALUES = 48  # of one expression; past a few, the rest hardly ever change an answer
 
 
 class Module(Struct, frozen=True):
@@ -22,14 +22,14 @@ class Module(Struct, frozen=True):
     home: str = ""
 
 
-class Class(Struct, frozen=True):
+class PythonClass(Struct, frozen=True):
     """A class statement, by the offset of its name."""
 
     path: str
     at: int
 
 
-class Function(Struct, frozen=True):
+class PythonFunction(Struct, frozen=True):
     path: str
     at: int
     receiver: "Value | None" = None
@@ -42,7 +42,7 @@ class Anonymous(Struct, frozen=True):
     at: int
 
 
-class Native(Struct, frozen=True):
+class Native(Struct, frozen=True, cache_hash=True):
     """The overloads of one bound name. It is `named` while the expression is that name or an alias of it."""
 
     links: tuple[Link, ...]
@@ -59,19 +59,19 @@ class NativeObject(Struct, frozen=True):
 class Namespace(Struct, frozen=True):
     """An object whose attributes are the members of `registry` that begin with `prefix`."""
 
-    registry: str
+    registry: Registry
     prefix: str = ""
 
 
 class Instance(Struct, frozen=True):
-    of: Class | NativeObject
+    of: PythonClass | NativeObject
 
 
 class Super(Struct, frozen=True):
-    of: Class
+    of: PythonClass
 
 
-class Builtin(Struct, frozen=True):
+class Builtin(Struct, frozen=True, cache_hash=True):
     """An instance of a built-in type. `items` are a sequence's element, a dict's key and value, or a tuple's parts."""
 
     type: str
@@ -84,15 +84,15 @@ class External(Struct, frozen=True):
     name: str
 
 
-class Unsure(Enum):
-    UNKNOWN = "nothing says what it is"
-    MISSING = "it comes from a part of the project that is not here"
+class Unsure(IntEnum):
+    UNKNOWN = auto()  # nothing says what it is
+    MISSING = auto()  # it comes from a part of the project that is not here
 
 
 Value = (
     Module
-    | Class
-    | Function
+    | PythonClass
+    | PythonFunction
     | Anonymous
     | Native
     | NativeObject
@@ -111,16 +111,19 @@ NONE = Builtin("None")
 
 
 def union(groups: Iterable[Iterable[Value]]) -> Values:
-    return tuple(islice(dict.fromkeys(value for group in groups for value in group), _MOST_VALUES))
+    values: list[Value] = []
+    for group in groups:
+        values += group
+    return tuple(values) if len(values) < 2 else tuple(dict.fromkeys(values))[:_MOST_VALUES]
 
 
 def known(values: Iterable[Value]) -> Values:
-    return tuple(value for value in values if not isinstance(value, Unsure) and value != NONE)
+    return tuple([value for value in values if type(value) is not Unsure and value != NONE])
 
 
 def unnamed(values: Values) -> Values:
     """A variable that merely holds a native function is not that function's name."""
-    return tuple(Native(value.links, False, value.receiver) if isinstance(value, Native) else value for value in values)
+    return tuple([Native(value.links, False, value.receiver) if type(value) is Native else value for value in values])
 
 
 def list_of(element: Values) -> Values:

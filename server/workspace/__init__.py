@@ -1,1 +1,1 @@
-"""Which files there are, what they say, and keeping the index in step with them."""
+"""Which files there are, what they say, and the jobs that read them."""

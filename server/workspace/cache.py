@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 
 import platformdirs
 
+from ... import patterns, providers, server
+
 log = logging.getLogger(__name__)
 
 _KEPT_DAYS = 30
@@ -26,7 +28,7 @@ _SCHEMA = """
 """
 
 
-class Entry(NamedTuple):
+class Row(NamedTuple):
     """`data` holds while the file has this `stamp` and the job's other input is `context`."""
 
     stamp: str
@@ -36,38 +38,35 @@ class Entry(NamedTuple):
 
 
 class Cache:
-    """One database for each set of roots and version of the code. Threads and processes may share it."""
+    """One database for each root and version of the code. Threads, processes and workspaces may share it."""
 
-    def __init__(self, roots: Sequence[str]) -> None:
+    def __init__(self, root: str) -> None:
         self.folder = Path(platformdirs.user_cache_dir("bindnav", appauthor=False))
-        key = hashlib.sha256(repr((sorted(roots), _code_version())).encode(errors="replace")).hexdigest()
+        key = hashlib.sha256(repr((root, _code_version())).encode(errors="replace")).hexdigest()
         self.path = self.folder / f"{key[:24]}.sqlite"
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
         self._rebuilt = False
         self._warned = False
 
-    def get(self, job: str, path: str) -> Entry | None:
-        return self._entries("job = ? AND path = ?", job, os.fsencode(path)).get(path)
+    def get(self, job: str, path: str) -> Row | None:
+        return self._rows("job = ? AND path = ?", job, os.fsencode(path)).get(path)
 
-    def all(self, job: str) -> dict[str, Entry]:
-        return self._entries("job = ?", job)
+    def all(self, job: str) -> dict[str, Row]:
+        return self._rows("job = ?", job)
 
-    def stamps(self, job: str) -> dict[str, str]:
-        return {
-            os.fsdecode(path): stamp
-            for path, stamp in self._execute("SELECT path, stamp FROM results WHERE job = ?", [(job,)])
-        }
+    def paths(self, job: str) -> set[str]:
+        return {os.fsdecode(path) for (path,) in self._execute("SELECT path FROM results WHERE job = ?", [(job,)])}
 
-    def put(self, job: str, entries: Iterable[tuple[str, Entry]]) -> None:
-        rows = [(job, os.fsencode(path), *entry, zlib.crc32(entry.data)) for path, entry in entries]
-        self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    def put(self, job: str, rows: Iterable[tuple[str, Row]]) -> None:
+        values = [(job, os.fsencode(path), *row, zlib.crc32(row.data)) for path, row in rows]
+        self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
     def forget(self, job: str, paths: Iterable[str]) -> None:
         self._execute("DELETE FROM results WHERE job = ? AND path = ?", [(job, os.fsencode(path)) for path in paths])
 
     def prune(self) -> None:
-        """Remove the caches of other workspaces that have not been used for long."""
+        """Remove the caches of other roots that have not been used for long."""
         with contextlib.suppress(OSError):
             os.utime(self.path)
             dated = sorted(((path.stat().st_mtime, path) for path in self.folder.glob("*.sqlite")), reverse=True)
@@ -79,14 +78,14 @@ class Cache:
         with self._lock:
             self._disconnect()
 
-    def _entries(self, condition: str, *values: object) -> dict[str, Entry]:
+    def _rows(self, condition: str, *values: object) -> dict[str, Row]:
         rows = self._execute(
             f"SELECT path, stamp, context, macros_used, data, checksum FROM results WHERE {condition}", [values]
         )
         return {
-            os.fsdecode(row[0]): Entry(*row[1:5])
-            for row in rows
-            if isinstance(row[4], bytes) and zlib.crc32(row[4]) == row[5]
+            os.fsdecode(path): Row(stamp, context, macros_used, data)
+            for path, stamp, context, macros_used, data, checksum in rows
+            if isinstance(data, bytes) and zlib.crc32(data) == checksum
         }
 
     def _execute(self, statement: str, rows: Sequence[tuple[object, ...]]) -> list[Any]:
@@ -95,12 +94,9 @@ class Cache:
         with self._lock:
             try:
                 with self._connection() as database:
-                    cursor = (
-                        database.execute(statement, rows[0])
-                        if len(rows) == 1
-                        else database.executemany(statement, rows)
-                    )
-                    return cursor.fetchall()
+                    if len(rows) == 1:
+                        return database.execute(statement, rows[0]).fetchall()
+                    return database.executemany(statement, rows).fetchall()
             except (sqlite3.Error, OSError, UnicodeError) as error:
                 self._recover(error)
                 return []
@@ -132,6 +128,13 @@ class Cache:
         self._database = None
 
 
+class Caches(dict[str, Cache]):
+    """The cache of each root, opened when it is first asked for."""
+
+    def __missing__(self, root: str) -> Cache:
+        return self.setdefault(root, Cache(root))
+
+
 def _remove(database: Path) -> None:
     for suffix in ("", "-wal", "-shm"):
         Path(f"{database}{suffix}").unlink(missing_ok=True)
@@ -140,7 +143,5 @@ def _remove(database: Path) -> None:
 @cache
 def _code_version() -> int:
     """A checksum of the code that makes the results, so that no change to it can meet a stale cache."""
-    from ... import patterns, providers
-
-    folders = (Path(patterns.__file__).parent, Path(providers.__file__).parent, Path(__file__).parent)
+    folders = (Path(package.__path__[0]) for package in (patterns, providers, server))
     return zlib.crc32(b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))))

@@ -1,139 +1,175 @@
-"""Working out what has changed since the last time, one job at a time."""
+"""Bringing a job up to date: from the cache where that holds, and otherwise by scanning."""
 
-import zlib
-from collections.abc import Callable, Generator, Mapping
-from typing import NamedTuple
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable
 
 import msgspec
 
-from ...patterns.cpp.macros import Macro
-from ...providers.custom import Convention
-from .cache import Cache, Entry
-from .macros import MacroTable, digest
-from .scan import Context, Findings, Job, Task, concerns
+from ...providers.macros import Macro, MacroTable
+from . import jobs
+from .cache import Caches, Row
+from .digests import digest, text_digest
+from .jobs import Findings, Job, Request, Result, Scanner, concerns
+from .listing import Listing
+from .updates import Found, Snapshot
 from .workers import Workers
-
-_FINDINGS = msgspec.msgpack.Decoder(Findings)
-_TABLE = "table"
-_WRITTEN_AT_ONCE = 200
 
 Progress = Callable[[Job, int, int], None]
 
+NOTICEABLE = 60  # files: a job on fewer gets neither workers nor a progress bar
+_MOST_WORKERS = 8  # each takes about 40 MB, and more could not be fed by one process
+_BATCH = 40  # files that a worker is given at once
+_HANDED_OVER_AT_ONCE = 200  # files, which the store takes in within about 20 ms
+_FINDINGS = msgspec.msgpack.Decoder(Findings)
+_DIED = Result(0, msgspec.msgpack.encode(Findings(problem="skipped, because the process that was reading it died")))
+_TABLES = "macro tables"
 
-class Snapshot(NamedTuple):
-    """The files at one moment: each one's stamp, and the text of the unsaved ones."""
 
-    stamps: Mapping[str, str]
-    unsaved: Mapping[str, str]
-    conventions: tuple[Convention, ...] = ()
+class _MacroTables(msgspec.Struct):
+    """A library never sees the project's macros, so its findings serve every workspace."""
 
-
-class Change(NamedTuple):
-    """New findings of one job. A file that is gone has empty ones."""
-
-    job: Job
-    findings: dict[str, Findings]
+    of_projects: MacroTable = msgspec.field(default_factory=MacroTable)
+    of_libraries: MacroTable = msgspec.field(default_factory=MacroTable)
 
 
 class Indexer:
-    def __init__(self, cache: Cache, progress: Progress) -> None:
-        self.cache = cache
-        self.table = MacroTable()
-        self.workers = Workers()
-        self._progress = progress
-        self._done: dict[Job, dict[str, tuple[str, int, int]]] = {job: {} for job in Job}
+    def __init__(self, caches: Caches, progress: Progress) -> None:
+        self.workers = Workers(_MOST_WORKERS, jobs.__name__)
+        self._caches, self._progress = caches, progress
+        self._snapshot = Snapshot(0, Listing(), {}, {})
+        self._pending: dict[Job, set[str]] = {
+            job: set() for job in (Job.MACROS, Job.BINDINGS, Job.PYTHON, Job.OUTLINES)
+        }
         self._macros: dict[str, list[Macro]] = {}
-        self._headers_digest: str | None = None
+        self._tables: _MacroTables | None = None
+        self._tables_are_due = True
+        self._outlined_with_bindings: set[str] = set()
 
-    def run(self, job: Job, snapshot: Snapshot) -> Generator[Change]:
-        """Bring `job` up to date. It may be closed after any change, and goes on from there the next time."""
-        if job is Job.SUMMARIES:
-            yield from self._summarise(snapshot)
-            return
+    def follow(self, snapshot: Snapshot) -> None:
+        earlier, self._snapshot = self._snapshot.listing, snapshot
+        listing = snapshot.listing
+        same_context = (listing.patterns, listing.libraries) == (earlier.patterns, earlier.libraries)
+        paths = snapshot.changed if same_context else snapshot.changed.union(snapshot.stamps)
+        for job, pending in self._pending.items():
+            pending.update(path for path in paths if concerns(job, path))
+        self._tables_are_due |= any(concerns(Job.MACROS, path) for path in paths)
+
+    def is_done(self, job: Job) -> bool:
+        if job is Job.PYTHON:
+            return not self._pending[job]
+        return not (self._tables_are_due or self._pending[Job.BINDINGS] or self._pending[job])
+
+    def run(self, job: Job) -> Generator[Found]:
+        """It may be closed after any step, and goes on from there the next time."""
         if job is not Job.PYTHON:
-            yield from self._collect_macros(snapshot)
-        yield from self._update(job, snapshot, digest((job is Job.PYTHON or self.table.digest, snapshot.conventions)))
+            yield from self._collect_macros()
+            yield from self._update(Job.BINDINGS)
+        if job is Job.OUTLINES:
+            # A file with bindings was outlined while it was parsed for them.
+            outlined = self._pending[job] & self._outlined_with_bindings
+            self._pending[job] -= outlined
+            yield Found(job, {path: Findings() for path in outlined})
+        yield from self._update(job)
 
-    def _collect_macros(self, snapshot: Snapshot) -> Generator[Change]:
-        headers = sorted((path, stamp) for path, stamp in snapshot.stamps.items() if concerns(Job.MACROS, path))
-        stamp = str(zlib.crc32(repr(headers).encode(errors="replace")))
-        if stamp == self._headers_digest:
+    def _collect_macros(self) -> Generator[Found]:
+        if not self._tables_are_due:
             return
-        if (entry := self.cache.get(_TABLE, "")) and entry.stamp == stamp:
-            table = msgspec.msgpack.decode(entry.data, type=MacroTable)
+        snapshot = self._snapshot
+        cache = self._caches[snapshot.listing.main_root]
+        headers = sorted(item for item in snapshot.stamps.items() if concerns(Job.MACROS, item[0]))
+        stamp = str(text_digest(repr((headers, sorted(snapshot.listing.libraries)))))
+        if (row := cache.get(_TABLES, "")) and row.stamp == stamp:
+            tables = msgspec.msgpack.decode(row.data, type=_MacroTables)
         else:
-            for change in self._update(Job.MACROS, snapshot, 0):
-                self._macros |= {path: findings.macros for path, findings in change.findings.items()}
-                yield Change(Job.MACROS, {})
-            table = MacroTable.of(self._macros)
+            for found in self._update(Job.MACROS):
+                self._macros |= {path: findings.macros for path, findings in found.findings.items()}
+                yield Found(Job.MACROS, {})
+            of_libraries = {path: macros for path, macros in self._macros.items() if self._is_in_library(path)}
+            tables = _MacroTables(MacroTable.of(self._macros), MacroTable.of(of_libraries))
             if not snapshot.unsaved:
-                self.cache.put(_TABLE, [("", Entry(stamp, 0, 0, msgspec.msgpack.encode(table)))])
-        self._headers_digest = stamp
-        if table.digest != self.table.digest:
-            self.table = table
+                cache.put(_TABLES, [("", Row(stamp, 0, 0, msgspec.msgpack.encode(tables)))])
+        if self._tables and tables != self._tables:
+            for job in (Job.BINDINGS, Job.OUTLINES):
+                self._pending[job].update(path for path in snapshot.stamps if concerns(job, path))
+        self._tables, self._tables_are_due = tables, False
 
-    def _update(self, job: Job, snapshot: Snapshot, context: int) -> Generator[Change]:
-        done, stamps = self._done[job], snapshot.stamps
-        if gone := done.keys() - stamps.keys():
-            self.cache.forget(job, gone)
-            for path in gone:
-                del done[path]
-            yield Change(job, {path: Findings() for path in gone})
-        stale = [
-            path for path, stamp in stamps.items() if done.get(path, ())[:2] != (stamp, context) and concerns(job, path)
+    def _update(self, job: Job) -> Generator[Found]:
+        by_root: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(self._pending[job]):
+            by_root[self._snapshot.listing.root_of(path) or ""].append(path)
+        for root, paths in by_root.items():
+            yield from self._update_root(job, root, paths)
+
+    def _update_root(self, job: Job, root: str, paths: list[str]) -> Generator[Found]:
+        stamps, unsaved = self._snapshot.stamps, self._snapshot.unsaved
+        scanner = self._scanner(job, root)
+        context = digest((scanner.macros, scanner.patterns))
+        cached = self._cached(job, root, paths)
+        if gone := [path for path in paths if path not in stamps]:
+            self._caches[root].forget(job.name, gone)
+            yield self._accept(job, {path: Findings() for path in gone})
+        valid = [path for path, row in cached.items() if row.context == context]
+        for first in range(0, len(valid), _HANDED_OVER_AT_ONCE):
+            yield self._decoded(job, [(path, cached[path]) for path in valid[first : first + _HANDED_OVER_AT_ONCE]])
+        requests = [
+            Request(path, unsaved.get(path), cached[path].macros_used if path in cached else None)
+            for path in paths
+            if path in self._pending[job]
         ]
-        if len(stale) > 50 or not done:
-            cached = self.cache.all(job)
-            self.cache.forget(job, cached.keys() - stamps.keys())
-        else:
-            cached = {path: entry for path in stale if (entry := self.cache.get(job, path))}
-        cached = {path: cached[path] for path in stale if path in cached and cached[path].stamp == stamps[path]}
-        yield self._accept(job, [(path, entry) for path, entry in cached.items() if entry.context == context])
-        tasks = [
-            Task(path, snapshot.unsaved.get(path), cached[path].macros_used if path in cached else None)
-            for path in stale
-            if path not in cached or cached[path].context != context
-        ]
-        for entries in self._compute(job, tasks, snapshot, context, cached):
-            yield self._accept(job, entries)
-
-    def _accept(self, job: Job, entries: list[tuple[str, Entry]]) -> Change:
-        self._done[job] |= {path: entry[:3] for path, entry in entries}
-        return Change(job, {path: _FINDINGS.decode(entry.data) for path, entry in entries})
-
-    def _summarise(self, snapshot: Snapshot) -> Generator[Change]:
-        """Summaries go to the cache only. The resolver takes them from there as it needs them."""
-        done, stamps = self._done[Job.SUMMARIES], snapshot.stamps
-        if not done:
-            done |= {path: (stamp, 0, 0) for path, stamp in self.cache.stamps(Job.SUMMARIES).items()}
-            self.cache.forget(Job.SUMMARIES, done.keys() - stamps.keys())
-        stale = [
-            path for path, stamp in stamps.items() if done.get(path) != (stamp, 0, 0) and concerns(Job.SUMMARIES, path)
-        ]
-        tasks = [Task(path) for path in stale if path not in snapshot.unsaved]
-        for entries in self._compute(Job.SUMMARIES, tasks, snapshot, 0, {}):
-            done |= {path: entry[:3] for path, entry in entries}
-            yield Change(Job.SUMMARIES, {})
-
-    def _compute(
-        self, job: Job, tasks: list[Task], snapshot: Snapshot, context: int, earlier: Mapping[str, Entry]
-    ) -> Generator[list[tuple[str, Entry]]]:
-        unwritten: list[tuple[str, Entry]] = []
-        finished = 0
-        batches = self.workers.run(job, tasks, Context(self.table, snapshot.conventions))
-        try:
+        with contextlib.closing(self._scan(scanner, requests)) as batches:
             for batch in batches:
-                entries = [
-                    (path, Entry(snapshot.stamps[path], context, used, earlier[path].data if data is None else data))
-                    for path, used, data in batch
-                ]
-                unwritten += (entry for entry in entries if entry[0] not in snapshot.unsaved)
-                if len(unwritten) >= _WRITTEN_AT_ONCE:
-                    self.cache.put(job, unwritten)
-                    unwritten = []
-                finished += len(batch)
-                self._progress(job, finished, len(tasks))
-                yield entries
-        finally:
-            batches.close()
-            self.cache.put(job, unwritten)
+                rows = {
+                    path: Row(stamps[path], context, result.macros_used, result.data or cached[path].data)
+                    for path, result in batch.items()
+                }
+                lasting = (path for path in rows if path not in unsaved and batch[path] is not _DIED)
+                self._caches[root].put(job.name, [(path, rows[path]) for path in lasting])
+                yield self._decoded(job, rows.items())
+
+    def _scanner(self, job: Job, root: str) -> Scanner:
+        listing = self._snapshot.listing
+        if job is Job.MACROS:
+            return Scanner(job, MacroTable())
+        if job is Job.PYTHON or self._tables is None:
+            return Scanner(job, MacroTable(), listing.patterns)
+        macros = self._tables.of_libraries if root in listing.libraries else self._tables.of_projects
+        return Scanner(job, macros, listing.patterns)
+
+    def _cached(self, job: Job, root: str, paths: list[str]) -> dict[str, Row]:
+        """The rows that were made from these files as they are now."""
+        cache, stamps = self._caches[root], self._snapshot.stamps
+        if len(paths) < NOTICEABLE:
+            rows = {path: row for path in paths if (row := cache.get(job.name, path))}
+        else:
+            rows = cache.all(job.name)
+            cache.forget(job.name, rows.keys() - stamps.keys())
+        return {path: rows[path] for path in paths if path in rows and rows[path].stamp == stamps.get(path)}
+
+    def _scan(self, scanner: Scanner, requests: list[Request]) -> Generator[dict[str, Result]]:
+        if len(requests) < NOTICEABLE:
+            yield from ({request.path: scanner(request)} for request in requests)
+            return
+        # Neighbouring files cost alike, so each batch takes from all over the list.
+        count, done = -(-len(requests) // _BATCH), 0
+        with contextlib.closing(
+            self.workers.run(scanner, [requests[first::count] for first in range(count)])
+        ) as batches:
+            for batch in batches:
+                done += len(batch)
+                self._progress(scanner.job, done, len(requests))
+                yield {request.path: result or _DIED for request, result in batch}
+
+    def _decoded(self, job: Job, rows: Iterable[tuple[str, Row]]) -> Found:
+        return self._accept(job, {path: _FINDINGS.decode(row.data) for path, row in rows})
+
+    def _accept(self, job: Job, findings: dict[str, Findings]) -> Found:
+        self._pending[job].difference_update(findings)
+        if job is Job.BINDINGS:
+            self._outlined_with_bindings.difference_update(findings)
+            self._outlined_with_bindings.update(path for path, found in findings.items() if found.outline)
+        return Found(job, findings)
+
+    def _is_in_library(self, path: str) -> bool:
+        listing = self._snapshot.listing
+        return bool(listing.libraries) and listing.root_of(path) in listing.libraries

@@ -4,18 +4,16 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...patterns.expression import pattern
 from ...patterns.limits import UnusableFile
-from ...providers.custom import Convention
-from ..paths import VENDOR_FOLDERS, is_within, language
+from ...providers import UserPattern, renamed_packages
+from ..paths import VENDOR_FOLDERS, is_within
 from .ignore import Rules
+from .jobs import is_read
 from .reading import read_text, stamp_of
 from .settings import Settings, SettingsError, load_settings
 
 IGNORE_FILE = ".gitignore"
 PROJECT_FILES = ("setup.py", "pyproject.toml")
-_PACKAGE_TABLE = pattern(r"""package[-_]dir (?: ["']? \s*+ [=:] \s*+ \{ | \] ) ( [^}\[]*+ )""")
-_PACKAGE_ENTRY = pattern(r"""(?<![\w.]) (\w++) (?: ["'] \s*+ [=:] | \s*+ = ) \s*+ ["'] ([\w./-]++) ["']""")
 _NEVER_SOURCES = frozenset(("node_modules", "__pycache__", "site-packages", "dist-packages"))
 _NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
 _BUILD_COPIES = ("lib", "bdist.", "temp.")
@@ -23,12 +21,14 @@ _BUILD_COPIES = ("lib", "bdist.", "temp.")
 
 @dataclass
 class Listing:
-    """`files` maps each path to a stamp that changes with its text. `roots` has the extra ones last.
+    """`files` maps each path to a stamp that changes with its text.
 
-    `packages` has the folders that are installed under another name than their own, with that name.
+    `roots` has the user's projects first, and then the `libraries`. `packages` has the folders that are installed
+    under another name than their own, with that name.
     """
 
     roots: dict[str, Settings] = field(default_factory=dict[str, Settings])
+    libraries: set[str] = field(default_factory=set[str])
     files: dict[str, str] = field(default_factory=dict[str, str])
     folders: set[str] = field(default_factory=set[str])
     python_paths: list[str] = field(default_factory=list[str])
@@ -36,8 +36,12 @@ class Listing:
     errors: list[str] = field(default_factory=list[str])
 
     @property
-    def conventions(self) -> tuple[Convention, ...]:
-        return tuple(dict.fromkeys(convention for settings in self.roots.values() for convention in settings.patterns))
+    def patterns(self) -> tuple[UserPattern, ...]:
+        return tuple(dict.fromkeys(pattern for settings in self.roots.values() for pattern in settings.patterns))
+
+    @property
+    def main_root(self) -> str:
+        return next(iter(self.roots), "")
 
     @property
     def layout(self) -> object:
@@ -45,7 +49,10 @@ class Listing:
         return self.roots, self.python_paths, self.packages
 
     def root_of(self, path: str) -> str | None:
-        return next((root for root in self.roots if is_within(path, root)), None)
+        for root in self.roots:
+            if is_within(path, root):
+                return root
+        return None
 
     def relative(self, path: str) -> str:
         root = self.root_of(path)
@@ -63,10 +70,11 @@ def list_files(folders: Iterable[str], editor: Settings) -> Listing:
     for folder, settings in list(listing.roots.items()):
         listing.python_paths += (_resolved(folder, path) for path in settings.python_paths)
         for path in settings.extra_roots:
-            if os.path.isdir(extra := _resolved(folder, path)):
-                listing.roots.setdefault(extra, Settings(exclude=settings.exclude))
-            else:
+            if not os.path.isdir(library := _resolved(folder, path)):
                 listing.errors.append(f"{folder}: `extra-roots` names {path}, which is not a folder")
+            elif library not in listing.roots:
+                listing.roots[library] = Settings(exclude=settings.exclude)
+                listing.libraries.add(library)
     walker = _Walker(listing)
     for root, settings in listing.roots.items():
         walker.walk(root, settings)
@@ -75,10 +83,12 @@ def list_files(folders: Iterable[str], editor: Settings) -> Listing:
 
 
 def _renamed_packages(root: str) -> dict[str, str]:
-    """From setuptools' `package_dir={"kiln": "lib"}`, or the table `package-dir` in `pyproject.toml`."""
-    tables = (table for name in PROJECT_FILES for table in _PACKAGE_TABLE.findall(_text(os.path.join(root, name))))
-    pairs = (pair for table in tables for pair in _PACKAGE_ENTRY.findall(table))
-    return {_resolved(root, folder): name for name, folder in pairs if os.path.basename(folder) != name}
+    found: dict[str, str] = {}
+    for file in PROJECT_FILES:
+        for name, folder in renamed_packages(file, _text(os.path.join(root, file))).items():
+            if os.path.basename(folder) != name:
+                found[_resolved(root, folder)] = name
+    return found
 
 
 def _resolved(folder: str, path: str) -> str:
@@ -119,7 +129,7 @@ class _Walker:
             for name, entry in entries.items():
                 try:
                     is_folder = entry.is_dir()
-                    if not (is_folder or (language(entry.path) and entry.is_file())):
+                    if not (is_folder or (is_read(entry.path) and entry.is_file())):
                         continue
                     if (entry.is_symlink() and self._leads_inside(entry.path)) or exclude.verdict(
                         folder, name, is_folder

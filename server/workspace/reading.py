@@ -11,13 +11,18 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def read_text(path: str) -> str:
+    return read_stamped(path)[0]
+
+
+def read_stamped(path: str) -> tuple[str, str]:
+    """The text, and the stamp that the file had once it was read."""
     try:
         with open(path, "rb", buffering=0, opener=lambda name, _: os.open(name, _FLAGS)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise UnusableFile("it is not a regular file")
             check_size(status.st_size)
-            return decode(file.readall())
+            return decode(file.readall()), stamp_of(os.fstat(file.fileno()))
     except OSError as error:
         raise UnusableFile(f"it cannot be read: {error.strerror}") from None
 
@@ -25,6 +30,10 @@ def read_text(path: str) -> str:
 def check_size(size: int) -> None:
     if size > FILE_BYTES:
         raise UnusableFile(f"it is larger than the limit of {FILE_BYTES // 2**20} MB")
+
+
+def size_in(stamp: str) -> int:
+    return int(stamp.partition(":")[0])
 
 
 def stamp_of(status: os.stat_result) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from ...patterns.limits import UnusableFile
-from ...providers.custom import Convention
+from ...providers import UserPattern
 from .reading import read_text
 
 FILES = ("bindnav.toml", "pyproject.toml")
@@ -23,7 +23,7 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
     include: tuple[str, ...] = ()
     extra_roots: tuple[str, ...] = ()
     python_paths: tuple[str, ...] = ()
-    patterns: tuple[Convention, ...] = ()
+    patterns: tuple[UserPattern, ...] = ()
 
     def __add__(self, other: "Settings") -> "Settings":
         """Every setting is a list, so two sources add up."""

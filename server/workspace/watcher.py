@@ -7,9 +7,9 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from ..paths import language
 from . import settings
-from .listing import IGNORE_FILE
+from .jobs import is_read
+from .listing import IGNORE_FILE, Listing
 from .workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -52,6 +52,9 @@ class Watcher(events.FileSystemEventHandler):
         if new:
             self._workspace.disk_changed()  # for whatever happened between the listing and the watch
 
+    def stop(self) -> None:
+        self._observer.stop()
+
     def is_blind(self) -> bool:
         return None in self._watches.values()
 
@@ -61,15 +64,16 @@ class Watcher(events.FileSystemEventHandler):
             workspace.disk_changed()
             return
         for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
-            folder, name = os.path.split(path)
             if path in listing.files and not event.is_directory:
                 workspace.disk_changed(path)
-            elif (
-                path in listing.folders
-                or not workspace.is_listed
-                or (
-                    folder in listing.folders
-                    and (event.is_directory or language(path) or name in _DECIDE_THE_LISTING or os.path.islink(path))
-                )
-            ):
+            elif not workspace.is_listed or _may_change(listing, path, event.is_directory):
                 workspace.disk_changed()
+
+
+def _may_change(listing: Listing, path: str, is_folder: bool) -> bool:
+    """Whether an event on a path that is no listed file may change which files there are."""
+    folder, name = os.path.split(path)
+    if path in listing.folders:
+        return True
+    matters = is_folder or is_read(path) or name in _DECIDE_THE_LISTING or os.path.islink(path)
+    return matters and folder in listing.folders

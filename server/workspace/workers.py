@@ -1,7 +1,11 @@
-"""Running jobs on all cores.
+"""Running a function over many files, on all cores.
 
 The workers are plain child processes with pipes of their own. They cannot touch the protocol's descriptors, they end
 when this process does, and one that dies costs only the file that killed it.
+
+The pools of pebble and loky took 0.3 s to give a first result where this takes 0.06 s, and used 0.5 s more of the
+processor, which is a seventh of a cold start on PyTorch. Both leave helper processes behind when they are shut down,
+and loky's import modules from the current folder, which may be the workspace.
 """
 
 import contextlib
@@ -10,105 +14,130 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
-import msgspec
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
-from .macros import MacroTable
-from .scan import NOTICEABLE, Context, Findings, Job, Result, Task, run
+_NICENESS = 5
 
-_BATCH = 40
-_MOST_WORKERS = 16
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, preloaded: str) -> None:
         # -P keeps the current folder, which may be the workspace, off the module path.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        self._context: Context | None = None
+        command = [sys.executable, "-P", "-m", __name__, preloaded]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._function: object = None
 
-    def run(self, job: Job, tasks: list[Task], context: Context) -> list[Result]:
-        assert self.process.stdin and self.process.stdout
-        pickle.dump((job, tasks, None if context is self._context else context), self.process.stdin)
-        self.process.stdin.flush()
-        self._context = context
-        return pickle.load(self.process.stdout)
+    def run(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """The function, with all that it holds, is sent once."""
+        assert self._process.stdin and self._process.stdout
+        pickle.dump((None if function is self._function else function, items), self._process.stdin)
+        self._process.stdin.flush()
+        self._function = function
+        return pickle.load(self._process.stdout)
 
-    def stop(self) -> None:
-        self.process.kill()
-        with contextlib.suppress(OSError), self.process:
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def close(self) -> None:
+        self._process.kill()
+        with contextlib.suppress(OSError), self._process:
             pass
 
 
 class Workers:
-    """Starts processes when there is enough to do, and keeps them until `stop`."""
+    """At most `most` processes, which import the module `preloaded` as they start, and stay until `stop`."""
 
-    def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._count = min(cores, _MOST_WORKERS)
+    def __init__(self, most: int, preloaded: str) -> None:
+        self._count = min(cores(), most)
+        self._preloaded = preloaded
         self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        self._busy: set[_Worker] = set()
+        self._is_aborted = False
 
-    def run(self, job: Job, tasks: list[Task], context: Context) -> Generator[list[Result]]:
-        """Batches of results, in any order. Closing the generator drops the batches that have not begun."""
-        if len(tasks) < NOTICEABLE:
-            yield from ([run(job, task, context)] for task in tasks)
-            return
-        count = -(-len(tasks) // (_BATCH // 4 if job is Job.SUMMARIES else _BATCH))
+    def start(self) -> None:
+        """Ahead of the work, so that they are ready when it comes."""
+        with contextlib.suppress(OSError):
+            for _ in range(self._count - self._idle.qsize()):
+                self._idle.put(_Worker(self._preloaded))
+
+    def run(
+        self, function: Callable[[Item], Outcome], batches: Sequence[Sequence[Item]]
+    ) -> Generator[list[tuple[Item, Outcome | None]]]:
+        """Each batch as it is done, with None for an item whose process died. Closing drops the batches not begun."""
         threads = ThreadPoolExecutor(self._count)
         try:
-            # Neighbouring files cost alike, so each batch takes from all over the list.
-            futures = (threads.submit(self._batch, job, tasks[first::count], context) for first in range(count))
+            futures = (threads.submit(self._run_batch, function, batch) for batch in batches)
             yield from (future.result() for future in as_completed(futures))
         finally:
             threads.shutdown(cancel_futures=True)
 
     def stop(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().stop()
+        with contextlib.suppress(Empty):
+            while True:
+                self._idle.get_nowait().close()
 
-    def _batch(self, job: Job, tasks: list[Task], context: Context) -> list[Result]:
+    def abort(self) -> None:
+        """Stop for good, in the middle of the work too. Any thread may call this."""
+        self._is_aborted = True
+        for worker in list(self._busy):
+            worker.kill()
+        self.stop()
+
+    def _run_batch(
+        self, function: Callable[[Item], Outcome], items: Sequence[Item]
+    ) -> list[tuple[Item, Outcome | None]]:
+        if self._is_aborted:
+            return []
+        try:
+            worker = self._take()
+        except OSError:  # no process can be started
+            return [(item, function(item)) for item in items]
+        try:
+            outcomes = worker.run(function, items)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            worker.close()
+            if len(items) == 1:
+                return [(items[0], None)]
+            return [pair for item in items for pair in self._run_batch(function, [item])]
+        finally:
+            self._busy.discard(worker)
+        self._idle.put(worker)
+        return list(zip(items, outcomes, strict=True))
+
+    def _take(self) -> _Worker:
         try:
             worker = self._idle.get_nowait()
         except Empty:
-            try:
-                worker = _Worker()
-            except OSError:
-                return [run(job, task, context) for task in tasks]
-        try:
-            results = worker.run(job, tasks, context)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            worker.stop()
-            if len(tasks) > 1:
-                return [result for task in tasks for result in self._batch(job, [task], context)]
-            problem = Findings(problem="skipped, because the process that was reading it died")
-            return [Result(tasks[0].path, 0, b"" if job is Job.SUMMARIES else msgspec.msgpack.encode(problem))]
-        self._idle.put(worker)
-        return results
+            worker = _Worker(self._preloaded)
+        self._busy.add(worker)
+        return worker
 
 
-def _requests() -> Iterator[tuple[Job, list[Task], Context | None]]:
-    with contextlib.suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            yield pickle.load(sys.stdin.buffer)
-
-
-def _serve() -> None:
+def _serve(preloaded: str) -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.set_threshold(50_000)
     if sys.platform != "win32":
-        os.nice(5)
-    context = Context(MacroTable())
-    with contextlib.suppress(BrokenPipeError, KeyboardInterrupt):
-        for job, tasks, new_context in _requests():
-            context = new_context or context
-            pickle.dump([run(job, task, context) for task in tasks], replies)
+        os.nice(_NICENESS)
+    function: Any = None
+    with contextlib.suppress(EOFError, pickle.UnpicklingError, BrokenPipeError, KeyboardInterrupt):
+        __import__(preloaded)
+        while True:
+            new_function, items = pickle.load(sys.stdin.buffer)
+            function = new_function or function
+            pickle.dump([function(item) for item in items], replies)
             replies.flush()
     os._exit(0)
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(sys.argv[1])

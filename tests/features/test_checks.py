@@ -1,7 +1,6 @@
 import pytest
 from bindnav.server.checks.findings import DEFAULT_RULES
-from bindnav.server.checks.run import check, check_files
-from bindnav.server.features.dump import dump
+from bindnav.server.checks.run import Checker
 
 MODULE = """
     --- module.cpp
@@ -20,10 +19,10 @@ MODULE = """
 
 
 def findings(project, rules=DEFAULT_RULES, earlier=None):
-    found = project.navigator.ask(lambda p: check(p, rules, earlier))
+    found = project.about_project(lambda p: Checker(p).everything(rules, earlier))
     if rules is DEFAULT_RULES and not earlier:
-        by_file = project.navigator.ask(lambda p: dict(check_files(p, map(project.path, project.files))))
-        assert sorted(finding for each in by_file.values() for finding in each) == found, "the editor disagrees"
+        by_file = project.about_project(lambda p: [Checker(p).in_file(project.path(name)) for name in project.files])
+        assert sorted(finding for each in by_file for finding in each) == found, "the editor disagrees"
     return found
 
 
@@ -127,7 +126,7 @@ def test_a_missing_op(sample):
 
 
 def test_changes_since_a_dump(sample):
-    earlier = sample(OPS.format(arguments="int a", cool="cool", kernel="cool")).navigator.ask(dump)
+    earlier = sample(OPS.format(arguments="int a", cool="cool", kernel="cool")).dump()
     assert findings(sample(OPS.format(arguments="int  a", cool="cool", kernel="cool")), earlier=earlier) == []
     changed = sample(
         OPS.format(arguments="int a, int b", cool="chill", kernel="chill").replace('m.def("dry", &dry);', "")
@@ -137,3 +136,69 @@ def test_changes_since_a_dump(sample):
         "`torch.ops.kiln.dry` was removed",
         "`torch.ops.kiln.fire` was `(int a) -> ()` and is `(int a, int b) -> ()`",
     ]
+
+
+EDITED = MODULE.format(native="add_more(m);", python="core.cool(), kiln.cool(), core.Shelf.tilt") + (
+    "    --- more.cpp\n    void add_more(Handle h) {}\n    --- extras.py\n    setattr(other, name, 1)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("module.cpp", '"fire"', '"cool"'),
+        ("more.cpp", "add_more", "add_less"),
+        ("extras.py", "other", "Shelf"),
+        ("extras.py", "setattr(other, name, 1)", "import kiln\nkiln.cool = 1"),
+        ("app.py", "core.cool()", "core.Shelf.__dict__.update(more)"),
+        ("kiln/__init__.py", "import *", "import *\ndef __getattr__(name): ..."),
+    ],
+)
+def test_a_checker_follows_an_edit_and_its_undoing(sample, name, old, new):
+    project = sample(EDITED)
+    checker = project.about_project(Checker)
+
+    def kept_findings():
+        found = project.about_project(lambda _: checker.in_file(project.path("app.py")))
+        assert found == project.about_project(lambda _: checker.everything(DEFAULT_RULES)) == findings(project)
+        return found
+
+    before = kept_findings()
+    project.navigator.set_document(project.path(name), project.files[name].replace(old, new))
+    assert kept_findings() != before
+    project.navigator.set_document(project.path(name), None)
+    assert kept_findings() == before
+
+
+class Stopped(Exception):
+    pass
+
+
+def test_a_checker_may_be_stopped_at_any_lookup(sample, monkeypatch):
+    project = sample(EDITED)
+    expected = findings(project)
+
+    def is_stopped(tracker, checker, lookups):
+        remaining, require = iter(range(lookups)), tracker.require
+
+        def require_or_stop(job):
+            if next(remaining, None) is None:
+                raise Stopped
+            require(job)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(tracker, "require", require_or_stop)
+            try:
+                checker.in_file(project.path("app.py"))
+            except Stopped:
+                return True
+        return False
+
+    def stop_ever_later(p):
+        lookups = 0
+        while is_stopped(p.store.tracker, checker := Checker(p), lookups):
+            assert checker.in_file(project.path("app.py")) == expected
+            lookups += 1
+        return lookups
+
+    assert project.about_project(stop_ever_later) > 0

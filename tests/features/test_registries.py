@@ -105,4 +105,4 @@ def test_a_registrar_in_a_dependency(sample):
             hooks.regi│ster(key, value)
     """)
     (place,) = user.ask(jumps.implementation)
-    assert user.workspace.sources.text(place.path)[place.span[0] - 7 :].startswith("return ALL[")
+    assert user.text(place.path)[place.span[0] - 7 :].startswith("return ALL[")

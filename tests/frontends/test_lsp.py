@@ -10,7 +10,6 @@ from bindnav.server.lsp.protocol import Protocol
 from lsp_client import PATIENCE
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
-from pygls.workspace import Workspace
 
 FIRE = 'module.cpp: m.def("«fire»'
 BINDING = 'PYBIND11_MODULE(_core, m) {{ m.def("{}", &f); }}\n'
@@ -198,20 +197,43 @@ def test_progress_is_shown_and_no_worker_stays(launch, kiln):
     assert workers == []
 
 
-def test_a_request_can_be_cancelled(launch, kiln):
-    many_files(kiln)
+def begin_long_search(launch, kiln):
+    """It takes many seconds. The files are open, since the uses in unsaved ones are never stored."""
     client = launch().start(kiln)
-    number = client.begin("textDocument/references", client.at(kiln / "studio.py", "kiln.fi│re"))
-    client.notify("$/cancelRequest", {"id": number})
-    assert client.reply(number)["error"]["code"] == -32800
+    for number in range(10):
+        client.edit(kiln / f"long{number}.py", "import kiln\n" + "kiln.fire()\n" * 20_000)
+    assert client.ask("references", kiln / "studio.py", "shelf.a│dd")
+    search = client.begin("textDocument/references", client.at(kiln / "studio.py", "kiln.fi│re"))
     assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
+    assert search not in [message.get("id") for message in client.notifications], "the jump waited for the search"
+    return client, search
+
+
+def test_a_long_search_holds_up_no_jump_and_can_be_cancelled(launch, kiln):
+    client, search = begin_long_search(launch, kiln)
+    client.notify("$/cancelRequest", {"id": search})
+    assert client.reply(search)["error"]["code"] == -32800
+
+
+def test_a_search_is_refused_once_its_document_changes(launch, kiln):
+    client, search = begin_long_search(launch, kiln)
+    client.edit(kiln / "studio.py", "\n" + (kiln / "studio.py").read_text())
+    assert client.reply(search)["error"]["code"] == -32801
+
+
+def test_a_lens_follows_its_binding_through_an_edit(launch, kiln):
+    client, module = launch().start(kiln), kiln / "src/module.cpp"
+    client.notification("bindnav/status")
+    *_, fire = client.request("textDocument/codeLens", {"textDocument": {"uri": module.as_uri()}})
+    client.edit(module, "\n\n" + module.read_text().replace('m.def("fire"', 'm.def("cool", &cool); m.def("fire"'))
+    assert client.request("codeLens/resolve", fire)["command"]["title"] == "2 Python uses"
 
 
 def test_workspace_code_is_never_imported(launch, kiln):
     many_files(kiln)
     for name in ("regex.py", "msgspec.py", "pickle.py"):
         (kiln / "src" / name).write_text(f"open({str(kiln / 'ran')!r}, 'w')")
-    client = launch(cwd=kiln / "src", env=os.environ | {"PYTHONSAFEPATH": "1"}).start(kiln)
+    client = launch(cwd=kiln / "src").start(kiln)
     assert client.ask("definition", kiln / "studio.py", "kiln.fi│re") == [FIRE]
     assert not (kiln / "ran").exists()
 
@@ -281,10 +303,9 @@ def test_plain_python_hover_and_lenses_do_not_wait_for_the_index(launch, kiln):
     assert native not in [message.get("id") for message in client.notifications]
 
 
-def test_nothing_is_kept_of_a_notification():
-    protocol = LanguageServer("test", "1", protocol_cls=Protocol).protocol
-    protocol._workspace = Workspace(None)
-    document = types.TextDocumentItem("file:///a.py", "python", 1, "")
-    protocol.handle_message(types.DidOpenTextDocumentNotification(types.DidOpenTextDocumentParams(document)))
-    assert list(protocol.workspace.text_documents) == ["file:///a.py"]
-    assert protocol._request_futures == {}
+def test_nothing_is_kept_of_a_key():
+    protocol, opened = LanguageServer("test", "1", protocol_cls=Protocol).protocol, []
+    protocol.is_initialized, protocol.own_handlers[types.TEXT_DOCUMENT_DID_OPEN] = True, opened.append
+    params = types.DidOpenTextDocumentParams(types.TextDocumentItem("file:///a.py", "python", 1, ""))
+    protocol.handle_message(types.DidOpenTextDocumentNotification(params))
+    assert (opened, protocol._request_futures) == ([params], {})

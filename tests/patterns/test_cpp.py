@@ -1,7 +1,7 @@
 import pytest
 from bindnav.patterns.cpp.brackets import Brackets
 from bindnav.patterns.cpp.expand import Shared
-from bindnav.patterns.cpp.mask import mask
+from bindnav.patterns.cpp.mask import definitions, mask
 from bindnav.patterns.cpp.source import NativeSource
 from bindnav.patterns.limits import UnusableFile
 from hypothesis import given
@@ -41,6 +41,19 @@ def test_masking_keeps_live_code_in_place_and_hides_the_rest(pieces):
 @given(st.text("\"'/*\\\n#R(){}if0 else"))
 def test_masking_any_text_keeps_its_length(text):
     assert len(mask(text).code) == len(text)
+
+
+@given(
+    st.lists(st.sampled_from([*LIVE, *DEAD, "\n#define A 1", "\n\n", "/*", "*/", "\\\n", "\n#if 0\n", "\n#endif\n"]))
+)
+def test_definitions_are_those_of_the_whole_file(pieces):
+    text = " ".join(pieces)
+    assert definitions(text) == mask(text).directives
+
+
+def test_a_definition_goes_on_after_a_comment_with_a_blank_line():
+    (directive,) = definitions("#define A 1 /*\n\n*/ + 2\n\nint a;")
+    assert directive.text.split() == ["A", "1", "+", "2"]
 
 
 @given(st.lists(nested, min_size=1))

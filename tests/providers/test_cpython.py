@@ -1,5 +1,4 @@
 import pytest
-from bindnav.server.features.dump import dump
 
 MODULE = 'static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln", NULL, -1, functions};'
 
@@ -250,7 +249,7 @@ def test_sources_that_include_one_another(navigate, sample):
         from _kiln import fi│re
     """
     navigate.implementation(files)
-    assert "_kiln.HOT" in [binding.name for binding in sample(files).navigator.ask(dump).bindings]
+    assert "_kiln.HOT" in [binding.name for binding in sample(files).dump().bindings]
 
 
 @pytest.mark.parametrize(
@@ -289,7 +288,7 @@ def test_the_arms_of_a_conditional_fill_the_same_fields(sample):
         #endif
           functions};
     """)
-    assert [binding.name for binding in project.navigator.ask(dump).bindings] == ["_kiln", "_kiln.fire"]
+    assert [binding.name for binding in project.dump().bindings] == ["_kiln", "_kiln.fire"]
 
 
 @pytest.mark.parametrize(

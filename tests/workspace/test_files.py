@@ -1,16 +1,20 @@
+import contextlib
 import os
 import resource
+import signal
 import sqlite3
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
+from bindnav.providers import scanning
+from bindnav.providers.macros import MacroTable
 from bindnav.server.features import jumps
-from bindnav.server.workspace import scan, workers
+from bindnav.server.workspace import jobs, workers
 from bindnav.server.workspace.listing import list_files
-from bindnav.server.workspace.macros import MacroTable
 from bindnav.server.workspace.settings import Settings
 
 FIRE = "src/module.cpp:17:10: kiln._core.fire\n"
@@ -127,8 +131,8 @@ def test_a_file_past_a_limit_is_skipped_with_one_warning(bindnav, kiln, name, te
 
 
 def test_a_failing_provider_costs_its_own_bindings_in_that_file(sample, monkeypatch, caplog):
-    first, *rest = scan.providers.NATIVE
-    monkeypatch.setattr(scan.providers, "NATIVE", (first._replace(scan=lambda file: 1 / 0), *rest))
+    first, *rest = scanning.NATIVE
+    monkeypatch.setattr(scanning, "NATIVE", (first._replace(scan=lambda file: 1 / 0), *rest))
     sample("""
         --- module.cpp
         PyMethodDef rows[] = {};
@@ -186,30 +190,67 @@ def test_old_caches_are_pruned(bindnav, kiln, cache_home):
     assert [(cache_home / f"{name}.sqlite").exists() for name in ("old", "recent")] == [False, True]
 
 
-def test_processes_share_a_cache_and_one_may_be_killed(kiln, cache_home):
+KILLED_IN_A_WRITE = """
+import itertools, os, signal, sqlite3, sys
+from bindnav.server.cli import main
+
+connect, inserts = sqlite3.connect, itertools.count(1)
+
+def die_in_a_batch(statement):
+    if statement.startswith("INSERT") and next(inserts) == 100:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+def traced(*arguments, **options):
+    connection = connect(*arguments, **options)
+    connection.set_trace_callback(die_in_a_batch)
+    return connection
+
+sqlite3.connect = traced
+main()
+"""
+
+
+def test_processes_share_a_cache_in_which_one_was_killed_while_writing(kiln, cache_home):
     for number in range(600):
         (kiln / f"m{number}.cpp").write_text(f'PYBIND11_MODULE(m{number}, m) {{ m.def("f", &f); }}')
-    command = [sys.executable, "-m", "bindnav.server", "dump", "--brief", kiln]
-    doomed, *others = (subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3))
-    while doomed.poll() is None and not any(file.stat().st_size > 30_000 for file in cache_home.glob("*-wal")):
-        time.sleep(0.002)
-    doomed.kill()
-    doomed.communicate()
-    outputs = {process.communicate()[0] for process in others} | {
-        subprocess.run(command, capture_output=True, check=True).stdout
-    }
-    assert [output.count(b'"function"') for output in outputs] == [601]
+    arguments = ["dump", "--brief", kiln]
+    assert subprocess.run([sys.executable, "-c", KILLED_IN_A_WRITE, *arguments]).returncode == -signal.SIGKILL
+    with contextlib.closing(sqlite3.connect(*cache_home.glob("*.sqlite"))) as database:
+        ((written,),) = database.execute("SELECT count(*) FROM results")
+    assert 50 < written < 99, "some batches are whole, and the one that was begun is lost"
+    others = [
+        subprocess.Popen([sys.executable, "-m", "bindnav.server", *arguments], stdout=subprocess.PIPE) for _ in range(3)
+    ]
+    assert [output.count(b'"function"') for output in {process.communicate()[0] for process in others}] == [601]
 
 
 def test_a_worker_that_dies_loses_nothing(kiln):
-    pool, tasks = workers.Workers(), [scan.Task(str(kiln / "src/module.cpp"))] * 400
-    expected = scan.run(scan.Job.BINDINGS, tasks[0], context := scan.Context(MacroTable()))
-    batches = pool.run(scan.Job.BINDINGS, tasks, context)
+    pool, request = workers.Workers(2, jobs.__name__), jobs.Request(str(kiln / "src/module.cpp"))
+    scanner = jobs.Scanner(jobs.Job.BINDINGS, MacroTable())
+    batches = pool.run(scanner, [[request] * 40] * 10)
     results = next(batches)
     next(child for child in psutil.Process().children() if workers.__name__ in child.cmdline()).kill()
     results += [result for batch in batches for result in batch]
     pool.stop()
-    assert results == [expected] * 400
+    assert results == [(request, scanner(request))] * 400
+
+
+def test_a_library_is_read_once_for_all_workspaces(sample, kiln, monkeypatch):
+    def user(macro):
+        return sample(f"""
+            --- bindnav.toml
+            extra-roots = ["{kiln}"]
+            --- own.h
+            #define {macro}(name) m.def(#name, &name);
+            --- app.py
+            from kiln._core import fi│re
+        """)
+
+    assert user("BIND").ask(jumps.implementation)
+    read = []
+    monkeypatch.setattr(jobs, "read_text", lambda path: read.append(os.path.basename(path)) or Path(path).read_text())
+    assert user("EXPORT").ask(jumps.implementation)
+    assert set(read) == {"own.h"}
 
 
 def test_opening_an_ignored_copy_adds_no_bindings(sample):
@@ -225,5 +266,5 @@ def test_opening_an_ignored_copy_adds_no_bindings(sample):
         _core.fi│re()
     """)
     for name in ("old/module.cpp", "old/app.py"):
-        project.workspace.set_document(project.path(name), project.files[name])
+        project.navigator.set_document(project.path(name), project.files[name])
     project.check(jumps.definition)

@@ -1,13 +1,11 @@
 import random
 import shutil
+from contextlib import closing
 
 import msgspec
 import pytest
 from bindnav.server.features import cursor, jumps, references
-from bindnav.server.features.dump import dump
 from bindnav.server.navigator import Navigator
-from bindnav.server.workspace.scan import Job
-from bindnav.server.workspace.workspace import Workspace
 from conftest import TOP
 
 CONTENTS = {
@@ -39,32 +37,31 @@ def test_after_any_edits_the_index_equals_one_built_from_nothing(tmp_path, monke
     (root / "kiln").mkdir()
     for name, texts in CONTENTS.items():
         (root / name).write_text(texts[0])
-    workspace, unsaved, dumps = Workspace([str(root)]), {}, set()
-    navigator = Navigator(workspace)
+    navigator, unsaved, dumps = Navigator([str(root)]), {}, set()
     for step in range(25):
         name, action = rng.choice(sorted(CONTENTS)), rng.choice(["save", "save", "delete", "type", "close", "restart"])
         file, text = root / name, rng.choice(CONTENTS[name])
         if action in ("save", "delete"):
-            known = str(file) in workspace.listing.files
+            is_listed = navigator.ask(lambda project, file=file: str(file) in project.store.listing.files).result()
             file.write_text(text) if action == "save" else file.unlink(missing_ok=True)
-            workspace.disk_changed(str(file) if known else None)
+            navigator.disk_changed(str(file) if is_listed else None)
         elif action == "restart":
-            workspace.cache.close()
-            navigator = Navigator(workspace := Workspace([str(root)]))
+            navigator.close()
+            navigator = Navigator([str(root)])
             unsaved.clear()
         elif action == "type" or file in unsaved:
             unsaved[file] = text if action == "type" else None
-            workspace.set_document(str(file), unsaved[file])
+            navigator.set_document(str(file), unsaved[file])
         if rng.random() < 0.3:
             continue
-        with monkeypatch.context() as patch:
+        dumped = navigator.dump().result()
+        with monkeypatch.context() as patch, closing(Navigator([str(root)])) as fresh:
             patch.setenv("XDG_CACHE_HOME", str(tmp_path / f"fresh{step}"))
-            fresh = Workspace([str(root)])
-        for file, text in unsaved.items():
-            fresh.set_document(str(file), text)
-        assert navigator.ask(dump) == Navigator(fresh).ask(dump), f"after step {step}"
-        dumps.add(msgspec.json.encode(navigator.ask(dump)))
-        fresh.cache.close()
+            for file, text in unsaved.items():
+                fresh.set_document(str(file), text)
+            assert dumped == fresh.dump().result(), f"after step {step}"
+        dumps.add(msgspec.json.encode(dumped))
+    navigator.close()
     assert len(dumps) > 1
 
 
@@ -94,25 +91,21 @@ def test_cut_and_shuffled_files_break_nothing(tmp_path, caplog, seed):
             )
 
     def ask_everywhere(project):
-        for path in project.index.stamps:
+        for path in project.store.stamps:
             for offset in (rng.randint(0, len(project.sources.text(path))) for _ in range(8)):
                 subject = cursor.subject_at(project, path, offset)
-                (
-                    jumps.definition(project, subject),
-                    jumps.implementation(project, subject),
-                    list(references.of(project, subject)),
-                )
-        return dump(project)
+                for feature in (jumps.definition, jumps.implementation, references.references):
+                    feature(project, subject)
 
-    workspace = Workspace([str(root)])
-    assert Navigator(workspace).ask(ask_everywhere).bindings
+    with closing(Navigator([str(root)])) as navigator:
+        assert navigator.dump().result().bindings
+        navigator.ask(ask_everywhere).result()
     assert "failed" not in caplog.text
-    workspace.rest()
 
 
 @pytest.mark.parametrize("file", ["ops.cpp", "ops.py"])
 def test_an_answer_never_mixes_new_text_with_old_facts(sample, file):
-    """In the server, a question can come between the listing of an edit and the job that reads it."""
+    """A question can come between the listing of an edit and the job that reads it."""
     project = sample("""
         --- ops.cpp
         TORCH_LIBRARY(kiln, m) { m.def("«fire»", &fire); }
@@ -124,8 +117,7 @@ def test_an_answer_never_mixes_new_text_with_old_facts(sample, file):
         torch.ops.kiln.fi│re
     """)
     project.check(jumps.definition)
-    project.workspace.set_document(project.path(file), "\n" + project.files[file])
+    project.navigator.set_document(project.path(file), "\n" + project.files[file])
     project.expected = [(name, (a + (name == file), b + (name == file))) for name, (a, b) in project.expected]
-    project.workspace.work(None)
-    project.workspace.work(Job.PYTHON if file == "ops.cpp" else Job.BINDINGS)
+    assert project.text(project.path(file)).startswith("\n")
     project.check(jumps.definition)

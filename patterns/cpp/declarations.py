@@ -1,0 +1,101 @@
+"""The outline that is kept of a file: with the type of each class's members, and the calls in each body."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ..expression import occurrences, pattern
+from ..outline import CallSite, Class, Function, Outline
+from ..text import Span
+from ..types import TypeNames
+from .outline import without_specifiers
+from .source import NativeSource
+
+_INTEGERS = "int long short unsigned size_t ssize_t int32_t int64_t uint32_t uint64_t".split()
+STANDARD_TYPES = TypeNames(
+    pointers=("shared_ptr", "unique_ptr", "optional", "reference_wrapper"),
+    sequences=("vector", "array", "list", "deque", "set", "unordered_set", "span"),
+    mappings=("map", "unordered_map"),
+    tuples=("pair", "tuple"),
+    dereferences=("get", "value", "lock", "clone"),
+    elements=("at", "front", "back"),
+    in_python=(
+        *((name, "str") for name in ("string", "string_view", "char")),
+        *((name, "int") for name in _INTEGERS),
+        *(("double", "float"), ("float", "float"), ("bool", "bool"), ("void", "None")),
+    ),
+)
+
+# The `size` of `int size() const`, the `glaze` of `Glaze glaze;`, or a bracket to leap over.
+_MEMBER = pattern(r"(?P<name> operator\[\] | [^\W\d]\w*+ ) (?= \s*+ (?: [(;=,\[{] | :(?!:) ) ) | \w++ | [({\[]")
+# Backwards from a member's name, to the end of the declaration before it.
+_DECLARATION = pattern(r"(?r) (?<= [;{}] | (?<!:):(?!:) ) (?P<type> (?: [^;{}:=]++ | :: )*+ )")
+_EARLIER_NAMES = pattern(r"(?: \w++ \s*+ , [\s*&]*+ )++ \Z")  # the `x, y,` of `float x, y, z;`
+_TEMPLATE_HEAD = pattern(r"template \s*+ (?P<list> < (?: [^<>]++ | (?&list) )*+ > )")
+_LONGEST_DECLARATION = 500  # characters before the member's name
+
+# `kiln::fire<float>(`, `shelf.add(` or `fire<<<1, 32>>>(`; or `&fire)` as a whole argument.
+_CALL = pattern(r"""
+    (?P<name> [^\W\d]\w*+ (?: :: [^\W\d]\w*+ )*+ ) (*SKIP) \s*+
+    (?: (?: < [^;(){}]{0,200} > \s*+ )? \( | (?P<passed> (?= [,)] ) ) )
+""")
+_BEFORE_ARGUMENT = pattern(r"(?r) [(,] \s*+ &?")
+_NOT_CALLED = frozenset(
+    "if for while switch return sizeof catch decltype alignof static_cast const_cast dynamic_cast reinterpret_cast "
+    "true false nullptr NULL this".split()
+)
+
+
+def outline(source: NativeSource) -> Outline:
+    found = source.outline
+    classes = [replace(class_, members=_members(source, class_)) for class_ in found.classes]
+    calls = {function.opening: _calls(source, function) for function in found.functions}
+    return replace(found, classes=classes, calls=calls)
+
+
+def _members(source: NativeSource, class_: Class) -> dict[str, str]:
+    members: dict[str, str] = {}
+    for name, at in _member_names(source, class_.body):
+        if name not in members and (type_ := _declared_type(source.code, class_.body[0], at)):
+            members[name] = source.type_at(type_, at)
+    return members
+
+
+def _member_names(source: NativeSource, body: Span) -> Iterator[tuple[str, int]]:
+    at, end = body[0] + 1, body[1]
+    while at < end and (found := _MEMBER.search(source.code, at, end)):
+        at = source.brackets.closing.get(found.start(), found.end() - 1) + 1
+        if found["name"]:
+            yield found["name"], found.start()
+
+
+def _declared_type(code: str, class_start: int, at: int) -> str:
+    declaration = _DECLARATION.match(code, max(class_start, at - _LONGEST_DECLARATION), at)
+    if declaration is None:
+        return ""
+    text = declaration["type"]
+    text = _TEMPLATE_HEAD.sub("", text) if "template" in text else text
+    text = without_specifiers(_EARLIER_NAMES.sub("", text) if "," in text else text)
+    return "" if text.startswith(("using", "typedef")) or "(" in text else text
+
+
+def _calls(source: NativeSource, function: Function) -> list[CallSite]:
+    """The first call of each name. A variable of the function's own is left out where it is only passed on."""
+    code, calls = source.code, list[CallSite]()
+    seen: set[tuple[str, str]] = set()
+    for found in _CALL.finditer(code, *function.body):
+        name, at = found["name"], found.start()
+        if found["passed"] is not None:
+            form = "value"
+        else:
+            form = "method" if code[at - 1] in ".>" else "function"
+        if (name, form) in seen or name in _NOT_CALLED:
+            continue
+        seen.add((name, form))
+        if form != "value" or _is_passed_from_outside(code, function, name, at):
+            calls.append(CallSite(name, source.span(at, at + 1)[0], form))
+    return calls
+
+
+def _is_passed_from_outside(code: str, function: Function, name: str, at: int) -> bool:
+    return _BEFORE_ARGUMENT.match(code, 0, at) is not None and not occurrences(code, name, function.opening, at)

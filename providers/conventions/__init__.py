@@ -1,0 +1,1 @@
+"""One module or package for each way to write bindings. `providers/__init__.py` lists them."""

@@ -1,0 +1,32 @@
+"""Build files, for the package of an extension module and for a name that only the build gives it.
+
+Extension("kiln._core", ["src/core.cpp"])                       # setup.py
+pybind11_add_module(_core core.cpp)                             # CMakeLists.txt
+install(TARGETS _core DESTINATION kiln)
+py.extension_module('_core', 'core.cpp', subdir: 'kiln')        # meson.build
+"""
+
+from collections.abc import Iterator
+
+from ...facts import Target
+from ...files import TextFile
+from ...provider import Provider
+from . import scripts, setuptools
+from .setuptools import renamed_packages
+
+__all__ = ["PROVIDER", "renamed_packages"]
+
+_READERS = {
+    "setup.py": setuptools.targets,
+    "CMakeLists.txt": scripts.cmake_targets,
+    "meson.build": scripts.meson_targets,
+}
+
+
+def scan(file: TextFile) -> Iterator[Target]:
+    return _READERS[file.name](file.text)
+
+
+PROVIDER = Provider(
+    "build", markers=("Extension", "extension_module", "_add_module", "_add_library"), scan=scan, names=tuple(_READERS)
+)

@@ -1,0 +1,128 @@
+"""What `setup.py` and `pyproject.toml` tell setuptools."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....patterns.expression import pattern
+from ....patterns.limits import UnusableFile
+from ....patterns.python.nodes import (
+    Attribute,
+    Call,
+    Collection,
+    Dictionary,
+    Either,
+    Element,
+    Expression,
+    Name,
+    Operation,
+    String,
+    Subscript,
+    Typed,
+)
+from ....patterns.python.scopes import Scope
+from ....patterns.python.summary import Summary
+from ...facts import Target
+from .sources import sources_in
+
+_MODULE_NAME = pattern(r"[\w.]++")  # kiln._core
+_FORMAT_PREFIX = pattern(r"""(?<= [\s(\[,=+] ) [fF] (?= ["'] )""")  # the `f` of f"{root}/core.cpp"
+_PACKAGE_DIR = "package_dir"
+
+
+def targets(text: str) -> Iterator[Target]:
+    """One for each call of `Extension`, `CUDAExtension` and their like that spells out the module's name."""
+    # A summary keeps no text of an f-string, though its end may name a source. So they are read as plain strings.
+    scopes = _scopes(_FORMAT_PREFIX.sub(" ", text))
+    calls = {at: call for scope in scopes for at, call in scope.body.calls.items()}
+    for _, call in sorted(calls.items()):
+        match call.function, call.argument(0, "name"):
+            case Name(maker) | Attribute(_, maker), String(name) if maker.endswith("Extension"):
+                if _MODULE_NAME.fullmatch(name):
+                    yield Target(name, sources_in(" ".join(_strings_in(call))))
+            case _:
+                pass
+
+
+def renamed_packages(file_name: str, text: str) -> dict[str, str]:
+    """The top-level packages that are given a folder, each with that folder as written.
+
+    That is `{"kiln": "lib"}` for `setup(package_dir={"kiln": "lib"})` in `setup.py`, and for `kiln = "lib"` under
+    `[tool.setuptools.package-dir]` in `pyproject.toml`. A file that cannot be parsed has none.
+    """
+    try:
+        if file_name == "setup.py" and _PACKAGE_DIR in text:
+            folders = dict(_folders_in_script(text))
+        elif file_name == "pyproject.toml" and "package-dir" in text:
+            folders = _folders_in_toml(text)
+        else:
+            return {}
+    except (UnusableFile, ValueError, RecursionError):  # tomllib raises the last two
+        return {}
+    return {name: folder for name, folder in folders.items() if name.isidentifier() and isinstance(folder, str)}
+
+
+def _folders_in_toml(text: str) -> dict[str, Any]:
+    import tomllib  # here, since every worker would pay for the import and none reads TOML
+
+    table: Any = tomllib.loads(text)
+    match table:
+        case {"tool": {"setuptools": {"package-dir": {**folders}}}}:
+            return folders
+        case _:
+            return {}
+
+
+def _folders_in_script(text: str) -> Iterator[tuple[str, str]]:
+    for scope in _scopes(text):
+        for name, value in _named_values(scope):
+            if name == _PACKAGE_DIR:
+                yield from ((package, folder.value) for package, folder in _items(value) if isinstance(folder, String))
+
+
+def _named_values(scope: Scope) -> Iterator[tuple[str, Expression]]:
+    """Each way to name an option: `f(name=value)`, `name = value`, `x = {"name": value}`, `x["name"] = value`."""
+    for call in scope.body.calls.values():
+        yield from call.keywords
+    for name, history in scope.body.definitions.items():
+        for definition in history:
+            yield name, definition.value
+            yield from _items(definition.value)
+    for store in scope.body.stores:
+        match store.target:
+            case Subscript(_, String(name)) | Attribute(_, name):
+                yield name, store.value
+            case _:
+                pass
+
+
+def _items(node: Expression) -> list[tuple[str, Expression]]:
+    """The entries of a dictionary that is written out, as far as their keys are strings."""
+    match node:
+        case Typed(_, value) if value:
+            return _items(value)
+        case Dictionary(keys, values):
+            return [(key.value, value) for key, value in zip(keys, values, strict=True) if isinstance(key, String)]
+        case _:
+            return []
+
+
+def _strings_in(node: Expression) -> Iterator[str]:
+    """The strings anywhere in an expression such as `sorted(glob("src/*.cu")) + [join(root, "core.cpp")]`."""
+    match node:
+        case String(text):
+            yield text
+            return
+        case Call(function, arguments, keywords):
+            parts = (function, *arguments, *(value for _, value in keywords))
+        case Collection(_, parts) | Operation(_, parts) | Either(parts) | Dictionary(_, parts):
+            pass
+        case Attribute(value) | Subscript(value) | Element(value):
+            parts = (value,)
+        case _:
+            return
+    for part in parts:
+        yield from _strings_in(part)
+
+
+def _scopes(text: str) -> list[Scope]:
+    return list(Summary(text).module.descendants())

@@ -1,0 +1,44 @@
+"""The CPython C API.
+
+static PyMethodDef shelf_methods[] = {{"size", (PyCFunction)shelf_size, METH_NOARGS, "How many."}, {NULL}};
+static PyTypeObject ShelfType = {.tp_name = "kiln.Shelf", .tp_methods = shelf_methods};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln", NULL, -1, functions};
+PyModule_AddObject(module, "Shelf", (PyObject*)&ShelfType);
+"""
+
+from collections.abc import Iterator
+
+from ....patterns.expression import pattern
+from ...facts import Fact
+from ...files import NativeFile
+from ...provider import Provider
+from ...traits import Traits
+from . import additions
+from .tables import Tables
+from .vocabulary import CONVENTION, VOCABULARY
+
+_DECLARATIONS = ("PyMethodDef", "PyGetSetDef", "PyMemberDef", "PyModuleDef", "PyType_Spec", "PyTypeObject ", "PyInit_")
+_FIELDS = ("METH_", "tp_base", "(getter)")
+_CALLS = ("PyModule_Add", "PyType_From", "_SetAttrString(", "PyDict_SetItemString(")
+_PARAMETERS = (
+    *("(PyObject *self", "(PyObject* self"),
+    *("PyObject *module", "PyObject* module"),
+    *("PyObject *m)", "PyObject* m)"),
+)
+
+
+def scan(file: NativeFile) -> Iterator[Fact]:
+    yield from Tables(file).facts()
+    yield from additions.to_modules(file)
+    yield from additions.to_vectors(file)
+
+
+PROVIDER = Provider(
+    CONVENTION,
+    markers=(*_DECLARATIONS, *_FIELDS, *_CALLS, *_PARAMETERS),
+    scan=scan,
+    reserved=pattern(r"_?Py[A-Z_]\w*"),  # PyDoc_STR, _Py_CAST
+    # `fire = add_docstring(_core.fire, "…")`: a doc string is set through the C API, by a function of the project's own
+    traits=Traits(return_first_argument=(pattern(r"add_?(?:new)?doc"),)),
+    vocabulary=VOCABULARY,
+)

@@ -1,0 +1,68 @@
+"""What a file says about the C functions in its tables: which one does the work, and which struct it returns."""
+
+from functools import cached_property
+
+from ....patterns.cpp.source import NativeSource
+from ....patterns.expression import occurrences, pattern
+from ....patterns.names import last_part
+from ....patterns.outline import Function
+from ....patterns.types import Derivation
+from ...facts import Body
+
+# Backwards: `struct Shelf *`, but not `PyObject *`.
+_OWN_POINTER = pattern(r"(?r) (?: struct \s+ )? \b (?! PyObject \b ) (?P<type> \w+ ) \s* \* \s*")
+_SIGN_OF_RESULT = pattern(r"""
+      PyObject_(?:GC_)?N(?:ew|EW)\w*+ \s*+ \( \s*+ (?P<type> \w++ )                 # PyObject_New(Shelf
+    | \( \s*+ (?P<type> \w++ ) \s*+ \* \s*+ \) \s*+
+      [\w.>-]*? (?: tp_alloc | PyType_Generic | PyObject_Call )                     # (Shelf*)type->tp_alloc
+    | \b return \b \s*+ (?! NULL | nullptr ) (?: \( [\w\s*]++ \) \s*+ )? (?: \w++:: )*+ (?! PyObject_ )
+      (?: (?P<type> \w+ ) _ (?: Wrap | New ) \s*+ \(                                # return Shelf_New(
+        | (?P<function> \w++ ) \s*+ \(                                              # return make_shelf(
+        | (?P<variable> \w++ ) \s*+ ; )                                             # return (PyObject*)shelf;
+""")
+_SIGNS_TRIED = 6  # from the last one back, since early returns tend to be for failures
+_MOST_CALLS_FOLLOWED = 2  # `return make_shelf(…)`; each step may branch `_SIGNS_TRIED` times
+
+
+class Functions:
+    def __init__(self, source: NativeSource) -> None:
+        self._source = source
+
+    def doing_the_work(self, body: Body) -> Body:
+        """Argument Clinic puts a generated wrapper in the row, and the work in a function that ends in `_impl`."""
+        written = f"{body.symbol}_impl"
+        return Body(written) if written in self._by_name else body
+
+    def returns(self, symbol: str) -> Derivation | None:
+        """The C struct of the object that a function makes. Of another file's, only the declared type counts."""
+        if last_part(symbol) not in self._by_name:
+            return Derivation("", (symbol,))
+        struct = self._struct_made_by(symbol, 0)
+        return Derivation(struct) if struct else None
+
+    def _struct_made_by(self, symbol: str, depth: int) -> str | None:
+        function = self._by_name.get(last_part(symbol))
+        if function is None or depth > _MOST_CALLS_FOLLOWED:
+            return None
+        if declared := _OWN_POINTER.fullmatch(function.returns):
+            return declared["type"]
+        signs = list(_SIGN_OF_RESULT.finditer(self._source.code, *function.body))
+        for sign in reversed(signs[-_SIGNS_TRIED:]):
+            if sign["variable"]:
+                struct = self._struct_of(sign["variable"], function)
+            else:
+                struct = sign["type"] or self._struct_made_by(sign["function"], depth + 1)
+            if struct:
+                return struct
+        return None
+
+    def _struct_of(self, variable: str, function: Function) -> str | None:
+        """`Shelf`, if the function has a `Shelf* variable`."""
+        code, (_, end) = self._source.code, function.body
+        mentions = occurrences(code, variable, function.opening, end)
+        declared = _OWN_POINTER.match(code, function.opening, mentions[0]) if mentions else None
+        return declared["type"] if declared else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, Function]:
+        return {last_part(function.name): function for function in self._source.outline.functions}

@@ -1,0 +1,77 @@
+"""pybind11 and nanobind, and the libraries that copy their style.
+
+PYBIND11_MODULE(_kiln, m) {
+  m.def("fire", &fire, "Heats the kiln.");
+  py::class_<Shelf, Furniture>(m, "Shelf").def("size", [](Shelf& s) { return s.size(); });
+  py::enum_<Glaze>(m, "Glaze").value("Matt", Glaze::Matt).export_values();
+}
+"""
+
+from collections.abc import Iterator
+
+from ....patterns.expression import pattern
+from ....patterns.names import last_part
+from ....patterns.types import TypeNames
+from ...facts import FILE_SCOPE, UNREADABLE, Binding, Fact, Title
+from ...files import NativeFile
+from ...handles import extension
+from ...provider import Provider
+from ...traits import Traits
+from .classes import Classes
+from .members import Members
+from .vocabulary import VOCABULARY
+
+_INCLUDE = pattern(r"\#include \b")
+_SIGNS_OF_NANOBIND = ("nb::", "nanobind", "NB_MODULE")
+
+_BLOCKS = ("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "PYBIND11_PLUGIN", "NB_MODULE")
+_TYPES = ("py::module", "pybind11::module", "::module_", "class_<", "::enum_<", "native_enum<")
+_LINKS = ('.def("', ".def(\n", ".def_")
+_LINKS_IN_MACROS = (".def(#", ".value(#", ".attr(#")
+_NAMES_OF_TYPES = ("template <> inline const char", "template <> const char")  # as a template of bindings needs them
+_TYPE_NAMES = TypeNames(
+    pointers=("ref",),
+    in_python=(
+        *((name, name) for name in ("str", "bytes", "list", "dict", "tuple")),
+        *(("int_", "int"), ("float_", "float"), ("ndarray", "numpy.ndarray"), ("array_t", "numpy.ndarray")),
+    ),
+)
+
+
+def scan(file: NativeFile) -> Iterator[Fact]:
+    convention = "nanobind" if any(sign in file.source.code for sign in _SIGNS_OF_NANOBIND) else "pybind11"
+    classes = Classes(file, convention)
+    facts = [*_modules(file, convention), *classes.facts()]
+    facts += Members(file, convention, classes.owners).facts()
+    yield from facts
+    yield from _unseen_in_includes(file, facts)
+
+
+def _modules(file: NativeFile, convention: str) -> Iterator[Binding]:
+    source = file.source
+    for function in source.outline.functions:
+        if last_part(function.name) in VOCABULARY.module_blocks and (part := source.argument(function.opening, 0)):
+            written = file.name(source[part], source.span(*part))
+            module = extension(written.value)
+            name = written if module.name else Title(module, written.mark)
+            yield Binding(name, "module", convention, (), value=module)
+
+
+def _unseen_in_includes(file: NativeFile, facts: list[Fact]) -> Iterator[Binding]:
+    """A file that is included in the middle of a function may add to whatever is bound there."""
+    including = {file.handles.function_at(found.start()) for found in _INCLUDE.finditer(file.source.text)}
+    including.discard(FILE_SCOPE)
+    for fact in facts:
+        if isinstance(fact, Binding) and fact.function in including:
+            owners = (*fact.owners, fact.value) if fact.value else fact.owners
+            yield Binding(UNREADABLE, "function", fact.convention, owners, fact.function)
+
+
+PROVIDER = Provider(
+    "pybind11",
+    markers=(*_BLOCKS, *_TYPES, *_LINKS, *_LINKS_IN_MACROS, *_NAMES_OF_TYPES),
+    scan=scan,
+    reserved=pattern(r"PYBIND11_\w+ | NB_\w+"),
+    traits=Traits(types=(_TYPE_NAMES,)),
+    vocabulary=VOCABULARY,
+)

@@ -1,0 +1,97 @@
+"""Classes, enums and exceptions: `py::class_<Shelf, Furniture>(m, "Shelf")`."""
+
+from collections.abc import Iterator
+
+from ....patterns.cpp.names import Name
+from ....patterns.cpp.words import Words
+from ....patterns.expression import occurrences, pattern, skip
+from ....patterns.types import Derivation, parse_type
+from ...facts import FILE_SCOPE, UNREADABLE, Binding, Fact, Made, NativeClass, Registry, Term, Text
+from ...files import NativeFile
+from .members import doc_among
+
+_END_OF_MAKER = Words(r"class_\b", r"enum_\b", r"native_enum\b", r"bind_vector\b", r"bind_map\b", r"exception\b")
+_REST_OF_WORD = pattern(r"\w*+ \s*+")
+_UP_TO_ARGUMENTS = pattern(r"\s*+ (?: \w++ \s*+ )? (?=[({])")  # nothing, or the `shelf` of `class_<Shelf> shelf(`
+
+
+class Classes:
+    """`owners` has the owner of each class that has been read, if that is known."""
+
+    def __init__(self, file: NativeFile, convention: str) -> None:
+        self.source, self.handles, self.convention = file.source, file.handles, convention
+        self.owners: dict[Term, Term] = {}
+
+    def facts(self) -> Iterator[Fact]:
+        for opening, maker in self._constructions().items():
+            yield from self._class(opening, maker)
+
+    def _constructions(self) -> dict[int, Name]:
+        """The opening bracket of each `class_<T>(…)` or `class_<T> variable(…)`, however the template is spelled."""
+        source, code = self.source, self.source.code
+        starts = {found.start() for found in _END_OF_MAKER.find(code)}
+        for alias in source.outline.aliases:
+            if _END_OF_MAKER.occur_in(alias.type):
+                starts.update(occurrences(code, alias.name))
+        makers: dict[int, Name] = {}
+        for start in sorted(starts):
+            end = source.brackets.skip_template(skip(_REST_OF_WORD, code, start, len(code)))
+            gap = _UP_TO_ARGUMENTS.match(code, end)
+            if gap and (maker := source.name_before(end)) and self.handles.makes_class(maker):
+                makers.setdefault(gap.end(), maker)
+        return makers
+
+    def _class(self, opening: int, maker: Name) -> Iterator[Fact]:
+        made, parts = self.handles.made(opening), self.source.arguments(opening)
+        # Outside a function's body this is a declaration, unless it begins with a string.
+        if made.function in (made.place, FILE_SCOPE) and not (parts and self.source.literal(parts[0])):
+            return
+        values = self._arguments(opening, maker)
+        if len(values) < 2:
+            return
+        given_owner, name, *extras = values
+        owner, convention = self._owner_and_convention(given_owner)
+        if owner:
+            self.owners[made] = owner
+        type_, *base_types = self._types(maker, opening) or ("",)
+        base_handles = [extra for extra in extras if extra and not isinstance(extra, Text)]
+        yield NativeClass(made, made.function, type_, (*base_types, *base_handles))
+        yield Binding(
+            name or UNREADABLE,
+            "class",
+            convention,
+            (owner,) if owner else (),
+            made.function,
+            made,
+            signature=type_,
+            doc=doc_among(self.source, parts[2:]),
+        )
+        yield from self._built_in_members(made, maker, type_, convention)
+
+    def _arguments(self, opening: int, maker: Name) -> list[Term | None]:
+        """The owner comes first, also where it is the receiver: `m.class_<Shelf>("Shelf")`."""
+        is_method = self.source.receiver_end(maker.start) is not None
+        receiver = [self.handles.receiver(maker.start)] if is_method else []
+        return [*receiver, *map(self.handles.value, self.source.arguments(opening))]
+
+    def _owner_and_convention(self, given: Term | None) -> tuple[Term | None, str]:
+        """A class that is given a namespace and no module, as in `class_<T>("kiln", "Shelf")`, is another library's."""
+        registry = min(self.handles.vocabulary.class_registries, default=None)
+        if registry is None or not isinstance(given, Text | Registry):
+            return given, self.convention
+        namespace = given.value if isinstance(given, Text) else given.name.rpartition(".")[2]
+        return Registry(f"{registry.prefix}.{namespace}"), registry.convention
+
+    def _types(self, maker: Name, opening: int) -> tuple[str, ...]:
+        """The template arguments, which an alias may hold: `using Bound = class_<Shelf, Furniture>`."""
+        if maker.template:
+            return self.handles.template_arguments(maker, opening)
+        return tuple(map(str, parse_type(self.source.type_at(maker.text, opening)).arguments))
+
+    def _built_in_members(self, made: Made, maker: Name, type_: str, convention: str) -> Iterator[Binding]:
+        """The library gives containers and exceptions members that the text does not name."""
+        if maker.last.startswith("bind_") or "exception" in maker.last:
+            yield Binding(UNREADABLE, "method", convention, (made,), made.function)
+        if maker.last == "bind_vector" and type_:
+            name = Text("__getitem__", self.handles.marks.at(self.source.span(*maker.span)))
+            yield Binding(name, "method", convention, (made,), made.function, returns=Derivation(type_, ("[]",)))

@@ -1,0 +1,40 @@
+"""Shared libraries loaded with ctypes or cffi, whose attributes are C functions.
+
+library = ctypes.CDLL("libkiln.so")
+library.kiln_fire(1280)
+
+def cool(library: ctypes.CDLL): ...
+"""
+
+from collections.abc import Iterator
+
+from ...patterns.expression import occurrences, pattern
+from ..facts import SYMBOLS, Export
+from ..files import PythonFile
+from ..provider import Provider
+from ..traits import Loader, Traits
+
+CONVENTION = "ctypes"
+_TYPES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
+# Each with a word that the file must hold too, since other libraries have functions of these names.
+_LOADERS = {**dict.fromkeys((*_TYPES, "LoadLibrary"), "ctypes"), "dlopen": "cffi", "load_library": "ctypeslib"}
+
+
+def scan(file: PythonFile) -> Iterator[Export]:
+    calls = {found.at for found in file.calls(_LOADERS) if _LOADERS[found.name] in file.text}
+    types = {at for name in _TYPES for at in occurrences(file.text, name)}
+    return (Export(SYMBOLS, mark=file.marks.at((at, at))) for at in sorted(calls | types))
+
+
+_LOADER = Loader(
+    CONVENTION,
+    variable=pattern(r"(?i) (?: lib | dll ) (?: rary | _\w*+ )? \b"),  # _LIB, library, lib_kiln
+    call=pattern(r"(?i) (?: lib | dll ) \w*+ (?: \(\) )? \. (\w++)"),  # _LIB.kiln_fire, get_library().kiln_fire
+    attribute="lib",  # from _kiln_cffi import lib
+)
+PROVIDER = Provider(
+    CONVENTION,
+    markers=(*_TYPES, "LoadLibrary(", "dlopen(", "ctypeslib.load_library("),
+    scan=scan,
+    traits=Traits(loaders=(_LOADER,)),
+)

@@ -1,0 +1,117 @@
+"""The members that Python code may add to a native module or class."""
+
+from functools import partial
+
+from ...patterns.expression import Pattern, occurrences, pattern
+from ...patterns.languages import STUBS
+from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
+from ..linker.owners import Owner
+from ..paths import is_test
+from ..project import Project
+from ..resolver.imports import WELL_KNOWN
+from ..resolver.values import External, Module, Namespace, Native, Unsure
+from ..store.tracking import Remembered
+
+# What follows `core.cool` in `core.cool = f`, `core.cool: int = 1` and `core.cool, core.dry = 1, 2`
+_ASSIGNED = pattern(r"(?: , [ ]*+ \w++ \. [\w.]++ )*+ \s*+ (?: :[^=\n]*+ )? =(?!=)")
+# Backwards from `cool` in `hasattr(core, "cool")` and `core.__dict__["cool"]`
+_NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( (?P<holder> [^\n(]* ) , \s* | __dict__\[ ) ['"]""")
+# `core` in `setattr(kiln.core, name, f)`
+_SETS_ATTRIBUTES = pattern(r"setattr \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"]")
+# `core` in `core.__dict__.update(more)` and `core.__dict__[name]`
+_FILLS_DICT = pattern(r"""\.__dict__ (?: \.update | \[ [^'"] ) (?<= \b (\w+) \.__dict__ (?: \.update | \[. ) )""")
+# `cls`, `klass`, `node_type`
+_SOME_CLASS = pattern(r"(?i) \w*? (?: cls | class_? | klass | type_? )")
+# `Shelf` in `fill(core.Shelf, name)` and `[Shelf, Oven]`
+_CLASS_AS_ITEM = pattern(r"[(\[,] \s*+ (?: \w++\. )*+ ([A-Z]\w*+) (?= \s*+ [,)\]] )")
+
+_WAYS_TO_FILL = {"setattr": _SETS_ATTRIBUTES, "__dict__": _FILLS_DICT}  # each by a word that its files hold
+_LONGEST_LEAD = 80  # characters from `hasattr(` to its string, which stand on one line
+
+
+class Additions:
+    """Valid as long as the project is. After an edit, only the edited file is searched again."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._sources = project, project.sources
+        self._tracker, self._sketches = project.store.tracker, project.store.sketches
+        self._filled: dict[object, Remembered[set[str]]] = {}
+        self._filled_by_file: dict[object, Remembered[set[str]]] = {}
+
+    def filled_words(self) -> set[str]:
+        """The names of the objects that may get any attribute at all, as `core` does in `setattr(core, name, f)`."""
+        return self._tracker.remember(self._filled, None, self._find_filled_words)
+
+    def may_add(self, name: str, owner: Owner) -> bool:
+        """Whether any Python code may put this name on the owner, or asks for it by a string."""
+        is_class = owner in self._project.linker.classes
+        for path in self._sources_with(name):
+            text = self._sources.text(path)
+            for at in occurrences(text, name):
+                if _is_assigned_attribute(text, at, name) and (is_class or self._may_be_of_module(path, at)):
+                    return True
+                if _is_named_by_string(text, at):
+                    return True
+        return is_class and self._is_in_extending_class(name, owner)
+
+    def _find_filled_words(self) -> set[str]:
+        found = set[str]()
+        for word, way in _WAYS_TO_FILL.items():
+            for path in self._sketches.mentioners(word):
+                found |= self._tracker.remember(self._filled_by_file, (path, word), partial(self._filled_in, path, way))
+        return found
+
+    def _filled_in(self, path: str, way: Pattern) -> set[str]:
+        text = self._sources.text(path)
+        filled = set[str](way.findall(text))
+        # After `setattr(cls, name, f)`, any class that the file passes or lists may be that `cls`.
+        if any(map(_SOME_CLASS.fullmatch, filled)) and not is_test(self._project.store.listing.relative(path)):
+            filled.update(_CLASS_AS_ITEM.findall(text))
+        return filled
+
+    def _sources_with(self, word: str) -> list[str]:
+        return [path for path in self._sketches.mentioners(word) if not path.endswith(STUBS)]
+
+    def _may_be_of_module(self, path: str, at: int) -> bool:
+        """Whether the attribute at `at` may be a module's, unlike that in `def f(oven): oven.cool = True`."""
+        resolver = self._project.resolver
+        site = resolver.chain(path, at)[-1].body.sites.get(at)
+        if not isinstance(site, nodes.Attribute):
+            return False
+        holders = resolver.evaluate(path, site.value)
+        return Unsure.MISSING in holders or any(isinstance(h, Module | Native | Namespace | External) for h in holders)
+
+    def _is_in_extending_class(self, name: str, class_: Owner) -> bool:
+        """`@augments(Pdf) class More:` adds its members, and those of its bases, to `Pdf`."""
+        linker = self._project.linker
+        titles = [title for base in linker.lineage(class_) for title in linker.titles(base)]
+        for title in titles:
+            for path in self._sources_with(title):
+                if any(each.bases or name in each.body.definitions for each in self._decorated_with(path, title)):
+                    return True
+        return False
+
+    def _decorated_with(self, path: str, word: str) -> list[Scope]:
+        """The classes at the top of a file that have the word in a decorator."""
+        text = self._sources.text(path)
+        found: list[Scope] = []
+        for at in occurrences(text, word):
+            line_start = text.rfind("\n", 0, at) + 1
+            if text[line_start] == "@":
+                children = self._sources.chain(path, at)[-1].body.children
+                decorated = next((child for child in children if child.at > at), None)
+                if decorated and decorated.kind == "class":
+                    found.append(decorated)
+        return found
+
+
+def _is_assigned_attribute(text: str, at: int, name: str) -> bool:
+    """`cool` in `core.cool = print`"""
+    return text.endswith(".", 0, at) and bool(_ASSIGNED.match(text, at + len(name)))
+
+
+def _is_named_by_string(text: str, at: int) -> bool:
+    """`cool` in `hasattr(core, "cool")`, and not in `hasattr(os, "cool")`."""
+    asked = _NAMED_BY_STRING.match(text[max(0, at - _LONGEST_LEAD) : at])
+    return asked is not None and asked["holder"] not in WELL_KNOWN

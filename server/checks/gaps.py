@@ -1,0 +1,94 @@
+"""The modules and classes to which native code may add members that we cannot read."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...providers.facts import Binding, Handover, Ownership, Routine
+from ..linker.linker import Linker
+from ..linker.owners import Owner
+from ..paths import nearness
+from ..ranking import best
+from ..store.facts import COMPUTED, WITH_VALUE
+from ..store.tracking import Remembered
+from ..workspace.jobs import Job
+
+
+class Gaps:
+    """Valid as long as its linker is."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker, self._store, self._facts = linker, linker.store, linker.facts
+        self._frames, self._terms = linker.frames, linker.terms
+        self._handed_away: dict[object, Remembered[set[Owner]]] = {}
+
+    def are_in(self, spaces: list[Owner]) -> bool:
+        # Whether a function is defined here is told by the outlines, which change without the linker.
+        handed_away = self._store.tracker.remember(self._handed_away, None, self._find_handed_away)
+        return not (self._shown_by_facts.isdisjoint(spaces) and handed_away.isdisjoint(spaces))
+
+    @cached_property
+    def _shown_by_facts(self) -> set[Owner]:
+        return {*self._with_computed_names(), *self._with_lost_parts(), *self._with_lost_bases()}
+
+    def _with_computed_names(self) -> Iterator[Owner]:
+        """`m` in `for (auto& name : names) m.def(name.c_str(), &f);`"""
+        for path, binding in self._facts.find_anywhere(Binding, COMPUTED):
+            for frame in self._frames.of(path, binding.function):
+                self._store.require(Job.BINDINGS)
+                if self._terms.labels(binding.name, path, frame):
+                    continue
+                owners = [owner for term in binding.owners for owner in self._terms.owners(term, path, frame)]
+                if not owners and binding.kind == "constant" and not binding.needs_owner:
+                    owners = self._modules_near(path)
+                yield from owners
+
+    def _modules_near(self, path: str) -> list[Owner]:
+        """The modules that an addition with no known name and no known owner is most likely made to."""
+        with_value = self._facts.find(Binding, WITH_VALUE)
+        modules = [(file, binding) for file, binding in with_value if binding.kind == "module" and not binding.owners]
+        nearest = best((file for file, _ in modules), lambda file: nearness(file, path))
+        found: list[Owner] = []
+        for file, module in modules:
+            if file in nearest:
+                found += self._terms.owners(module.value, file, ())
+        return found
+
+    def _with_lost_parts(self) -> Iterator[Owner]:
+        """A class with `.tp_methods = methods`, where the table `methods` is not found."""
+        for path, ownership in self._facts.find(Ownership):
+            self._store.require(Job.BINDINGS)
+            for frame in self._frames.of(path, ownership.function):
+                if not self._terms.owners(ownership.part, path, frame):
+                    yield from self._terms.owners(ownership.whole, path, frame)
+
+    def _with_lost_bases(self) -> Iterator[Owner]:
+        """A class with `.tp_base = &BaseType`, where `BaseType` is not found."""
+        for class_, facts in self._linker.classes.items():
+            self._store.require(Job.BINDINGS)
+            for path, fact, frame in facts:
+                bases = [base for base in fact.bases if not isinstance(base, str)]
+                if not all(self._terms.owners(base, path, frame) for base in bases):
+                    yield class_
+
+    def _find_handed_away(self) -> set[Owner]:
+        """`m` in `library::add_more(m);`, where we cannot see what that function does."""
+        found = set[Owner]()
+        for callee in self._facts.names(Handover):
+            if not self._is_harmless(callee):
+                for path, call in self._facts.find(Handover, callee):
+                    found.update(self._lost_arguments(path, call))
+        return found
+
+    def _is_harmless(self, callee: str) -> bool:
+        """A function that is defined here, and that no `Routine` is made of, does nothing with its handle."""
+        if callee == "setattr":  # such a call is read as a binding
+            return True
+        return bool(self._store.outlines.definers(callee)) and not self._facts.find(Routine, callee)
+
+    def _lost_arguments(self, path: str, call: Handover) -> Iterator[Owner]:
+        self._store.require(Job.BINDINGS)
+        if self._frames.callees(path, call, ()):
+            return
+        for frame in self._frames.of(path, call.function):
+            for term in call.arguments:
+                yield from self._terms.owners(term, path, frame)

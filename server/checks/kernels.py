@@ -1,0 +1,77 @@
+"""The rule `missing-implementation`."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...patterns.languages import uses_bindings
+from ...providers.facts import Binding, Implementation, Registry, Text
+from ..features.jumps import title
+from ..linker.links import Link
+from ..paths import is_test
+from ..project import Project
+from ..store.facts import COMPUTED
+from .certainty import Certainty
+from .findings import Finding
+
+_MANY_SCHEMAS = 3  # one or two without a kernel may be an oversight; this many are meant so
+_UNREAD_REGISTRY = Registry()  # it may be any
+
+
+class MissingImplementations:
+    """Valid as long as the project's linker is."""
+
+    def __init__(self, project: Project, certainty: Certainty) -> None:
+        self._project, self._certainty = project, certainty
+        self._linker, self._facts = project.linker, project.store.facts
+
+    def in_file(self, path: str) -> Iterator[Finding]:
+        """Only native code is judged. Tests register half an op on purpose, and are passed over."""
+        if uses_bindings(path) or is_test(self._project.store.listing.relative(path)):
+            return
+        for fact in self._facts.of_file(path):
+            if isinstance(fact, Implementation):
+                yield from self._without_schema(path, fact)
+            elif isinstance(fact, Binding) and fact.awaits_kernel and isinstance(fact.name, Text):
+                yield from self._without_kernel(path, fact)
+
+    def _without_schema(self, path: str, kernel: Implementation) -> Iterator[Finding]:
+        registry = kernel.registry
+        if kernel.mark is None or not kernel.name or registry.family or not registry.name:
+            return
+        if not self._linker.members(registry, kernel.name) and self._certainty.knows(registry):
+            suggestion = self._certainty.members.suggestion(registry, kernel.name)
+            message = f"this kernel has no schema `{registry.name}.{kernel.name}`{suggestion}"
+            yield Finding(path, self._facts.span(path, kernel.mark), "missing-implementation", message)
+
+    def _without_kernel(self, path: str, schema: Binding) -> Iterator[Finding]:
+        for link in self._linker.links_of(path, schema):
+            if self._lacks_kernel(link):
+                message = f"`{title(self._project, link)}` has a schema and no kernel"
+                yield Finding(path, self._linker.span(link), "missing-implementation", message)
+
+    def _lacks_kernel(self, link: Link) -> bool:
+        registry = link.owner
+        if not isinstance(registry, Registry):
+            return False
+        if registry in self._with_computed_kernels or _UNREAD_REGISTRY in self._with_computed_kernels:
+            return False
+        kernels = self._facts.find_anywhere(Implementation, link.name)
+        has_kernel = any(self._linker.is_one_registry(kernel.registry, registry) for _, kernel in kernels)
+        return not has_kernel and not self._is_interpreted(link.file, registry)
+
+    def _is_interpreted(self, path: str, registry: Registry) -> bool:
+        """Many schemas in a registry with no kernel at all name the nodes of a graph, which something else runs."""
+        schemas = [fact for fact in self._facts.of_file(path) if isinstance(fact, Binding) and registry in fact.owners]
+        are_all_bare = all(schema.awaits_kernel for schema in schemas)
+        return len(schemas) >= _MANY_SCHEMAS and are_all_bare and registry not in self._with_kernels
+
+    @cached_property
+    def _with_kernels(self) -> set[Registry]:
+        """The registries in which native code registers any kernel."""
+        names = self._facts.names(Implementation)
+        return {kernel.registry for name in names for _, kernel in self._facts.find(Implementation, name)}
+
+    @cached_property
+    def _with_computed_kernels(self) -> set[Registry]:
+        """The registries in which some kernel is registered under a name that could not be read."""
+        return {kernel.registry for _, kernel in self._facts.find_anywhere(Implementation, COMPUTED)}

@@ -1,0 +1,47 @@
+"""The names that are bound in each native module, class and registry."""
+
+import difflib
+from collections import defaultdict
+from functools import cached_property
+
+from ..linker.linker import Linker
+from ..linker.owners import Owner
+from ..workspace.jobs import Job
+
+OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
+
+_LEAST_LIKENESS = 0.7  # of a suggestion: `fire` for `fyre` has 0.75, and for `fill` 0.5
+
+
+class Members:
+    """Rests on the facts alone, so it is valid as long as its linker is."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+        self._with_inherited: dict[Owner, frozenset[str]] = {}
+
+    def own(self, owner: Owner) -> set[str]:
+        return {name for space in self._linker.spaces(owner) for name in self.by_space.get(space, ())}
+
+    def with_inherited(self, owner: Owner) -> frozenset[str]:
+        self._linker.store.require(Job.BINDINGS)
+        if owner not in self._with_inherited:
+            self._with_inherited[owner] = frozenset[str]().union(*map(self.own, self._linker.lineage(owner)))
+        return self._with_inherited[owner]
+
+    def suggestion(self, owner: Owner, name: str) -> str:
+        """The end of a message about a missing name."""
+        nearest = difflib.get_close_matches(name, sorted(self.with_inherited(owner)), n=1, cutoff=_LEAST_LIKENESS)
+        return f"; did you mean `{nearest[0]}`?" if nearest else ""
+
+    @cached_property
+    def by_space(self) -> dict[Owner, set[str]]:
+        """The names under exactly the owner that their bindings give, which may be a table of methods."""
+        found: dict[Owner, set[str]] = defaultdict(set)
+        # Noting every bound name would only slow down the check of whichever result first asks for this.
+        with self._linker.store.tracker.recording():
+            for name in self._linker.all_names():
+                for link in self._linker.named_anywhere(name):
+                    if link.owner:
+                        found[link.owner].add(link.name)
+        return dict(found)

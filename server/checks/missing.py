@@ -1,0 +1,81 @@
+"""The rule `missing-binding`."""
+
+from collections.abc import Container, Iterator
+
+from ...patterns.python import nodes
+from ..linker.owners import Owner
+from ..project import Project
+from ..resolver import natives
+from ..resolver.values import Module, Values
+from .certainty import Certainty
+from .findings import Finding
+from .holders import Holders
+from .stubs import is_for_typing
+from .suspects import Suspects
+
+
+class MissingBindings:
+    """Valid as long as the project's linker is."""
+
+    def __init__(self, project: Project, certainty: Certainty) -> None:
+        self._project, self._resolver = project, project.resolver
+        self._members, self._additions = certainty.members, certainty.additions
+        self._holders = Holders(project, certainty)
+
+    def everywhere(self, judged: Container[str]) -> Iterator[Finding]:
+        for path, site in Suspects(self._project, self._holders).everywhere(judged):
+            if finding := self._judge(path, site):
+                yield finding
+
+    def in_file(self, path: str) -> Iterator[Finding]:
+        for site in Suspects(self._project, self._holders).in_file(path):
+            if finding := self._judge(path, site):
+                yield finding
+
+    def _judge(self, path: str, site: nodes.Attribute) -> Finding | None:
+        name = site.name
+        if name.startswith("__") or not self._is_plainly_named(path, site.value):
+            return None
+        holders = self._sure_holders(path, site.value)
+        if not holders or any(self._holders.has(holder, name) for holder in holders):
+            return None
+        owners = [owner for holder in holders for owner in self._holders.owners(holder)]
+        if self._is_for_typing(holders, owners, name) or self._is_guarded(path, site):
+            return None
+        owner = owners[0]
+        if nodes.last_name(site.value) in self._additions.filled_words() or self._additions.may_add(name, owner):
+            return None
+        title = next(iter(self._project.linker.names(owner)), "?")
+        message = f"`{title}` has no binding `{name}`{self._members.suggestion(owner, name)}"
+        return Finding(path, (site.at, site.at + len(name)), "missing-binding", message)
+
+    def _is_plainly_named(self, path: str, receiver: nodes.Expression) -> bool:
+        """What is inferred about `core` in `def f(core): core.cool()` is good enough for a jump, not for an alarm."""
+        if isinstance(receiver, nodes.Import):
+            return True
+        while isinstance(receiver, nodes.Attribute):
+            receiver = receiver.value
+        if not isinstance(receiver, nodes.Name):
+            return False
+        definitions = self._resolver.definitions(path, receiver.name, receiver.at).definitions
+        return not any(isinstance(each.value, nodes.Argument | nodes.Element | nodes.Typed) for each in definitions)
+
+    def _sure_holders(self, path: str, receiver: nodes.Expression) -> Values:
+        """All that the receiver may be, or nothing unless the members of each are known."""
+        values = self._resolver.evaluate(path, receiver)
+        # Beside a native module, anything else is what a failed import leaves in its place.
+        values = tuple(value for value in values if isinstance(value, Module)) or values
+        holders = natives.opened(self._resolver, values)
+        is_any_lost = len(holders) < len(values)
+        return holders if not is_any_lost and all(map(self._holders.owners, holders)) else ()
+
+    def _is_for_typing(self, holders: Values, owners: list[Owner], name: str) -> bool:
+        """`Clay`, if the module's stub says `Clay = int | str`."""
+        modules = [*holders, *(self._resolver.modules.stub_named(owner.name) for owner in owners)]
+        stubs = [module.stub for module in modules if isinstance(module, Module) and module.stub]
+        return any(is_for_typing(self._project, stub, name) for stub in stubs)
+
+    def _is_guarded(self, path: str, site: nodes.Attribute) -> bool:
+        """`try: core.cool()` with `except AttributeError:`"""
+        guards = [span for scope in self._resolver.chain(path, site.at) for span in scope.body.guarded]
+        return any(start <= site.at <= end for start, end in guards)

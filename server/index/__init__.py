@@ -1,1 +1,0 @@
-"""The facts of all files, and joining them into the names that Python sees."""

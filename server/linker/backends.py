@@ -1,0 +1,34 @@
+"""The devices and layers that an op has kernels for, by the names that the conventions declare."""
+
+import os
+
+from ...providers import TRAITS
+
+
+def backend_of(path: str) -> str:
+    """The backend whose sources hold this file, going by its suffix or by one of the two folders above it."""
+    folders = path.split(os.sep)[-3:-1]
+    for backend in TRAITS.backends:
+        if path.endswith(backend.suffixes):
+            return backend.name
+    by_folder = {backend.folder: backend.name for backend in TRAITS.backends if backend.folder}
+    return next((by_folder[folder] for folder in reversed(folders) if folder in by_folder), "")
+
+
+def default_backend() -> str:
+    return TRAITS.backends[0].name if TRAITS.backends else ""
+
+
+def only_wraps(backend: str) -> bool:
+    """Whether its kernels prepare the call and hand it on to a device's."""
+    return any(wrapping.search(backend) for wrapping in TRAITS.wrapping_backends)
+
+
+def backend_order(backend: str) -> tuple[bool, int]:
+    """In the declared order, and all plain backends before their sparse, quantized and other variants."""
+    names = [declared.name for declared in TRAITS.backends]
+    keys = backend.split(", ")
+    for number, name in enumerate(names):
+        if not backend or any(key.startswith(name) for key in keys):
+            return False, number
+    return True, next((number for number, name in enumerate(names) if name in backend), len(names))

@@ -1,0 +1,41 @@
+"""The functions that a shared library offers. Nothing marks them in the source, so they are bound when asked for."""
+
+from ...patterns.outline import Function
+from ...providers import TRAITS
+from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Text
+from ..store.store import Store
+from ..workspace.jobs import Job
+from .links import Link
+
+
+def exported_functions(store: Store, name: str) -> list[Link]:
+    """Their marks count in the functions of their files' outlines."""
+    links: list[Link] = []
+    for loader in TRAITS.loaders[:1]:
+        for path in store.outlines.definers(name):
+            for number, function in enumerate(store.outlines.of(path).functions):
+                if _is_exported_as(function, name):
+                    mark = Mark(number)
+                    bodies, signature = (Body(name, mark),), f"({function.parameters})"
+                    binding = Binding(
+                        Text(name, mark), "function", loader.convention, (), bodies=bodies, signature=signature
+                    )
+                    links.append(Link(name, path, mark, SYMBOLS, binding, path, ()))
+    return links
+
+
+def apparently_called(store: Store) -> list[Link]:
+    """The functions that Python appears to call on something named like a library, if it loads one anywhere."""
+    if not any(export.registry == SYMBOLS for _, export in store.facts.find(Export, job=Job.PYTHON)):
+        return []
+    names: set[str] = set()
+    for path in store.stamps:
+        if path.endswith(".py"):
+            for loader in TRAITS.loaders:
+                names.update(loader.call.findall(store.sources.text(path)))
+    return [link for name in sorted(names) for link in exported_functions(store, name)]
+
+
+def _is_exported_as(function: Function, name: str) -> bool:
+    """`extern "C"` takes a function out of its namespace."""
+    return not function.private and (function.name == name or (function.is_c and function.name.endswith(f"::{name}")))

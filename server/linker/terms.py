@@ -1,0 +1,170 @@
+"""Evaluating terms: which module, class, table or name an expression in native code stands for.
+
+A term in a function is evaluated once for each *frame*, the chain of calls that leads to the function. That is how one
+template adds its members to several classes, each under the name that its caller gives.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, product
+from typing import NamedTuple
+
+from ...patterns.names import last_part
+from ...providers.facts import (
+    Binding,
+    Extension,
+    Global,
+    GlobalValue,
+    Handed,
+    Handover,
+    Joined,
+    Made,
+    Mark,
+    Member,
+    Named,
+    NativeClass,
+    Ownership,
+    Registry,
+    Term,
+    Text,
+    Title,
+)
+from ..paths import nearness
+from ..ranking import best
+from ..store.facts import Facts
+from .extensions import Extensions
+from .frames import MOST_ALTERNATIVES, Frames
+from .owners import Built, Dotted, Frame, Owner, Passage, Unplaced, home_of
+
+_MOST_STEPS = 24  # terms inside one another; only a variable that is defined by way of itself comes near it
+_UNKNOWN_MODULE = Unplaced("", "")
+
+
+class Label(NamedTuple):
+    """A string, and where it is written."""
+
+    text: str
+    path: str
+    mark: Mark
+
+
+class Terms:
+    """Valid until the facts change."""
+
+    def __init__(self, facts: Facts, frames: Frames) -> None:
+        self._facts, self._frames, self._extensions = facts, frames, Extensions(facts)
+        self._values: dict[tuple[Term, str, Frame, int], list[Owner | Label]] = {}
+
+    def owners(self, term: Term | None, path: str, frame: Frame, depth: int = 0) -> list[Owner]:
+        return [value for value in self._evaluate(term, path, frame, depth) if not isinstance(value, Label)]
+
+    def labels(self, term: Term, path: str, frame: Frame, depth: int = 0) -> list[Label]:
+        if isinstance(term, Text):
+            return [Label(term.value, path, term.mark)]
+        return [value for value in self._evaluate(term, path, frame, depth) if isinstance(value, Label)]
+
+    def _evaluate(self, term: Term | None, path: str, frame: Frame, depth: int) -> list[Owner | Label]:
+        if term is None or depth > _MOST_STEPS:
+            return []
+        key = term, path, frame, depth
+        if (values := self._values.get(key)) is None:
+            distinct = dict.fromkeys(self._alternatives(term, path, frame, depth + 1))
+            values = self._values[key] = list(islice(distinct, MOST_ALTERNATIVES))
+        return values
+
+    def _alternatives(self, term: Term, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
+        match term:
+            case Made(place) if (path, place) in self._stand_ins:
+                yield from self._evaluate(self._stand_ins[path, place], path, frame, depth)
+            case Made(place, function):
+                yield from (Built(path, place, own) for own in self._frames.within(frame, path, function))
+            case Text(value, mark):
+                yield Label(value, path, mark)
+            case Named(name):
+                yield Dotted(name)
+            case Registry():
+                yield term
+            case Extension(name):
+                yield self._extensions.module(name, path)
+            case Handed():
+                yield from self._argument(term, path, frame, depth)
+            case Global():
+                yield from self._global(term, path, frame, depth)
+            case Handover():
+                yield from self._result(term, path, frame, depth)
+            case Member():
+                yield from self._member(term, path, frame, depth)
+            case Joined():
+                yield from self._joined(term, path, frame, depth)
+            case Title():
+                yield from self._title(term, path, frame, depth)
+
+    def _argument(self, parameter: Handed, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
+        for own in self._frames.within(frame, path, parameter.function):
+            if own and parameter.index < len(own[-1].call.arguments):
+                yield from self._evaluate(own[-1].call.arguments[parameter.index], own[-1].caller, own[:-1], depth)
+
+    def _global(self, variable: Global, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
+        def closeness(found: tuple[str, GlobalValue]) -> int:
+            """Any other file is as likely as the next to set `Shelf::type`."""
+            file, _ = found
+            return nearness(file, path) if "::" not in variable.name or file == path else 0
+
+        for file, given in best(self._facts.find(GlobalValue, last_part(variable.name)), closeness):
+            for own in self._frames.within(frame, file, given.function):
+                yield from self._evaluate(given.value, file, own, depth)
+
+    def _result(self, call: Handover, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
+        for own in self._frames.within(frame, path, call.function):
+            for file, routine in self._frames.callees(path, call, own):
+                inside = (*own, Passage(path, call, file, routine))
+                for returned in routine.returns:
+                    yield from self._evaluate(returned, file, inside, depth)
+
+    def _member(self, member: Member, path: str, frame: Frame, depth: int) -> Iterator[Owner]:
+        wholes = self.owners(member.owner, path, frame, depth) or [_UNKNOWN_MODULE]
+        for whole, label in product(wholes, self.labels(member.name, path, frame, depth)):
+            held = [] if member.submodule else list(self._held(whole, label.text, depth))
+            if held:
+                yield from held
+            elif member.submodule or whole.name:
+                name = f"{whole.name}.{label.text}"
+                yield Unplaced(name, home) if (home := home_of(whole)) else Dotted(name)
+
+    def _held(self, whole: Owner, name: str, depth: int) -> Iterator[Owner]:
+        """The module or class that `whole` is given under this name."""
+        for path, binding in self._facts.find(Binding, name):
+            if binding.value is None:
+                continue
+            for frame in self._frames.of(path, binding.function):
+                if any(whole in self.owners(owner, path, frame, depth) for owner in binding.owners):
+                    yield from self.owners(binding.value, path, frame, depth)
+
+    def _joined(self, joined: Joined, path: str, frame: Frame, depth: int) -> Iterator[Label]:
+        """In `prefix + "Shelf"`, the name stands where the prefix is given."""
+        given = next((number for number, part in enumerate(joined.parts) if not isinstance(part, Text)), 0)
+        choices = product(*(self.labels(part, path, frame, depth) for part in joined.parts))
+        for labels in islice(choices, MOST_ALTERNATIVES):
+            yield labels[given]._replace(text="".join(label.text for label in labels))
+
+    def _title(self, title: Title, path: str, frame: Frame, depth: int) -> Iterator[Label]:
+        for owner in self.owners(title.of, path, frame, depth):
+            if owner.name:
+                yield Label(owner.name.rpartition(".")[2], path, title.mark)
+            home, own = home_of(owner), owner.frame if isinstance(owner, Built) else ()
+            for fact in self._facts.of_file(home):
+                if isinstance(fact, NativeClass) and fact.title and owner in self.owners(fact.term, home, own, depth):
+                    yield Label(fact.title.value.rpartition(".")[2], home, fact.title.mark)
+
+    @cached_property
+    def _stand_ins(self) -> dict[tuple[str, int], Term]:
+        """The tables that stand for a module, such as its definition, by their files and places."""
+        found: dict[tuple[str, int], Term] = {}
+        for path, ownership in self._facts.find(Ownership):
+            if ownership.stands_for:
+                parts = [ownership.part]
+                if isinstance(ownership.part, Global):
+                    given = self._facts.find(GlobalValue, ownership.part.name)
+                    parts = [fact.value for file, fact in given if file == path]
+                found |= {(path, part.place): ownership.whole for part in parts if isinstance(part, Made)}
+        return found

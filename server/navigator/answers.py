@@ -1,0 +1,86 @@
+"""The plain values that questions are answered with."""
+
+from typing import NamedTuple
+
+from ...providers.facts import Kind
+from ..linker.links import Key
+
+
+class Location(NamedTuple):
+    """Lines and columns count from 0, columns in the Navigator's encoding. `text` is the line, if it is quoted."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    label: str = ""
+    text: str = ""
+
+
+class TraceStep(NamedTuple):
+    """`kind` is `wrapper`, `binding`, `implementation`, `meta function`, `decomposition` or `derivative`."""
+
+    kind: str
+    backend: str
+    location: Location
+    children: list["TraceStep"]
+
+
+class Implementation(NamedTuple):
+    """`kind` is as in a trace."""
+
+    kind: str
+    backend: str
+    location: Location
+
+
+class Binding(NamedTuple):
+    """A bound name with all its overloads."""
+
+    kind: str
+    convention: str
+    signatures: list[str]
+    doc: str
+    locations: list[Location]
+    implementations: list[Implementation]
+
+
+class Handler(NamedTuple):
+    """A function in one of Python's own registries. The key is empty if it is computed."""
+
+    key: str
+    location: Location
+
+
+class Hover(NamedTuple):
+    location: Location
+    about: Binding | list[Handler]
+
+
+class Lens(NamedTuple):
+    """A place where bindings are made. Their keys stay good while the file is edited."""
+
+    location: Location
+    keys: list[Key]
+
+
+class Symbol(NamedTuple):
+    """The location's label is the name that Python sees. `native` is that of the function that implements it."""
+
+    location: Location
+    kind: Kind
+    native: str
+
+
+class Problem(NamedTuple):
+    """A finding of `check`."""
+
+    rule: str
+    message: str
+    location: Location
+
+
+class Explanation(NamedTuple):
+    sentences: list[str]
+    is_bound: bool

@@ -1,0 +1,86 @@
+"""From the features' offsets to lines and columns, and back."""
+
+from ..checks.findings import Finding
+from ..features import cursor, hover, symbols, targets, trace
+from ..features.cursor import Subject
+from ..features.hover import Description
+from ..features.references import References
+from ..project import Place, Project
+from ..uses.search import FoundUses
+from .answers import Binding, Handler, Hover, Implementation, Location, Problem, Symbol, TraceStep
+from .targets import Position, Target
+
+
+class Presenter:
+    """Columns count in the units of `encoding`. With `quotes`, each location has the text of its line."""
+
+    def __init__(self, project: Project, encoding: str, quotes: bool) -> None:
+        self._project, self._lines = project, project.sources.lines
+        self._encoding, self._quotes = encoding, quotes
+
+    def subject(self, target: Target) -> Subject:
+        if not isinstance(target, Position):
+            return targets.subject_named(self._project, target)
+        offset = self._lines(target.path).offset(target.line, target.column, self._encoding)
+        return cursor.subject_at(self._project, target.path, offset)
+
+    def location(self, place: Place) -> Location:
+        lines = self._lines(place.path)
+        (line, column), end = (lines.position(offset, self._encoding) for offset in place.span)
+        return Location(place.path, line, column, *end, place.label, lines.line(line) if self._quotes else "")
+
+    def locations(self, places: list[Place]) -> list[Location]:
+        return list(map(self.location, places))
+
+    def references(self, found: References) -> list[Location]:
+        return sorted(
+            [*self.locations(found.places), *(location for each in found.uses for location in self._uses(each))]
+        )
+
+    def trace(self, steps: list[trace.Step] | tuple[trace.Step, ...]) -> list[TraceStep]:
+        return [TraceStep(s.kind, s.backend, self.location(s.place), self.trace(s.children)) for s in steps]
+
+    def hover(self, subject: Subject) -> Hover | None:
+        if description := hover.describe(self._project, subject):
+            about = self._binding(description)
+        else:
+            about = [Handler(key, self.location(place)) for key, place in hover.handlers(self._project, subject)]
+        return Hover(self.location(Place(subject.path, subject.span)), about) if about else None
+
+    def symbols(self, found: list[symbols.Symbol]) -> list[Symbol]:
+        return [Symbol(self.location(symbol.place), symbol.kind, symbol.native) for symbol in found]
+
+    def problems(self, findings: list[Finding]) -> list[Problem]:
+        return [Problem(finding.rule, finding.message, self._finding(finding)) for finding in findings]
+
+    def _finding(self, finding: Finding) -> Location:
+        # A dump may come from anywhere, and must not make us quote a file outside the workspace.
+        if finding.path not in self._project.store.stamps:
+            return Location(finding.path, 0, 0, 0, 0)
+        return self.location(Place(finding.path, finding.span))
+
+    def _uses(self, found: FoundUses) -> list[Location]:
+        path, length = found.path, len(found.word)
+        return [
+            self.location(Place(path, (use.at, use.at + length)))
+            if use.column is None or self._quotes
+            else Location(path, use.line, use.column, use.line, use.column + length)
+            for use in found.uses
+        ]
+
+    def _binding(self, description: Description) -> Binding:
+        implementations = [
+            Implementation(
+                trace.ROLES[found.role], found.backend, self.location(Place(found.path, found.span, found.symbol))
+            )
+            for found in description.implementations
+        ]
+        locations = self.locations(description.bindings)
+        return Binding(
+            description.kind,
+            description.convention,
+            description.signatures,
+            description.doc,
+            locations,
+            implementations,
+        )

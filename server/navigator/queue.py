@@ -1,0 +1,205 @@
+"""The one queue of questions, and the thread that answers them. That thread alone touches the store.
+
+A question is a plain function that may be stopped at any lookup, and is then run again from its start. It is stopped
+when it needs a job that is behind, and when a more urgent question comes. What it had worked out is remembered below,
+so little is lost.
+"""
+
+import contextlib
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import Any, TypeVar
+
+from ..store.store import Store
+from ..store.tracking import NotReady
+from ..workspace.indexing import Demand
+from ..workspace.jobs import Job
+from ..workspace.updates import Update
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_QUICK = 0.05  # seconds that a question may take before later ones overtake it
+_BURST = 0.02  # seconds after the latest question, in which more may come, and no decoration is begun
+_PATIENCE = 0.5  # seconds that an optional question waits for an edit to be taken in
+
+
+class Priority(IntEnum):
+    ASKED = auto()  # by the user
+    SLOW = auto()  # the same, once it has proved not to be quick
+    DECORATION = auto()  # the diagnostics and lenses of open files
+    BACKGROUND = auto()
+
+
+class Outdated(Exception):
+    """The document that a question was about has changed since it was asked."""
+
+
+class _GivenWay(Exception):
+    """Stops the question at hand."""
+
+
+@dataclass(eq=False)
+class Question:
+    """It is answered from a snapshot of at least `version`, and not at all if its `document` changes first.
+
+    One that `is_optional` gets None instead of a long wait, because it would hold up other servers' answers.
+    """
+
+    answer: Callable[[], Any]
+    priority: Priority
+    version: int
+    document: str | None = None
+    is_optional: bool = False
+    waits_for: Job = Job.LISTING
+    asked_at: float = field(default_factory=time.monotonic)
+    future: Future[Any] = field(default_factory=Future[Any])
+
+    def settle(self, result: Any = None, error: BaseException | None = None) -> None:
+        with contextlib.suppress(InvalidStateError):  # it was cancelled or outdated meanwhile
+            if error:
+                self.future.set_exception(error)
+            else:
+                self.future.set_result(result)
+
+
+class Queue:
+    """`demand` is told what the waiting questions need, and `applied` of each update once the store has it."""
+
+    def __init__(self, store: Store, demand: Callable[[Demand], None], applied: Callable[[Update], None]) -> None:
+        self._store, self._tracker, self._demand, self._applied = store, store.tracker, demand, applied
+        self._changed = threading.Condition()
+        self._questions: list[Question] = []
+        self._updates: deque[Update | Exception] = deque()
+        self._running: Question | None = None
+        self._running_since = 0.0
+        self._is_stopped = False
+        self._tracker.give_way = self._give_way
+        self._thread = threading.Thread(target=self._run, name="questions", daemon=True)
+        self._thread.start()
+
+    def ask(self, question: Question) -> Future[Any]:
+        question.future.add_done_callback(lambda _: self._notify())
+        with self._changed:
+            if self._is_stopped:
+                question.future.cancel()
+            self._questions.append(question)
+            self._notify()
+        return question.future
+
+    def deliver(self, update: Update | Exception) -> None:
+        """An exception is a failure of the indexing, and fails the questions that wait for it."""
+        with self._changed:
+            self._updates.append(update)
+            self._notify()
+
+    def outdate(self, document: str) -> None:
+        with self._changed:
+            for question in self._questions:
+                if question.document == document:
+                    question.settle(error=Outdated())
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopped = True
+            for question in self._questions:
+                question.future.cancel()
+            self._notify()
+        self._thread.join()
+
+    def _notify(self) -> None:
+        with self._changed:
+            self._tracker.is_contested = True
+            self._changed.notify()
+
+    def _run(self) -> None:
+        while step := self._next():
+            if isinstance(step, Question):
+                self._attempt(step)
+                continue
+            try:
+                self._store.apply(step)
+                self._applied(step)
+            except Exception:
+                log.exception("indexing failed")
+
+    def _next(self) -> Question | Update | None:
+        """The user's questions come before updates, and those before all other questions."""
+        with self._changed:
+            while not self._is_stopped:
+                self._drop_settled()
+                self._announce_demand()
+                question = min(filter(self._can_run, self._questions), key=lambda each: each.priority, default=None)
+                pause = self._pause_before(question)
+                if question and not pause and (question.priority <= Priority.SLOW or not self._updates):
+                    self._running, self._running_since = question, time.monotonic()
+                    return question
+                if not self._updates:
+                    self._changed.wait(pause)
+                elif isinstance(update := self._updates.popleft(), Exception):
+                    for waiting in self._questions:
+                        waiting.settle(error=update)
+                else:
+                    return update
+        return None
+
+    def _pause_before(self, question: Question | None) -> float | None:
+        """An editor asks for all the lenses of a file at once. Work on them would slow down the reading of the rest."""
+        if question is None:
+            return _PATIENCE / 5 if any(each.is_optional for each in self._questions) else None
+        if question.priority is not Priority.DECORATION:
+            return 0
+        return max(0, self._questions[-1].asked_at + _BURST - time.monotonic())
+
+    def _attempt(self, question: Question) -> None:
+        try:
+            question.settle(question.answer())
+        except NotReady as missing:
+            question.waits_for = missing.job
+        except _GivenWay:
+            pass
+        except Exception as error:
+            question.settle(error=error)
+        finally:
+            self._running = None
+
+    def _can_run(self, question: Question) -> bool:
+        return self._store.snapshot.version >= question.version and question.waits_for in self._tracker.ready
+
+    def _drop_settled(self) -> None:
+        for question in self._questions:
+            if question.is_optional and not self._can_run(question):
+                is_first_indexing = question.waits_for not in self._tracker.ever_ready
+                if is_first_indexing or time.monotonic() > question.asked_at + _PATIENCE:
+                    question.settle(None)
+        self._questions = [question for question in self._questions if not question.future.done()]
+
+    def _announce_demand(self) -> None:
+        by_urgency = sorted(self._questions, key=lambda question: question.priority)
+        jobs = tuple(dict.fromkeys(question.waits_for for question in by_urgency))
+        version = max((question.version for question in by_urgency), default=0)
+        self._demand(Demand(version, jobs, any(question.priority <= Priority.SLOW for question in by_urgency)))
+
+    def _give_way(self) -> None:
+        """Called from within the running question, at each lookup for as long as there may be a reason to stop."""
+        running = self._running
+        if running is None:
+            return
+        with self._changed:
+            if running.priority is Priority.ASKED and time.monotonic() > self._running_since + _QUICK:
+                running.priority = Priority.SLOW
+            others = [each for each in self._questions if each is not running and not each.future.done()]
+            urgent = [each for each in others if each.priority < running.priority]
+            if running.future.done() or any(self._updates or self._can_run(each) for each in urgent):
+                raise _GivenWay
+            self._announce_demand()
+            # Another of the user's questions will be more urgent once this one has proved slow.
+            is_timed = running.priority is Priority.ASKED and any(each.priority is Priority.ASKED for each in others)
+            self._tracker.is_contested = is_timed

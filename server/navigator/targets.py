@@ -1,0 +1,43 @@
+"""What a question is about."""
+
+import os
+from typing import NamedTuple
+
+from ...patterns.expression import pattern
+from ..workspace.jobs import is_read
+
+_POSITION = pattern(r"(?P<file> .+? ) : (?P<line> [0-9]{1,9} ) : (?P<column> [0-9]{1,9} ) :?")  # src/fire.cpp:11:5
+_NAME = pattern(r"\w++ (?: (?: \. | :: ) \w++ )*+")  # kiln.oven.fire, kiln::fire
+
+
+class BadTarget(Exception):
+    """The message says what is wrong with it."""
+
+
+class Position(NamedTuple):
+    """Lines and columns count from 0, columns in the Navigator's encoding."""
+
+    path: str
+    line: int
+    column: int
+
+
+Target = Position | str
+
+
+def parse_target(text: str, root: str) -> Target:
+    """A name, or `FILE:LINE:COLUMN` counted from 1. The file is looked for under the root, and then from here."""
+    position = _POSITION.fullmatch(text)
+    if not position:
+        if not _NAME.fullmatch(text):
+            raise BadTarget("give a dotted name, an op such as kiln::fire, or FILE:LINE:COLUMN")
+        return text
+    file, line, column = position["file"], int(position["line"]), int(position["column"])
+    path = next(filter(os.path.isfile, (os.path.join(root, file), file)), None)
+    if path is None:
+        raise BadTarget(f"{file}: no such file")
+    if not is_read(os.path.abspath(path)):
+        raise BadTarget(f"{file}: not a Python, C or C++ source file")
+    if not line or not column:
+        raise BadTarget(f"{text}: lines and columns count from 1")
+    return Position(os.path.abspath(path), line - 1, column - 1)

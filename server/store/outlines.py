@@ -1,0 +1,76 @@
+"""What the native files define, and what each of their functions calls."""
+
+import zlib
+
+import msgspec
+from cachetools import LRUCache
+
+from ...patterns.outline import CallSite, Function, Outline
+from ..workspace.jobs import Findings, Job
+from .postings import Postings
+from .tracking import Aspect, Source, Tracker
+
+_OUTLINE = msgspec.msgpack.Decoder(Outline)
+_CALLS = msgspec.msgpack.Decoder(dict[int, list[CallSite]])
+_EMPTY = Outline([], [], [])
+
+
+class Outlines:
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
+        self._files: dict[str, tuple[Job, Findings]] = {}
+        self._definers = Postings()
+        self._unpacked = LRUCache[str, Outline](600)
+        self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](50)
+
+    def record(self, job: Job, path: str, findings: Findings) -> None:
+        """Either of two jobs may have outlined a file. The other finds nothing in it, and takes nothing away."""
+        old_job, old = self._files.get(path) or (job, Findings())
+        if not findings.outline and (old_job is not job or not old.outline):
+            return
+        if findings.outline:
+            self._files[path] = job, findings
+        else:
+            del self._files[path]
+        self._unpacked.pop(path, None)
+        self._unpacked_calls.pop(path, None)
+        changed: list[Source | str] = [path]
+        if old.defines != findings.defines:
+            self._definers.replace(path, old.defines, findings.defines)
+            changed.append(Source.NAMES)
+        if Job.OUTLINES in self._tracker.ever_ready:
+            self._tracker.changed(changed)
+
+    def definers(self, name: str) -> list[str]:
+        """The files that define a function, a class or a type alias of this unqualified name."""
+        self._tracker.read(Aspect.DEFINERS, name)
+        return self._definers[name]
+
+    def of(self, path: str) -> Outline:
+        """Without its calls."""
+        if (findings := self._findings(path)) is None:
+            return _EMPTY
+        if (outline := self._unpacked.get(path)) is None:
+            outline = self._unpacked[path] = _OUTLINE.decode(zlib.decompress(findings.outline))
+        return outline
+
+    def digest(self, path: str) -> int:
+        findings = self._findings(path)
+        return findings.digest if findings else 0
+
+    def calls(self, path: str, function: Function) -> list[CallSite]:
+        if (findings := self._findings(path)) is None:
+            return []
+        if path not in self._unpacked_calls:
+            self._unpacked_calls[path] = _CALLS.decode(zlib.decompress(findings.calls))
+        return self._unpacked_calls[path].get(function.opening, [])
+
+    def may_call(self, path: str, name: str) -> bool:
+        """A quick test that saves unpacking the file's calls."""
+        findings = self._findings(path)
+        return findings is not None and name.encode() in zlib.decompress(findings.calls)
+
+    def _findings(self, path: str) -> Findings | None:
+        self._tracker.read(Aspect.DECLARATIONS, path)
+        _, findings = self._files.get(path, (None, None))
+        return findings

@@ -1,0 +1,172 @@
+"""The uses of each file: stored where they are known and still hold, and otherwise resolved as they are asked for."""
+
+import logging
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import msgspec
+
+from ...patterns.languages import uses_bindings
+from ..linker.links import Link
+from ..resolver.resolver import Resolver
+from ..store.postings import Postings
+from ..store.tracking import LAYOUT, STRUCTURE, source_of, topics_in
+from ..workspace.cache import Cache, Row
+from ..workspace.indexing import STORE_JOBS
+from ..workspace.jobs import Job
+from . import finding
+from .records import Denotation, FileUses
+from .topics import Topics, packed
+
+log = logging.getLogger(__name__)
+
+_FEW_FILES = 8  # whose words are quicker looked at one by one
+_FILE_USES = msgspec.msgpack.Decoder(FileUses)
+_WORDS = msgspec.msgpack.Decoder(dict[str, msgspec.Raw])
+_DENOTATIONS = msgspec.msgpack.Decoder(list[Denotation])
+_BY_WORD = msgspec.msgpack.Decoder(dict[str, list[Denotation]])
+
+
+@dataclass(slots=True)
+class _Entry:
+    """A file's `FileUses`, with its topics by number.
+
+    Whether it `holds` is as of the revision `checked`. Whether its topics `agree` with its digest is as of the time
+    when `changes_seen` topics had changed.
+    """
+
+    by_word: bytes
+    text: int
+    topics: bytes
+    digest: int
+    holds: bool = False
+    checked: int = -1
+    agree: bool = False
+    changes_seen: int | None = None
+
+
+class StoredUses:
+    def __init__(self, resolver: Resolver) -> None:
+        self._store, self._tracker = resolver.store, resolver.store.tracker
+        self._topics = Topics(resolver)
+        self._entries: dict[str, _Entry | None] = {}
+        # What has been resolved in files with no entry that holds, so that an interrupted search loses nothing.
+        self._resolved: dict[tuple[str, str], list[Denotation]] = {}
+        self._resolved_at = self._tracker.revision
+        self._users = Postings()
+        self._survey: tuple[int, list[str]] = -1, []  # a revision, and the files that had no entry that held at it
+
+    def follow(self, resolver: Resolver) -> None:
+        self._topics.resolver = resolver
+
+    def files_with(self, word: str) -> list[str]:
+        """The files in which the word may be a use. Once every entry has been checked, their words need no search."""
+        revision, without_entry = self._survey
+        sketches = self._store.sketches
+        if revision != self._tracker.revision or len(without_entry) > _FEW_FILES:
+            return sketches.mentioners(word)
+        return sorted({*self._users[word], *(path for path in without_entry if sketches.words_among(path, word))})
+
+    def of_word(self, path: str, word: str) -> list[Denotation]:
+        if entry := self._holding(path):
+            encoded = _WORDS.decode(entry.by_word).get(word)
+            return _DENOTATIONS.decode(encoded) if encoded else []
+        if self._resolved_at != self._tracker.revision:
+            self._resolved, self._resolved_at = {}, self._tracker.revision
+        if (path, word) not in self._resolved:
+            self._resolved[path, word] = finding.of_word(self._topics.resolver, path, word)
+        return self._resolved[path, word]
+
+    def of_file(self, path: str) -> dict[str, list[Denotation]]:
+        entry = self._holding(path)
+        return _BY_WORD.decode(entry.by_word) if entry else finding.of_file(self._topics.resolver, path)
+
+    def links_at(self, path: str, at: int, word: str) -> list[Link]:
+        """The bindings that the word denotes, if that can be told with no work at all."""
+        entry = self._entries.get(path)
+        if not (entry and entry.holds and entry.checked == self._tracker.revision):
+            return []
+        denotations = (each for each in self.of_word(path, word) if any(use.at == at for use in each.uses))
+        links = (self._topics.resolver.linker.with_key(key) for each in denotations for key in each.keys)
+        return [link for link in links if link]
+
+    def missing(self) -> list[str]:
+        """The files that have no entry that holds.
+
+        Those that are unsaved, or that read an unsaved one, are left out, since they are about to be outdated again.
+        """
+        snapshot = self._store.snapshot
+        for gone in self._entries.keys() - snapshot.stamps.keys():
+            self._set_entry(gone, None)
+            del self._entries[gone]
+        without_entry = sorted(path for path in snapshot.stamps if uses_bindings(path) and not self._holding(path))
+        self._survey = self._tracker.revision, without_entry
+        return [path for path in without_entry if not self._rests_on(path, snapshot.unsaved.keys())]
+
+    def resolve(self, path: str) -> FileUses | None:
+        """None if a file that was read for it has changed on disk, unknown to the snapshot."""
+        self._store.require(*STORE_JOBS)
+        sources = self._store.sources
+        with self._tracker.recording() as reads:
+            by_word = finding.of_file(self._topics.resolver, path)
+        problem = sources.summary(path).problem
+        topics = topics_in(reads)
+        others = packed({LAYOUT, STRUCTURE, *(topic for topic in topics if topic[1] != path)})
+        digest = self._topics.digest(self._topics.numbered(others))
+        sources.release(path)
+        if sources.drifted and not sources.drifted.isdisjoint(map(source_of, topics)):
+            return None
+        return FileUses(
+            msgspec.msgpack.encode(by_word), self._store.sketches.text_digest(path), others, digest, problem
+        )
+
+    def keep(self, files: Iterable[tuple[str, FileUses]]) -> None:
+        """They may have been resolved before the latest edits. Each is checked when it is asked for."""
+        rows: list[tuple[str, Row]] = []
+        for path, found in files:
+            if found.problem and found.problem != self._store.problem(path):
+                log.warning("%s: %s", path, found.problem)
+            self._set_entry(path, found)
+            rows.append((path, Row("", 0, 0, msgspec.msgpack.encode(found))))
+        self._cache.put(Job.USES.name, rows)
+
+    def prune(self) -> None:
+        self._cache.forget(Job.USES.name, self._cache.paths(Job.USES.name) - self._store.stamps.keys())
+        self._resolved = {}
+
+    @property
+    def _cache(self) -> Cache:
+        """What a library's code denotes depends on the whole workspace, so it is not kept in the library's cache."""
+        return self._store.caches[self._store.listing.main_root]
+
+    def _holding(self, path: str) -> _Entry | None:
+        self._tracker.require(Job.PYTHON)
+        if path not in self._entries:
+            row = self._cache.get(Job.USES.name, path)
+            self._set_entry(path, _FILE_USES.decode(row.data) if row else None)
+        entry = self._entries[path]
+        if entry and entry.checked != self._tracker.revision:
+            self._store.require(*STORE_JOBS)
+            is_same_text = entry.text == self._store.sketches.text_digest(path)
+            entry.holds = is_same_text and self._topics_agree(entry)
+            entry.checked = self._tracker.revision
+        return entry if entry and entry.holds else None
+
+    def _topics_agree(self, entry: _Entry) -> bool:
+        if entry.changes_seen is None or self._topics.may_have_changed(entry.topics, entry.changes_seen):
+            entry.agree = entry.digest == self._topics.digest(entry.topics)
+        entry.changes_seen = len(self._topics.changes)
+        return entry.agree
+
+    def _rests_on(self, path: str, files: Collection[str]) -> bool:
+        entry = self._entries[path]
+        return path in files or (entry is not None and self._topics.are_about_any(entry.topics, files))
+
+    def _set_entry(self, path: str, found: FileUses | None) -> None:
+        old, self._survey = self._entries.get(path), (-1, [])
+        self._users.replace(
+            path, _WORDS.decode(old.by_word) if old else (), _WORDS.decode(found.by_word) if found else ()
+        )
+        self._entries[path] = found and _Entry(
+            found.by_word, found.text, self._topics.numbered(found.topics), found.digest
+        )

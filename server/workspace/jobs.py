@@ -1,0 +1,157 @@
+"""What is worked out for one file at a time. These are the jobs that workers run and the cache keeps."""
+
+import os
+import zlib
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from ...patterns.languages import HEADERS, defines_bindings, language_of, uses_bindings
+from ...patterns.limits import UnusableFile
+from ...patterns.names import last_part
+from ...patterns.outline import Outline
+from ...patterns.python import sketch
+from ...patterns.python.sketch import ClassSketch
+from ...patterns.python.summary import Summary
+from ...patterns.text import Span
+from ...providers import UserPattern, scanning
+from ...providers.facts import Fact
+from ...providers.macros import Macro, MacroTable, defined_in
+from .digests import digest, text_digest
+from .reading import check_size, read_text
+
+
+class Job(StrEnum):
+    """The value is what the user is shown while it runs."""
+
+    LISTING = "listing files"
+    MACROS = "reading headers"
+    BINDINGS = "finding bindings"
+    PYTHON = "reading Python"
+    OUTLINES = "outlining native code"
+    USES = "finding uses"
+
+
+class Findings(msgspec.Struct, omit_defaults=True, gc=False):
+    """The result of a job on one file; each job fills in its own fields. `problem` says what was skipped, and why.
+
+    The marks in `facts` count in `spans`. `outline` and `calls` are packed, since few of them are ever asked for.
+    `digest` is of a Python file's text, or of a native file's declarations without their positions.
+    """
+
+    macros: list[Macro] = []
+    facts: list[Fact] = []
+    spans: list[Span] = []
+    words: str = ""
+    classes: list[ClassSketch] = []
+    class_offsets: list[int] = []
+    defines: list[str] = []
+    outline: bytes = b""
+    calls: bytes = b""
+    digest: int = 0
+    problem: str = ""
+
+
+class Request(NamedTuple):
+    """`text` is an unsaved document's. If `macros_used` is still what the file needs, its earlier findings hold."""
+
+    path: str
+    text: str | None = None
+    macros_used: int | None = None
+
+
+class Result(NamedTuple):
+    """`data` is an encoded `Findings`, or None if the earlier ones hold."""
+
+    macros_used: int
+    data: bytes | None
+
+
+@dataclass(frozen=True, eq=False)
+class Scanner:
+    """A job, with what it takes besides the file."""
+
+    job: Job
+    macros: MacroTable
+    patterns: tuple[UserPattern, ...] = ()
+
+    def __call__(self, request: Request) -> Result:
+        try:
+            text = read_text(request.path) if request.text is None else request.text
+            check_size(len(text))
+            if self.job in (Job.BINDINGS, Job.OUTLINES) and defines_bindings(request.path):
+                return self._native(request, text)
+            findings = self._other(request.path, text)
+        except UnusableFile as error:
+            findings = Findings(problem=f"skipped, because {error}")
+        except Exception as error:
+            findings = Findings(problem=f"skipped, because reading it failed: {error!r}")
+        return Result(0, msgspec.msgpack.encode(findings))
+
+    def _native(self, request: Request, text: str) -> Result:
+        file = scanning.NativeText(request.path, text, self.macros, self.patterns)
+        macros_used = digest(file.context)
+        if macros_used == request.macros_used:
+            return Result(macros_used, None)
+        findings = Findings()
+        if self.job is Job.OUTLINES:
+            _keep_outline(findings, file.outline())
+        elif file.may_bind():
+            findings.facts, findings.spans, findings.problem = file.scan()
+            _keep_outline(findings, file.outline())
+        return Result(macros_used, msgspec.msgpack.encode(findings))
+
+    def _other(self, path: str, text: str) -> Findings:
+        findings = Findings()
+        if self.job is Job.MACROS:
+            findings.macros = defined_in(text)
+        elif self.job is Job.PYTHON:
+            findings.facts, findings.spans, findings.problem = scanning.scan_python(
+                summary_of(path, text), self.patterns
+            )
+            findings.classes, findings.class_offsets = sketch.classes(text)
+            findings.words, findings.digest = sketch.words(text), text_digest(text)
+        else:
+            findings.facts, findings.spans, findings.problem = scanning.scan_text(os.path.basename(path), text)
+        return findings
+
+
+def is_read(path: str) -> bool:
+    return concerns(Job.BINDINGS, path) or uses_bindings(path)
+
+
+def concerns(job: Job, path: str) -> bool:
+    if job is Job.MACROS:
+        return path.endswith(HEADERS)
+    if job is Job.PYTHON:
+        return uses_bindings(path)
+    return defines_bindings(path) or (job is Job.BINDINGS and path.rpartition(os.sep)[2] in scanning.TEXT_FILES)
+
+
+@lru_cache(maxsize=1)
+def summary_of(path: str, text: str) -> Summary:
+    """After a key, the job and the question that waits for it share one summary of the document."""
+    language = language_of(path)
+    return language.summary(text) if language and language.summary else Summary("")
+
+
+def _keep_outline(findings: Findings, outline: Outline) -> None:
+    functions, classes, aliases = outline.functions, outline.classes, outline.aliases
+    members = {"::".join(function.name.split("::")[-2:]) for function in functions if function.is_qualified}
+    findings.defines = sorted(members | {last_part(item.name) for item in (*functions, *classes, *aliases)})
+    findings.outline = _packed(Outline(functions, classes, aliases))
+    findings.calls = _packed(outline.calls)
+    findings.digest = digest(
+        (
+            [(f.name, f.returns, f.parameters, f.private, f.template, f.is_c, f.is_qualified) for f in functions],
+            [(class_.name, class_.bases, class_.template, class_.members) for class_ in classes],
+            [(alias.name, alias.type) for alias in aliases],
+        )
+    )
+
+
+def _packed(value: object) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(value), 1)

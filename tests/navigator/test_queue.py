@@ -1,0 +1,82 @@
+import threading
+
+import pytest
+from bindnav.server.navigator import Outdated
+from bindnav.server.navigator.queue import Priority
+from bindnav.server.workspace.jobs import Job
+from sample import PATIENCE
+
+
+@pytest.fixture
+def project(sample):
+    return sample("""
+        --- app.py
+        x = 1
+        --- other.py
+        y = 2
+    """)
+
+
+class Endless:
+    """A question that looks things up until it is let go."""
+
+    def __init__(self):
+        self.begun, self.let_go, self.attempts = threading.Event(), threading.Event(), 0
+
+    def __call__(self, project):
+        self.attempts += 1
+        self.begun.set()
+        while not self.let_go.wait(0.001):
+            project.store.require(Job.LISTING)
+        return "done"
+
+
+def begin(project, *arguments):
+    question = Endless()
+    future = project.navigator.ask(question, *arguments)
+    assert question.begun.wait(PATIENCE)
+    return question, future
+
+
+@pytest.mark.parametrize("priority", [Priority.ASKED, Priority.DECORATION, Priority.BACKGROUND])
+def test_the_users_question_overtakes_a_long_one_which_then_goes_on(project, priority):
+    question, future = begin(project, priority)
+    assert project.text(project.path("app.py")).startswith("x = 1")
+    assert not future.done()
+    question.let_go.set()
+    assert future.result(PATIENCE) == "done"
+
+
+def test_waiting_questions_are_answered_by_priority_and_then_in_order(project):
+    question, _ = begin(project, Priority.ASKED)
+    order = []
+    asked = [(Priority.BACKGROUND, "last"), (Priority.DECORATION, "first"), (Priority.DECORATION, "second")]
+    futures = [project.navigator.ask(lambda _, name=name: order.append(name), priority) for priority, name in asked]
+    question.let_go.set()
+    for future in futures:
+        future.result(PATIENCE)
+    assert (order, question.attempts) == (["first", "second", "last"], 1)
+
+
+def test_a_cancelled_question_is_stopped(project):
+    _, future = begin(project, Priority.ASKED)
+    assert future.cancel()
+    assert project.navigator.ask(lambda _: "next", Priority.BACKGROUND).result(PATIENCE) == "next"
+
+
+def test_only_an_edit_to_its_own_document_outdates_a_question(project):
+    question, future = begin(project, Priority.ASKED, project.path("app.py"))
+    project.navigator.set_document(project.path("other.py"), "y = 3")
+    project.navigator.set_document(project.path("app.py"), project.files["app.py"])  # opened as it is saved
+    project.navigator.disk_changed()
+    assert not question.let_go.wait(0.1)
+    assert (future.done(), question.attempts) == (False, 1)
+    project.navigator.set_document(project.path("app.py"), "x = 2")
+    with pytest.raises(Outdated):
+        future.result(PATIENCE)
+
+
+def test_a_question_that_fails_costs_only_itself(project):
+    with pytest.raises(ZeroDivisionError):
+        project.about_project(lambda _: 1 / 0)
+    assert project.about_project(lambda _: "next") == "next"
