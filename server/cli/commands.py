@@ -18,6 +18,7 @@ T = TypeVar("T")
 Ask: TypeAlias = "Callable[[Navigator, Target], Future[list[T]]]"
 
 _FOLDER = click.Path(exists=True, file_okay=False)
+_UNUSED = "It is bound, and no Python code here uses it."
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -66,7 +67,7 @@ def implementation(target: str, root: str, as_json: bool) -> None:
 @query
 def references(target: str, root: str, as_json: bool) -> None:
     """Show the Python uses of TARGET, which may be a C++ function's position."""
-    _list_places(target, root, as_json, lambda navigator, parsed: navigator.references(parsed))
+    _list_places(target, root, as_json, lambda navigator, parsed: navigator.references(parsed), _UNUSED)
 
 
 @query
@@ -164,14 +165,15 @@ def _rules(lists: tuple[str, ...], option: str) -> set[str]:
     return {rule for name in names for rule in sets[name]}
 
 
-def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]") -> None:
+def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", if_bound: str = "") -> None:
     from .output import Printer
 
     printer = Printer(root)
-    _answer(target, root, ask, printer.as_json if as_json else printer.as_text)
+    _answer(target, root, ask, printer.as_json if as_json else printer.as_text, if_bound)
 
 
-def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes]) -> None:
+def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], if_bound: str = "") -> None:
+    """`if_bound` says why nothing was found for a target that is a binding."""
     from . import output
     from .session import parse, session
 
@@ -180,6 +182,9 @@ def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], byt
         found = ask(navigator, parsed).result()
         output.write(show(found))
         if not found:
-            reasons = navigator.explain(parsed).result().sentences
+            if if_bound and navigator.definition(parsed).result():
+                reasons = [if_bound]
+            else:
+                reasons = navigator.explain(parsed).result().sentences
             click.echo(output.printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
             sys.exit(1)

@@ -73,10 +73,13 @@ class Recorder:
             self._changed.notify()
 
     def then(self, callback: Callable[[], object]) -> None:
-        """Record what is missing at once, and call back."""
+        """Record what is missing at once, and call back. Stopping calls back too."""
         with self._changed:
-            self._waiting.append(callback)
-            self._changed.notify()
+            if not self._is_stopped:
+                self._waiting.append(callback)
+                self._changed.notify()
+                return
+        callback()
 
     def stop(self) -> None:
         with self._changed:
@@ -84,6 +87,8 @@ class Recorder:
             self._changed.notify()
         self._workers.abort()
         self._thread.join()
+        for callback in self._waiting:
+            callback()
 
     def _run(self) -> None:
         while (callbacks := self._await_turn()) is not None:
@@ -104,14 +109,17 @@ class Recorder:
             while self._is_due and self._has_run and not (self._waiting or self._is_stopped):
                 self._is_due = False
                 self._changed.wait(_QUIET)
+            if self._is_stopped:
+                return None
             callbacks, self._waiting, self._is_due = self._waiting, [], False
-            return None if self._is_stopped else callbacks
+            return callbacks
 
     def _record(self) -> None:
         plan: _Plan = self._ask(_plan).result()
         if sum(plan.sizes.values()) < _WORTH_WORKERS:
             for path in plan.sizes:
-                self._ask(partial(_resolve_here, path)).result()
+                if error := self._ask(partial(_resolve_here, path)).exception():
+                    log.error("%s: finding its uses failed", path, exc_info=error)
         else:
             self._record_in_workers(plan)
         self._ask(_tidy_up).result()
@@ -138,7 +146,7 @@ def _whole_store(project: Project) -> list[Update]:
 
 
 def _resolved(project: Project, path: str) -> FileUses | None:
-    """A file that cannot be resolved gets no entry, and fails only the questions that need it."""
+    """A file that is beyond the interpreter's limits gets no entry, and fails only the questions that need it."""
     try:
         return project.uses.resolve(path)
     except (RecursionError, MemoryError):
@@ -157,7 +165,7 @@ def _keep(found: list[tuple[str, FileUses]], plan: _Plan, project: Project) -> b
 
 
 def _tidy_up(project: Project) -> None:
-    project.uses.missing()  # checks the new entries, ahead of the first question
+    project.uses.check_entries()
     project.uses.prune()
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,7 +17,7 @@ from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
 from . import finding
 from .records import Denotation, FileUses
-from .topics import Topics, packed
+from .topics import Numbered, Topics, packed
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +38,19 @@ class _Entry:
 
     by_word: bytes
     text: int
-    topics: bytes
+    topics: Numbered
     digest: int
     holds: bool = False
     checked: int = -1
     agree: bool = False
     changes_seen: int | None = None
+
+
+class _Survey(NamedTuple):
+    """The files that had no entry that held, at a revision."""
+
+    revision: int
+    without_entry: list[str]
 
 
 class StoredUses:
@@ -54,18 +62,18 @@ class StoredUses:
         self._resolved: dict[tuple[str, str], list[Denotation]] = {}
         self._resolved_at = self._tracker.revision
         self._users = Postings()
-        self._survey: tuple[int, list[str]] = -1, []  # a revision, and the files that had no entry that held at it
+        self._survey: _Survey | None = None
 
     def follow(self, resolver: Resolver) -> None:
         self._topics.resolver = resolver
 
     def files_with(self, word: str) -> list[str]:
         """The files in which the word may be a use. Once every entry has been checked, their words need no search."""
-        revision, without_entry = self._survey
-        sketches = self._store.sketches
-        if revision != self._tracker.revision or len(without_entry) > _FEW_FILES:
+        survey, sketches = self._survey, self._store.sketches
+        if not survey or survey.revision != self._tracker.revision or len(survey.without_entry) > _FEW_FILES:
             return sketches.mentioners(word)
-        return sorted({*self._users[word], *(path for path in without_entry if sketches.words_among(path, word))})
+        unstored = (path for path in survey.without_entry if sketches.words_among(path, word))
+        return sorted({*self._users[word], *unstored})
 
     def of_word(self, path: str, word: str) -> list[Denotation]:
         if entry := self._holding(path):
@@ -90,18 +98,20 @@ class StoredUses:
         links = (self._topics.resolver.linker.with_key(key) for each in denotations for key in each.keys)
         return [link for link in links if link]
 
-    def missing(self) -> list[str]:
-        """The files that have no entry that holds.
-
-        Those that are unsaved, or that read an unsaved one, are left out, since they are about to be outdated again.
-        """
-        snapshot = self._store.snapshot
-        for gone in self._entries.keys() - snapshot.stamps.keys():
+    def check_entries(self) -> list[str]:
+        """Check every file's entry, which spares the next questions that work. Returns the files where none holds."""
+        stamps = self._store.snapshot.stamps
+        for gone in self._entries.keys() - stamps.keys():
             self._set_entry(gone, None)
             del self._entries[gone]
-        without_entry = sorted(path for path in snapshot.stamps if uses_bindings(path) and not self._holding(path))
-        self._survey = self._tracker.revision, without_entry
-        return [path for path in without_entry if not self._rests_on(path, snapshot.unsaved.keys())]
+        without_entry = sorted(path for path in stamps if uses_bindings(path) and not self._holding(path))
+        self._survey = _Survey(self._tracker.revision, without_entry)
+        return without_entry
+
+    def missing(self) -> list[str]:
+        """The files to resolve. Those that are unsaved, or that read an unsaved one, would soon be outdated again."""
+        unsaved = self._store.snapshot.unsaved.keys()
+        return [path for path in self.check_entries() if not self._rests_on(path, unsaved)]
 
     def resolve(self, path: str) -> FileUses | None:
         """None if a file that was read for it has changed on disk, unknown to the snapshot."""
@@ -163,7 +173,7 @@ class StoredUses:
         return path in files or (entry is not None and self._topics.are_about_any(entry.topics, files))
 
     def _set_entry(self, path: str, found: FileUses | None) -> None:
-        old, self._survey = self._entries.get(path), (-1, [])
+        old, self._survey = self._entries.get(path), None
         self._users.replace(
             path, _WORDS.decode(old.by_word) if old else (), _WORDS.decode(found.by_word) if found else ()
         )

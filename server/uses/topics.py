@@ -1,10 +1,11 @@
 """The digest of each topic. None depends on positions, so an edit outdates only what read the edited part."""
 
+import json
 import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NewType, assert_never
 
 import msgspec
 
@@ -20,16 +21,22 @@ _WITHOUT_CODE = pattern(r"\n [ \t]*+ (?: \# [^\n]*+ )? (?=\n)")  # a blank line,
 _FEW_CHANGES = 30  # that are quicker looked for one by one
 _SUM_LIMIT = 2**63
 
+# A set of topics as an array of their numbers, which hold in one process only.
+Numbered = NewType("Numbered", bytes)
+
 
 def packed(topics: set[Topic]) -> bytes:
-    """A block is known by its number, which means something only with its file's skeleton."""
+    """The form in which topics are stored.
+
+    A block is known by its number, which means something only with its file's skeleton.
+    """
     skeletons = {(Aspect.SKELETON, path, "") for aspect, path, _ in topics if aspect is Aspect.BLOCK}
-    spelled = sorted(f"{aspect:d}\1{subject}\1{detail}" for aspect, subject, detail in topics | skeletons)
-    return zlib.compress("\0".join(spelled).encode(errors="surrogatepass"), 1)
+    spelled = sorted(f"{aspect:d} {len(subject)} {subject}{detail}" for aspect, subject, detail in topics | skeletons)
+    return zlib.compress(json.dumps(spelled).encode(), 1)
 
 
 class Topics:
-    """Numbers the topics that stored uses rest on, and keeps the digest of each. A set of them is an array's bytes.
+    """Numbers the topics that stored uses rest on, and keeps the digest of each.
 
     `changes` lists a topic's number each time that its digest is found to have changed.
     """
@@ -46,12 +53,12 @@ class Topics:
         self._in_doubt: list[int] = []
         self._structures: dict[str, tuple[list[Fact], int]] = {}
 
-    def numbered(self, topics: bytes) -> bytes:
-        spellings = zlib.decompress(topics).decode(errors="surrogatepass").split("\0")
+    def numbered(self, packed_topics: bytes) -> Numbered:
+        spellings: list[str] = json.loads(zlib.decompress(packed_topics))
         for spelling in set(spellings).difference(self._numbers):
             self._numbers[spelling] = len(self._spellings)
             self._spellings.append(spelling)
-        return array("I", map(self._numbers.__getitem__, spellings)).tobytes()
+        return Numbered(array("I", map(self._numbers.__getitem__, spellings)).tobytes())
 
     def catch_up(self) -> None:
         """Digest anew the topics whose sources have changed."""
@@ -67,7 +74,7 @@ class Topics:
                 self.changes.append(number)
             self._in_doubt.pop()
 
-    def digest(self, topics: bytes) -> int:
+    def digest(self, topics: Numbered) -> int:
         """Of these topics together, as they are now."""
         self.catch_up()
         numbers = memoryview(topics).cast("I")
@@ -76,17 +83,17 @@ class Topics:
             self._by_source[source_of(self._topic(number))].append(number)
         return sum(map(self._digests.__getitem__, numbers)) % _SUM_LIMIT
 
-    def may_have_changed(self, topics: bytes, seen: int) -> bool:
+    def may_have_changed(self, topics: Numbered, seen: int) -> bool:
         """Since `changes` had the length `seen`. This is a hundred times quicker than `digest`."""
         self.catch_up()
         return len(self.changes) - seen > _FEW_CHANGES or _holds_any(topics, self.changes[seen:])
 
-    def are_about_any(self, topics: bytes, paths: Iterable[str]) -> bool:
+    def are_about_any(self, topics: Numbered, paths: Iterable[str]) -> bool:
         return any(_holds_any(topics, self._by_source.get(path, ())) for path in paths)
 
     def _topic(self, number: int) -> tuple[Aspect, str, str]:
-        aspect, subject, detail = self._spellings[number].split("\1")
-        return Aspect(int(aspect)), subject, detail
+        aspect, length, rest = self._spellings[number].split(" ", 2)
+        return Aspect(int(aspect)), rest[: int(length)], rest[int(length) :]
 
     def _compute(self, number: int) -> int:
         return text_digest(f"{self._spellings[number]} {self._state(*self._topic(number))!r}")
@@ -134,6 +141,8 @@ class Topics:
                 return [
                     (found.path, found.sketch.name) for group in store.sketches.declaring(subject) for found in group
                 ]
+            case _:
+                assert_never(aspect)
 
     def _skeleton(self, path: str) -> object:
         summary = self._store.sources.summary(path)
@@ -156,7 +165,7 @@ class Topics:
         return own
 
 
-def _holds_any(topics: bytes, numbers: Iterable[int]) -> bool:
+def _holds_any(topics: Numbered, numbers: Iterable[int]) -> bool:
     """May be true by chance, where the halves of two neighbours spell a number."""
     return any(array("I", [number]).tobytes() in topics for number in numbers)
 

@@ -21,24 +21,24 @@ class Rules:
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = len(folder.rstrip(os.sep)) + 1
         self._expressions = re2.Set.FullMatchSet(_OPTIONS)
-        self._lists: list[bool] = []
+        self._is_positive: list[bool] = []
         for line in lines:
             try:
-                expression, lists = GitIgnoreSpecPattern.pattern_to_regex(_entry_by_entry(line))
-                if expression is not None and lists is not None:
+                expression, is_positive = GitIgnoreSpecPattern.pattern_to_regex(_entry_by_entry(line))
+                if expression is not None and is_positive is not None:
                     self._expressions.Add(expression)
-                    self._lists.append(lists)
+                    self._is_positive.append(is_positive)
             except (ValueError, re2.error):
                 continue  # git passes over such a line too
         self._expressions.Compile()
 
-    def verdict(self, folder: str, name: str, is_folder: bool) -> bool | None:
+    def matches(self, folder: str, name: str, is_folder: bool) -> bool | None:
         """True if the last rule that matches lists the entry, False if that is a `!` rule, and None without one."""
-        if not self._lists:
+        if not self._is_positive:
             return None
         relative = f"{folder}{os.sep}{name}"[self._prefix :].replace(os.sep, "/") + ("/" if is_folder else "")
-        matches = self._expressions.Match(relative.encode(errors="replace"))
-        return self._lists[max(matches)] if matches else None
+        found = self._expressions.Match(relative.encode(errors="replace"))
+        return self._is_positive[max(found)] if found else None
 
 
 def _entry_by_entry(line: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...patterns.limits import UnusableFile
 from ...providers import UserPattern, renamed_packages
@@ -16,6 +17,7 @@ IGNORE_FILE = ".gitignore"
 PROJECT_FILES = ("setup.py", "pyproject.toml")
 _NEVER_SOURCES = frozenset(("node_modules", "__pycache__", "site-packages", "dist-packages"))
 _NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
+_GENERATED = "generated"  # such a folder is read although git ignores it, since bindings are generated there
 _BUILD_COPIES = ("lib", "bdist.", "temp.")
 
 
@@ -75,9 +77,9 @@ def list_files(folders: Iterable[str], editor: Settings) -> Listing:
             elif library not in listing.roots:
                 listing.roots[library] = Settings(exclude=settings.exclude)
                 listing.libraries.add(library)
-    walker = _Walker(listing)
-    for root, settings in listing.roots.items():
-        walker.walk(root, settings)
+    seen: set[tuple[int, int]] = set()
+    for root in listing.roots:
+        _Walker(listing, root, seen).walk()
         listing.packages |= _renamed_packages(root)
     return listing
 
@@ -95,56 +97,61 @@ def _resolved(folder: str, path: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
-class _Walker:
-    def __init__(self, listing: Listing) -> None:
-        self._listing = listing
-        self._real_roots = [os.path.realpath(root) for root in listing.roots]
-        self._seen: set[tuple[int, int]] = set()
+class _Folder(NamedTuple):
+    """`rules` are git's, innermost first. An ignored folder is entered only for what `include` names in it."""
 
-    def walk(self, root: str, settings: Settings) -> None:
-        exclude, include = Rules(root, settings.exclude), Rules(root, settings.include)
-        # An ignored folder is entered if `include` names something below it.
-        ways_in = {
-            os.path.join(root, *parts[:end])
-            for parts in (p.strip("/").split("/") for p in settings.include)
-            for end in range(len(parts))
-        }
-        pending: list[tuple[str, tuple[Rules, ...], bool]] = [
-            (root, _rules(root, os.path.join(".git", "info", "exclude")), False)
-        ]
-        while pending:
-            folder, rules, only_included = pending.pop()
-            entries = self._entries(folder)
-            if (
-                folder != root
-                and not _NOT_A_PROJECT.isdisjoint(entries)
-                and not include.verdict(*os.path.split(folder), True)
-            ):
-                continue
-            self._listing.folders.add(folder)
-            if ".git" in entries and folder != root:
-                rules = ()
-            if IGNORE_FILE in entries:
-                rules = (*_rules(folder, IGNORE_FILE), *rules)
-            for name, entry in entries.items():
-                try:
-                    is_folder = entry.is_dir()
-                    if not (is_folder or (is_read(entry.path) and entry.is_file())):
-                        continue
-                    if (entry.is_symlink() and self._leads_inside(entry.path)) or exclude.verdict(
-                        folder, name, is_folder
-                    ):
-                        continue
-                    included = include.verdict(folder, name, is_folder)
-                    ignored = not included and (only_included or _ignored(entry, folder, rules, is_folder))
-                    if not is_folder:
-                        if not ignored:
-                            self._listing.files[entry.path] = stamp_of(entry.stat())
-                    elif not ignored or entry.path in ways_in:
-                        unruled = included or name == "generated"
-                        pending.append((entry.path, () if unruled else rules, ignored))
-                except OSError:
-                    continue  # gone since the folder was listed
+    path: str
+    rules: tuple[Rules, ...]
+    is_ignored: bool
+
+
+class _Walker:
+    """Adds one root's files and folders to the listing. `seen` has the folders of all roots, by device and inode."""
+
+    def __init__(self, listing: Listing, root: str, seen: set[tuple[int, int]]) -> None:
+        settings = listing.roots[root]
+        self._listing, self._root, self._seen = listing, root, seen
+        self._real_roots = [os.path.realpath(each) for each in listing.roots]
+        self._exclude, self._include = Rules(root, settings.exclude), Rules(root, settings.include)
+        self._above_included = _folders_above(root, settings.include)
+        self._pending = [_Folder(root, _rules(root, os.path.join(".git", "info", "exclude")), False)]
+
+    def walk(self) -> None:
+        while self._pending:
+            self._visit_folder(self._pending.pop())
+
+    def _visit_folder(self, folder: _Folder) -> None:
+        entries = self._entries(folder.path)
+        if folder.path != self._root:
+            is_environment = not _NOT_A_PROJECT.isdisjoint(entries)
+            if is_environment and not self._include.matches(*os.path.split(folder.path), True):
+                return
+            if ".git" in entries:
+                folder = folder._replace(rules=())
+        if IGNORE_FILE in entries:
+            folder = folder._replace(rules=(*_rules(folder.path, IGNORE_FILE), *folder.rules))
+        self._listing.folders.add(folder.path)
+        for entry in entries.values():
+            try:
+                self._visit_entry(folder, entry)
+            except OSError:
+                continue  # gone since the folder was listed
+
+    def _visit_entry(self, folder: _Folder, entry: os.DirEntry[str]) -> None:
+        is_folder = entry.is_dir()
+        if not (is_folder or (is_read(entry.path) and entry.is_file())):
+            return
+        if entry.is_symlink() and self._leads_inside(entry.path):
+            return
+        if self._exclude.matches(folder.path, entry.name, is_folder):
+            return
+        is_included = self._include.matches(folder.path, entry.name, is_folder)
+        is_ignored = not is_included and (folder.is_ignored or _is_ignored(folder, entry.name, is_folder))
+        if is_folder and (not is_ignored or entry.path in self._above_included):
+            rules = () if is_included or entry.name == _GENERATED else folder.rules
+            self._pending.append(_Folder(entry.path, rules, is_ignored))
+        elif not (is_folder or is_ignored):
+            self._listing.files[entry.path] = stamp_of(entry.stat())
 
     def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
         try:
@@ -163,6 +170,11 @@ class _Walker:
         return any(is_within(target, root) or is_within(root, target) for root in self._real_roots)
 
 
+def _folders_above(root: str, patterns: Iterable[str]) -> set[str]:
+    split = (pattern.strip("/").split("/") for pattern in patterns)
+    return {os.path.join(root, *parts[:end]) for parts in split for end in range(len(parts))}
+
+
 def _rules(folder: str, name: str) -> tuple[Rules, ...]:
     return (Rules(folder, _text(os.path.join(folder, name)).split("\n")),)
 
@@ -174,18 +186,16 @@ def _text(path: str) -> str:
         return ""
 
 
-def _ignored(entry: os.DirEntry[str], folder: str, rules: tuple[Rules, ...], is_folder: bool) -> bool:
-    name = entry.name
+def _is_ignored(folder: _Folder, name: str, is_folder: bool) -> bool:
     if is_folder:
-        if (
-            name.startswith(".")
-            or name in _NEVER_SOURCES
-            or (name.startswith(_BUILD_COPIES) and os.path.basename(folder) == "build")
-        ):
+        parent = os.path.basename(folder.path)
+        is_build_copy = parent == "build" and name.startswith(_BUILD_COPIES)
+        if name.startswith(".") or name in _NEVER_SOURCES or is_build_copy:
             return True
-        if name == "generated" or name in VENDOR_FOLDERS:
+        # Git often ignores vendored code and generated code, and both hold bindings.
+        if name == _GENERATED or name in VENDOR_FOLDERS or parent in VENDOR_FOLDERS:
             return False
-    for rule in rules:
-        if (verdict := rule.verdict(folder, name, is_folder)) is not None:
-            return verdict and not (is_folder and os.path.basename(folder) in VENDOR_FOLDERS)
+    for rules in folder.rules:
+        if (is_listed := rules.matches(folder.path, name, is_folder)) is not None:
+            return is_listed
     return False

@@ -62,6 +62,12 @@ def test_nothing_found_says_why_in_one_line(bindnav, kiln):
     )
 
 
+def test_a_binding_without_references_is_said_to_be_unused(bindnav, tmp_path):
+    (tmp_path / "module.cpp").write_text('PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }')
+    done = bindnav("references", "_core.fire", cwd=tmp_path, status=1)
+    assert done.stderr == "bindnav: nothing found. It is bound, and no Python code here uses it.\n"
+
+
 @pytest.mark.parametrize(
     ("target", "reason"),
     [

@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from bindnav.server.navigator import Outdated
+from bindnav.server.navigator import Navigator, Outdated
 from bindnav.server.navigator.queue import Priority
 from bindnav.server.workspace.jobs import Job
 from sample import PATIENCE
@@ -80,3 +80,11 @@ def test_a_question_that_fails_costs_only_itself(project):
     with pytest.raises(ZeroDivisionError):
         project.about_project(lambda _: 1 / 0)
     assert project.about_project(lambda _: "next") == "next"
+
+
+def test_closing_cancels_what_waits_for_the_uses(tmp_path):
+    navigator = Navigator([str(tmp_path)])
+    navigator.ask(Endless())
+    waiting = [navigator.dump(), navigator.dump()]
+    navigator.close()
+    assert [future.cancelled() for future in (*waiting, navigator.dump())] == [True] * 3

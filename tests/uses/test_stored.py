@@ -252,3 +252,33 @@ def test_nothing_is_stored_from_a_file_that_changed_unnoticed(sample):
     project.write("kiln.py", "fire = None\n")
     project.dump()
     assert project.about_project(lambda found: found.uses.missing()) == missing
+
+
+TWO_USERS = """
+    --- module.cpp
+    PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+    --- app.py
+    import _core
+    getattr(_core, "a\1b")
+    --- studio.py
+    from _core import fire
+"""
+
+
+def test_a_name_may_hold_any_character(sample, caplog):
+    project = sample(TWO_USERS)
+    project.dump()
+    assert project.about_project(lambda found: found.uses.missing()) == []
+    assert not caplog.records
+
+
+def test_a_file_that_fails_leaves_the_others_stored(sample, monkeypatch, caplog):
+    def of_file(resolver, path):
+        return 1 / 0 if path.endswith("app.py") else {}
+
+    monkeypatch.setattr(finding, "of_file", of_file)
+    project = sample(TWO_USERS)
+    with pytest.raises(ZeroDivisionError):
+        project.dump()
+    assert project.about_project(lambda found: found.uses.missing()) == [project.path("app.py")]
+    assert "app.py: finding its uses failed" in caplog.text
