@@ -52,12 +52,19 @@ class _Members(NamedTuple):
     native_bases: list[Owner]
 
 
+class _InSight(NamedTuple):
+    """The classes with one member that a file can see. Those without bases are given by their files and numbers."""
+
+    derived: list[SketchedClass]
+    underived: frozenset[tuple[str, int]]
+
+
 class Rivals:
     """Goes by the sketches of the workspace's classes, so that no file has to be parsed."""
 
     def __init__(self, linker: Linker) -> None:
         self._linker, self._sketches, self._tracker = linker, linker.store.sketches, linker.store.tracker
-        self._in_sight = LRUCache[object, Remembered[list[SketchedClass]]](_MOST_KEPT)
+        self._in_sight = LRUCache[object, Remembered[_InSight]](_MOST_KEPT)
         self._members = LRUCache[object, Remembered[_Members]](_MOST_KEPT)
 
     def have(self, name: str, arrays_too: bool = False) -> bool:
@@ -73,29 +80,43 @@ class Rivals:
         tables = [*_standard_types(), _ARRAY] if self._sketches.words_among(path, "numpy") else _standard_types()
         if any(node.name in table and len(table.intersection(used)) >= count for table in tables):
             return True
-        rivals = self._rivals(resolver, path, node.name, anywhere)
+        rivals = self._rivals(resolver, path, used, count, anywhere)
         return any(self._fit(rival, used) >= count and self._counts(resolver, rival, path, node) for rival in rivals)
 
-    def _rivals(self, resolver: Resolver, path: str, name: str, anywhere: bool) -> Iterator[SketchedClass]:
-        yield from self._tracker.remember(self._in_sight, (path, name), partial(self._seen_from, resolver, path, name))
+    def _rivals(
+        self, resolver: Resolver, path: str, used: list[str], count: int, anywhere: bool
+    ) -> Iterator[SketchedClass]:
+        """The classes that declare the first of the used attributes, and may have `count` of them."""
+        name, *others = used
+        in_sight = self._tracker.remember(self._in_sight, (path, name), partial(self._seen_from, resolver, path, name))
+        # A class without bases has only what it declares, so thousands may share one name and not be looked at.
+        if in_sight.underived:
+            for declared in others if count > 1 else [name]:
+                declaring = self._sketches.declaring(declared).in_sources
+                yield from (found for found in declaring if (found.path, found.number) in in_sight.underived)
+        yield from in_sight.derived
         if anywhere:
             relative = self._linker.store.listing.relative
             yield from (
                 found for found in self._sketches.declaring(name).in_sources if not is_test(relative(found.path))
             )
 
-    def _seen_from(self, resolver: Resolver, path: str, name: str) -> list[SketchedClass]:
+    def _seen_from(self, resolver: Resolver, path: str, name: str) -> _InSight:
         """The classes with this member that stand beside the file, or whose name or module it spells."""
         declaring, folder = self._sketches.declaring(name).in_sources, path.rpartition(os.sep)[0]
         modules = [resolver.modules.last_name(found.path) for found in declaring]
         words = self._sketches.words_among(
             path, " ".join(sorted({*modules, *(found.sketch.name for found in declaring)}))
         )
-        return [
+        seen = [
             found
             for found, module in zip(declaring, modules, strict=True)
             if found.sketch.name in words or module in words or found.path.rpartition(os.sep)[0] == folder
         ]
+        for found in seen:
+            self._sketches.named(found.sketch.name)  # notes that its bases were read
+        underived = frozenset((found.path, found.number) for found in seen if not found.sketch.bases)
+        return _InSight([found for found in seen if found.sketch.bases], underived)
 
     def _counts(self, resolver: Resolver, rival: SketchedClass, path: str, node: nodes.Attribute) -> bool:
         """A class that a registry fills is native, and one that calls on a private field seldom wraps its own kind."""

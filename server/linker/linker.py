@@ -14,7 +14,7 @@ from ..store.store import Store
 from ..store.tracking import Aspect
 from ..workspace.jobs import Job
 from .library import exported_functions
-from .links import Key, Link
+from .links import Key, Link, Place
 from .owners import Built, Dotted, Owner
 from .structure import Structure
 
@@ -40,6 +40,7 @@ class Linker(Structure):
         self._inherited: dict[tuple[Owner, str], list[Link]] = {}
         self._orphans: dict[str, list[Link]] = {}
         self._keys: dict[str, dict[Link, Key]] = {}
+        self._by_place: dict[str, dict[Place, list[Link]]] = {}
 
     def prepare(self) -> None:
         """Work out ahead what the first lookup would."""
@@ -54,6 +55,15 @@ class Linker(Structure):
 
     def named_anywhere(self, name: str) -> list[Link]:
         return self.named(name) + self.named(name, Job.PYTHON)
+
+    def at_place_of(self, link: Link) -> list[Link]:
+        """The links of the same binding, in each of its owners."""
+        namesakes = self.named_anywhere(link.name)
+        if link.name not in self._by_place:
+            by_place = self._by_place.setdefault(link.name, {})
+            for namesake in namesakes:
+                by_place.setdefault(namesake.place, []).append(namesake)
+        return self._by_place[link.name].get(link.place, [])
 
     def all_names(self) -> list[str]:
         literal = (*self.facts.names(Binding), *self.facts.names(Binding, Job.PYTHON))

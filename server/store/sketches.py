@@ -1,5 +1,6 @@
 """What is known of every Python file without parsing it: its words, and roughly what its classes declare."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from .tracking import Aspect, Source, Tracker
 
 _NOTHING = Findings()
 _FEW_WORDS = 12  # are quicker searched for one by one
+
+_WordsOf = Callable[[ClassSketch], set[str]]
 
 
 class SketchedClass(NamedTuple):
@@ -36,6 +39,7 @@ class Sketches:
         self._by_name, self._by_member = Postings(), Postings()
         self._named: dict[str, Classes] = {}
         self._declaring: dict[str, Classes] = {}
+        self._grouped = LRUCache[tuple[str, _WordsOf], dict[str, list[SketchedClass]]](8)
         self._mentioners = LRUCache[str, set[str]](1000)
         self._word_sets = LRUCache[str, frozenset[str]](8)
 
@@ -53,6 +57,7 @@ class Sketches:
             self._by_name.replace(path, _names(old), _names(new))
             self._by_member.replace(path, _members(old), _members(new))
             self._named, self._declaring = {}, {}
+            self._grouped.clear()
         if changed and Job.PYTHON in self._tracker.ever_ready:
             self._tracker.changed(changed)
 
@@ -96,15 +101,14 @@ class Sketches:
     def named(self, name: str) -> Classes:
         self._tracker.read(Aspect.CLASS, name)
         if name not in self._named:
-            self._named[name] = self._classes(self._by_name[name], lambda sketch: sketch.name == name)
+            self._named[name] = self._classes(self._by_name[name], name, _name_of)
         return self._named[name]
 
     def declaring(self, member: str) -> Classes:
         """What this notes covers the classes' names and files. For their other members, ask `named` too."""
         self._tracker.read(Aspect.MEMBER, member)
         if member not in self._declaring:
-            spaced = f" {member} "
-            self._declaring[member] = self._classes(self._by_member[member], lambda sketch: spaced in sketch.members)
+            self._declaring[member] = self._classes(self._by_member[member], member, _members_of)
         return self._declaring[member]
 
     def offset(self, class_: SketchedClass) -> int:
@@ -118,13 +122,31 @@ class Sketches:
                 if word in self._mentioners:
                     self._mentioners[word] ^= {path}
 
-    def _classes(self, paths: list[str], is_wanted: Callable[[ClassSketch], bool]) -> Classes:
+    def _classes(self, paths: list[str], word: str, words_of: _WordsOf) -> Classes:
         classes = Classes([], [])
         for path in paths:
-            sketches = enumerate(self._files[path].classes)
-            found = (SketchedClass(path, number, sketch) for number, sketch in sketches if is_wanted(sketch))
+            if (path, words_of) not in self._grouped:
+                self._grouped[path, words_of] = _grouped(path, self._files[path], words_of)
+            found = self._grouped[path, words_of][word]
             (classes.in_stubs if path.endswith(STUBS) else classes.in_sources).extend(found)
         return classes
+
+
+def _grouped(path: str, findings: Findings, words_of: _WordsOf) -> dict[str, list[SketchedClass]]:
+    by_word: dict[str, list[SketchedClass]] = defaultdict(list)
+    for number, sketch in enumerate(findings.classes):
+        class_ = SketchedClass(path, number, sketch)
+        for word in words_of(sketch):
+            by_word[word].append(class_)
+    return by_word
+
+
+def _name_of(sketch: ClassSketch) -> set[str]:
+    return {sketch.name}
+
+
+def _members_of(sketch: ClassSketch) -> set[str]:
+    return set(sketch.members.split())
 
 
 def _names(findings: Findings) -> set[str]:

@@ -24,28 +24,34 @@ class WordIndex(Protocol):
     """`StoredUses` is one, for a search that looks at few words."""
 
     def files_with(self, word: str) -> Iterable[str]: ...
-    def of_word(self, path: str, word: str) -> list[Denotation]: ...
+    def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]: ...
 
 
 class Preloaded:
     """For a search for every binding, which would otherwise decode each file hundreds of times."""
 
     def __init__(self, store: Store, stored: StoredUses) -> None:
-        self._by_word: dict[str, dict[str, list[Denotation]]] = defaultdict(dict)
+        self._files: dict[str, list[str]] = defaultdict(list)
+        self._by_key: dict[tuple[str, str], dict[Key, list[Denotation]]] = {}
         for path in sorted(filter(uses_bindings, store.stamps)):
             for word, denotations in stored.of_file(path).items():
-                self._by_word[word][path] = denotations
+                self._files[word].append(path)
+                by_key = self._by_key.setdefault((path, word), {})
+                for denotation in denotations:
+                    for key in denotation.keys:
+                        by_key.setdefault(key, []).append(denotation)
 
     def files_with(self, word: str) -> Iterable[str]:
-        return self._by_word.get(word, {})
+        return self._files.get(word, ())
 
-    def of_word(self, path: str, word: str) -> list[Denotation]:
-        return self._by_word.get(word, {}).get(path, [])
+    def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]:
+        by_key = self._by_key.get((path, word), {})
+        return list({each.keys: each for key in keys for each in by_key.get(key, ())}.values())
 
 
 def uses_of(index: WordIndex, linker: Linker, links: list[Link]) -> list[FoundUses]:
     """A binding that several owners have, such as an op that is also a method, is sought in all of them."""
-    wanted = _keys_at_places(linker, links)
+    wanted = {linker.key(each) for link in links for each in (link, *linker.at_place_of(link))}
     shared = {link.name.rpartition(".")[2] for link in links}
     pending = [(path, word) for word in sorted(shared) for path in index.files_with(word)]
     searched: set[tuple[str, str]] = set()
@@ -54,9 +60,7 @@ def uses_of(index: WordIndex, linker: Linker, links: list[Link]) -> list[FoundUs
         if (path, word) in searched:
             continue
         searched.add((path, word))
-        for denotation in index.of_word(path, word):
-            if wanted.isdisjoint(denotation.keys):
-                continue
+        for denotation in index.denoting(path, word, wanted):
             found.append(FoundUses(path, word, denotation.uses))
             for alias in denotation.aliases:
                 if alias.name in shared or wanted.isdisjoint(alias.keys):
@@ -76,9 +80,3 @@ def lookups_of(linker: Linker, links: list[Link]) -> Iterator[tuple[str, Span]]:
         for path, lookup in linker.facts.find_anywhere(Lookup, name):
             if (lookup.registry, lookup.name) == (registry, name):
                 yield path, linker.facts.span(path, lookup.mark)
-
-
-def _keys_at_places(linker: Linker, links: list[Link]) -> set[Key]:
-    places = {link.place for link in links}
-    namesakes = (link for name in {link.name for link in links} for link in linker.named_anywhere(name))
-    return {linker.key(link) for link in (*links, *namesakes) if link.place in places}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from ...patterns.languages import uses_bindings
-from ..linker.links import Link
+from ..linker.links import Key, Link
 from ..resolver.resolver import Resolver
 from ..store.postings import Postings
 from ..store.tracking import LAYOUT, STRUCTURE, source_of, topics_in
@@ -84,6 +84,9 @@ class StoredUses:
         if (path, word) not in self._resolved:
             self._resolved[path, word] = finding.of_word(self._topics.resolver, path, word)
         return self._resolved[path, word]
+
+    def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]:
+        return [denotation for denotation in self.of_word(path, word) if not keys.isdisjoint(denotation.keys)]
 
     def of_file(self, path: str) -> dict[str, list[Denotation]]:
         entry = self._holding(path)
