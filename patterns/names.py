@@ -11,6 +11,6 @@ def scope_part(name: str) -> str:
     return last_part(name.rpartition("::")[0])
 
 
-def ends_with(name: str, tail: str) -> bool:
+def ends_with(name: str, tail: str, separator: str = "::") -> bool:
     """`kiln::Shelf::size` ends with `Shelf::size`, and not with `elf::size`."""
-    return f"::{name}".endswith(f"::{tail}")
+    return f"{separator}{name}".endswith(f"{separator}{tail}")

@@ -182,9 +182,7 @@ def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], byt
         found = ask(navigator, parsed).result()
         output.write(show(found))
         if not found:
-            if if_bound and navigator.definition(parsed).result():
-                reasons = [if_bound]
-            else:
-                reasons = navigator.explain(parsed).result().sentences
+            explanation = navigator.explain(parsed).result()
+            reasons = [if_bound] if if_bound and explanation.is_bound else explanation.sentences
             click.echo(output.printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
             sys.exit(1)

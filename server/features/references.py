@@ -35,7 +35,6 @@ def of_bindings(project: Project, links: list[Link], with_declarations: bool = F
 
 def _with_overloads(project: Project, links: list[Link]) -> list[Link]:
     linker = project.linker
-    places = {link.place for link in links}
     namesakes = [link for name in sorted({link.name for link in links}) for link in linker.named_anywhere(name)]
-    homes = {link.owner for link in namesakes if link.place in places and link.owner}
+    homes = {each.owner for link in links for each in linker.at_place_of(link) if each.owner}
     return list({link.place: link for link in (*links, *(link for link in namesakes if link.owner in homes))}.values())

@@ -2,6 +2,7 @@
 
 import os
 
+from ...patterns.names import ends_with
 from ...providers import TRAITS
 from ..linker.links import Link
 from ..project import Project
@@ -30,7 +31,7 @@ def subject_named(project: Project, target: str) -> Subject:
     if not links:
 
         def ends_so(link: Link) -> bool:
-            return any(f".{name}".endswith(f".{dotted}") for name in (link.name, *linker.full_names(link)))
+            return any(ends_with(name, dotted, ".") for name in (link.name, *linker.full_names(link)))
 
         named = linker.named_anywhere(target) or linker.named_anywhere(dotted.rpartition(".")[2])
         links = linker.preferred(filter(ends_so, named))

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from ...patterns.names import ends_with
 from ...patterns.types import Type
 from ...providers.facts import Binding, NativeClass, Ownership, Registry, Target, with_build_name
 from ..paths import nearness
@@ -246,7 +247,7 @@ class Structure:
 
 def _may_be_same(one: str, other: str) -> bool:
     """Whether two modules' names may be the same, given that either may leave out its packages."""
-    return f".{one}".endswith(f".{other}") or f".{other}".endswith(f".{one}")
+    return ends_with(one, other, ".") or ends_with(other, one, ".")
 
 
 def _closure(start: list[Owner], edges: dict[Owner, list[Owner]]) -> list[Owner]:

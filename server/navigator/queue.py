@@ -14,7 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from typing import Any, TypeVar
+from typing import Any
 
 from ..store.store import Store
 from ..store.tracking import NotReady
@@ -23,8 +23,6 @@ from ..workspace.jobs import Job
 from ..workspace.updates import Update
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 _QUICK = 0.05  # seconds that a question may take before later ones overtake it
 _BURST = 0.02  # seconds after the latest question, in which more may come, and no decoration is begun

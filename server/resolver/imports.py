@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...patterns.names import ends_with
 from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, reaching
 from ...providers.facts import Export
@@ -267,4 +268,4 @@ def _computed(resolver: Resolver, module: Module, name: str) -> Values:
 
 def fills(export: Export, module: Module) -> bool:
     """An export may name its module without the packages."""
-    return f".{module.name}".endswith(f".{export.module}")
+    return ends_with(module.name, export.module, ".")

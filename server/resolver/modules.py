@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...patterns.languages import STUBS
+from ...patterns.names import ends_with
 from ..paths import is_test, is_vendored, is_within, nearness
 from ..store.store import Store
 from ..store.tracking import LAYOUT, Aspect
@@ -66,7 +67,7 @@ class Modules:
         """The stub of a native module, whose name may lack its package."""
         last = name.rpartition(".")[2]
         self._note(last)
-        return next((stub for stub in self._stubs.get(last, ()) if f".{stub.name}".endswith(f".{name}")), None)
+        return next((stub for stub in self._stubs.get(last, ()) if ends_with(stub.name, name, ".")), None)
 
     def has_file(self, path: str) -> bool:
         self._note(os.path.basename(_stem(path)))

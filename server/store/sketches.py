@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -15,8 +16,6 @@ from .tracking import Aspect, Source, Tracker
 
 _NOTHING = Findings()
 _FEW_WORDS = 12  # are quicker searched for one by one
-
-_WordsOf = Callable[[ClassSketch], set[str]]
 
 
 class SketchedClass(NamedTuple):
@@ -39,7 +38,7 @@ class Sketches:
         self._by_name, self._by_member = Postings(), Postings()
         self._named: dict[str, Classes] = {}
         self._declaring: dict[str, Classes] = {}
-        self._grouped = LRUCache[tuple[str, _WordsOf], dict[str, list[SketchedClass]]](8)
+        self._numbers = LRUCache[str, dict[str, list[int]]](8)
         self._mentioners = LRUCache[str, set[str]](1000)
         self._word_sets = LRUCache[str, frozenset[str]](8)
 
@@ -57,7 +56,7 @@ class Sketches:
             self._by_name.replace(path, _names(old), _names(new))
             self._by_member.replace(path, _members(old), _members(new))
             self._named, self._declaring = {}, {}
-            self._grouped.clear()
+            self._numbers.pop(path, None)
         if changed and Job.PYTHON in self._tracker.ever_ready:
             self._tracker.changed(changed)
 
@@ -101,14 +100,14 @@ class Sketches:
     def named(self, name: str) -> Classes:
         self._tracker.read(Aspect.CLASS, name)
         if name not in self._named:
-            self._named[name] = self._classes(self._by_name[name], name, _name_of)
+            self._named[name] = self._classes(self._by_name[name], lambda path: self._numbers_by_name(path)[name])
         return self._named[name]
 
     def declaring(self, member: str) -> Classes:
         """What this notes covers the classes' names and files. For their other members, ask `named` too."""
         self._tracker.read(Aspect.MEMBER, member)
         if member not in self._declaring:
-            self._declaring[member] = self._classes(self._by_member[member], member, _members_of)
+            self._declaring[member] = self._classes(self._by_member[member], partial(self._numbers_declaring, member))
         return self._declaring[member]
 
     def offset(self, class_: SketchedClass) -> int:
@@ -122,31 +121,26 @@ class Sketches:
                 if word in self._mentioners:
                     self._mentioners[word] ^= {path}
 
-    def _classes(self, paths: list[str], word: str, words_of: _WordsOf) -> Classes:
+    def _classes(self, paths: list[str], numbers_in: Callable[[str], list[int]]) -> Classes:
         classes = Classes([], [])
         for path in paths:
-            if (path, words_of) not in self._grouped:
-                self._grouped[path, words_of] = _grouped(path, self._files[path], words_of)
-            found = self._grouped[path, words_of][word]
+            sketches = self._files[path].classes
+            found = (SketchedClass(path, number, sketches[number]) for number in numbers_in(path))
             (classes.in_stubs if path.endswith(STUBS) else classes.in_sources).extend(found)
         return classes
 
+    def _numbers_by_name(self, path: str) -> dict[str, list[int]]:
+        """Kept, since each of the thousands of classes in one file may be asked for in turn."""
+        if path not in self._numbers:
+            numbers: dict[str, list[int]] = defaultdict(list)
+            for number, sketch in enumerate(self._files[path].classes):
+                numbers[sketch.name].append(number)
+            self._numbers[path] = numbers
+        return self._numbers[path]
 
-def _grouped(path: str, findings: Findings, words_of: _WordsOf) -> dict[str, list[SketchedClass]]:
-    by_word: dict[str, list[SketchedClass]] = defaultdict(list)
-    for number, sketch in enumerate(findings.classes):
-        class_ = SketchedClass(path, number, sketch)
-        for word in words_of(sketch):
-            by_word[word].append(class_)
-    return by_word
-
-
-def _name_of(sketch: ClassSketch) -> set[str]:
-    return {sketch.name}
-
-
-def _members_of(sketch: ClassSketch) -> set[str]:
-    return set(sketch.members.split())
+    def _numbers_declaring(self, member: str, path: str) -> list[int]:
+        spaced = f" {member} "
+        return [number for number, sketch in enumerate(self._files[path].classes) if spaced in sketch.members]
 
 
 def _names(findings: Findings) -> set[str]:
