@@ -25,6 +25,14 @@ def pattern(source: str) -> Pattern:
     return cast(Pattern, _Deferred(source))
 
 
+def plain_pattern(source: str) -> Pattern:
+    """The standard library's engine, which knows less syntax, and walks a long text twice as fast.
+
+    Repeat a group as `(?> (?:a|b)* )`, not as `(?:a|b)*+`, which it gets wrong before Python 3.11.5.
+    """
+    return re.compile(source, re.VERBOSE | re.DOTALL)
+
+
 WORD = pattern(r"[^\W\d]\w*+")
 
 

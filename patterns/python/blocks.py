@@ -7,13 +7,13 @@ function, and a bracket that is still open spoils no other.
 from functools import cache
 from typing import NamedTuple
 
-from ..expression import Pattern, occurrences, pattern
+from ..expression import Pattern, occurrences, pattern, plain_pattern
 
 _STRING = r"""
-      \"\"\" (?: [^"\\]++ | \\. | "(?!"") )*+ \"\"\"
-    | '''    (?: [^'\\]++ | \\. | '(?!'') )*+ '''
-    | " (?: [^"\\\n]++ | \\. )*+ "
-    | ' (?: [^'\\\n]++ | \\. )*+ '
+      \"\"\" (?> (?: [^"\\]++ | \\. | "(?!"") )* ) \"\"\"
+    | '''    (?> (?: [^'\\]++ | \\. | '(?!'') )* ) '''
+    | " (?> (?: [^"\\\n]++ | \\. )* ) "
+    | ' (?> (?: [^'\\\n]++ | \\. )* ) '
 """
 _COMMENT = r"\# [^\n]*+"
 _STRING_OR_COMMENT = pattern(rf"{_STRING} | {_COMMENT}")
@@ -63,11 +63,11 @@ def _body_end(text: str, start: int, indent: str) -> int:
 @cache
 def _indented(width: int) -> Pattern:
     """Code up to the end of the last line that is indented by more than `width`."""
-    return pattern(rf"""
+    return plain_pattern(rf"""
         (?: [^\n"'\#\\]++
-          | (?: \n [ \t\f]*+ (?: {_COMMENT} )? (?=\n) )*+ \n [ \t]{{{width + 1},}}+ (?= [^\#\n] )
+          | (?> (?: \n [ \t\f]*+ (?: {_COMMENT} )? (?=\n) )* ) \n [ \t]{{{width + 1},}}+ (?= [^\#\n] )
           | {_STRING} | {_COMMENT} | \\. | ["']
-        )*+
+        )*
     """)
 
 

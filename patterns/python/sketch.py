@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from ..expression import Match, Pattern, pattern
+from ..expression import Match, Pattern, pattern, plain_pattern
 from ..record import Record
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
@@ -63,4 +63,4 @@ def _sketch(text: str, header: Match) -> ClassSketch:
 
 @cache
 def _declaring(least_indent: int, most_indent: int) -> Pattern:
-    return pattern(rf"\n [ \t]{{{least_indent},{most_indent}}}+ {_DECLARING} ( \w*+ )")
+    return plain_pattern(rf"\n [ \t]{{{least_indent},{most_indent}}}+ {_DECLARING} ( \w*+ )")

@@ -54,7 +54,11 @@ class Symbols:
         if parameters is not None:
             wanted = _parameter_types(parameters)
             found = best(found, lambda f: -len(wanted ^ _parameter_types(f.function.parameters)))
-        # `_kiln_linux.c` is linked with `arch/linux/fire.c`, not with its twin for another platform.
+        return self._nearest_first(found, near) if len(found) > 1 else found
+
+    def _nearest_first(self, found: list[NativeFunction], near: str) -> list[NativeFunction]:
+        """`_kiln_linux.c` is linked with `arch/linux/fire.c`, not with its twin for another platform."""
+        relative = self._store.listing.relative
         own_words = set(_PATH_WORD.findall(relative(near)))
 
         def closeness(candidate: NativeFunction) -> tuple[int, int]:

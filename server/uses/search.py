@@ -46,7 +46,7 @@ class Preloaded:
 
     def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]:
         by_key = self._by_key.get((path, word), {})
-        return list({each.keys: each for key in keys for each in by_key.get(key, ())}.values())
+        return list({id(each): each for key in by_key.keys() & keys for each in by_key[key]}.values())
 
 
 def uses_of(index: WordIndex, linker: Linker, links: list[Link]) -> list[FoundUses]:

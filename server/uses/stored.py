@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -24,7 +25,6 @@ log = logging.getLogger(__name__)
 _FEW_FILES = 8  # whose words are quicker looked at one by one
 _FILE_USES = msgspec.msgpack.Decoder(FileUses)
 _WORDS = msgspec.msgpack.Decoder(dict[str, msgspec.Raw])
-_DENOTATIONS = msgspec.msgpack.Decoder(list[Denotation])
 _BY_WORD = msgspec.msgpack.Decoder(dict[str, list[Denotation]])
 
 
@@ -77,8 +77,7 @@ class StoredUses:
 
     def of_word(self, path: str, word: str) -> list[Denotation]:
         if entry := self._holding(path):
-            encoded = _WORDS.decode(entry.by_word).get(word)
-            return _DENOTATIONS.decode(encoded) if encoded else []
+            return _decoder_of(word).decode(entry.by_word).denotations
         if self._resolved_at != self._tracker.revision:
             self._resolved, self._resolved_at = {}, self._tracker.revision
         if (path, word) not in self._resolved:
@@ -183,3 +182,10 @@ class StoredUses:
         self._entries[path] = found and _Entry(
             found.by_word, found.text, self._topics.numbered(found.topics), found.digest
         )
+
+
+@lru_cache(maxsize=64)
+def _decoder_of(word: str) -> msgspec.msgpack.Decoder[Any]:
+    """It leaps over the other words of an entry, which a search would otherwise decode for each of a thousand files."""
+    field = "denotations", list[Denotation], msgspec.field(default_factory=list[Denotation], name=word)
+    return msgspec.msgpack.Decoder(msgspec.defstruct("OneWord", [field]))
