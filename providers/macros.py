@@ -9,7 +9,7 @@ import msgspec
 from ..patterns.cpp.expand import Shared
 from ..patterns.cpp.macros import Macro, leading_to, read_macro
 from ..patterns.cpp.mask import definitions
-from ..patterns.expression import WORD, occurrences
+from ..patterns.expression import occurrences
 from ..patterns.needles import Needles
 from . import NATIVE
 
@@ -66,7 +66,7 @@ class MacroTable(msgspec.Struct, dict=True):
             name = pending.pop()
             if name not in macros and name in self.definitions:
                 macros[name] = _nearest(self.definitions[name], path)
-                pending += WORD.findall(macros[name].body)
+                pending += macros[name].words
         return Shared(macros, active)
 
     @cached_property
@@ -86,7 +86,7 @@ def _worth_expanding(macros: list[Macro], active: set[Macro]) -> set[Macro]:
     chosen = active | pasting | {macro for macro in others if macro.applies_parameter}
     pending = list(chosen)
     while pending:
-        used = [macro for word in WORD.findall(pending.pop().body) for macro in spelling.pop(word, ())]
+        used = [macro for word in pending.pop().words for macro in spelling.pop(word, ())]
         chosen.update(used)
         pending += used
     return chosen

@@ -27,6 +27,11 @@ class Macro(Record, frozen=True):
     body: str
 
     @property
+    def words(self) -> list[str]:
+        """Those in the body that may be other macros. The `X` of `#define QUOTE(X) #X` is not the macro `X`."""
+        return [word for word in WORD.findall(self.body) if word not in (self.parameters or ())]
+
+    @property
     def applies_parameter(self) -> bool:
         """`#define FOR_EACH_COLOUR(X) X(red) X(green)`"""
         # The plain searches spare most macros the expression.
@@ -84,7 +89,7 @@ def leading_to(macros: Iterable[Macro], wanted: Callable[[Macro], bool], known: 
         if wanted(macro):
             found.add(macro)
         else:
-            for word in WORD.findall(macro.body):
+            for word in macro.words:
                 users[word].append(macro)
     pending = [*known, *(macro.name for macro in found)]
     while pending:
