@@ -4,4 +4,5 @@
   entry: bindnav check
   language: python
   pass_filenames: false
-  files: \.(pyi?|c|cc|cpp|cxx|cu|hip|mm|h|hh|hpp|hxx|cuh|inc|inl|toml|yaml)$
+  # A pattern of files would not do: pre-commit matches none that a commit deletes.
+  always_run: true

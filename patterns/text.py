@@ -43,7 +43,10 @@ def decode(data: bytes) -> str:
 
 
 def normalise(text: str) -> str:
+    """An editor's text may hold half of a surrogate pair, which no library takes. What replaces it is as wide."""
     text = text.removeprefix("\ufeff")
+    if not text.isascii():
+        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -71,13 +74,11 @@ class Lines:
         if self.text.isascii():
             return line, offset - self._starts[line]
         codec, width = _UNITS[encoding]
-        return line, len(self.text[self._starts[line] : offset].encode(codec, "surrogatepass")) // width
+        return line, len(self.text[self._starts[line] : offset].encode(codec)) // width
 
     def offset(self, line: int, column: int, encoding: str = "utf-32") -> int:
         """A position past the end of its line, or of the text, is that end."""
         if line >= len(self._starts) - 1:
             return len(self.text)
         codec, width = _UNITS[encoding]
-        return self._starts[line] + len(
-            self.line(line).encode(codec, "replace")[: column * width].decode(codec, "ignore")
-        )
+        return self._starts[line] + len(self.line(line).encode(codec)[: column * width].decode(codec, "ignore"))

@@ -88,7 +88,7 @@ def _run(providers: Iterable[Provider[File]], file: File) -> tuple[list[Fact], s
     for provider in providers:
         try:
             found = list(provider.scan(file))
-        except UnusableFile:
+        except (UnusableFile, MemoryError, ImportError):  # no fault of this provider
             raise
         except Exception as error:
             found = [Problem(f"its {provider.name} bindings are left out, because reading them failed: {error!r}")]

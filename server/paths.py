@@ -2,11 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from ..patterns.expression import pattern
 
+GIT = ".git"
 VENDOR_FOLDERS = frozenset(
     "third_party third-party thirdparty 3rdparty vendor vendored _vendor extern external deps subprojects".split()
 )
@@ -18,11 +19,32 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def upwards(path: str) -> Iterator[str]:
+    """The path, and each folder above it."""
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+def repository_top(folder: str) -> str | None:
+    return next((top for top in upwards(folder) if os.path.exists(os.path.join(top, GIT))), None)
+
+
 def shown(path: str, root: str) -> str:
-    """Relative to the root and with forward slashes, as all output has it."""
+    """As all output has it."""
+    return as_unicode(relative_to(path, root))
+
+
+def relative_to(path: str, folder: str) -> str:
+    """With forward slashes."""
     with contextlib.suppress(ValueError):  # on another drive
-        path = os.path.relpath(path, root)
+        path = os.path.relpath(path, folder)
     return path.replace(os.sep, "/")
+
+
+def as_unicode(name: str) -> str:
+    r"""A file's name, or a text that holds one, with `\xe9` for each byte that is not UTF-8."""
+    return name if name.isascii() else name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def under_root(path: str, roots: Iterable[str]) -> str:

@@ -1,4 +1,5 @@
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -15,10 +16,31 @@ settings.load_profile("seeded")
 TOP = Path(__file__).parent.parent
 
 
+def git(folder, *arguments):
+    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments]
+    return os.fsdecode(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    return root
+
+
 @pytest.fixture(autouse=True)
 def cache_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path / "cache" / "bindnav"
+
+
+@pytest.fixture(autouse=True)
+def git_home(tmp_path, monkeypatch):
+    """Where git looks for the user's own configuration and rules, which are none."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config/git/config"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    return tmp_path / "config/git"
 
 
 @pytest.fixture

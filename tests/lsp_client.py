@@ -1,14 +1,14 @@
 """A small client that speaks the protocol to the real server process."""
 
 import json
+import os
 import queue
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
+from urllib.parse import unquote_to_bytes, urlparse
 
 SERVE = [Path(sys.executable).with_name("bindnav"), "serve"]  # `python -m` would put the current folder on the path
 PATIENCE = 60  # seconds; only a hang comes near it
@@ -63,10 +63,13 @@ class Client:
             message = self._inbox.get(timeout=PATIENCE)
             assert isinstance(message, dict), f"the server ended, or wrote something that is not protocol: {message}"
             if "id" in message and "method" in message:
-                self.send({"id": message["id"], "result": None})
+                self.answer(message)
             self.notifications.append(message)
         self.notifications.remove(found)
         return found
+
+    def answer(self, request):
+        self.send({"id": request["id"], "result": None})
 
     def notification(self, method):
         return self.wait_for(lambda message: message.get("method") == method)["params"]
@@ -88,7 +91,7 @@ class Client:
         text = self._text(path)
         *above, before = text[: text.index(marked.replace("│", "")) + marked.index("│")].split("\n")
         codec, width = CODECS[self.encoding]
-        position = {"line": len(above), "character": len(before.encode(codec)) // width}
+        position = {"line": len(above), "character": len(before.encode(codec, "surrogatepass")) // width}
         return {"textDocument": {"uri": path.as_uri()}, "position": position, "context": {"includeDeclaration": False}}
 
     def ask(self, method, path, marked):
@@ -104,7 +107,7 @@ class Client:
         assert found == expected
 
     def shown(self, location):
-        path = Path(url2pathname(urlparse(location["uri"]).path))
+        path = Path(os.fsdecode(unquote_to_bytes(urlparse(location["uri"]).path)))
         codec, width = CODECS[self.encoding]
         start, end = location["range"]["start"], location["range"]["end"]
         lines = self._text(path).split("\n") if path in self.texts or path.exists() else []

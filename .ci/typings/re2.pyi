@@ -1,10 +1,12 @@
 """The part of google-re2 that bindnav uses. The package ships no types."""
 
-class error(Exception): ...
-
 class Options:
-    log_errors: bool
-    dot_nl: bool
+    class Encoding:
+        LATIN1: Options.Encoding
+
+    encoding: Encoding
+    max_mem: int
+    case_sensitive: bool
 
 class Set:
     @classmethod

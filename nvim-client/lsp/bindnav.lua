@@ -9,7 +9,14 @@ return {
     end
   end,
   before_init = function(params, config)
-    params.initializationOptions = vim.tbl_get(config, 'settings', 'bindnav')
+    -- The settings that Neovim sends next replace these options, so both get all the keys.
+    local merged = vim.tbl_extend('force', config.init_options or {}, vim.tbl_get(config, 'settings', 'bindnav') or {})
+    if next(merged) then
+      params.initializationOptions = merged
+      if config.settings then
+        config.settings.bindnav = merged
+      end
+    end
   end,
   commands = {
     ['bindnav.showReferences'] = function(command, context)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from ..expression import pattern
-from ..limits import PYTHON_DEPTH, UnusableFile
+from ..limits import PYTHON_DEPTH
 from ..text import Span
 from .nodes import (
     UNKNOWN,
@@ -51,6 +51,7 @@ class ExpressionReader:
         self.body = Suite()
         self.block_end = len(text)
         self.other_arms_end: int = 0
+        self.too_deep_at: int | None = None
         self._depth = 0
 
     def source(self, node: Node) -> str:
@@ -65,7 +66,8 @@ class ExpressionReader:
             return Name(sys.intern(self.text[start : node.end_byte]), start)
         if kind in _CONSTANTS:
             return _CONSTANTS[kind]
-        self.descend()
+        if not self.descend(node):
+            return UNKNOWN
         if reader := self._READERS.get(kind):
             found = reader(self, node)
         elif kind in _COLLECTIONS:
@@ -77,10 +79,13 @@ class ExpressionReader:
         self._depth -= 1
         return found
 
-    def descend(self) -> None:
+    def descend(self, node: Node) -> bool:
+        """False at the limit, where the node is to be left out."""
+        if self._depth == PYTHON_DEPTH:
+            self.too_deep_at = node.start_byte
+            return False
         self._depth += 1
-        if self._depth > PYTHON_DEPTH:
-            raise UnusableFile(f"its code nests deeper than the limit of {PYTHON_DEPTH}")
+        return True
 
     def ascend(self) -> None:
         self._depth -= 1
@@ -106,7 +111,8 @@ class ExpressionReader:
         if target.type == "identifier":
             self.define(self.source(target), value, target.start_byte, start, until)
             return
-        self.descend()
+        if not self.descend(target):
+            return
         items = [item for item in target.named_children if item.type != "comment"]
         if target.type in _PATTERNS:
             starred = any("splat" in item.type for item in items)

@@ -61,7 +61,8 @@ class StatementReader(ExpressionReader):
             self._each(parent.named_children)
 
     def _each(self, statements: list[Node]) -> None:
-        self.descend()
+        if not statements or not self.descend(statements[0]):
+            return
         for node in statements:
             if reader := self._STATEMENTS.get(node.type):
                 reader(self, node)
@@ -234,7 +235,8 @@ class StatementReader(ExpressionReader):
                         self.statements(part)
 
     def _case_pattern(self, node: Node, subject: Expression) -> None:
-        self.descend()
+        if not self.descend(node):
+            return
         parts = node.named_children
         if node.type == "identifier" or (node.type == "dotted_name" and len(parts) == 1):
             self.define(self.source(node), subject, node.start_byte, node.end_byte)

@@ -13,7 +13,7 @@ import tree_sitter_python
 from tree_sitter import Language, Node, Parser, Range
 
 from ..expression import occurrences, pattern
-from ..limits import UnusableFile
+from ..limits import PYTHON_DEPTH
 from ..text import Span, without_conflict_marks
 from .blocks import Block, blocks
 from .nodes import Attribute, Expression, Name
@@ -22,6 +22,7 @@ from .statements import StatementReader
 
 _PYTHON = Language(tree_sitter_python.language())
 _NOT_ASCII = pattern(r"[^\x00-\x7f]")
+_DEEPENING = ("(", "[", "{", ".", ":", "-", "+", "~", "**", "if", "not", "await")
 _BARE_HEADER = b"def f():"  # stands before a body that is parsed alone
 
 
@@ -43,8 +44,18 @@ class Summary:
 
     @property
     def problem(self) -> str:
-        """Why the file or a function was left out, once that has been found."""
+        """What was left out of the parts that have been parsed so far, and why."""
         return self._code.problem
+
+    def find_problem(self) -> str:
+        """The same of the whole file. Only a part with enough brackets and operators to be too deep is parsed."""
+        if _may_be_too_deep(self.text):
+            suspects = [block for block in self.blocks if _may_be_too_deep(self.text[block.start : block.end])]
+            if _may_be_too_deep("".join(self.text[start:end] for start, end in self.skeleton())):
+                self.module.chain(0)
+            for block in suspects:
+                self.module.chain(block.start)
+        return self.problem
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -60,7 +71,7 @@ class Summary:
     def pack(self) -> bytes:
         """The skeleton, in a form that `unpack` reads some twenty times faster than it can be parsed."""
         suite = msgspec.Raw(msgspec.msgpack.encode(self.module.suite))
-        return msgspec.msgpack.encode(_Packed(self.blocks, suite, "" if self.module.body.children else self.problem))
+        return msgspec.msgpack.encode(_Packed(self.blocks, suite, self.problem))
 
     def unpack(self, packed: bytes) -> None:
         self._packed = _PACKED.decode(packed)
@@ -94,7 +105,7 @@ class Summary:
 
 
 class _Code:
-    """Parses parts of a text. One that is past a limit reads as empty.
+    """Parses parts of a text.
 
     Scopes hold this and not their summary, so that a summary is freed as soon as it is dropped.
     """
@@ -109,25 +120,32 @@ class _Code:
             source[block.end - 1] = ord("0")
         ranges = _ranges(source, [(max(start - 1, 0), end) for start, end in parts])
         root = Parser(_PYTHON, included_ranges=ranges).parse(bytes(source)).root_node
-        try:
-            return StatementReader(self.text, {block.end: block for block in blocks}).module(root)
-        except UnusableFile as error:
-            self.problem = f"skipped, because {error}"
-            return Suite()
+        reader = StatementReader(self.text, {block.end: block for block in blocks})
+        suite = reader.module(root)
+        self._note_problem(reader)
+        return suite
 
     def body(self, function: Scope) -> Suite:
         tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes(function.start, function.end))
         root = tree.root_node_with_offset(function.start - len(_BARE_HEADER), (0, 0))
-        try:
-            return StatementReader(self.text, {}).suite(function, _statements(root))
-        except UnusableFile as error:
-            self.problem = f"the function `{function.name}` is left out, because {error}"
-            return Suite()
+        reader = StatementReader(self.text, {})
+        suite = reader.suite(function, _statements(root))
+        self._note_problem(reader)
+        return suite
+
+    def _note_problem(self, reader: StatementReader) -> None:
+        if reader.too_deep_at is not None and not self.problem:
+            line = self.text.count("\n", 0, reader.too_deep_at) + 1
+            self.problem = f"what nests deeper than the limit of {PYTHON_DEPTH:,} is left out, at line {line}"
 
     def _bytes(self, start: int, end: int) -> bytes:
         """With one byte for each character, tree-sitter's offsets are ours."""
         code = self.without_marks[start:end]
         return (code if code.isascii() else _NOT_ASCII.sub("_", code)).encode()
+
+
+def _may_be_too_deep(code: str) -> bool:
+    return len(code) > PYTHON_DEPTH and sum(map(code.count, _DEEPENING)) >= PYTHON_DEPTH // 2
 
 
 def _ranges(source: bytearray, parts: list[Span]) -> list[Range]:

@@ -12,17 +12,37 @@ _SILENCER = pattern(r"(?: \# | // | /\* ) .*? \b bindnav: \s*+ ignore \b (?: \[ 
 
 class Rule(NamedTuple):
     summary: str
+    remedy: str
     by_default: bool = True
+    needs_dump: bool = False
 
 
 RULES = {
-    "missing-binding": Rule("Python uses a name that a native module, class or op namespace does not have."),
-    "stale-stub": Rule("A stub declares what is not bound."),
-    "missing-implementation": Rule("An op has a schema and no kernel, or a kernel has no schema."),
-    "unused-binding": Rule("No Python code in the workspace uses a binding.", by_default=False),
-    "missing-stub": Rule("A module's stub leaves out a binding.", by_default=False),
-    "removed-binding": Rule("A binding in the earlier dump is gone or renamed."),
-    "changed-schema": Rule("An op's schema differs from the one in the earlier dump."),
+    "missing-binding": Rule(
+        "Python uses a name that a native module, class or op namespace does not have.",
+        "Correct the name or bind it. If another package binds it, name that package's checkout in `extra-roots`.",
+    ),
+    "stale-stub": Rule("A stub declares what is not bound.", "Remove the declaration, or give it the binding's name."),
+    "missing-implementation": Rule(
+        "An op has a schema and no kernel, or a kernel has no schema.",
+        "Register the missing half under the same name and overload, or remove the other.",
+    ),
+    "unused-binding": Rule(
+        "No Python code in the workspace uses a binding.",
+        "Remove the binding, or add a test that uses it.",
+        by_default=False,
+    ),
+    "missing-stub": Rule("A module's stub leaves out a binding.", "Declare it in the stub.", by_default=False),
+    "removed-binding": Rule(
+        "A binding in the earlier dump is gone or renamed.",
+        "Bind the old name too, or take a new dump if its callers may break.",
+        needs_dump=True,
+    ),
+    "changed-schema": Rule(
+        "An op's schema differs from the one in the earlier dump.",
+        "Add an overload in place of the change, or take a new dump if its callers may break.",
+        needs_dump=True,
+    ),
 }
 DEFAULT_RULES = frozenset(name for name, rule in RULES.items() if rule.by_default)
 

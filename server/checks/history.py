@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...patterns.expression import pattern
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..features.dump import Dump, DumpedBinding, dump
@@ -12,6 +13,7 @@ from ..project import Project
 from ..workspace.jobs import Job
 from .findings import Finding
 
+_COMMENT = pattern(r"-> [^\#]*+ \K \# .*")  # the last two words of `(Tensor x) -> Tensor  # hot`
 _FARTHEST_MOVE = 3  # lines between a binding and its new name; farther off, it is more likely another binding
 
 
@@ -48,7 +50,7 @@ def _change(project: Project, name: _Name, before: list[DumpedBinding], now: lis
     old, new = before[0], now[0]
     if len(now) < len(before):
         return _finding(project, new, "removed-binding", f"`{name}` has {len(now)} of its {len(before)} overloads left")
-    is_schema_kept = any(_without_spaces(each.signature) == _without_spaces(old.signature) for each in now)
+    is_schema_kept = any(_essence(each.signature) == _essence(old.signature) for each in now)
     if old.kind == "op" and old.signature and not is_schema_kept:
         return _finding(project, new, "changed-schema", f"`{name}` was `{old.signature}` and is `{new.signature}`")
     return None
@@ -81,8 +83,9 @@ def _successor(old: DumpedBinding, added: list[DumpedBinding]) -> DumpedBinding 
     return min(alike, key=lambda b: (abs(b.line - old.line), abs(b.column - old.column)), default=None)
 
 
-def _without_spaces(signature: str) -> str:
-    return "".join(signature.split())
+def _essence(signature: str) -> str:
+    """Without spaces, and without the YAML comment that a dump of the first release has after some schemas."""
+    return "".join(_COMMENT.sub("", signature).split())
 
 
 def _finding(project: Project, at: DumpedBinding, rule: str, message: str) -> Finding:

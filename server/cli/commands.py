@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import click
 
 from .. import VERSION
+from .statuses import Commands
+from .terminal import printable
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -21,7 +23,7 @@ _FOLDER = click.Path(exists=True, file_okay=False)
 _UNUSED = "It is bound, and no Python code here uses it."
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="bindnav")
 def main() -> None:
     """Jump between Python and the C, C++ or CUDA behind it, with no build.
@@ -91,7 +93,7 @@ def explain(target: str, root: str) -> None:
     parsed = parse(target, root)
     with session(root) as navigator:
         explanation = navigator.explain(parsed).result()
-    output.write(output.as_text(map(output.printable, explanation.sentences)))
+    output.write(output.as_text(map(printable, explanation.sentences)))
     sys.exit(0 if explanation.is_bound else 1)
 
 
@@ -115,12 +117,12 @@ def status(root: str) -> None:
 )
 def dump(root: str, format_: str, file: str | None, brief: bool) -> None:
     """Write every binding under ROOT, with its implementations and uses."""
-    from . import output, reports
+    from . import dumps, output
     from .session import session
 
     with session(root) as navigator:
         dumped = navigator.dump(brief or format_ == "ctags").result()
-    output.write(output.as_json(dumped) if format_ == "json" else reports.ctags(dumped), file)
+    output.write(output.as_json(dumped) if format_ == "json" else dumps.ctags(dumped, root, file), file)
 
 
 @main.command()
@@ -144,25 +146,39 @@ def check(root: str, format_: str, against: str | None, select: tuple[str, ...],
     and with --against, removed-binding and changed-schema.
     The others are unused-binding and missing-stub.
     """
-    from . import output, reports
+    from . import dumps, output, reports
     from .session import session
 
     rules = _rules(select or ("default",), "--select") - _rules(ignore, "--ignore")
-    earlier = reports.load_dump(against) if against else None
+    _require_dump(against, rules.intersection(_names(select)))
+    earlier = dumps.load_dump(against) if against else None
     with session(root) as navigator:
-        found = [reports.report(problem, root) for problem in navigator.check(rules, earlier).result()]
-    output.write(reports.CHECK_FORMATS[format_](found))
-    sys.exit(1 if found else 0)
+        problems = navigator.check(rules, earlier).result()
+    output.write(reports.formatted(problems, root, format_))
+    sys.exit(1 if problems else 0)
+
+
+def _names(lists: tuple[str, ...]) -> list[str]:
+    return [name.strip() for listed in lists for name in listed.split(",")]
 
 
 def _rules(lists: tuple[str, ...], option: str) -> set[str]:
     from ..navigator import DEFAULT_RULES, RULES
 
     sets = {"default": set(DEFAULT_RULES), "all": set(RULES)} | {name: {name} for name in RULES}
-    names = [name.strip() for listed in lists for name in listed.split(",")]
-    if unknown := [name for name in names if name not in sets]:
+    if unknown := [name for name in _names(lists) if name not in sets]:
         raise click.BadParameter(f"there is no rule `{unknown[0]}`; choose from {', '.join(sets)}", param_hint=option)
-    return {rule for name in names for rule in sets[name]}
+    return {rule for name in _names(lists) for rule in sets[name]}
+
+
+def _require_dump(against: str | None, named_rules: set[str]) -> None:
+    """A comparison that was asked for must not pass for want of anything to compare with."""
+    from ..navigator import RULES
+
+    if against == "":  # as from a variable that is not set
+        raise click.BadParameter("it is empty, and must name a dump", param_hint="--against")
+    if against is None and (comparing := sorted(name for name in named_rules if RULES[name].needs_dump)):
+        raise click.BadParameter(f"`{comparing[0]}` needs an earlier dump; give --against", param_hint="--select")
 
 
 def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", if_bound: str = "") -> None:
@@ -184,5 +200,5 @@ def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], byt
         if not found:
             explanation = navigator.explain(parsed).result()
             reasons = [if_bound] if if_bound and explanation.is_bound else explanation.sentences
-            click.echo(output.printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
+            click.echo(printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
             sys.exit(1)

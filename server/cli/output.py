@@ -1,8 +1,8 @@
 """Results as text and as JSON."""
 
+import errno
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -11,16 +11,11 @@ from pathlib import Path
 import click
 import msgspec
 
-from ..navigator import Location, Status, TraceStep, shown
-from .session import UnusableInput
+from ..navigator import Location, Status, TraceStep, as_unicode, shown
+from .statuses import drop_output
+from .terminal import UnusableInput, printable
 
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")  # all but the tab
 _LONGEST_LINE = 200
-
-
-def printable(text: str) -> str:
-    """Text from the workspace must not steer the terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 class Printer:
@@ -36,7 +31,7 @@ class Printer:
         return as_json(list(map(self._record, locations)))
 
     def tree_as_text(self, heading: str, steps: list[TraceStep]) -> bytes:
-        return as_text([heading, *self._tree_lines(steps, "")] if steps else [])
+        return as_text([printable(heading), *self._tree_lines(steps, "")] if steps else [])
 
     def tree_as_json(self, steps: list[TraceStep]) -> bytes:
         return as_json(list(map(self._tree_record, steps)))
@@ -76,7 +71,7 @@ def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
     yield from (printable(f"  {path}: {problem}") for path, problem in status.skipped.items())
     for path in caches:
         size = sum(file.stat().st_size for file in path.parent.glob(f"{path.name}*"))
-        yield f"cache: {path} ({size / 1e6:.1f} MB)" if size else f"cache: {path} (not in use)"
+        yield printable(f"cache: {path} ({size / 1e6:.1f} MB)" if size else f"cache: {path} (not in use)")
 
 
 def as_json(value: object) -> bytes:
@@ -84,17 +79,29 @@ def as_json(value: object) -> bytes:
 
 
 def as_text(lines: Iterable[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines).encode(errors="replace")
+    return as_unicode("".join(f"{line}\n" for line in lines)).encode()
 
 
 def write(data: bytes, file: str | None = None) -> None:
     """UTF-8 in any locale. A file is replaced whole or not at all."""
     if file in (None, "-"):
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        _write_to_standard_output(data)
         return
     try:
         with click.open_file(file, "wb", atomic=os.path.isfile(file) or not os.path.exists(file)) as output:
             output.write(data)
     except OSError as error:
         raise UnusableInput(f"{file}: it cannot be written: {error.strerror}") from None
+
+
+def _write_to_standard_output(data: bytes) -> None:
+    """A reader that has seen enough, as `head` does, is no failure."""
+    if sys.stdout is None:
+        raise UnusableInput("standard output cannot be written: it is closed")
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        drop_output()
+        if error.errno != errno.EPIPE:
+            raise UnusableInput(f"standard output cannot be written: {error.strerror}") from None

@@ -1,16 +1,14 @@
-"""The formats of `check` and `dump`."""
+"""The formats of `check`."""
 
-import json
 import os
-from collections.abc import Callable, Iterator
-from urllib.parse import quote
+from collections.abc import Iterator
 
 import msgspec
 
-from .. import VERSION
-from ..navigator import FORMAT, RULES, Dump, Problem, shown
-from .output import as_json, as_text, printable
-from .session import UnusableInput
+from ..navigator import Location, Problem, relative_to, repository_top, shown
+from .output import as_json, as_text
+from .sarif import sarif
+from .terminal import printable
 
 _LONGEST_TEXT = 500
 
@@ -27,9 +25,21 @@ class Report(msgspec.Struct):
     text: str
 
 
-def report(problem: Problem, root: str) -> Report:
+def formatted(problems: list[Problem], root: str, format_: str) -> bytes:
+    top = os.path.abspath(root)
+    if format_ in ("github", "sarif"):
+        problems, top = _from_repository(problems, top)
+    if format_ == "sarif":
+        return as_json(sarif(problems, top))
+    reports = [_report(problem, top) for problem in problems]
+    if format_ == "json":
+        return as_json(reports)
+    return as_text(_github(reports) if format_ == "github" else _text(reports))
+
+
+def _report(problem: Problem, top: str) -> Report:
     at = problem.location
-    file, end_column = shown(at.path, os.path.abspath(root)), max(at.end_column, at.column)
+    file, end_column = shown(at.path, top), max(at.end_column, at.column)
     return Report(
         problem.rule, problem.message, file, at.line + 1, at.column + 1, end_column + 1, at.text[:_LONGEST_TEXT]
     )
@@ -58,63 +68,14 @@ def _github(reports: list[Report]) -> Iterator[str]:
         properties = (
             f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in values.items()
         )
-        yield f"::error {','.join(properties)}::{data(item.message)}"
+        yield "::error " + printable(f"{','.join(properties)}::{data(item.message)}")
 
 
-def _sarif(reports: list[Report]) -> dict[str, object]:
-    def result(item: Report) -> dict[str, object]:
-        region = {"startLine": item.line, "startColumn": item.column, "endColumn": item.end_column}
-        location = {"artifactLocation": {"uri": quote(item.file), "uriBaseId": "%SRCROOT%"}, "region": region}
-        text = item.message.replace("[", "\\[").replace("]", "\\]")  # brackets would make a link
-        return {
-            "ruleId": item.rule,
-            "level": "error",
-            "message": {"text": text},
-            "locations": [{"physicalLocation": location}],
-        }
+def _from_repository(problems: list[Problem], root: str) -> tuple[list[Problem], str]:
+    """The same problems with the root's links resolved, and the folder from which GitHub takes their paths."""
+    real = os.path.realpath(root)
 
-    rules = [{"id": name, "shortDescription": {"text": rule.summary}} for name, rule in RULES.items()]
-    tool = {"driver": {"name": "bindnav", "version": VERSION, "rules": rules}}
-    return {
-        "version": "2.1.0",
-        "runs": [{"tool": tool, "columnKind": "unicodeCodePoints", "results": list(map(result, reports))}],
-    }
+    def resolved(at: Location) -> Location:
+        return at._replace(path=os.path.normpath(os.path.join(real, relative_to(at.path, root))))
 
-
-CHECK_FORMATS: dict[str, Callable[[list[Report]], bytes]] = {
-    "text": lambda reports: as_text(_text(reports)),
-    "json": as_json,
-    "github": lambda reports: as_text(_github(reports)),
-    "sarif": lambda reports: as_json(_sarif(reports)),
-}
-
-
-def ctags(dump: Dump) -> bytes:
-    """Each binding under its last name, which is the word that an editor looks up, and under its full names."""
-    rows = {
-        f'{tag}\t{binding.file}\t{binding.line};"\tkind:{binding.kind}'
-        for binding in dump.bindings
-        for tag in (binding.name.rpartition(".")[2], binding.name, *binding.aliases)
-        if f"{tag}{binding.file}".isprintable() and tag
-    }
-    header = ["!_TAG_FILE_FORMAT\t2\t/extended/", "!_TAG_FILE_SORTED\t1\t/by byte/", "!_TAG_PROGRAM_NAME\tbindnav\t//"]
-    return as_text(header + sorted(rows, key=lambda row: row.encode(errors="replace")))
-
-
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-def load_dump(path: str) -> Dump:
-    try:
-        with open(path, "rb") as file:
-            values = json.load(file)
-        if (version := msgspec.convert(values, _Versioned).format) > FORMAT:
-            raise UnusableInput(
-                f"{path}: this dump has format {version}, and this bindnav reads up to {FORMAT}; upgrade bindnav"
-            )
-        return msgspec.convert(values, Dump)
-    except OSError as error:
-        raise UnusableInput(f"{path}: it cannot be read: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise UnusableInput(f"{path}: this is not a whole bindnav dump: {error}") from None
+    return [problem._replace(location=resolved(problem.location)) for problem in problems], repository_top(real) or real

@@ -8,23 +8,20 @@ from collections.abc import Generator
 from contextlib import closing, contextmanager
 from typing import Any
 
-import click
-
 from ..navigator import BadTarget, Listener, Navigator, Target, parse_target
-
-
-class UnusableInput(click.ClickException):
-    exit_code = 2
+from .terminal import UnusableInput, WarningFormatter
 
 
 @contextmanager
 def session(root: str) -> Generator[Navigator]:
     gc.set_threshold(100_000)
-    logging.basicConfig(format="bindnav: %(message)s", level=logging.WARNING)
+    warnings = logging.StreamHandler()
+    warnings.setFormatter(WarningFormatter())
+    logging.basicConfig(handlers=[warnings], level=logging.WARNING)
     with closing(_Terminal()) as terminal, closing(Navigator([os.path.abspath(root)], quotes=True)) as navigator:
         navigator.listener = terminal
-        for error in navigator.settings_errors().result():
-            raise UnusableInput(error)
+        if errors := navigator.settings_errors().result():
+            raise UnusableInput(*errors)
         yield navigator
 
 

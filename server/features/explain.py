@@ -51,7 +51,7 @@ def _about_unread_file(project: Project, path: str) -> str:
     """Empty if all of the file was read."""
     problem = project.store.problem(path)
     if not problem and uses_bindings(path):
-        problem = project.sources.summary(path).problem
+        problem = project.sources.summary(path).find_problem()
     if problem.startswith("skipped"):
         return f"{project.store.listing.relative(path)} is {problem}."
     return f"In this file, {problem}." if problem else ""

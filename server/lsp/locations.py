@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from cattrs import Converter
 from lsprotocol import types
-from pygls.protocol import default_converter
 
 from ..navigator import Location, Position
 from .uris import path_of, uri_of
@@ -40,13 +38,7 @@ class Locations:
     found: list[Location]
 
 
-def converter() -> Converter:
-    converter = default_converter()
-    converter.register_unstructure_hook(Locations, _as_json)
-    return converter
-
-
-def _as_json(locations: Locations) -> list[dict[str, object]]:
+def as_json(locations: Locations) -> list[dict[str, object]]:
     return [
         {
             "uri": uri_of(path),

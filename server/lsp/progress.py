@@ -1,50 +1,63 @@
-"""Indexing, shown in the editor."""
+"""Indexing, shown in the editor. Each run of a job has a token of its own, under which the percentage only rises."""
 
 import asyncio
+from dataclasses import dataclass
 from itertools import count
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 
+@dataclass
+class _Bar:
+    token: str
+    activity: str
+    total: int
+    percentage: int
+    is_shown: bool = False
+
+
 class ProgressReports:
     def __init__(self, server: LanguageServer) -> None:
         self._server, self._loop = server, asyncio.get_running_loop()
         self._tokens = (f"bindnav/indexing/{number}" for number in count())
-        self._token: str | None = None
-        self._allowed = self._begun = False
-        self._last: tuple[str, int] | None = None
+        self._bar: _Bar | None = None
+        self._is_allowed = False
+        self._last: tuple[str, int, int] | None = None
 
     def allow(self) -> None:
         window = self._server.client_capabilities.window
-        self._allowed = bool(window and window.work_done_progress)
+        self._is_allowed = bool(window and window.work_done_progress)
 
     def report(self, activity: str, done: int, total: int) -> None:
         """Any thread may call this."""
-        percentage = 100 * done // total // 5 * 5
-        if (activity, percentage) != self._last:
-            self._last = activity, percentage
-            self._loop.call_soon_threadsafe(self._show, activity, percentage)
+        state = activity, total, 100 * done // total // 5 * 5
+        if state != self._last:
+            self._last = state
+            self._loop.call_soon_threadsafe(self._show, *state)
 
     def finish(self) -> None:
-        if self._token and self._begun:
-            self._server.progress(types.ProgressParams(self._token, types.WorkDoneProgressEnd()))
-        self._token, self._begun = None, False
+        if self._bar and self._bar.is_shown:
+            self._server.progress(types.ProgressParams(self._bar.token, types.WorkDoneProgressEnd()))
+        self._bar = None
 
-    def _show(self, message: str, percentage: int) -> None:
-        if self._token and self._begun:
-            self._server.progress(
-                types.ProgressParams(self._token, types.WorkDoneProgressReport(message=message, percentage=percentage))
-            )
-        elif self._allowed and not self._token:
-            token = self._token = next(self._tokens)
-            self._server.window_work_done_progress_create(
-                types.WorkDoneProgressCreateParams(token), lambda _: self._begin(token, message)
-            )
+    def _show(self, activity: str, total: int, percentage: int) -> None:
+        bar = self._bar
+        if bar and (bar.activity, bar.total) == (activity, total) and percentage >= bar.percentage:
+            bar.percentage = percentage
+            if bar.is_shown:
+                report = types.WorkDoneProgressReport(message=activity, percentage=percentage)
+                self._server.progress(types.ProgressParams(bar.token, report))
+        elif self._is_allowed:
+            self.finish()
+            new = self._bar = _Bar(next(self._tokens), activity, total, percentage)
+            create = types.WorkDoneProgressCreateParams(new.token)
+            self._server.window_work_done_progress_create(create, lambda _: self._begin(new))
 
-    def _begin(self, token: str, message: str) -> None:
-        if token == self._token:
-            self._begun = True
-            self._server.progress(
-                types.ProgressParams(token, types.WorkDoneProgressBegin("bindnav", message=message, percentage=0))
-            )
+    def _begin(self, bar: _Bar) -> None:
+        """The editor keeps a token until it ends, so one that came too late is begun and ended."""
+        bar.is_shown = True
+        begin = types.WorkDoneProgressBegin("bindnav", message=bar.activity, percentage=bar.percentage)
+        self._server.progress(types.ProgressParams(bar.token, begin))
+        if bar is not self._bar:
+            self._server.progress(types.ProgressParams(bar.token, types.WorkDoneProgressEnd()))

@@ -3,8 +3,11 @@
 import json
 import logging
 from collections.abc import Callable
+from enum import Enum, EnumType
 from typing import Any
 
+import attrs
+from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import (
     JsonRpcContentModified,
@@ -13,8 +16,36 @@ from pygls.exceptions import (
     JsonRpcInvalidRequest,
     JsonRpcServerNotInitialized,
 )
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import LanguageServerProtocol, default_converter
 from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
+
+from .locations import Locations, as_json
+
+TRACE, EXPLAIN = "bindnav/trace", "bindnav/explain"
+
+
+@attrs.define
+class _RequestAtPosition:
+    """The shape of our own requests."""
+
+    id: int | str
+    method: str
+    params: types.TextDocumentPositionParams
+    jsonrpc: str
+
+
+def converter() -> Converter:
+    converter = default_converter()
+    for type_ in types.ALL_TYPES_MAP.values():
+        if isinstance(type_, EnumType):
+            converter.register_structure_hook(type_, _known_or_as_sent)
+    converter.register_unstructure_hook(Locations, as_json)
+    return converter
+
+
+def _known_or_as_sent(value: object, enumeration: type[Enum]) -> object:
+    """The protocol gains values over time, and a server must accept those that it does not know."""
+    return next((member for member in enumeration if member.value == value), value)
 
 
 class Protocol(LanguageServerProtocol):
@@ -25,6 +56,9 @@ class Protocol(LanguageServerProtocol):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.own_handlers: dict[str, Callable[[Any], None]] = {}
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return _RequestAtPosition if method in (TRACE, EXPLAIN) else super().get_message_type(method)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:

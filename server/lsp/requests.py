@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcContentModified
+from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from ..navigator import Key, Location, Outdated, Position, Symbol, TraceStep
+from .hover import Markdown, PlainText, hover_text
 from .locations import AtPosition, Locations, as_location, position_of, range_of
-from .markdown import hover_text
+from .protocol import EXPLAIN, TRACE
 from .server import Server
 from .uris import path_of
 
@@ -40,8 +41,8 @@ def add_requests(server: Server) -> None:
         document_symbols
     )
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
-    server.feature("bindnav/trace")(trace)
-    server.feature("bindnav/explain")(explain)
+    server.feature(TRACE)(trace)
+    server.feature(EXPLAIN)(explain)
 
 
 async def definition(ls: Server, params: types.DefinitionParams) -> Locations | None:
@@ -59,9 +60,19 @@ async def references(ls: Server, params: types.ReferenceParams) -> Locations | N
 
 async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     found = await _at(params, ls.navigator.hover)
-    return found and types.Hover(
-        types.MarkupContent(types.MarkupKind.Markdown, hover_text(found)), range_of(found.location)
-    )
+    if found is None:
+        return None
+    kind = _hover_format(ls.client_capabilities)
+    text = hover_text(found, Markdown() if kind is types.MarkupKind.Markdown else PlainText())
+    return types.Hover(types.MarkupContent(kind, text), range_of(found.location))
+
+
+def _hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
+    """The first that the editor names. One that names none is from when every hover was Markdown."""
+    hover = capabilities.text_document and capabilities.text_document.hover
+    if not (hover and hover.content_format):
+        return types.MarkupKind.Markdown
+    return next((kind for kind in hover.content_format if kind in list(types.MarkupKind)), types.MarkupKind.PlainText)
 
 
 async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens] | None:
@@ -81,7 +92,10 @@ class _LensData(msgspec.Struct):
 
 
 async def resolve_code_lens(ls: Server, lens: types.CodeLens) -> types.CodeLens:
-    data = msgspec.convert(lens.data, _LensData)
+    try:
+        data = msgspec.convert(lens.data, _LensData)
+    except msgspec.ValidationError:
+        raise JsonRpcInvalidParams("this code lens is not one of bindnav's") from None
     uses = await _answer(ls.navigator.python_uses(data.keys))
     title = f"{len(uses)} Python use{'' if len(uses) == 1 else 's'}"
     return types.CodeLens(
@@ -98,18 +112,17 @@ async def document_symbols(ls: Server, params: types.DocumentSymbolParams) -> li
 async def workspace_symbols(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
     def name(symbol: Symbol) -> str:
         """Editors filter the names again, so one that was found by its native name has to show that."""
-        label = symbol.location.label
-        return f"{label} ({symbol.native})" if symbol.native and params.query.lower() not in label.lower() else label
+        return f"{symbol.location.label} ({symbol.native})" if symbol.native else symbol.location.label
 
     return [_symbol(symbol, name(symbol)) for symbol in await _answer(ls.navigator.symbols(params.query))]
 
 
-async def trace(ls: Server, params: Any) -> list[dict[str, object]]:
-    return list(_rows(await _at(_position_params(params), ls.navigator.trace) or [], 0))
+async def trace(ls: Server, params: types.TextDocumentPositionParams) -> list[dict[str, object]]:
+    return list(_rows(await _at(params, ls.navigator.trace) or [], 0))
 
 
-async def explain(ls: Server, params: Any) -> list[str]:
-    explanation = await _at(_position_params(params), ls.navigator.explain)
+async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[str]:
+    explanation = await _at(params, ls.navigator.explain)
     return explanation.sentences if explanation else []
 
 
@@ -148,9 +161,3 @@ def _rows(steps: list[TraceStep], depth: int) -> Iterator[dict[str, object]]:
             "location": as_location(location),
         }
         yield from _rows(children, depth + 1)
-
-
-def _position_params(params: Any) -> types.TextDocumentPositionParams:
-    """pygls does not know the shape of our own requests."""
-    document = types.TextDocumentIdentifier(params.textDocument.uri)
-    return types.TextDocumentPositionParams(document, types.Position(params.position.line, params.position.character))

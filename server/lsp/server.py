@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from io import BufferedReader
 from logging.handlers import MemoryHandler
-from typing import Any, BinaryIO, NoReturn, cast
+from typing import Any, BinaryIO, NoReturn
 
 import psutil
 from lsprotocol import types
@@ -21,11 +21,11 @@ from pygls.io_ import StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 
 from .. import VERSION
-from ..navigator import Listener, Navigator, Settings, SettingsError, parse_settings
+from ..navigator import Listener, Navigator, as_unicode
+from .configuration import Configuration
 from .diagnostics import Diagnostics
-from .locations import converter
 from .progress import ProgressReports
-from .protocol import Protocol
+from .protocol import Protocol, converter
 from .uris import folders_of, path_of
 
 log = logging.getLogger(__name__)
@@ -46,6 +46,7 @@ class Server(LanguageServer):
         )
         self.navigator, self._early_log = navigator, early_log
         self._diagnostics = Diagnostics(self, navigator)
+        self._configuration = Configuration(self, navigator)
         self.protocol.own_handlers |= {
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
             types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
@@ -53,11 +54,11 @@ class Server(LanguageServer):
         }
         handlers: dict[str, Callable[[Any], None]] = {
             types.INITIALIZE: self._initialize,
-            types.INITIALIZED: lambda _: self._progress.allow(),
+            types.INITIALIZED: self._initialized,
             types.EXIT: lambda _: self.leave(),
             types.TEXT_DOCUMENT_DID_SAVE: lambda _: navigator.document_saved(),
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
-            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configured,
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._configuration.changed,
         }
         for method, handler in handlers.items():
             self.feature(method)(partial(handler))  # pygls sets attributes on a handler, which a bound method refuses
@@ -107,12 +108,17 @@ class Server(LanguageServer):
         encoding = self.workspace.position_encoding or "utf-16"
         self.navigator.encoding = getattr(encoding, "value", encoding)
         self.navigator.listener = _Listener(self, self._progress)
-        self.navigator.configure(folders_of(uris), _settings(params.initialization_options))
+        self.navigator.configure(folders_of(uris))
+        self._configuration.start(params.initialization_options)
         self.navigator.keep_up()
         if params.process_id:
             # An editor in another container gives a number that means nothing here.
             with contextlib.suppress(psutil.Error, ValueError):
                 threading.Thread(target=self._leave_with, args=[psutil.Process(params.process_id)], daemon=True).start()
+
+    def _initialized(self, _: types.InitializedParams) -> None:
+        self._progress.allow()
+        self._configuration.initialized()
 
     def _log_to_editor(self) -> None:
         self._early_log.setTarget(_EditorLog(self))
@@ -144,13 +150,6 @@ class Server(LanguageServer):
         )
         kept = [folder for folder in self.navigator.folders if folder not in removed]
         self.navigator.configure(folders=dict.fromkeys((*kept, *added)))
-
-    def _configured(self, params: types.DidChangeConfigurationParams) -> None:
-        match params.settings:
-            case {"bindnav": values}:
-                self.navigator.configure(settings=_settings(cast(object, values)))
-            case _:
-                pass
 
     def _leave_with(self, parent: psutil.Process) -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -192,19 +191,13 @@ class _EditorLog(logging.Handler):
         self._loop.call_soon_threadsafe(self._send, record)
 
     def _send(self, record: logging.LogRecord) -> None:
-        self._server.window_log_message(types.LogMessageParams(types.MessageType.Warning, self.format(record)))
+        self._server.window_log_message(
+            types.LogMessageParams(types.MessageType.Warning, as_unicode(self.format(record)))
+        )
         if record.levelno >= logging.ERROR:
             # VS Code makes a link of `[text](address)`, which a settings file could spell.
             self._server.window_show_message(
                 types.ShowMessageParams(
-                    types.MessageType.Warning, f"bindnav: {record.getMessage()}".replace("](", "] (")
+                    types.MessageType.Warning, f"bindnav: {as_unicode(record.getMessage())}".replace("](", "] (")
                 )
             )
-
-
-def _settings(values: object) -> Settings:
-    try:
-        return parse_settings(values or {}, "the editor's settings")
-    except SettingsError as error:
-        log.error("%s", error)
-        return Settings()

@@ -10,7 +10,7 @@ from io import BufferedReader
 from logging.handlers import MemoryHandler
 from typing import Any, NoReturn
 
-from ..navigator import Navigator, SettingsError, parse_settings
+from ..navigator import Navigator, parse_settings
 from .uris import folders_of
 
 _LONGEST_LISTING = 1.0  # seconds that the reply to `initialize` is put off for it
@@ -30,7 +30,7 @@ def serve() -> NoReturn:
     headers, body = _first_message(requests)
     navigator = Navigator([])
     # If anything is wrong with the message, the server will say so when it reads it.
-    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, SettingsError, TimeoutError):
+    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, TimeoutError):
         _begin(navigator, json.loads(body)["params"])
 
     from .requests import add_requests
@@ -56,6 +56,6 @@ def _first_message(stream: BufferedReader) -> tuple[bytes, bytes]:
 
 def _begin(navigator: Navigator, params: dict[str, Any]) -> None:
     folders = folders_of([folder["uri"] for folder in params.get("workspaceFolders") or ()] or [params["rootUri"]])
-    navigator.configure(folders, parse_settings(params.get("initializationOptions") or {}, ""))
+    navigator.configure(folders, parse_settings(params.get("initializationOptions") or {}, "").settings)
     # The listing makes thousands of system calls, after each of which the import would keep it waiting.
     navigator.prepare().result(_LONGEST_LISTING)

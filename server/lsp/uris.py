@@ -1,16 +1,29 @@
-"""Between the protocol's URIs and our paths."""
+"""Between the protocol's URIs and our paths. pygls's conversions fail on a name that is not UTF-8."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
 
-from pygls import uris
+_DRIVE = re.compile(r"\A/([A-Za-z]):")  # `/C:/kiln`, which editors spell with either case
 
 
 def path_of(uri: str) -> str | None:
     """None for a document that is no file."""
-    path = uris.to_fs_path(uri) if uri.startswith("file:") else None
-    return path and os.path.normpath(path)
+    try:
+        scheme, host, quoted, _, _ = urlsplit(uri)
+        path = os.fsdecode(unquote_to_bytes(quoted))
+    except ValueError:
+        return None
+    if scheme != "file" or not path or "\0" in path:
+        return None
+    if host.lower() not in ("", "localhost"):
+        path = f"//{host}{path}"
+    elif os.name == "nt":
+        path = _DRIVE.sub(lambda drive: f"{drive[1].lower()}:", path)
+    return os.path.abspath(path)
 
 
 def folders_of(listed: Iterable[str]) -> list[str]:
@@ -19,4 +32,4 @@ def folders_of(listed: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def uri_of(path: str) -> str:
-    return uris.from_fs_path(path) or path
+    return Path(path).as_uri()

@@ -4,8 +4,8 @@ from ..checks.findings import DEFAULT_RULES, RULES
 from ..features.dump import FORMAT, Dump
 from ..features.status import Status
 from ..linker.links import Key
-from ..paths import shown
-from ..workspace.settings import Settings, SettingsError, parse_settings
+from ..paths import as_unicode, relative_to, repository_top, shown
+from ..workspace.settings import Settings, parse_settings
 from .answers import Binding, Explanation, Handler, Hover, Implementation, Lens, Location, Problem, Symbol, TraceStep
 from .navigator import Listener, Navigator
 from .queue import Outdated
@@ -31,12 +31,14 @@ __all__ = [
     "Position",
     "Problem",
     "Settings",
-    "SettingsError",
     "Status",
     "Symbol",
     "Target",
     "TraceStep",
+    "as_unicode",
     "parse_settings",
     "parse_target",
+    "relative_to",
+    "repository_top",
     "shown",
 ]

@@ -66,7 +66,7 @@ class Lens(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """The location's label is the name that Python sees. `native` is that of the function that implements it."""
+    """The location's label is the name that Python sees. `native` is its function's, if a search matched only that."""
 
     location: Location
     kind: Kind

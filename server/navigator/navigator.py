@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ...patterns.languages import uses_bindings
 from ..checks.run import Checker
-from ..features import jumps, references, symbols
+from ..features import jumps, references, symbol_search, symbols
 from ..features.cursor import Subject
 from ..features.dump import Dump, dump
 from ..features.explain import explain
@@ -70,6 +70,7 @@ class Navigator:
         self._checker = Checker(self._project)
         self._keeps_up = False
         self._errors: list[str] = []
+        self._announced: int | None = None  # the revision that the listener was last told of
         self._indexing = Indexing(
             self._workspace, self._caches, lambda update: self._queue.deliver(update), self._progress
         )
@@ -106,6 +107,12 @@ class Navigator:
         workspace = self._workspace
         workspace.configure(workspace.folders if folders is None else folders, settings or workspace.editor_settings)
 
+    def hold_questions(self) -> Callable[[], None]:
+        """While a change is known to be on its way. Returns what ends the hold; the questions then see that change."""
+        reason = object()
+        self._queue.hold(reason)
+        return lambda: self._queue.release(reason, self._workspace.version)
+
     def set_document(self, path: str, text: str | None) -> None:
         """The editor's text of a file, or None once it is closed."""
         path = self._listed_path(path)
@@ -113,11 +120,11 @@ class Navigator:
             self._queue.outdate(path)
 
     def document_saved(self) -> None:
-        if self._indexing.is_blind:
-            self.disk_changed()
+        if unwatched := self._indexing.unwatched:
+            self._workspace.folders_changed(unwatched)
 
     def disk_changed(self, path: str | None = None) -> None:
-        """For a change that no watcher reports: to the text of a listed file or, with no path, to anything."""
+        """For a change that no watcher reports: at this path or, with none, anywhere."""
         self._workspace.disk_changed(path)
 
     # Questions about a name
@@ -187,7 +194,7 @@ class Navigator:
     # Questions about the workspace
 
     def symbols(self, query: str) -> Future[list[Symbol]]:
-        return self.ask(lambda project: self._presenter().symbols(symbols.in_workspace(project, query)))
+        return self.ask(lambda project: self._presenter().symbols(symbol_search.search(project, query)))
 
     def check(self, rules: Collection[str], earlier: Dump | None = None) -> Future[list[Problem]]:
         def answer(project: Project) -> list[Problem]:
@@ -248,7 +255,8 @@ class Navigator:
         return Presenter(self._project, self.encoding, self.quotes)
 
     def _listed_path(self, path: str) -> str:
-        return under_root(path, [*self._workspace.folders, *self._workspace.listing.roots])
+        listing = self._workspace.listing
+        return under_root(path, [*self._workspace.folders, *listing.roots, *listing.links])
 
     def _progress(self, job: Job, done: int, total: int) -> None:
         if total >= NOTICEABLE:
@@ -261,6 +269,11 @@ class Navigator:
                     self.listener.bad_settings(error)
             self._errors = update.listing.errors
         elif isinstance(update, Finished) and update.jobs.issuperset(STORE_JOBS) and self._keeps_up:
+            self._announce()
+
+    def _announce(self) -> None:
+        if self._announced != self._store.tracker.revision:
+            self._announced = self._store.tracker.revision
             self.listener.indexed(self._store.facts.binding_count)
             self._recorder.schedule()
 

@@ -3,6 +3,9 @@
 A question is a plain function that may be stopped at any lookup, and is then run again from its start. It is stopped
 when it needs a job that is behind, and when a more urgent question comes. What it had worked out is remembered below,
 so little is lost.
+
+An edit can undo that work, and a stream of edits could do so for ever. So with each change that a question has had to
+let pass, it gets a longer turn before it gives way to the next.
 """
 
 import contextlib
@@ -20,7 +23,7 @@ from ..store.store import Store
 from ..store.tracking import NotReady
 from ..workspace.indexing import Demand
 from ..workspace.jobs import Job
-from ..workspace.updates import Update
+from ..workspace.updates import Finished, Snapshot, Update
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +59,15 @@ class Question:
     version: int
     document: str | None = None
     is_optional: bool = False
-    waits_for: Job = Job.LISTING
+    needs: tuple[Job, ...] = (Job.LISTING,)  # the jobs that it has had to wait for, the latest first
+    setbacks: int = 0
     asked_at: float = field(default_factory=time.monotonic)
     future: Future[Any] = field(default_factory=Future[Any])
+
+    @property
+    def turn(self) -> float:
+        """Seconds of work for it that no further change interrupts."""
+        return _QUICK * self.setbacks
 
     def settle(self, result: Any = None, error: BaseException | None = None) -> None:
         with contextlib.suppress(InvalidStateError):  # it was cancelled or outdated meanwhile
@@ -78,6 +87,9 @@ class Queue:
         self._updates: deque[Update | Exception] = deque()
         self._running: Question | None = None
         self._running_since = 0.0
+        self._is_turn_of_updates = False
+        self._look_again_at = 0.0  # when `_give_way` may next find a reason, unless there is news
+        self._holds: set[object] = set()
         self._is_stopped = False
         self._tracker.give_way = self._give_way
         self._thread = threading.Thread(target=self._run, name="questions", daemon=True)
@@ -104,6 +116,20 @@ class Queue:
                 if question.document == document:
                     question.settle(error=Outdated())
 
+    def hold(self, reason: object) -> None:
+        """No question is begun until `release` is called with the same reason."""
+        with self._changed:
+            self._holds.add(reason)
+
+    def release(self, reason: object, version: int) -> None:
+        """The questions that have waited are answered from a snapshot of at least this version."""
+        with self._changed:
+            if reason in self._holds:
+                self._holds.remove(reason)
+                for question in self._questions:
+                    question.version = max(question.version, version)
+                self._notify()
+
     def stop(self) -> None:
         with self._changed:
             self._is_stopped = True
@@ -114,7 +140,7 @@ class Queue:
 
     def _notify(self) -> None:
         with self._changed:
-            self._tracker.is_contested = True
+            self._tracker.is_contested, self._look_again_at = True, 0.0
             self._changed.notify()
 
     def _run(self) -> None:
@@ -129,15 +155,16 @@ class Queue:
                 log.exception("indexing failed")
 
     def _next(self) -> Question | Update | None:
-        """The user's questions come before updates, and those before all other questions."""
+        """The user's questions come before updates, and those before all other questions. Slow ones take turns."""
         with self._changed:
             while not self._is_stopped:
                 self._drop_settled()
                 self._announce_demand()
                 question = min(filter(self._can_run, self._questions), key=lambda each: each.priority, default=None)
                 pause = self._pause_before(question)
-                if question and not pause and (question.priority <= Priority.SLOW or not self._updates):
+                if question and not pause and self._goes_before_updates(question):
                     self._running, self._running_since = question, time.monotonic()
+                    self._notify()
                     return question
                 if not self._updates:
                     self._changed.wait(pause)
@@ -145,8 +172,22 @@ class Queue:
                     for waiting in self._questions:
                         waiting.settle(error=update)
                 else:
+                    self._note(update)
                     return update
         return None
+
+    def _goes_before_updates(self, question: Question) -> bool:
+        if question.priority is Priority.ASKED or not self._updates:
+            return True
+        return question.priority is Priority.SLOW and not self._is_turn_of_updates
+
+    def _note(self, update: Update) -> None:
+        if isinstance(update, Finished):
+            self._is_turn_of_updates = False
+        elif isinstance(update, Snapshot) and update.changed:
+            for question in self._questions:
+                if question.priority <= Priority.SLOW and question.version <= self._store.snapshot.version:
+                    question.setbacks += 1
 
     def _pause_before(self, question: Question | None) -> float | None:
         """An editor asks for all the lenses of a file at once. Work on them would slow down the reading of the rest."""
@@ -160,44 +201,48 @@ class Queue:
         try:
             question.settle(question.answer())
         except NotReady as missing:
-            question.waits_for = missing.job
+            question.needs = tuple(dict.fromkeys((missing.job, *question.needs)))
         except _GivenWay:
             pass
         except Exception as error:
             question.settle(error=error)
         finally:
             self._running = None
+            self._is_turn_of_updates |= question.priority is Priority.SLOW
 
     def _can_run(self, question: Question) -> bool:
-        return self._store.snapshot.version >= question.version and question.waits_for in self._tracker.ready
+        is_current = not self._holds and self._store.snapshot.version >= question.version
+        return is_current and self._tracker.ready.issuperset(question.needs)
 
     def _drop_settled(self) -> None:
         for question in self._questions:
             if question.is_optional and not self._can_run(question):
-                is_first_indexing = question.waits_for not in self._tracker.ever_ready
+                is_first_indexing = not self._tracker.ever_ready.issuperset(question.needs)
                 if is_first_indexing or time.monotonic() > question.asked_at + _PATIENCE:
                     question.settle(None)
         self._questions = [question for question in self._questions if not question.future.done()]
 
     def _announce_demand(self) -> None:
         by_urgency = sorted(self._questions, key=lambda question: question.priority)
-        jobs = tuple(dict.fromkeys(question.waits_for for question in by_urgency))
+        jobs = tuple(dict.fromkeys(job for question in by_urgency for job in question.needs))
         version = max((question.version for question in by_urgency), default=0)
-        self._demand(Demand(version, jobs, any(question.priority <= Priority.SLOW for question in by_urgency)))
+        is_waiting = any(question.priority <= Priority.SLOW for question in by_urgency)
+        self._demand(Demand(version, jobs, is_waiting, max((question.turn for question in by_urgency), default=0)))
 
     def _give_way(self) -> None:
         """Called from within the running question, at each lookup for as long as there may be a reason to stop."""
-        running = self._running
-        if running is None:
+        running, now = self._running, time.monotonic()
+        if running is None or now < self._look_again_at:
             return
         with self._changed:
-            if running.priority is Priority.ASKED and time.monotonic() > self._running_since + _QUICK:
+            if running.priority is Priority.ASKED and now > self._running_since + _QUICK:
                 running.priority = Priority.SLOW
             others = [each for each in self._questions if each is not running and not each.future.done()]
             urgent = [each for each in others if each.priority < running.priority]
-            if running.future.done() or any(self._updates or self._can_run(each) for each in urgent):
+            is_turn_over = now >= self._running_since + running.turn
+            if running.future.done() or any(map(self._can_run, urgent)) or (urgent and self._updates and is_turn_over):
                 raise _GivenWay
             self._announce_demand()
-            # Another of the user's questions will be more urgent once this one has proved slow.
-            is_timed = running.priority is Priority.ASKED and any(each.priority is Priority.ASKED for each in others)
-            self._tracker.is_contested = is_timed
+            # Time alone can bring a reason: the running question may prove slow, or its turn may end.
+            self._tracker.is_contested = any(each.priority is Priority.ASKED for each in others)
+            self._look_again_at = now + _QUICK / 10

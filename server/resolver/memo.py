@@ -1,6 +1,5 @@
 """The bounds on inference, and its memory."""
 
-import sys
 import threading
 from collections.abc import Callable, Hashable
 
@@ -12,7 +11,6 @@ LEAPS = 3
 _MOST_STEPS_KEPT = 30_000  # in each of two generations, which take about 25 MB together
 
 # Each step is about ten calls of Python's, and a thread's own stack may be too small for those.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
 threading.stack_size(32 * 2**20)
 
 

@@ -1,12 +1,11 @@
 """The text of any file and the summary of a Python one, made on demand. The most recently used are kept."""
 
-import os
 from dataclasses import dataclass
 
 from cachetools import LRUCache
 
 from ...patterns.expression import occurrences
-from ...patterns.limits import UnusableFile
+from ...patterns.limits import Mishap, UnusableFile
 from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import Scope
 from ...patterns.python.summary import Summary
@@ -72,7 +71,8 @@ class Sources:
     Whatever leads into a function's body notes that it was read, so reach bodies through `chain`, `chain_to` and
     `fields`, and never through the children of a module or a class.
 
-    `drifted` has the files that proved newer than the snapshot. What is inferred from them must not be stored.
+    `drifted` has the files that proved newer than the snapshot, or could not be read. What is inferred from them
+    must not be stored.
     """
 
     def __init__(self, tracker: Tracker, facts: Facts, caches: Caches) -> None:
@@ -202,8 +202,8 @@ class Sources:
                 check_size(len(snapshot.unsaved[path]))
                 return snapshot.unsaved[path]
             text, stamp = read_stamped(path)
-        except UnusableFile:
-            if path in snapshot.stamps and not os.path.exists(path):
+        except UnusableFile as error:
+            if path in snapshot.stamps and isinstance(error, Mishap):
                 self.drifted.add(path)
             return ""
         if stamp != snapshot.stamps.get(path, stamp):

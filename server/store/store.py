@@ -77,6 +77,8 @@ class Store:
         elif any(uses_bindings(path) and (path in old.stamps) != (path in new.stamps) for path in new.changed):
             changed.append(Source.PATHS)
         self.sources.follow(new)
+        if old.version and not changed:
+            return  # as after a change to an ignored file, which must cost no question its work
         self.tracker.set_ready([Job.LISTING])
         self.tracker.changed(changed)
 

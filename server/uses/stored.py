@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,7 +12,7 @@ from ...patterns.languages import uses_bindings
 from ..linker.links import Key, Link
 from ..resolver.resolver import Resolver
 from ..store.postings import Postings
-from ..store.tracking import LAYOUT, STRUCTURE, source_of, topics_in
+from ..store.tracking import LAYOUT, STRUCTURE, Remembered, source_of, topics_in
 from ..workspace.cache import Cache, Row
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
@@ -59,13 +59,12 @@ class StoredUses:
         self._topics = Topics(resolver)
         self._entries: dict[str, _Entry | None] = {}
         # What has been resolved in files with no entry that holds, so that an interrupted search loses nothing.
-        self._resolved: dict[tuple[str, str], list[Denotation]] = {}
-        self._resolved_at = self._tracker.revision
+        self._resolved: dict[object, Remembered[list[Denotation]]] = {}
         self._users = Postings()
         self._survey: _Survey | None = None
 
     def follow(self, resolver: Resolver) -> None:
-        self._topics.resolver = resolver
+        self._topics.resolver, self._resolved = resolver, {}
 
     def files_with(self, word: str) -> list[str]:
         """The files in which the word may be a use. Once every entry has been checked, their words need no search."""
@@ -78,11 +77,8 @@ class StoredUses:
     def of_word(self, path: str, word: str) -> list[Denotation]:
         if entry := self._holding(path):
             return _decoder_of(word).decode(entry.by_word).denotations
-        if self._resolved_at != self._tracker.revision:
-            self._resolved, self._resolved_at = {}, self._tracker.revision
-        if (path, word) not in self._resolved:
-            self._resolved[path, word] = finding.of_word(self._topics.resolver, path, word)
-        return self._resolved[path, word]
+        resolve = partial(finding.of_word, self._topics.resolver, path, word)
+        return self._tracker.remember(self._resolved, (path, word), resolve)
 
     def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]:
         return [denotation for denotation in self.of_word(path, word) if not keys.isdisjoint(denotation.keys)]

@@ -123,7 +123,7 @@ class Topics:
             case Aspect.DECLARATIONS:
                 return store.outlines.digest(subject)
             case Aspect.LAYOUT:
-                return store.listing.layout, sorted(store.listing.libraries), modules.package_files()
+                return store.listing.layout, modules.package_files()
             case Aspect.MODULE:
                 return modules.paths_named(subject)
             case Aspect.STRUCTURE:

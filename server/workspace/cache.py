@@ -5,6 +5,7 @@ import hashlib
 import logging
 import os
 import sqlite3
+import sys
 import threading
 import time
 import zlib
@@ -42,7 +43,7 @@ class Cache:
 
     def __init__(self, root: str) -> None:
         self.folder = Path(platformdirs.user_cache_dir("bindnav", appauthor=False))
-        key = hashlib.sha256(repr((root, _code_version())).encode(errors="replace")).hexdigest()
+        key = hashlib.sha256(repr((root, _code_version(), sys.version)).encode(errors="replace")).hexdigest()
         self.path = self.folder / f"{key[:24]}.sqlite"
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None

@@ -10,8 +10,9 @@ from ...providers.macros import Macro, MacroTable
 from . import jobs
 from .cache import Caches, Row
 from .digests import digest, text_digest
-from .jobs import Findings, Job, Request, Result, Scanner, concerns
+from .jobs import Findings, Job, Request, Result, Scanner, concerns, skipped
 from .listing import Listing
+from .retries import Retries
 from .updates import Found, Snapshot
 from .workers import Workers
 
@@ -22,7 +23,7 @@ _MOST_WORKERS = 8  # each takes about 40 MB, and more could not be fed by one pr
 _BATCH = 40  # files that a worker is given at once
 _HANDED_OVER_AT_ONCE = 200  # files, which the store takes in within about 20 ms
 _FINDINGS = msgspec.msgpack.Decoder(Findings)
-_DIED = Result(0, msgspec.msgpack.encode(Findings(problem="skipped, because the process that was reading it died")))
+_DIED = skipped("the process that was reading it died", is_mishap=True)
 _TABLES = "macro tables"
 
 
@@ -36,12 +37,14 @@ class _MacroTables(msgspec.Struct):
 class Indexer:
     def __init__(self, caches: Caches, progress: Progress) -> None:
         self.workers = Workers(_MOST_WORKERS, jobs.__name__)
+        self.retries = Retries()
         self._caches, self._progress = caches, progress
         self._snapshot = Snapshot(0, Listing(), {}, {})
         self._pending: dict[Job, set[str]] = {
             job: set() for job in (Job.MACROS, Job.BINDINGS, Job.PYTHON, Job.OUTLINES)
         }
         self._macros: dict[str, list[Macro]] = {}
+        self._unread_headers: set[str] = set()
         self._tables: _MacroTables | None = None
         self._tables_are_due = True
         self._outlined_with_bindings: set[str] = set()
@@ -87,7 +90,7 @@ class Indexer:
                 yield Found(Job.MACROS, {})
             of_libraries = {path: macros for path, macros in self._macros.items() if self._is_in_library(path)}
             tables = _MacroTables(MacroTable.of(self._macros), MacroTable.of(of_libraries))
-            if not snapshot.unsaved:
+            if not snapshot.unsaved and self._unread_headers.isdisjoint(snapshot.stamps):
                 cache.put(_TABLES, [("", Row(stamp, 0, 0, msgspec.msgpack.encode(tables)))])
         if self._tables and tables != self._tables:
             for job in (Job.BINDINGS, Job.OUTLINES):
@@ -123,9 +126,17 @@ class Indexer:
                     path: Row(stamps[path], context, result.macros_used, result.data or cached[path].data)
                     for path, result in batch.items()
                 }
-                lasting = (path for path in rows if path not in unsaved and batch[path] is not _DIED)
+                self._note_mishaps(job, batch)
+                lasting = (path for path in rows if path not in unsaved and not batch[path].is_mishap)
                 self._caches[root].put(job.name, [(path, rows[path]) for path in lasting])
                 yield self._decoded(job, rows.items())
+
+    def _note_mishaps(self, job: Job, batch: dict[str, Result]) -> None:
+        failed = {path for path, result in batch.items() if result.is_mishap}
+        for path in failed:
+            self.retries.add(path, self._snapshot.stamps[path])
+        if job is Job.MACROS:
+            self._unread_headers = self._unread_headers.difference(batch) | failed
 
     def _scanner(self, job: Job, root: str) -> Scanner:
         listing = self._snapshot.listing

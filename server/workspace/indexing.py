@@ -14,7 +14,7 @@ from .updates import Finished, Update
 from .workspace import Workspace
 
 if TYPE_CHECKING:
-    from .watcher import Watcher
+    from .watching.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +26,14 @@ _LONGEST_DELAY = 5.0  # seconds that changes can put such work off
 class Demand(NamedTuple):
     """What the waiting questions need: a snapshot of at least this version, and these jobs, the most urgent first.
 
-    While the user `is_waiting` for an answer, no other work is begun, since it would share the interpreter.
+    While the user `is_waiting` for an answer, no other work is begun, since it would share the interpreter. For
+    `turn` seconds after a snapshot, the jobs go before the next one.
     """
 
     version: int = 0
     jobs: tuple[Job, ...] = ()
     is_waiting: bool = False
+    turn: float = 0.0
 
 
 class Indexing:
@@ -46,16 +48,16 @@ class Indexing:
         self._demand = Demand()
         self._finished: frozenset[Job] = frozenset()
         self._keeps_up = self._is_stopped = False
-        self._changed_at = self._caught_up_at = time.monotonic()
+        self._changed_at = self._caught_up_at = self._listed_at = time.monotonic()
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._run, name="indexing", daemon=True)
         self._thread.start()
         workspace.on_change = self._changed
 
     @property
-    def is_blind(self) -> bool:
-        """Whether changes on disk go unnoticed, because a root could not be watched."""
-        return self._watcher is not None and self._watcher.is_blind()
+    def unwatched(self) -> frozenset[str]:
+        """The folders in which changes go unnoticed, because the system had no watch for them."""
+        return self._watcher.unwatched if self._watcher else frozenset()
 
     def start_workers(self) -> None:
         self._indexer.workers.start()
@@ -89,13 +91,13 @@ class Indexing:
         while not self._is_stopped:
             self._wake.clear()
             try:
-                pause = self._step()
+                pauses = [self._step(), self._look_for_changes()]
             except Exception as error:
                 log.exception("indexing failed")
                 self._deliver(error)
-                pause = None
+                pauses = []
             if not self._is_stopped:
-                self._wake.wait(pause)
+                self._wake.wait(min((pause for pause in pauses if pause is not None), default=None))
         self._indexer.workers.stop()
 
     def _step(self) -> float | None:
@@ -109,7 +111,7 @@ class Indexing:
             return delay
         if self._workspace.latest.version < self._workspace.version:
             self._work(Job.LISTING)
-        self._watch()
+        self._look_for_changes()
         for job in STORE_JOBS:
             if job not in self._finished and not self._demanded():
                 self._work(job)
@@ -121,9 +123,9 @@ class Indexing:
 
     def _demanded(self) -> Job | None:
         demand = self._demand
-        if self._workspace.latest.version < demand.version:
-            return Job.LISTING
-        return next((job for job in demand.jobs if job in STORE_JOBS and job not in self._finished), None)
+        job = next((job for job in demand.jobs if job in STORE_JOBS and job not in self._finished), None)
+        is_turn_of_job = job is not None and time.monotonic() < self._listed_at + demand.turn
+        return Job.LISTING if self._workspace.latest.version < demand.version and not is_turn_of_job else job
 
     def _work(self, job: Job) -> None:
         """Until the job is done, or another one is demanded."""
@@ -131,6 +133,7 @@ class Indexing:
             snapshot = self._workspace.take_snapshot()
             self._indexer.follow(snapshot)
             self._deliver(snapshot)
+            self._listed_at = time.monotonic()
         else:
             with contextlib.closing(self._indexer.run(job)) as steps:
                 for found in steps:
@@ -142,9 +145,16 @@ class Indexing:
         if not self._is_stopped:
             self._deliver(Finished(self._finished))
 
-    def _watch(self) -> None:
+    def _look_for_changes(self) -> float | None:
+        """Returns the seconds until this is to be called again, if it is."""
         if self._watcher is None:
-            from .watcher import Watcher  # not before the first answer: the import takes a while
+            is_before_first_answer = self._demand.is_waiting and Job.BINDINGS not in self._finished
+            if not self._keeps_up or is_before_first_answer:
+                return None
+            from .watching.watcher import Watcher  # the import takes a while
 
             self._watcher = Watcher(self._workspace)
-        self._watcher.follow_roots()
+        if due := self._indexer.retries.take_due():
+            self._workspace.read_again(due)
+        self._watcher.follow()
+        return self._watcher.poll()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from ...patterns.languages import HEADERS, defines_bindings, language_of, uses_bindings
-from ...patterns.limits import UnusableFile
+from ...patterns.limits import Mishap, UnusableFile
 from ...patterns.names import last_part
 from ...patterns.outline import Outline
 from ...patterns.python import sketch
@@ -64,10 +64,15 @@ class Request(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`data` is an encoded `Findings`, or None if the earlier ones hold."""
+    """`data` is an encoded `Findings`, or None if the earlier ones hold. After a mishap, it must not be cached."""
 
     macros_used: int
     data: bytes | None
+    is_mishap: bool = False
+
+
+def skipped(cause: object, is_mishap: bool) -> Result:
+    return Result(0, msgspec.msgpack.encode(Findings(problem=f"skipped, because {cause}")), is_mishap)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +89,11 @@ class Scanner:
             check_size(len(text))
             if self.job in (Job.BINDINGS, Job.OUTLINES) and defines_bindings(request.path):
                 return self._native(request, text)
-            findings = self._other(request.path, text)
+            return Result(0, msgspec.msgpack.encode(self._other(request.path, text)))
         except UnusableFile as error:
-            findings = Findings(problem=f"skipped, because {error}")
+            return skipped(error, isinstance(error, Mishap))
         except Exception as error:
-            findings = Findings(problem=f"skipped, because reading it failed: {error!r}")
-        return Result(0, msgspec.msgpack.encode(findings))
+            return skipped(f"reading it failed: {error!r}", is_mishap=True)
 
     def _native(self, request: Request, text: str) -> Result:
         file = scanning.NativeText(request.path, text, self.macros, self.patterns)

@@ -3,7 +3,7 @@
 import os
 import stat
 
-from ...patterns.limits import FILE_BYTES, UnusableFile
+from ...patterns.limits import FILE_BYTES, Mishap, UnusableFile
 from ...patterns.text import decode
 
 # Opening a pipe would block until someone writes to it.
@@ -12,6 +12,13 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 def read_text(path: str) -> str:
     return read_stamped(path)[0]
+
+
+def text_or_nothing(path: str) -> str:
+    try:
+        return read_text(path)
+    except UnusableFile:
+        return ""
 
 
 def read_stamped(path: str) -> tuple[str, str]:
@@ -24,7 +31,7 @@ def read_stamped(path: str) -> tuple[str, str]:
             check_size(status.st_size)
             return decode(file.readall()), stamp_of(os.fstat(file.fileno()))
     except OSError as error:
-        raise UnusableFile(f"it cannot be read: {error.strerror}") from None
+        raise Mishap(f"it cannot be read: {error.strerror}") from None
 
 
 def check_size(size: int) -> None:
@@ -39,3 +46,14 @@ def size_in(stamp: str) -> int:
 def stamp_of(status: os.stat_result) -> str:
     """Changes whenever the file does, even if a tool restores its modification time."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def signature_of(path: str) -> str:
+    """A file's stamp, what tells a folder from another one at its path, or nothing if nothing is there."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    if stat.S_ISDIR(status.st_mode):
+        return f"{status.st_dev}:{status.st_ino}:{status.st_mode}:{os.path.realpath(path)}"
+    return stamp_of(status)

@@ -2,8 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple, cast
 
 import msgspec
 
@@ -12,10 +11,6 @@ from ...providers import UserPattern
 from .reading import read_text
 
 FILES = ("bindnav.toml", "pyproject.toml")
-
-
-class SettingsError(Exception):
-    """The message names the file and the key."""
 
 
 class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
@@ -32,29 +27,47 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
         )
 
 
-def parse_settings(values: object, origin: str) -> Settings:
-    try:
-        return msgspec.convert(values, Settings)
-    except msgspec.ValidationError as error:
-        raise SettingsError(f"{origin}: {str(error).replace('$.', '').replace('field', 'key')}") from None
+KEYS = Settings.__struct_encode_fields__
 
 
-def load_settings(root: str) -> Settings:
+class Parsed(NamedTuple):
+    """Whatever was usable, and a message for each key or entry that was not, which names its file and itself."""
+
+    settings: Settings
+    errors: list[str]
+
+
+def parse_settings(values: object, origin: str) -> Parsed:
+    if not isinstance(values, dict):
+        return Parsed(Settings(), [f"{origin}: this is not a table of keys and values"])
+    settings, errors = Settings(), list[str]()
+    for key, value in cast(dict[str, object], values).items():
+        for number, part in enumerate(_one_by_one(value) if key in KEYS else [value]):
+            try:
+                settings += msgspec.convert({key: part}, Settings)
+            except msgspec.ValidationError as error:
+                cause = str(error).replace(f"$.{key}[0]", f"{key}[{number}]").replace("$.", "")
+                errors.append(f"{origin}: {cause.replace('field', 'key')}")
+    return Parsed(settings, errors)
+
+
+def _one_by_one(value: object) -> list[object]:
+    """A list of one for each entry, so that a bad entry costs only itself."""
+    return [[entry] for entry in cast(list[object], value)] if isinstance(value, list) else [value]
+
+
+def load_settings(root: str) -> Parsed:
     own, project = (os.path.join(root, name) for name in FILES)
-    if os.path.isfile(own):
-        return parse_settings(_table(own), own)
-    if not os.path.isfile(project):
-        return Settings()
-    match _table(project, only_if="bindnav"):
+    file = own if os.path.isfile(own) else project
+    try:
+        text = read_text(file) if os.path.isfile(file) else ""
+        table = tomllib.loads(text) if file == own or "bindnav" in text else {}
+    except (UnusableFile, tomllib.TOMLDecodeError) as error:
+        return Parsed(Settings(), [f"{file}: {error}"])
+    if file == own:
+        return parse_settings(table, own)
+    match table:
         case {"tool": {"bindnav": values}}:
             return parse_settings(values, f"{project} [tool.bindnav]")
         case _:
-            return Settings()
-
-
-def _table(path: str, only_if: str = "") -> Mapping[str, Any]:
-    try:
-        text = read_text(path)
-        return tomllib.loads(text) if only_if in text else {}
-    except (UnusableFile, tomllib.TOMLDecodeError) as error:
-        raise SettingsError(f"{path}: {error}") from None
+            return Parsed(Settings(), [])

@@ -11,7 +11,7 @@ class Snapshot(NamedTuple):
     """The files at one moment: each one's stamp, and the text of the unsaved ones.
 
     `version` counts the changes that had been reported by then. `changed` has the paths that came, went or got a new
-    stamp since the snapshot before.
+    stamp since the snapshot before, and those that are to be read again after a mishap.
     """
 
     version: int

@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _NICENESS = 5
+_TRIES = 3  # of one item, since what kills its process is seldom the item
 
 
 def cores() -> int:
@@ -33,7 +34,8 @@ class _Worker:
     def __init__(self, preloaded: str) -> None:
         # -P keeps the current folder, which may be the workspace, off the module path.
         command = [sys.executable, "-P", "-m", __name__, preloaded]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        # In a session of its own it gets no Ctrl-C, on which it would print a traceback while it starts.
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         self._function: object = None
 
     def run(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
@@ -73,7 +75,7 @@ class Workers:
     def run(
         self, function: Callable[[Item], Outcome], batches: Sequence[Sequence[Item]]
     ) -> Generator[list[tuple[Item, Outcome | None]]]:
-        """Each batch as it is done, with None for an item whose process died. Closing drops the batches not begun."""
+        """Each batch as it is done, with None for an item that kills processes. Closing drops the batches not begun."""
         threads = ThreadPoolExecutor(self._count)
         try:
             futures = (threads.submit(self._run_batch, function, batch) for batch in batches)
@@ -94,7 +96,7 @@ class Workers:
         self.stop()
 
     def _run_batch(
-        self, function: Callable[[Item], Outcome], items: Sequence[Item]
+        self, function: Callable[[Item], Outcome], items: Sequence[Item], tries: int = _TRIES
     ) -> list[tuple[Item, Outcome | None]]:
         if self._is_aborted:
             return []
@@ -107,7 +109,7 @@ class Workers:
         except (OSError, EOFError, pickle.UnpicklingError):
             worker.close()
             if len(items) == 1:
-                return [(items[0], None)]
+                return self._run_batch(function, items, tries - 1) if tries > 1 else [(items[0], None)]
             return [pair for item in items for pair in self._run_batch(function, [item])]
         finally:
             self._busy.discard(worker)

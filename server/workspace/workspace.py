@@ -5,15 +5,17 @@ Any thread may report a change. Only one takes snapshots.
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
 
 from ...patterns.languages import uses_bindings
 from ...patterns.limits import UnusableFile
 from ...patterns.text import normalise
 from .digests import text_digest
+from .files.lister import Changes, Lister
 from .jobs import is_read
-from .listing import PROJECT_FILES, Listing, list_files
-from .reading import read_text, stamp_of
+from .listing import Listing
+from .reading import read_text, signature_of
 from .settings import Settings
 from .updates import Snapshot
 
@@ -30,31 +32,34 @@ class Workspace:
         self.on_change: Callable[[], None] = lambda: None
         self._lock = threading.Lock()
         self._documents: dict[str, str] = {}
-        self._touched: set[str] = set()
-        self._relist = True
-        self._is_listing = False
+        self._changes = Changes()
+        self._to_read_again: set[str] = set()
+        self._lister = Lister()
 
     @property
     def listing(self) -> Listing:
         return self.latest.listing
 
-    @property
-    def is_listed(self) -> bool:
-        """False while a listing is due or under way, when `listing` cannot say which paths matter."""
-        return not self._relist and not self._is_listing
-
     def configure(self, folders: Iterable[str], settings: Settings) -> None:
         if (folders := list(folders), settings) != (self.folders, self.editor_settings):
-            self.folders, self.editor_settings = folders, settings
-            self.disk_changed()
+            with self._changing():
+                self.folders, self.editor_settings = folders, settings
 
     def disk_changed(self, path: str | None = None) -> None:
-        """The text of a known file may have changed or, with no path, anything at all."""
-        with self._lock:
-            self._relist |= path is None or os.path.basename(path) in PROJECT_FILES
-            self._touched.update([path] if path else [])
-            self.version += 1
-        self.on_change()
+        """Something may have come, gone or changed at this path or, with none, anywhere."""
+        with self._changing():
+            self._changes.anywhere |= path is None
+            self._changes.paths.update([path] if path else [])
+
+    def folders_changed(self, folders: Iterable[str]) -> None:
+        """Any of the entries directly in these folders may have."""
+        with self._changing():
+            self._changes.folders.update(folders)
+
+    def read_again(self, paths: Iterable[str]) -> None:
+        """Have these files count as changed, although their stamps are the same."""
+        with self._changing():
+            self._to_read_again.update(paths)
 
     def set_document(self, path: str, text: str | None) -> bool:
         """The editor's text of a file, or None once it is closed. Returns whether the file now reads differently."""
@@ -65,40 +70,36 @@ class Workspace:
             earlier = self._documents.pop(path, None)
             if text is not None:
                 self._documents[path] = text
-        is_listed = path in self.listing.files
-        if earlier is None or text is None:  # opened or closed
-            differs = not _is_saved(path, text or earlier or "")
-        else:
-            differs = text != earlier
-        if differs or not is_listed or path in self.latest.unsaved:
-            self.disk_changed(path if self.folders or is_listed else None)
+        is_opened_or_closed = earlier is None or text is None
+        differs = not _is_saved(path, text or earlier or "") if is_opened_or_closed else text != earlier
+        if differs or path not in self.listing.files or path in self.latest.unsaved:
+            # The editor may know of a new file, or of new text, before the watcher does.
+            with self._changing():
+                self._changes.paths.update([path] if is_opened_or_closed else [])
         return differs
 
     def take_snapshot(self) -> Snapshot:
         with self._lock:
-            version, relist, touched, documents = self.version, self._relist, self._touched, dict(self._documents)
-            self._is_listing, self._relist, self._touched = relist, False, set()
+            version, changes, documents = self.version, self._changes, dict(self._documents)
+            to_read_again, self._to_read_again, self._changes = self._to_read_again, set[str](), Changes()
         earlier = self.latest
-        listing = earlier.listing
-        if relist or not _restamp(listing, touched):
-            folders = self.folders or sorted({_project_of(path) for path in documents} - {""})
-            listing = list_files(folders, self.editor_settings)
+        saved = documents.keys() & earlier.listing.files.keys()
+        changes.paths.update(path for path in saved if signature_of(path) != earlier.listing.files[path])
+        folders = self.folders or sorted({_project_of(path) for path in documents} - {""})
+        listing = self._lister.update(folders, self.editor_settings, changes)
         unsaved = {path: text for path, text in documents.items() if _is_unsaved(listing, path, text)}
         stamps = listing.files | {path: f"unsaved:{text_digest(text)}" for path, text in unsaved.items()}
-        suspects = {*touched, *unsaved, *earlier.unsaved} if listing is earlier.listing else {*stamps, *earlier.stamps}
+        suspects = {*unsaved, *earlier.unsaved} if listing is earlier.listing else {*stamps, *earlier.stamps}
         changed = frozenset(path for path in suspects if stamps.get(path) != earlier.stamps.get(path))
-        self.latest = Snapshot(version, listing, stamps, unsaved, changed)
-        self._is_listing = False
+        self.latest = Snapshot(version, listing, stamps, unsaved, changed | to_read_again)
         return self.latest
 
-
-def _restamp(listing: Listing, paths: set[str]) -> bool:
-    """Returns False if one of the files is gone."""
-    try:
-        listing.files |= {path: stamp_of(os.stat(path)) for path in paths if path in listing.files}
-    except OSError:
-        return False
-    return True
+    @contextmanager
+    def _changing(self) -> Generator[None]:
+        with self._lock:
+            yield
+            self.version += 1
+        self.on_change()
 
 
 def _is_unsaved(listing: Listing, path: str, text: str) -> bool:

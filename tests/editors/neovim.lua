@@ -3,6 +3,10 @@ vim.opt.runtimepath:prepend(arg[1])
 vim.cmd('runtime plugin/bindnav.lua | filetype on')
 vim.lsp.config('jedi', { cmd = { 'jedi-language-server' }, filetypes = { 'python' }, root_markers = { 'setup.py' } })
 vim.lsp.config('*', { flags = { debounce_text_changes = 0 } })
+-- If the settings drove out the options, this copy would add an answer to every jump below.
+vim.fn.mkdir('old')
+vim.fn.writefile(vim.fn.readfile('src/module.cpp'), 'old/module.cpp')
+vim.lsp.config('bindnav', { init_options = { exclude = { 'old/' } }, settings = { bindnav = { include = { 'none/' } } } })
 vim.lsp.enable({ 'bindnav', 'jedi' })
 
 local function wait(what, condition)

@@ -1,4 +1,5 @@
 import threading
+import time
 
 import pytest
 from bindnav.server.navigator import Navigator, Outdated
@@ -88,3 +89,26 @@ def test_closing_cancels_what_waits_for_the_uses(tmp_path):
     waiting = [navigator.dump(), navigator.dump()]
     navigator.close()
     assert [future.cancelled() for future in (*waiting, navigator.dump())] == [True] * 3
+
+
+def test_a_question_after_an_edit_overtakes_a_long_one(project):
+    question, future = begin(project, Priority.ASKED)
+    project.navigator.set_document(project.path("app.py"), "x = 2")
+    assert project.text(project.path("app.py")) == "x = 2"
+    question.let_go.set()
+    assert future.result(PATIENCE) == "done"
+
+
+def test_no_stream_of_edits_and_questions_starves_a_long_one(project):
+    def long_and_forgetful(each):
+        for _ in range(30):
+            each.store.require(Job.PYTHON, Job.BINDINGS)
+            time.sleep(0.01)
+
+    future, deadline = project.navigator.ask(long_and_forgetful), time.monotonic() + PATIENCE
+    while not future.done() and time.monotonic() < deadline:
+        project.navigator.set_document(project.path("app.py"), f"x = {time.monotonic()}")
+        project.navigator.set_document(project.path("module.cpp"), f"// {time.monotonic()}")
+        project.navigator.ask(lambda _: None)
+        time.sleep(0.002)
+    assert future.done()

@@ -45,14 +45,12 @@ def test_a_body_ends_where_python_ends_it(body):
 
 
 def test_a_function_is_parsed_only_when_it_is_asked_for():
-    deep = "(" * 500 + ")" * 500
+    deep = "(" * 1500 + ")" * 1500
     summary = Summary(f"def fire():\n    {deep}\ndef cool():\n    return 1\n")
     fire, cool = summary.module.body.children
     assert (len(cool.body.returns), summary.problem) == (1, "")
-    assert (fire.body.expressions, summary.problem) == (
-        [],
-        "the function `fire` is left out, because its code nests deeper than the limit of 150",
-    )
+    assert fire.body.expressions == []
+    assert summary.problem == "what nests deeper than the limit of 1,000 is left out, at line 2"
 
 
 def test_an_open_bracket_spoils_no_other_function():

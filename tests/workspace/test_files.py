@@ -14,63 +14,8 @@ from bindnav.providers import scanning
 from bindnav.providers.macros import MacroTable
 from bindnav.server.features import jumps
 from bindnav.server.workspace import jobs, workers
-from bindnav.server.workspace.listing import list_files
-from bindnav.server.workspace.settings import Settings
 
 FIRE = "src/module.cpp:17:10: kiln._core.fire\n"
-
-
-def listed(root, *names, ignore="", **settings):
-    for name in names:
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).touch()
-    (root / ".gitignore").write_text(ignore)
-    return sorted(os.path.relpath(path, root) for path in list_files([str(root)], Settings(**settings)).files)
-
-
-def test_ignore_rules_agree_with_git(tmp_path):
-    names = [
-        f"{folder}{name}"
-        for folder in ("", "a/", "a/b/", "b/", "out/x/")
-        for name in ("one.py", "two.c", "keep.c", "x1.h")
-    ]
-    for number, ignore in enumerate(
-        [
-            "*.c\n!keep.c",
-            "/one.py\nb/",
-            "a/*\n!a/b",
-            "**/b/*.c\nx[0-9].h",
-            "a/**\nout",
-            "/*\n!/a\n\\",
-            "a/*/two.c \n#one.py",
-            "*\n!*/\n!*.h",
-            "a/**\n!a/one.py\n!a/b",
-            "**/",
-        ]
-    ):
-        root = tmp_path / str(number)
-        ours = listed(root, *names, ignore=ignore)
-        subprocess.run(["git", "init", "-q", root], check=True)
-        theirs = subprocess.run(
-            ["git", "ls-files", "-o", "--exclude-standard"], cwd=root, capture_output=True, text=True, check=True
-        )
-        assert ours == sorted(set(theirs.stdout.split()) - {".gitignore"}), ignore
-
-
-def test_which_files_are_read(tmp_path):
-    read = ["csrc/generated/table.cpp", "out/wanted/a.c", "src/a.c", "third_party/dep/a.c"]
-    passed_over = [
-        "build/lib.linux/kiln/a.py",
-        "env/pyvenv.cfg",
-        "env/a.py",
-        "node_modules/a.c",
-        ".tox/a.py",
-        "out/a.c",
-        "old/a.c",
-        "a.txt",
-    ]
-    ignore = "generated/\nthird_party/dep\nout/"
-    assert listed(tmp_path, *read, *passed_over, ignore=ignore, include=("out/wanted",), exclude=("old",)) == read
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
@@ -104,11 +49,11 @@ def test_a_hostile_tree_gives_the_same_answer(bindnav, kiln):
     [
         ("big.cpp", " " * 17 * 2**20, "limit of 16 MB"),
         ("deep.cpp", "PyMethodDef " + "{" * 10**6, "limit of 500"),
-        ("deep.py", "Library(" + "(" * 5000 + ")" * 5001, "limit of 150"),
+        ("deep.py", "Library(" + "(" * 5000 + ")" * 5001, "limit of 1,000"),
         (
             "bomb.cpp",
             '#define M0 m.def("x", f);\n' + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(50)) + "M50",
-            "limit of 300,000 tokens",
+            "limit of 1,000,000 tokens",
         ),
         ("slow.cpp", "a" * 5000, "limit of 2 s"),
     ],

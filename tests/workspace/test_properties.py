@@ -42,9 +42,8 @@ def test_after_any_edits_the_index_equals_one_built_from_nothing(tmp_path, monke
         name, action = rng.choice(sorted(CONTENTS)), rng.choice(["save", "save", "delete", "type", "close", "restart"])
         file, text = root / name, rng.choice(CONTENTS[name])
         if action in ("save", "delete"):
-            is_listed = navigator.ask(lambda project, file=file: str(file) in project.store.listing.files).result()
             file.write_text(text) if action == "save" else file.unlink(missing_ok=True)
-            navigator.disk_changed(str(file) if is_listed else None)
+            navigator.disk_changed(str(file))
         elif action == "restart":
             navigator.close()
             navigator = Navigator([str(root)])

@@ -1,79 +1,79 @@
-"""Telling the workspace about changes on disk."""
+"""Telling the workspace about changes on disk: by watching the listed folders, and by polling what lies outside."""
 
 import logging
 import os
+import sys
+import time
 
-from watchdog import events
-from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from .. import settings
+from ..files.folders import DECIDING_NAMES
+from ..jobs import is_read
+from ..reading import signature_of
+from ..workspace import Workspace
 
-from . import settings
-from .jobs import is_read
-from .listing import IGNORE_FILE, Listing
-from .workspace import Workspace
+if sys.platform == "linux":
+    from .inotify import FolderWatches as Watches
+else:
+    from .recursive import TreeWatches as Watches
 
 log = logging.getLogger(__name__)
 
-# Reading a file makes events too. Without this filter, indexing would feed itself.
-_EVENTS: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileDeletedEvent,
-    events.FileModifiedEvent,
-    events.FileMovedEvent,
-    events.FileAttribEvent,
-    events.DirCreatedEvent,
-    events.DirDeletedEvent,
-    events.DirMovedEvent,
-    events.EventsLostEvent,
-]
-_DECIDE_THE_LISTING = (IGNORE_FILE, "pyvenv.cfg", *settings.FILES)
+_BETWEEN_POLLS = 1.0  # seconds
+_POLLING_SHARE = 0.01  # of the time at most, as in a tree with thousands of links to outside
 
 
-class Watcher(events.FileSystemEventHandler):
+class Watcher:
+    """Its methods are for the thread that takes the snapshots. `unwatched` has the folders that got no watch."""
+
     def __init__(self, workspace: Workspace) -> None:
+        self.unwatched: frozenset[str] = frozenset()
         self._workspace = workspace
-        self._watches: dict[str, ObservedWatch | None] = {}
-        self._observer = Observer()
-        self._observer.start()
+        self._watches = Watches(self._report, workspace.disk_changed)
+        self._folders: dict[str, int] = {}
+        self._next_poll = 0.0
+        self._has_warned = False
 
-    def follow_roots(self) -> None:
-        """Watch the roots of the latest listing, and no others."""
-        roots = self._workspace.listing.roots.keys()
-        for root in self._watches.keys() - roots:
-            if watch := self._watches.pop(root):
-                self._observer.unschedule(watch)
-        new = roots - self._watches.keys()
-        for root in new:
-            try:
-                self._watches[root] = self._observer.schedule(self, root, recursive=True, event_filter=_EVENTS)
-            except OSError as error:
-                self._watches[root] = None
-                log.error("%s cannot be watched (%s); changes on disk are noticed when a file is saved", root, error)
+    def follow(self) -> None:
+        """Watch the folders of the latest listing, and no others."""
+        earlier, folders = self._folders, self._workspace.listing.folders
+        if folders is earlier:
+            return
+        self._folders = folders
+        gone = {folder for folder, _ in earlier.items() - folders.items()}
+        new = sorted(folder for folder, _ in folders.items() - earlier.items())
+        for folder in gone:
+            self._watches.remove(folder)
+        self.unwatched = (self.unwatched - gone) | {folder for folder in new if not self._watch(folder)}
         if new:
-            self._workspace.disk_changed()  # for whatever happened between the listing and the watch
+            self._workspace.folders_changed(new)  # for whatever happened between the listing and the watch
+
+    def poll(self) -> float:
+        """Looks at the listing's polled paths, if it is time. Returns the seconds until it is time again."""
+        if (begun := time.monotonic()) >= self._next_poll:
+            for path, signature in self._workspace.listing.polled:
+                if signature_of(path) != signature:
+                    self._workspace.disk_changed(path)
+            self._next_poll = begun + max(_BETWEEN_POLLS, (time.monotonic() - begun) / _POLLING_SHARE)
+        return self._next_poll - begun
 
     def stop(self) -> None:
-        self._observer.stop()
+        self._watches.stop()
 
-    def is_blind(self) -> bool:
-        return None in self._watches.values()
-
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        workspace, listing = self._workspace, self._workspace.listing
-        if isinstance(event, events.EventsLostEvent):
-            workspace.disk_changed()
-            return
-        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
-            if path in listing.files and not event.is_directory:
-                workspace.disk_changed(path)
-            elif not workspace.is_listed or _may_change(listing, path, event.is_directory):
-                workspace.disk_changed()
-
-
-def _may_change(listing: Listing, path: str, is_folder: bool) -> bool:
-    """Whether an event on a path that is no listed file may change which files there are."""
-    folder, name = os.path.split(path)
-    if path in listing.folders:
+    def _watch(self, folder: str) -> bool:
+        try:
+            self._watches.add(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            pass  # the listing will learn that it is gone
+        except OSError as error:
+            if not self._has_warned:
+                self._has_warned = True
+                log.error("%s cannot be watched (%s); changes on disk are noticed when a file is saved", folder, error)
+            return False
         return True
-    matters = is_folder or is_read(path) or name in _DECIDE_THE_LISTING or os.path.islink(path)
-    return matters and folder in listing.folders
+
+    def _report(self, path: str, is_folder: bool) -> None:
+        """On the watches' thread. A log or a build's output goes no further than this."""
+        name = os.path.basename(path)
+        may_be_listed = is_folder or is_read(path) or path in self._folders or os.path.islink(path)
+        if may_be_listed or name in DECIDING_NAMES or name in settings.FILES:
+            self._workspace.disk_changed(path)

@@ -1,0 +1,30 @@
+"""Text from the workspace must steer neither the terminal nor a CI runner that reads the log."""
+
+import logging
+import re
+
+import click
+
+# All control characters but the tab, and those that turn the direction of writing.
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_COMMAND_AT_START = re.compile(r"\A(?=\s*::)")  # GitHub's `::error::`, which here can only begin a file's name
+_COMMAND_ANYWHERE = re.compile(r"##(?=(?:vso|teamcity)?\[)", re.IGNORECASE)  # `##[error]`, `##vso[task.complete]`
+
+
+def printable(line: str) -> str:
+    return _COMMAND_AT_START.sub("./", _COMMAND_ANYWHERE.sub("## ", _CONTROL.sub(" ", line)))
+
+
+class UnusableInput(click.ClickException):
+    """Each of the messages gets a line."""
+
+    exit_code = 2
+
+    def __init__(self, *messages: str) -> None:
+        super().__init__("\nError: ".join(map(printable, messages)))
+
+
+class WarningFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        traceback = self.formatException(record.exc_info).split("\n") if record.exc_info else []
+        return "\n".join(map(printable, [f"bindnav: {record.getMessage()}", *traceback]))

@@ -1,0 +1,202 @@
+"""Reading one folder: which of its files count, and which of its subfolders are to be entered."""
+
+import os
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ...paths import GIT, VENDOR_FOLDERS, is_within
+from ..jobs import is_read
+from ..reading import signature_of, stamp_of, text_or_nothing
+from .git import Repository, Tracked, repository_at
+from .ignore import Rules, is_listed_by
+
+IGNORE_FILE = ".gitignore"
+_NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
+DECIDING_NAMES = _NOT_A_PROJECT | {IGNORE_FILE, GIT}  # the entries that decide which others count
+_NEVER_SOURCES = frozenset(("node_modules", "__pycache__", "site-packages", "dist-packages"))
+_GENERATED = "generated"  # such a folder is read although git ignores it, since bindings are generated there
+_BUILD_COPIES = ("lib", "bdist.", "temp.")
+
+
+class Standing(Enum):
+    READ = auto()
+    IGNORED = auto()  # by git: only what is tracked or included counts in it
+    PASSED_OVER = auto()  # by us, as a hidden folder is: only what is included counts in it
+
+
+class Selection(NamedTuple):
+    """What holds for all the folders of a root. `real_roots` are all the roots, with their links resolved."""
+
+    exclude: Rules
+    include: Rules
+    above_included: frozenset[str]
+    is_library: bool
+    real_roots: tuple[str, ...]
+
+
+class Folder(NamedTuple):
+    """A folder, with all that those above it decide about its contents. `real` is its path with links resolved.
+
+    `from_root` and `from_top` are the ways to it from its root and from its repository's top, or else its root: empty,
+    or like `src/io/`. `rules` are git's, innermost first, and take paths from that top.
+    """
+
+    path: str
+    real: str
+    selection: Selection
+    from_root: str = ""
+    from_top: str = ""
+    repository: Repository | None = None
+    rules: tuple[Rules, ...] = ()
+    standing: Standing = Standing.READ
+
+
+@dataclass
+class Contents:
+    """`files` have their stamps. `links` are the subfolders that are linked in from outside the roots.
+
+    `polled` has the signature of each path that bears on the contents, and whose change no event in the folder shows.
+    """
+
+    files: dict[str, str] = field(default_factory=dict[str, str])
+    subfolders: list[Folder] = field(default_factory=list[Folder])
+    links: list[str] = field(default_factory=list[str])
+    polled: dict[str, str] = field(default_factory=dict[str, str])
+
+
+def read_folder(folder: Folder) -> Contents:
+    try:
+        with os.scandir(folder.path) as scanned:
+            entries = {entry.name: entry for entry in scanned}
+    except OSError:
+        return Contents(polled={folder.path: signature_of(folder.path)})
+    if folder.from_root and not _NOT_A_PROJECT.isdisjoint(entries):
+        is_included = folder.selection.include.matches(folder.from_root.removesuffix("/"), True)
+        if not is_included:
+            return Contents()
+    reader = _Reader(folder, entries)
+    for name in sorted(entries):
+        try:
+            reader.add(entries[name])
+        except OSError:
+            continue  # gone since the folder was listed, or a link to itself
+    return reader.contents
+
+
+def rules_in(file: str, repository: Repository | None, from_top: str = "") -> tuple[Rules, ...]:
+    lines = tuple(line for line in text_or_nothing(file).split("\n") if line and not line.startswith("#"))
+    ignores_case = repository is not None and repository.configuration.ignores_case
+    return (Rules(lines, from_top, ignores_case),) if lines else ()
+
+
+def outer_rules(repository: Repository, is_library: bool, polled: dict[str, str]) -> tuple[Rules, ...]:
+    """The repository's `info/exclude`, and then the user's own file, which must not hide a library."""
+    files = (
+        [repository.exclude_file] if is_library else [repository.exclude_file, repository.configuration.excludes_file]
+    )
+    polled |= {file: signature_of(file) for file in files}
+    return tuple(rules for file in files for rules in rules_in(file, repository))
+
+
+class _Reader:
+    def __init__(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> None:
+        self.contents = Contents()
+        if GIT in entries:
+            repository = repository_at(folder.path, folder.repository)
+            rules = outer_rules(repository, folder.selection.is_library, self.contents.polled)
+            folder = folder._replace(repository=repository, from_top="", rules=rules)
+        if IGNORE_FILE in entries and not entries[IGNORE_FILE].is_symlink():  # git does not follow one either
+            own = rules_in(entries[IGNORE_FILE].path, folder.repository, folder.from_top)
+            folder = folder._replace(rules=(*own, *folder.rules))
+        self._folder, self._selection = folder, folder.selection
+
+    def add(self, entry: os.DirEntry[str]) -> None:
+        if entry.is_symlink():
+            self._add_link(entry)
+        elif entry.is_dir():
+            # Windows has junctions too, which do not pass for links.
+            real = os.path.realpath(entry.path) if os.name == "nt" else os.path.join(self._folder.real, entry.name)
+            self._add_folder(entry, real)
+        else:
+            self._add_file(entry)
+
+    def _add_link(self, entry: os.DirEntry[str]) -> None:
+        """A link to what is listed anyway, or to a folder above it, would give every answer twice."""
+        target = os.path.realpath(entry.path)
+        if any(is_within(target, root) or is_within(root, target) for root in self._selection.real_roots):
+            return
+        signature = signature_of(entry.path)
+        if entry.is_dir():
+            counts = self._add_folder(entry, target)
+            self.contents.links += [entry.path] if counts else []
+        else:
+            counts = self._add_file(entry)
+        may_come_to_count = not signature and self._standing(entry.name, False) is Standing.READ
+        if counts or may_come_to_count:
+            self.contents.polled[entry.path] = signature
+
+    def _add_file(self, entry: os.DirEntry[str]) -> bool:
+        counts = is_read(entry.path) and entry.is_file() and self._standing(entry.name, False) is Standing.READ
+        if counts:
+            self.contents.files[entry.path] = stamp_of(entry.stat())
+        return counts
+
+    def _add_folder(self, entry: os.DirEntry[str], real: str) -> bool:
+        folder, name = self._folder, entry.name
+        standing = self._standing(name, True)
+        is_another_root = real in self._selection.real_roots
+        if standing is None or is_another_root or not self._is_entered(name, standing):
+            return False
+        is_free_of_rules = name == _GENERATED or self._selection.include.matches(folder.from_root + name, True)
+        subfolder = folder._replace(
+            path=entry.path,
+            real=real,
+            from_root=f"{folder.from_root}{name}/",
+            from_top=f"{folder.from_top}{name}/",
+            rules=() if is_free_of_rules else folder.rules,
+            standing=standing,
+        )
+        self.contents.subfolders.append(subfolder)
+        return True
+
+    def _is_entered(self, name: str, standing: Standing) -> bool:
+        if standing is Standing.READ or self._folder.from_root + name in self._selection.above_included:
+            return True
+        return standing is Standing.IGNORED and self._folder.from_top + name in self._tracked().folders
+
+    def _standing(self, name: str, is_folder: bool) -> Standing | None:
+        """None for what the settings exclude."""
+        folder = self._folder
+        exclude, include = self._selection.exclude, self._selection.include
+        if exclude.lines and exclude.matches(folder.from_root + name, is_folder):
+            return None
+        if include.lines and include.matches(folder.from_root + name, is_folder):
+            return Standing.READ
+        if folder.standing is Standing.PASSED_OVER or (is_folder and self._holds_no_sources(name)):
+            return Standing.PASSED_OVER
+        if self._is_ignored(name, is_folder) and folder.from_top + name not in self._tracked().files:
+            return Standing.IGNORED
+        return Standing.READ
+
+    def _holds_no_sources(self, name: str) -> bool:
+        is_build_copy = os.path.basename(self._folder.path) == "build" and name.startswith(_BUILD_COPIES)
+        return name.startswith(".") or name in _NEVER_SOURCES or is_build_copy
+
+    def _is_ignored(self, name: str, is_folder: bool) -> bool:
+        folder = self._folder
+        if folder.standing is Standing.IGNORED:
+            return True
+        # Git often ignores vendored code and generated code, and both hold bindings.
+        if is_folder and (name == _GENERATED or not VENDOR_FOLDERS.isdisjoint((name, os.path.basename(folder.path)))):
+            return False
+        return is_listed_by(folder.rules, folder.from_top + name, is_folder)
+
+    def _tracked(self) -> Tracked:
+        """Git is run only once something is ignored, which in most submodules nothing is."""
+        repository = self._folder.repository
+        if repository is None:
+            return Tracked()
+        if repository.index_file not in self.contents.polled:
+            self.contents.polled[repository.index_file] = signature_of(repository.index_file)
+        return repository.tracked(self.contents.polled[repository.index_file])
