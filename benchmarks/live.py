@@ -89,8 +89,11 @@ def rebindings(client: Client, count: int) -> list[float]:
     return seconds
 
 
-def size_after_a_key(client: Client, file: str, before: str) -> float:
-    """Seconds from a letter typed just after the text `before`, to the references of `Tensor.size`."""
+def size_after_a_key(client: Client, file: str, before: str) -> Figures:
+    """Seconds from a letter typed just after the text `before`, to the references of `Tensor.size`.
+
+    The first key costs more, since the files that it outdates are parsed for it.
+    """
     text, asking = (ROOT / file).read_text(), "torch/nn/functional.py"
     at, asked = text.index(before) + len(before), (ROOT / asking).read_text()
     params = place(client, asking, asked, asked.index("input.size()") + 7) | {"context": {"includeDeclaration": False}}
@@ -104,7 +107,8 @@ def size_after_a_key(client: Client, file: str, before: str) -> float:
         seconds.append(time.perf_counter() - begun)
     close(client, file)
     wait_until_idle(client)
-    return statistics.median(seconds)
+    yield f"size after the first key in {Path(file).name} s", seconds[0]
+    yield f"size after a further key in {Path(file).name} s", statistics.median(seconds[1:])
 
 
 def worst_plain_jump(client: Client, seconds: float) -> float:
@@ -183,8 +187,8 @@ def editing(env: dict[str, str]) -> Figures:
         yield "plain jump under lenses, worst s", under_lenses(client)
         yield "plain jump under diagnostics, worst s", under_diagnostics(client)
         wait_until_idle(client)
-        yield "size after a key in test_nn.py s", size_after_a_key(client, BIG_TEST, "        module = nn.Linear")
-        yield "size after a key in _tensor.py s", size_after_a_key(client, "torch/_tensor.py", "torch.norm(self, p")
+        yield from size_after_a_key(client, BIG_TEST, "        module = nn.Linear")
+        yield from size_after_a_key(client, "torch/_tensor.py", "torch.norm(self, p")
         yield "CPU seconds for a key and a hover", typing(client)
         yield "binding moved to next answer s", statistics.median(edits(client, *OPENING["bindings"][0], OPENING, 15))
         yield "binding added to next answer s", statistics.median(rebindings(client, 9))
