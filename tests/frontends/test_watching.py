@@ -89,6 +89,7 @@ def test_a_root_that_is_removed_and_cloned_again(launch, root, tmp_path, remove)
 def test_an_extra_root_that_appears_later(launch, root, tmp_path):
     served = Served(launch(), write(root, {"bindnav.toml": 'extra-roots = ["../deps/kiln"]'}))
     assert "which is not a folder" in served.client.notification("window/showMessage")["message"]
+    served.follows_changes_in(root)
     served.follows_changes_in(tmp_path / "deps/kiln/src")
 
 
