@@ -27,7 +27,12 @@ def upwards(path: str) -> Iterator[str]:
 
 
 def repository_top(folder: str) -> str | None:
-    return next((top for top in upwards(folder) if os.path.exists(os.path.join(top, GIT))), None)
+    return next(filter(is_repository, upwards(folder)), None)
+
+
+def is_repository(folder: str) -> bool:
+    """A submodule or a linked work tree has a file where others have git's folder."""
+    return os.path.isfile(os.path.join(folder, GIT)) or os.path.exists(os.path.join(folder, GIT, "HEAD"))
 
 
 def shown(path: str, root: str) -> str:

@@ -13,7 +13,7 @@ from ..project import Project
 from ..workspace.jobs import Job
 from .findings import Finding
 
-_COMMENT = pattern(r"-> [^\#]*+ \K \# .*")  # the last two words of `(Tensor x) -> Tensor  # hot`
+_COMMENT = pattern(r"-> [^\#]*+ \K \# .*")  # `# hot`, after `(Tensor x) -> Tensor`
 _FARTHEST_MOVE = 3  # lines between a binding and its new name; farther off, it is more likely another binding
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import click
 
 from .. import VERSION
-from .statuses import Commands
+from .exits import Commands
 from .terminal import printable
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def main() -> None:
 
     TARGET is a dotted name (torch.nn.functional.gelu), an op (aten::gelu) or FILE:LINE:COLUMN.
 
-    The exit status is 0 if something was found, 1 if nothing was, and 2 for a wrong call or unusable input.
+    The exit status is 0 if something was found, 1 if nothing was, 2 for a wrong call or any failure, and 130 after
+    Ctrl-C.
     """
 
 

@@ -12,7 +12,7 @@ import click
 import msgspec
 
 from ..navigator import Location, Status, TraceStep, as_unicode, shown
-from .statuses import drop_output
+from .exits import drop_output
 from .terminal import UnusableInput, printable
 
 _LONGEST_LINE = 200
@@ -75,7 +75,8 @@ def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
 
 
 def as_json(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+    """`##` can only stand in a string, and is spelled so that no CI runner takes `##[error]` for a command."""
+    return msgspec.json.format(msgspec.json.encode(value), indent=1).replace(b"##", b"#\\u0023") + b"\n"
 
 
 def as_text(lines: Iterable[str]) -> bytes:
@@ -87,6 +88,8 @@ def write(data: bytes, file: str | None = None) -> None:
     if file in (None, "-"):
         _write_to_standard_output(data)
         return
+    if not file:
+        raise UnusableInput("the name of the output file is empty")
     try:
         with click.open_file(file, "wb", atomic=os.path.isfile(file) or not os.path.exists(file)) as output:
             output.write(data)

@@ -11,7 +11,6 @@ from ..project import Project
 from .symbols import Symbol, symbol_of
 
 _MOST_SYMBOLS = 200
-_SHORTEST_NAME = 2  # letters at the end of `shelfsi` that are taken for the beginning of a name
 
 
 class _Query(NamedTuple):
@@ -43,19 +42,26 @@ def _matches(project: Project, query: _Query) -> Iterator[Symbol]:
     python_names = _shortest_first(project.linker.all_names(), query.name)
     native_names = _shortest_first(project.store.facts.names(Body), query.name) if query.name else []
     for in_one_piece in (True, False):
-        for names, links_of in (python_names, project.linker.named_anywhere), (native_names, project.bodies.naming):
-            links = (link for name in names if (query.name in name.lower()) == in_one_piece for link in links_of(name))
-            yield from filter(None, (_matched(project, link, query) for link in links))
+        for name in python_names:
+            if (query.name in name.lower()) == in_one_piece:
+                yield from _symbols(project, project.linker.named_anywhere(name), query)
+        for name in native_names:
+            if (query.name in name.lower()) == in_one_piece:
+                yield from _symbols(project, project.bodies.naming(name), query)
 
 
 def _without_dot(project: Project, query: _Query) -> Iterator[Symbol]:
-    """`shelfsi` for `Shelf.size`."""
+    """`shsz` for `Shelf.size`, and in the end `shelf` for all its members."""
     names = sorted(project.linker.all_names(), key=len)
-    for cut in range(1, len(query.name) - _SHORTEST_NAME + 1):
+    for cut in range(1, len(query.name) + 1):
         divided = _Query(query.scope + query.name[:cut], query.name[cut:])
-        begun = (name for name in names if name.lower().startswith(divided.name))
-        links = (link for name in begun for link in project.linker.named_anywhere(name))
-        yield from filter(None, (_matched(project, link, divided) for link in links))
+        for name in names:
+            if name.lower().startswith(divided.name[:1]) and _has_letters(name, divided.name):
+                yield from _symbols(project, project.linker.named_anywhere(name), divided)
+
+
+def _symbols(project: Project, links: Iterable[Link], query: _Query) -> Iterator[Symbol]:
+    return filter(None, (_matched(project, link, query) for link in links))
 
 
 def _shortest_first(names: Iterable[str], letters: str) -> list[str]:

@@ -10,6 +10,7 @@ from ..navigator import Navigator, Outdated, Problem
 from .locations import range_of
 
 _QUIET = 0.7  # seconds without a change before the files are checked
+_MOST_WAITS = 5  # for such a pause, which a file that is rewritten all the time would never leave
 
 
 class Diagnostics:
@@ -19,17 +20,26 @@ class Diagnostics:
         self.open_files: dict[str, str] = {}
         self._server, self._navigator = server, navigator
         self._task: asyncio.Task[None] | None = None
+        self._is_due = False
         self._shown: dict[str, list[types.Diagnostic]] = {}
 
     def refresh(self) -> None:
-        if self._task:
-            self._task.cancel()
         capabilities = self._server.client_capabilities.text_document
         if capabilities and capabilities.publish_diagnostics:
-            self._task = asyncio.ensure_future(self._publish_all())
+            self._is_due = True
+            if self._task is None or self._task.done():
+                self._task = asyncio.ensure_future(self._publish_while_due())
+
+    async def _publish_while_due(self) -> None:
+        while self._is_due:
+            for _ in range(_MOST_WAITS):
+                self._is_due = False
+                await asyncio.sleep(_QUIET)
+                if not self._is_due:
+                    break
+            await self._publish_all()
 
     async def _publish_all(self) -> None:
-        await asyncio.sleep(_QUIET)
         for closed in self._shown.keys() - self.open_files.keys():
             self._publish(closed, [])
         for uri, path in list(self.open_files.items()):

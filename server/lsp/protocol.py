@@ -22,6 +22,7 @@ from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
 from .locations import Locations, as_json
 
 TRACE, EXPLAIN = "bindnav/trace", "bindnav/explain"
+_MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
 @attrs.define
@@ -55,7 +56,7 @@ class Protocol(LanguageServerProtocol):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.own_handlers: dict[str, Callable[[Any], None]] = {}
+        self.own_handlers: dict[str, Callable[[Any], None]] = {_MALFORMED: lambda _: None}
 
     def get_message_type(self, method: str) -> type[Any] | None:
         return _RequestAtPosition if method in (TRACE, EXPLAIN) else super().get_message_type(method)
@@ -66,7 +67,7 @@ class Protocol(LanguageServerProtocol):
         except JsonRpcException:
             if "id" in data and "method" in data:
                 self.refuse(data["id"], JsonRpcInvalidParams(f"the parameters of {data['method']} are malformed"))
-            return JsonRPCNotification("$/malformed", self.VERSION, None)
+            return JsonRPCNotification(_MALFORMED, self.VERSION, None)
 
     def handle_message(self, message: RPCMessage) -> None:
         method, request = getattr(message, "method", None), getattr(message, "id", None)

@@ -256,7 +256,7 @@ class Navigator:
 
     def _listed_path(self, path: str) -> str:
         listing = self._workspace.listing
-        return under_root(path, [*self._workspace.folders, *listing.roots, *listing.links])
+        return listing.through_link(path) or under_root(path, [*self._workspace.folders, *listing.roots])
 
     def _progress(self, job: Job, done: int, total: int) -> None:
         if total >= NOTICEABLE:

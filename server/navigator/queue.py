@@ -28,6 +28,8 @@ from ..workspace.updates import Finished, Snapshot, Update
 log = logging.getLogger(__name__)
 
 _QUICK = 0.05  # seconds that a question may take before later ones overtake it
+_TURN_FOR_A_SETBACK = 0.05  # seconds
+_BETWEEN_LOOKS = 0.005  # seconds for which a running question does not look at the clock and the queue again
 _BURST = 0.02  # seconds after the latest question, in which more may come, and no decoration is begun
 _PATIENCE = 0.5  # seconds that an optional question waits for an edit to be taken in
 
@@ -60,14 +62,20 @@ class Question:
     document: str | None = None
     is_optional: bool = False
     needs: tuple[Job, ...] = (Job.LISTING,)  # the jobs that it has had to wait for, the latest first
-    setbacks: int = 0
+    setbacks: int = 0  # the changes that were taken in while it waited or worked
+    spent: float = 0.0  # seconds, in the attempts that have ended
     asked_at: float = field(default_factory=time.monotonic)
     future: Future[Any] = field(default_factory=Future[Any])
 
     @property
     def turn(self) -> float:
         """Seconds of work for it that no further change interrupts."""
-        return _QUICK * self.setbacks
+        return _TURN_FOR_A_SETBACK * self.setbacks
+
+    @property
+    def rank(self) -> tuple[Priority, float]:
+        """Of slow questions, the one that has had the least time goes first, so that a jump passes a long search."""
+        return self.priority, self.spent if self.priority is Priority.SLOW else 0.0
 
     def settle(self, result: Any = None, error: BaseException | None = None) -> None:
         with contextlib.suppress(InvalidStateError):  # it was cancelled or outdated meanwhile
@@ -87,7 +95,7 @@ class Queue:
         self._updates: deque[Update | Exception] = deque()
         self._running: Question | None = None
         self._running_since = 0.0
-        self._is_turn_of_updates = False
+        self._updates_go_first = False
         self._look_again_at = 0.0  # when `_give_way` may next find a reason, unless there is news
         self._holds: set[object] = set()
         self._is_stopped = False
@@ -155,12 +163,12 @@ class Queue:
                 log.exception("indexing failed")
 
     def _next(self) -> Question | Update | None:
-        """The user's questions come before updates, and those before all other questions. Slow ones take turns."""
+        """The user's quick questions come before updates, slow ones alternate with them, and all others come after."""
         with self._changed:
             while not self._is_stopped:
                 self._drop_settled()
                 self._announce_demand()
-                question = min(filter(self._can_run, self._questions), key=lambda each: each.priority, default=None)
+                question = min(filter(self._can_run, self._questions), key=lambda each: each.rank, default=None)
                 pause = self._pause_before(question)
                 if question and not pause and self._goes_before_updates(question):
                     self._running, self._running_since = question, time.monotonic()
@@ -172,18 +180,18 @@ class Queue:
                     for waiting in self._questions:
                         waiting.settle(error=update)
                 else:
-                    self._note(update)
+                    self._before_applying(update)
                     return update
         return None
 
     def _goes_before_updates(self, question: Question) -> bool:
         if question.priority is Priority.ASKED or not self._updates:
             return True
-        return question.priority is Priority.SLOW and not self._is_turn_of_updates
+        return question.priority is Priority.SLOW and not self._updates_go_first
 
-    def _note(self, update: Update) -> None:
+    def _before_applying(self, update: Update) -> None:
         if isinstance(update, Finished):
-            self._is_turn_of_updates = False
+            self._updates_go_first = False
         elif isinstance(update, Snapshot) and update.changed:
             for question in self._questions:
                 if question.priority <= Priority.SLOW and question.version <= self._store.snapshot.version:
@@ -208,7 +216,8 @@ class Queue:
             question.settle(error=error)
         finally:
             self._running = None
-            self._is_turn_of_updates |= question.priority is Priority.SLOW
+            question.spent += time.monotonic() - self._running_since
+            self._updates_go_first |= question.priority is Priority.SLOW
 
     def _can_run(self, question: Question) -> bool:
         is_current = not self._holds and self._store.snapshot.version >= question.version
@@ -223,7 +232,7 @@ class Queue:
         self._questions = [question for question in self._questions if not question.future.done()]
 
     def _announce_demand(self) -> None:
-        by_urgency = sorted(self._questions, key=lambda question: question.priority)
+        by_urgency = sorted(self._questions, key=lambda question: question.rank)
         jobs = tuple(dict.fromkeys(job for question in by_urgency for job in question.needs))
         version = max((question.version for question in by_urgency), default=0)
         is_waiting = any(question.priority <= Priority.SLOW for question in by_urgency)
@@ -238,11 +247,14 @@ class Queue:
             if running.priority is Priority.ASKED and now > self._running_since + _QUICK:
                 running.priority = Priority.SLOW
             others = [each for each in self._questions if each is not running and not each.future.done()]
-            urgent = [each for each in others if each.priority < running.priority]
-            is_turn_over = now >= self._running_since + running.turn
-            if running.future.done() or any(map(self._can_run, urgent)) or (urgent and self._updates and is_turn_over):
+            # Halved, so that two slow questions change places ever less often.
+            own_time = (running.spent + now - self._running_since) / 2 if running.priority is Priority.SLOW else 0.0
+            urgent = [each for each in others if each.rank < (running.priority, own_time)]
+            is_overtaken = any(map(self._can_run, urgent))
+            delays_updates = bool(urgent and self._updates) and now >= self._running_since + running.turn
+            if running.future.done() or is_overtaken or delays_updates:
                 raise _GivenWay
             self._announce_demand()
-            # Time alone can bring a reason: the running question may prove slow, or its turn may end.
-            self._tracker.is_contested = any(each.priority is Priority.ASKED for each in others)
-            self._look_again_at = now + _QUICK / 10
+            # While another of the user's questions waits, this one may yet prove slow, or come to the end of its turn.
+            self._tracker.is_contested = any(each.priority <= Priority.SLOW for each in others)
+            self._look_again_at = now + _BETWEEN_LOOKS

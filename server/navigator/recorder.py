@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from functools import cached_property, partial
@@ -25,6 +26,7 @@ _MOST_WORKERS = 4  # each holds a whole store, and takes about 250 MB on PyTorch
 _WORTH_WORKERS = 1_000_000  # bytes of Python, which take about as long to resolve as a worker takes to start
 _BATCH = 400_000  # bytes
 _QUIET = 2.0  # seconds without a change before the files that it outdated are resolved again
+_LONGEST_DELAY = 60.0  # seconds that changes can put that off
 
 Ask = Callable[[Callable[[Project], Any]], Future[Any]]
 
@@ -106,7 +108,10 @@ class Recorder:
     def _await_turn(self) -> list[Callable[[], object]] | None:
         with self._changed:
             self._changed.wait_for(lambda: self._is_due or self._waiting or self._is_stopped)
-            while self._is_due and self._has_run and not (self._waiting or self._is_stopped):
+            latest = time.monotonic() + _LONGEST_DELAY
+            while (
+                self._is_due and self._has_run and time.monotonic() < latest and not (self._waiting or self._is_stopped)
+            ):
                 self._is_due = False
                 self._changed.wait(_QUIET)
             if self._is_stopped:

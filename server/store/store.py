@@ -66,10 +66,12 @@ class Store:
 
     def problems(self) -> dict[str, str]:
         everything = (item for findings in self._findings.values() for item in findings.items())
-        return {path: found.problem for path, found in everything if found.problem}
+        return self.listing.skipped | {path: found.problem for path, found in everything if found.problem}
 
     def _follow(self, new: Snapshot) -> None:
         old, self.snapshot = self.snapshot, new
+        for folder, problem in sorted(new.listing.skipped.items() - old.listing.skipped.items()):
+            log.warning("%s: %s", folder, problem)
         changed: list[Source | str] = list(new.changed) if old.version else []
         if new.listing.layout != old.listing.layout:
             changed += (Source.PATHS, Source.FACTS, *old.stamps)

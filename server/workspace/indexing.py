@@ -48,7 +48,7 @@ class Indexing:
         self._demand = Demand()
         self._finished: frozenset[Job] = frozenset()
         self._keeps_up = self._is_stopped = False
-        self._changed_at = self._caught_up_at = self._listed_at = time.monotonic()
+        self._changed_at = self._put_off_since = self._listed_at = time.monotonic()
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._run, name="indexing", daemon=True)
         self._thread.start()
@@ -83,7 +83,7 @@ class Indexing:
     def _changed(self) -> None:
         now = time.monotonic()
         if now > self._changed_at + _QUIET:
-            self._caught_up_at = now
+            self._put_off_since = now
         self._changed_at = now
         self._wake.set()
 
@@ -91,7 +91,7 @@ class Indexing:
         while not self._is_stopped:
             self._wake.clear()
             try:
-                pauses = [self._step(), self._look_for_changes()]
+                pauses = [self._step(), self._keep_watch()]
             except Exception as error:
                 log.exception("indexing failed")
                 self._deliver(error)
@@ -107,17 +107,17 @@ class Indexing:
             return 0
         if not self._keeps_up or self._demand.is_waiting:
             return None
-        if (delay := min(self._changed_at + _QUIET, self._caught_up_at + _LONGEST_DELAY) - time.monotonic()) > 0:
+        if (delay := min(self._changed_at + _QUIET, self._put_off_since + _LONGEST_DELAY) - time.monotonic()) > 0:
             return delay
         if self._workspace.latest.version < self._workspace.version:
             self._work(Job.LISTING)
-        self._look_for_changes()
+        self._keep_watch()
         for job in STORE_JOBS:
             if job not in self._finished and not self._demanded():
                 self._work(job)
         if self._demanded() or not self._finished.issuperset(STORE_JOBS):
             return 0
-        self._caught_up_at = time.monotonic()
+        self._put_off_since = time.monotonic()
         self._indexer.workers.stop()
         return None
 
@@ -145,8 +145,8 @@ class Indexing:
         if not self._is_stopped:
             self._deliver(Finished(self._finished))
 
-    def _look_for_changes(self) -> float | None:
-        """Returns the seconds until this is to be called again, if it is."""
+    def _keep_watch(self) -> float | None:
+        """Starts the watcher, polls, and has files tried again. Returns the seconds until the next poll, if any."""
         if self._watcher is None:
             is_before_first_answer = self._demand.is_waiting and Job.BINDINGS not in self._finished
             if not self._keeps_up or is_before_first_answer:

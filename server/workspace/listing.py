@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from ...providers import UserPattern
-from ..paths import is_within
+from ..paths import is_within, upwards
 from .settings import Settings
 
 
@@ -15,9 +15,11 @@ class Listing:
     `roots` has the user's projects first, and then the `libraries`. `packages` has the folders that are installed
     under another name than their own, with that name.
 
+    `links` has the path of each link that was followed, by its real target. `skipped` says why folders were left out.
+
     The rest is for noticing changes. Each of the `folders` has a number that changes if it may have been replaced.
-    `links` are the folders that are linked in from outside. `polled` has each path that the listing rests on and that
-    no watch of those folders covers, such as a root itself or git's index, with its signature as of when it was read.
+    `polled` has each path that the listing rests on and that no watch of those folders covers, such as a root itself or
+    git's index, with its fingerprint as of when it was read.
     """
 
     roots: dict[str, Settings] = field(default_factory=dict[str, Settings])
@@ -26,8 +28,9 @@ class Listing:
     python_paths: list[str] = field(default_factory=list[str])
     packages: dict[str, str] = field(default_factory=dict[str, str])
     errors: list[str] = field(default_factory=list[str])
+    links: dict[str, str] = field(default_factory=dict[str, str])
+    skipped: dict[str, str] = field(default_factory=dict[str, str])
     folders: dict[str, int] = field(default_factory=dict[str, int])
-    links: list[str] = field(default_factory=list[str])
     polled: set[tuple[str, str]] = field(default_factory=set[tuple[str, str]])
 
     @property
@@ -48,6 +51,11 @@ class Listing:
             if is_within(path, root):
                 return root
         return None
+
+    def through_link(self, path: str) -> str | None:
+        """The path under which a file is listed, if that is by way of a link."""
+        real = os.path.realpath(path) if self.links else ""
+        return next((self.links[each] + real[len(each) :] for each in upwards(real) if each in self.links), None)
 
     def relative(self, path: str) -> str:
         root = self.root_of(path)

@@ -48,7 +48,7 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def signature_of(path: str) -> str:
+def fingerprint_of(path: str) -> str:
     """A file's stamp, what tells a folder from another one at its path, or nothing if nothing is there."""
     try:
         status = os.stat(path)

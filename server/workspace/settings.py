@@ -45,7 +45,7 @@ def parse_settings(values: object, origin: str) -> Parsed:
         for number, part in enumerate(_one_by_one(value) if key in KEYS else [value]):
             try:
                 settings += msgspec.convert({key: part}, Settings)
-            except msgspec.ValidationError as error:
+            except (msgspec.ValidationError, UnicodeError) as error:
                 cause = str(error).replace(f"$.{key}[0]", f"{key}[{number}]").replace("$.", "")
                 errors.append(f"{origin}: {cause.replace('field', 'key')}")
     return Parsed(settings, errors)

@@ -15,7 +15,7 @@ from .digests import text_digest
 from .files.lister import Changes, Lister
 from .jobs import is_read
 from .listing import Listing
-from .reading import read_text, signature_of
+from .reading import fingerprint_of, read_text
 from .settings import Settings
 from .updates import Snapshot
 
@@ -84,7 +84,7 @@ class Workspace:
             to_read_again, self._to_read_again, self._changes = self._to_read_again, set[str](), Changes()
         earlier = self.latest
         saved = documents.keys() & earlier.listing.files.keys()
-        changes.paths.update(path for path in saved if signature_of(path) != earlier.listing.files[path])
+        changes.paths.update(path for path in saved if fingerprint_of(path) != earlier.listing.files[path])
         folders = self.folders or sorted({_project_of(path) for path in documents} - {""})
         listing = self._lister.update(folders, self.editor_settings, changes)
         unsaved = {path: text for path, text in documents.items() if _is_unsaved(listing, path, text)}

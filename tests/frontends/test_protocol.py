@@ -91,6 +91,7 @@ def test_an_editor_that_never_gives_its_settings_still_gets_answers(launch, kiln
         ("cf", ["_core.cfg", "_core.Pdf.copy_foreign"]),
         ("pdf.cf", ["_core.Pdf.copy_foreign"]),
         ("PdfCopy", ["_core.Pdf.copy_foreign"]),
+        ("pdcf", ["_core.Pdf.copy_foreign"]),
         ("impobj", ["_core.Pdf.copy_foreign (Document::importObject)"]),
         ("forcopy", []),
     ],

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -101,6 +102,39 @@ def test_git_decides_anew_when_its_index_or_a_rule_above_the_root_changes(launch
     served.leads_to()
     git(root, "add", "-f", "src/m.cpp")
     served.leads_to("m.cpp")
+    write(tmp_path, {"root/new.cpp": MODULE, "rules": "new.cpp"})
+    served.leads_to("new.cpp", "m.cpp")
+    git(root, "config", "core.excludesFile", str(tmp_path / "rules"))
+    served.leads_to("m.cpp")
+
+
+def test_a_source_that_is_rewritten_all_the_time_starves_no_diagnostics(launch, kiln):
+    client = launch().start(kiln, capabilities={"textDocument": {"publishDiagnostics": {}}})
+    stop = threading.Event()
+
+    def rewrite():
+        while not stop.wait(0.4):
+            write(kiln, {"made.py": f"x = {time.monotonic()}"})
+
+    client.notification("bindnav/status")
+    threading.Thread(target=rewrite).start()
+    try:
+        client.edit(kiln / "studio.py", "from kiln import _core\n_core.fires()\n")
+        for _ in range(50):
+            message = client.wait_for(lambda _: True)
+            if message["method"] == "textDocument/publishDiagnostics":
+                break
+        assert message["params"]["diagnostics"]
+    finally:
+        stop.set()
+
+
+def test_the_unsaved_text_of_a_links_target_counts(launch, root, tmp_path):
+    (root / "linked.cpp").symlink_to(write(tmp_path, {"far.cpp": MODULE}) / "far.cpp")
+    served = Served(launch(), root)
+    served.leads_to("linked.cpp")
+    served.client.edit(tmp_path / "far.cpp", "")
+    served.leads_to()
 
 
 def test_ignored_folders_take_no_watches(launch, root):

@@ -112,3 +112,16 @@ def test_no_stream_of_edits_and_questions_starves_a_long_one(project):
         project.navigator.ask(lambda _: None)
         time.sleep(0.002)
     assert future.done()
+
+
+def test_a_question_that_is_a_little_slow_overtakes_a_long_one(project):
+    def a_little_slow(each):
+        for _ in range(20):
+            each.store.require(Job.LISTING)
+            time.sleep(0.01)
+        return "first"
+
+    question, future = begin(project, Priority.ASKED)
+    assert project.about_project(a_little_slow) == "first"
+    question.let_go.set()
+    assert future.result(PATIENCE) == "done"

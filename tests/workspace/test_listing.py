@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 from bindnav.server.workspace.files.lister import Changes, Lister
+from bindnav.server.workspace.reading import fingerprint_of
 from bindnav.server.workspace.settings import Settings
 from conftest import git, write
 
@@ -79,7 +80,7 @@ def test_after_any_changes_the_listing_equals_a_fresh_one(tmp_path, seed):
     rng, root, lister = random.Random(seed), write(tmp_path / "root", empty("m.cpp")), Lister()
     outside = write(tmp_path / "outside", empty("far.c", "inner/farther.c"))
     git(root, "init", "-q")
-    sizes = set()
+    kept, sizes = lister.update([str(root)], Settings(), Changes()), set()
     for step in range(120):
         action = rng.choice(["file"] * 5 + ["rules", "rules", "remove", "move", "link", "track", "environment"])
         name = random_path(
@@ -97,9 +98,17 @@ def test_after_any_changes_the_listing_equals_a_fresh_one(tmp_path, seed):
                 path.symlink_to(rng.choice([outside, outside / "inner", root / "a", tmp_path]))
             elif action == "track":
                 git(root, "add", "-f", rng.choice([".", "m.cpp"]))
-                changed = {str(root / ".git/index")}
+                changed = set()
             else:
                 write(root, {name: random_rules(rng)})
+        # A watch reports a path as it is listed, and polling finds the rest.
+        changed |= {
+            through + each[len(real) :]
+            for each in changed
+            for real, through in kept.links.items()
+            if each.startswith(real + "/")
+        }
+        changed |= {polled for polled, fingerprint in kept.polled if fingerprint_of(polled) != fingerprint}
         kept = lister.update([str(root)], Settings(), Changes(changed))
         assert list(kept.files.items()) == list(Lister().update([str(root)], Settings(), Changes()).files.items()), step
         sizes.add(len(kept.files))
@@ -203,3 +212,29 @@ def test_roots_inside_one_another_list_each_file_once(tmp_path):
     root = write(tmp_path / "root", empty("a.c", "sub/b.c"))
     (tmp_path / "alias").symlink_to(root / "sub")
     assert listed(root, root / "sub") == listed(root, tmp_path / "alias") == ["a.c", "sub/b.c"]
+
+
+def test_a_link_counts_unless_its_target_is_read_anyway(tmp_path):
+    root = write(tmp_path / "root", empty("z/m.c", "out/made.c", ".store/s.c", "../far.c") | {".gitignore": "out/"})
+    links = {"a": "z", "twin.c": "z/m.c", "made.c": "out/made.c", "src": ".store", "x.c": "../far.c", "y.c": "../far.c"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    assert listed(root) == ["made.c", "src/s.c", "x.c", "z/m.c"]
+
+
+def test_an_empty_git_folder_is_no_repository(tmp_path):
+    write(tmp_path, empty("src/old.c", "src/m.c", "src/.git/nothing") | {".gitignore": "old.c"})
+    assert listed(tmp_path) == ["src/m.c"]
+
+
+def test_a_folder_that_cannot_be_read_is_reported(sample, monkeypatch, caplog):
+    def scandir(path, real=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    project = sample("--- locked/app.py")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", scandir)
+        assert list(project.navigator.status().result().skipped) == [project.path("locked")]
+    assert "locked: skipped, because the folder cannot be read: Permission denied" in caplog.text

@@ -3,13 +3,14 @@
 import os
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
-from ...paths import GIT, VENDOR_FOLDERS, is_within
+from ...paths import GIT, VENDOR_FOLDERS, is_repository, is_within
 from ..jobs import is_read
-from ..reading import signature_of, stamp_of, text_or_nothing
-from .git import Repository, Tracked, repository_at
-from .ignore import Rules, is_listed_by
+from ..reading import fingerprint_of, stamp_of, text_or_nothing
+from .git import Repository, Tracked, repository_at, tracked_in
+from .ignore import Rules, is_ignored_by
 
 IGNORE_FILE = ".gitignore"
 _NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
@@ -23,10 +24,15 @@ class Standing(Enum):
     READ = auto()
     IGNORED = auto()  # by git: only what is tracked or included counts in it
     PASSED_OVER = auto()  # by us, as a hidden folder is: only what is included counts in it
+    EXCLUDED = auto()  # by the settings
 
 
 class Selection(NamedTuple):
-    """What holds for all the folders of a root. `real_roots` are all the roots, with their links resolved."""
+    """What holds for all the folders of a root.
+
+    `above_included` has the folders that the rules of `include` spell out, as `out` in `out/wanted`. `real_roots` are
+    all the roots, with their links resolved.
+    """
 
     exclude: Rules
     include: Rules
@@ -50,27 +56,37 @@ class Folder(NamedTuple):
     repository: Repository | None = None
     rules: tuple[Rules, ...] = ()
     standing: Standing = Standing.READ
+    is_link: bool = False
+    is_behind_link: bool = False  # it is one, or a folder above it is
+
+
+class LinkedFile(NamedTuple):
+    path: str
+    target: str
+    stamp: str
 
 
 @dataclass
 class Contents:
-    """`files` have their stamps. `links` are the subfolders that are linked in from outside the roots.
+    """`files` have their stamps. `problem` says what was left out, and why.
 
-    `polled` has the signature of each path that bears on the contents, and whose change no event in the folder shows.
+    `polled` has the fingerprint of each path that bears on the contents, and whose change no event in the folder shows.
     """
 
     files: dict[str, str] = field(default_factory=dict[str, str])
     subfolders: list[Folder] = field(default_factory=list[Folder])
-    links: list[str] = field(default_factory=list[str])
+    linked_files: list[LinkedFile] = field(default_factory=list[LinkedFile])
     polled: dict[str, str] = field(default_factory=dict[str, str])
+    problem: str = ""
 
 
 def read_folder(folder: Folder) -> Contents:
     try:
         with os.scandir(folder.path) as scanned:
             entries = {entry.name: entry for entry in scanned}
-    except OSError:
-        return Contents(polled={folder.path: signature_of(folder.path)})
+    except OSError as error:
+        problem = f"skipped, because the folder cannot be read: {error.strerror}"
+        return Contents(polled={folder.path: fingerprint_of(folder.path)}, problem=problem)
     if folder.from_root and not _NOT_A_PROJECT.isdisjoint(entries):
         is_included = folder.selection.include.matches(folder.from_root.removesuffix("/"), True)
         if not is_included:
@@ -95,15 +111,18 @@ def outer_rules(repository: Repository, is_library: bool, polled: dict[str, str]
     files = (
         [repository.exclude_file] if is_library else [repository.exclude_file, repository.configuration.excludes_file]
     )
-    polled |= {file: signature_of(file) for file in files}
+    polled |= {file: fingerprint_of(file) for file in files}
     return tuple(rules for file in files for rules in rules_in(file, repository))
 
 
 class _Reader:
     def __init__(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> None:
         self.contents = Contents()
-        if GIT in entries:
-            repository = repository_at(folder.path, folder.repository)
+        if GIT in entries and not is_repository(folder.path):  # as while git is still making it
+            head = os.path.join(folder.path, GIT, "HEAD")
+            self.contents.polled[head] = ""
+        elif GIT in entries:
+            repository = repository_at(folder.path, self.contents.polled, folder.repository)
             rules = outer_rules(repository, folder.selection.is_library, self.contents.polled)
             folder = folder._replace(repository=repository, from_top="", rules=rules)
         if IGNORE_FILE in entries and not entries[IGNORE_FILE].is_symlink():  # git does not follow one either
@@ -118,35 +137,30 @@ class _Reader:
             # Windows has junctions too, which do not pass for links.
             real = os.path.realpath(entry.path) if os.name == "nt" else os.path.join(self._folder.real, entry.name)
             self._add_folder(entry, real)
-        else:
-            self._add_file(entry)
+        elif self._counts_as_file(entry):
+            self.contents.files[entry.path] = stamp_of(entry.stat())
 
     def _add_link(self, entry: os.DirEntry[str]) -> None:
-        """A link to what is listed anyway, or to a folder above it, would give every answer twice."""
-        target = os.path.realpath(entry.path)
-        if any(is_within(target, root) or is_within(root, target) for root in self._selection.real_roots):
-            return
-        signature = signature_of(entry.path)
-        if entry.is_dir():
+        target, fingerprint = os.path.realpath(entry.path), fingerprint_of(entry.path)
+        if any(is_within(root, target) for root in self._selection.real_roots):
+            return  # it leads up, to a folder that holds a root
+        if not fingerprint:
+            counts = self._standing(entry.name, False) is Standing.READ  # once its target comes to be
+        elif entry.is_dir():
             counts = self._add_folder(entry, target)
-            self.contents.links += [entry.path] if counts else []
-        else:
-            counts = self._add_file(entry)
-        may_come_to_count = not signature and self._standing(entry.name, False) is Standing.READ
-        if counts or may_come_to_count:
-            self.contents.polled[entry.path] = signature
-
-    def _add_file(self, entry: os.DirEntry[str]) -> bool:
-        counts = is_read(entry.path) and entry.is_file() and self._standing(entry.name, False) is Standing.READ
+        elif counts := self._counts_as_file(entry):
+            self.contents.linked_files.append(LinkedFile(entry.path, target, fingerprint))
         if counts:
-            self.contents.files[entry.path] = stamp_of(entry.stat())
-        return counts
+            self.contents.polled[entry.path] = fingerprint
+
+    def _counts_as_file(self, entry: os.DirEntry[str]) -> bool:
+        return is_read(entry.path) and entry.is_file() and self._standing(entry.name, False) is Standing.READ
 
     def _add_folder(self, entry: os.DirEntry[str], real: str) -> bool:
         folder, name = self._folder, entry.name
         standing = self._standing(name, True)
         is_another_root = real in self._selection.real_roots
-        if standing is None or is_another_root or not self._is_entered(name, standing):
+        if standing is Standing.EXCLUDED or is_another_root or not self._is_entered(name, standing):
             return False
         is_free_of_rules = name == _GENERATED or self._selection.include.matches(folder.from_root + name, True)
         subfolder = folder._replace(
@@ -156,6 +170,8 @@ class _Reader:
             from_top=f"{folder.from_top}{name}/",
             rules=() if is_free_of_rules else folder.rules,
             standing=standing,
+            is_link=entry.is_symlink(),
+            is_behind_link=folder.is_behind_link or entry.is_symlink(),
         )
         self.contents.subfolders.append(subfolder)
         return True
@@ -163,19 +179,18 @@ class _Reader:
     def _is_entered(self, name: str, standing: Standing) -> bool:
         if standing is Standing.READ or self._folder.from_root + name in self._selection.above_included:
             return True
-        return standing is Standing.IGNORED and self._folder.from_top + name in self._tracked().folders
+        return standing is Standing.IGNORED and self._folder.from_top + name in self._tracked.folders
 
-    def _standing(self, name: str, is_folder: bool) -> Standing | None:
-        """None for what the settings exclude."""
+    def _standing(self, name: str, is_folder: bool) -> Standing:
         folder = self._folder
         exclude, include = self._selection.exclude, self._selection.include
         if exclude.lines and exclude.matches(folder.from_root + name, is_folder):
-            return None
+            return Standing.EXCLUDED
         if include.lines and include.matches(folder.from_root + name, is_folder):
             return Standing.READ
         if folder.standing is Standing.PASSED_OVER or (is_folder and self._holds_no_sources(name)):
             return Standing.PASSED_OVER
-        if self._is_ignored(name, is_folder) and folder.from_top + name not in self._tracked().files:
+        if self._is_ignored(name, is_folder) and folder.from_top + name not in self._tracked.files:
             return Standing.IGNORED
         return Standing.READ
 
@@ -190,13 +205,10 @@ class _Reader:
         # Git often ignores vendored code and generated code, and both hold bindings.
         if is_folder and (name == _GENERATED or not VENDOR_FOLDERS.isdisjoint((name, os.path.basename(folder.path)))):
             return False
-        return is_listed_by(folder.rules, folder.from_top + name, is_folder)
+        return is_ignored_by(folder.rules, folder.from_top + name, is_folder)
 
+    @cached_property
     def _tracked(self) -> Tracked:
         """Git is run only once something is ignored, which in most submodules nothing is."""
         repository = self._folder.repository
-        if repository is None:
-            return Tracked()
-        if repository.index_file not in self.contents.polled:
-            self.contents.polled[repository.index_file] = signature_of(repository.index_file)
-        return repository.tracked(self.contents.polled[repository.index_file])
+        return tracked_in(repository, self.contents.polled) if repository else Tracked()

@@ -7,12 +7,16 @@ import subprocess
 from functools import lru_cache
 from typing import NamedTuple
 
+from cachetools.func import ttl_cache
+
 from ...paths import GIT, upwards
-from ..reading import signature_of, text_or_nothing
+from ..reading import fingerprint_of, text_or_nothing
 
 log = logging.getLogger(__name__)
 
 _PATIENCE = 60  # seconds
+_BEFORE_ANOTHER_TRY = 5  # seconds
+_TO_BE_TRIED_AGAIN = "unknown"  # as a fingerprint that no file has, it makes each poll find a change
 # A repository's own configuration must not make git run a program or reach the network.
 _HARMLESS_OPTIONS = ("-c", "core.fsmonitor=false")
 _HARMLESS_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
@@ -39,48 +43,83 @@ class Repository(NamedTuple):
     exclude_file: str
     configuration: Configuration
 
-    def tracked(self, index_signature: str) -> Tracked:
-        """Git is asked again only when the signature of the `index_file` has changed."""
-        return _tracked(self.top, index_signature) if index_signature else Tracked()
+
+class _GitMishap(OSError):
+    """Git could not be started, was killed or took too long. Another try may succeed."""
 
 
-def repository_at(top: str, enclosing: Repository | None = None) -> Repository:
-    """A submodule goes by the configuration of the `enclosing` one, since a hundred runs of git would take a second."""
+def repository_at(top: str, polled: dict[str, str], enclosing: Repository | None = None) -> Repository:
+    """A submodule goes by the configuration of the `enclosing` one, since a hundred runs of git would take a second.
+
+    The files that the result rests on are added to `polled`.
+    """
     own = os.path.join(top, GIT)
     if os.path.isfile(own):  # of a submodule or a linked work tree
         own = os.path.join(top, text_or_nothing(own).removeprefix("gitdir:").strip())
     shared = os.path.join(own, text_or_nothing(os.path.join(own, "commondir")).strip())
-    if enclosing:
-        configuration = enclosing.configuration
-    else:
-        configuration = _configuration(top, signature_of(os.path.join(shared, "config")))
+    configuration = enclosing.configuration if enclosing else _configuration(top, shared, polled)
     return Repository(top, os.path.join(own, "index"), os.path.join(shared, "info", "exclude"), configuration)
 
 
-@lru_cache(maxsize=200)
-def _configuration(top: str, _signature: str) -> Configuration:
-    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+def tracked_in(repository: Repository, polled: dict[str, str]) -> Tracked:
+    """The index is added to `polled`."""
+    index = repository.index_file
+    polled[index] = fingerprint_of(index)
     try:
-        listed = _git(top, "config", "-z", "--type=bool-or-str", "--get-regexp", r"^core\.(excludesfile|ignorecase)$")
-    except OSError:
-        listed = []  # which is also git's way to say that neither is set
+        return _tracked(repository.top, polled[index]) if polled[index] else Tracked()
+    except OSError as error:
+        _warn_once(repository.top, str(error))
+        if isinstance(error, _GitMishap):
+            polled[index] = _TO_BE_TRIED_AGAIN
+        return Tracked()
+
+
+def _configuration(top: str, git_folder: str, polled: dict[str, str]) -> Configuration:
+    home = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
+    own = os.path.join(git_folder, "config")
+    fingerprints = {file: fingerprint_of(file) for file in (own, os.path.expanduser("~/.gitconfig"), f"{home}/config")}
+    polled |= fingerprints
+    question = "config", "-z", "--type=bool-or-str", "--get-regexp", r"^core\.(excludesfile|ignorecase)$"
+    try:
+        listed = _remembered_git(top, question, repr(fingerprints))
+    except OSError as error:  # which is also git's way to say that neither is set
+        listed = []
+        if isinstance(error, _GitMishap):
+            polled[own] = _TO_BE_TRIED_AGAIN
     values = {key: value for key, _, value in (entry.partition("\n") for entry in listed)}
-    excludes_file = os.path.expanduser(values.get("core.excludesfile", os.path.join(home, "git", "ignore")))
+    excludes_file = os.path.expanduser(values.get("core.excludesfile", os.path.join(home, "ignore")))
     return Configuration(os.path.join(top, excludes_file), values.get("core.ignorecase") == "true")
 
 
 @lru_cache(maxsize=32)
-def _tracked(top: str, _signature: str) -> Tracked:
-    try:
-        files = frozenset(_git(top, "ls-files", "-z", "--cached"))
-    except OSError as error:
-        log.warning("%s: tracked files that match an ignore rule are left out, because git failed: %s", top, error)
-        return Tracked()
+def _tracked(top: str, index_fingerprint: str) -> Tracked:
+    files = frozenset(_remembered_git(top, ("ls-files", "-z", "--cached"), index_fingerprint))
     parents = {file.rpartition("/")[0] for file in files}
     return Tracked(files, frozenset(folder for parent in parents for folder in upwards(parent)))
 
 
-def _git(top: str, *arguments: str) -> list[str]:
+@lru_cache(maxsize=200)
+def _warn_once(top: str, cause: str) -> None:
+    log.warning("%s: tracked files that match an ignore rule are left out, because git failed: %s", top, cause)
+
+
+def _remembered_git(top: str, arguments: tuple[str, ...], fingerprints: str) -> list[str]:
+    """For a few seconds git is not asked the same again, so that a walk does not repeat a failure for every folder."""
+    outcome = _outcome(top, arguments, fingerprints)
+    if isinstance(outcome, OSError):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+@ttl_cache(maxsize=32, ttl=_BEFORE_ANOTHER_TRY)
+def _outcome(top: str, arguments: tuple[str, ...], _fingerprints: str) -> list[str] | OSError:
+    try:
+        return _git(top, arguments)
+    except OSError as error:
+        return error
+
+
+def _git(top: str, arguments: tuple[str, ...]) -> list[str]:
     """The records of the output. Raises `OSError` with the cause."""
     program = shutil.which("git")
     if not program or not os.path.isabs(program):  # a relative one may be the workspace's own
@@ -94,8 +133,10 @@ def _git(top: str, *arguments: str) -> list[str]:
             capture_output=True,
             timeout=_PATIENCE,
         )
-    except subprocess.TimeoutExpired:
-        raise OSError(f"it gave no answer in {_PATIENCE} s") from None
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise _GitMishap(str(error)) from None
+    if done.returncode < 0:
+        raise _GitMishap("it was killed")
     if done.returncode:
         raise OSError(os.fsdecode(done.stderr).partition("\n")[0])
     return os.fsdecode(done.stdout).split("\0")[:-1]

@@ -13,6 +13,7 @@ import re2
 
 from ....patterns.expression import Match, pattern
 
+# `!build/*.c`, or `out/` with spaces after it; not `# a comment`
 _RULE = pattern(r"""
     (?! \# ) (?P<negation> ! )?+
     (?P<glob> (?: \\. | [^\\] )+? )
@@ -47,7 +48,7 @@ class Rules:
     ignores_case: bool = False
 
     def matches(self, path: str, is_folder: bool) -> bool | None:
-        """True if the last rule that matches lists the path, False if that is a `!` rule, and None without one.
+        """True if a rule matches the path, False if the last that does is a `!` rule, and None if none does.
 
         The folders above the path are not looked at: ask about each before its contents.
         """
@@ -59,7 +60,7 @@ class Rules:
 
     @cached_property
     def _compiled(self) -> tuple[re2.Set, list[bool]]:
-        """An expression for each rule, and whether that lists what it matches."""
+        """An expression for each rule, and whether the rule is without `!`."""
         options = re2.Options()
         options.encoding, options.max_mem = re2.Options.Encoding.LATIN1, _MOST_MEMORY
         options.case_sensitive = not self.ignores_case
@@ -74,11 +75,11 @@ class Rules:
         return expressions, is_positive
 
 
-def is_listed_by(rule_files: tuple[Rules, ...], path: str, is_folder: bool) -> bool:
+def is_ignored_by(rule_files: tuple[Rules, ...], path: str, is_folder: bool) -> bool:
     """The first file that has a matching rule decides."""
     for rules in rule_files:
-        if (is_listed := rules.matches(path, is_folder)) is not None:
-            return is_listed
+        if (is_ignored := rules.matches(path, is_folder)) is not None:
+            return is_ignored
     return False
 
 

@@ -8,11 +8,11 @@ from ....providers import renamed_packages
 from ...paths import GIT, repository_top, under_root, upwards
 from .. import settings
 from ..listing import Listing
-from ..reading import signature_of, text_or_nothing
+from ..reading import fingerprint_of, text_or_nothing
 from ..settings import Settings, load_settings
 from .folders import IGNORE_FILE, Folder, Selection, outer_rules, rules_in
 from .git import repository_at
-from .ignore import Rules, is_listed_by
+from .ignore import Rules, is_ignored_by
 
 _BUILD_FILES = ("setup.py", "pyproject.toml")
 _ANY_NAME = "\x01"  # which only a rule such as `*` matches
@@ -50,7 +50,7 @@ def read_roots(folders: Iterable[str], editor: Settings) -> Roots:
 
 def _poll(roots: Roots, paths: list[str]) -> None:
     """Call this before they are read, so that no change can fall between."""
-    roots.polled.update({path: signature_of(path) for path in paths if path not in roots.polled})
+    roots.polled.update({path: fingerprint_of(path) for path in paths if path not in roots.polled})
 
 
 def _add_libraries(roots: Roots, folder: str, chosen: Settings) -> None:
@@ -91,11 +91,11 @@ def _selection(listing: Listing, root: str) -> Selection:
 
 def _in_its_repository(roots: Roots, root: Folder) -> Folder:
     """With what a repository that begins above the root decides about it. Its rules never hide a root or a library."""
-    _poll(roots, [os.path.join(folder, GIT) for folder in upwards(root.real)])
+    _poll(roots, [os.path.join(folder, GIT, *name) for folder in upwards(root.real) for name in ([], ["HEAD"])])
     top = repository_top(root.real)
     if top in (None, root.real):
         return root
-    repository, names = repository_at(top), os.path.relpath(root.real, top).split(os.sep)
+    repository, names = repository_at(top, roots.polled), os.path.relpath(root.real, top).split(os.sep)
     root = root._replace(repository=repository, from_top="".join(f"{name}/" for name in names))
     if root.selection.is_library:
         return root
@@ -103,8 +103,8 @@ def _in_its_repository(roots: Roots, root: Folder) -> Folder:
     for name in names:
         _poll(roots, [os.path.join(folder, IGNORE_FILE)])
         rules = (*rules_in(os.path.join(folder, IGNORE_FILE), repository, from_top), *rules)
-        if is_listed_by(rules, from_top + name, is_folder=True):
+        if is_ignored_by(rules, from_top + name, is_folder=True):
             return root
         folder, from_top = os.path.join(folder, name), f"{from_top}{name}/"
-    hides_all_inside = all(is_listed_by(rules, from_top + _ANY_NAME, is_folder) for is_folder in (False, True))
+    hides_all_inside = all(is_ignored_by(rules, from_top + _ANY_NAME, is_folder) for is_folder in (False, True))
     return root if hides_all_inside else root._replace(rules=rules)

@@ -8,7 +8,7 @@ import time
 from .. import settings
 from ..files.folders import DECIDING_NAMES
 from ..jobs import is_read
-from ..reading import signature_of
+from ..reading import fingerprint_of
 from ..workspace import Workspace
 
 if sys.platform == "linux":
@@ -50,8 +50,8 @@ class Watcher:
     def poll(self) -> float:
         """Looks at the listing's polled paths, if it is time. Returns the seconds until it is time again."""
         if (begun := time.monotonic()) >= self._next_poll:
-            for path, signature in self._workspace.listing.polled:
-                if signature_of(path) != signature:
+            for path, fingerprint in self._workspace.listing.polled:
+                if fingerprint_of(path) != fingerprint:
                     self._workspace.disk_changed(path)
             self._next_poll = begun + max(_BETWEEN_POLLS, (time.monotonic() - begun) / _POLLING_SHARE)
         return self._next_poll - begun
