@@ -28,6 +28,7 @@ from ..workspace.updates import Finished, Snapshot, Update
 log = logging.getLogger(__name__)
 
 _QUICK = 0.05  # seconds that a question may take before later ones overtake it
+_LONG = 1.0  # seconds of work, which only a search takes
 _TURN_FOR_A_SETBACK = 0.05  # seconds
 _BETWEEN_LOOKS = 0.005  # seconds for which a running question does not look at the clock and the queue again
 _BURST = 0.02  # seconds after the latest question, in which more may come, and no decoration is begun
@@ -74,8 +75,11 @@ class Question:
 
     @property
     def rank(self) -> tuple[Priority, float]:
-        """Of slow questions, the one that has had the least time goes first, so that a jump passes a long search."""
-        return self.priority, self.spent if self.priority is Priority.SLOW else 0.0
+        """Of slow questions, the one that has had the least time goes first, so that a jump passes a long search.
+
+        Long ones go in order, since taking turns would make each of them as slow as all together.
+        """
+        return self.priority, min(self.spent, _LONG) if self.priority is Priority.SLOW else 0.0
 
     def settle(self, result: Any = None, error: BaseException | None = None) -> None:
         with contextlib.suppress(InvalidStateError):  # it was cancelled or outdated meanwhile
@@ -249,7 +253,7 @@ class Queue:
             others = [each for each in self._questions if each is not running and not each.future.done()]
             # Halved, so that two slow questions change places ever less often.
             own_time = (running.spent + now - self._running_since) / 2 if running.priority is Priority.SLOW else 0.0
-            urgent = [each for each in others if each.rank < (running.priority, own_time)]
+            urgent = [each for each in others if each.rank < (running.priority, min(own_time, _LONG))]
             is_overtaken = any(map(self._can_run, urgent))
             delays_updates = bool(urgent and self._updates) and now >= self._running_since + running.turn
             if running.future.done() or is_overtaken or delays_updates:
