@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .cpp import declarations
+from .cpp import declarations, mask
 from .outline import Outline
 from .python.summary import Summary
+from .text import Span
 from .types import TypeNames
 
 
@@ -14,14 +15,16 @@ from .types import TypeNames
 class Language:
     """A language with an `outline` defines bindings, and one with a `summary` uses them. One may do both.
 
-    `outline` takes the file as the language's providers were given it, so that it is parsed once. What `headers`
-    define, other files see too. `stubs` only declare what something else defines.
+    `outline` takes the file as the language's providers were given it, so that it is parsed once. `strings` gives what
+    stands between the quotes in live code. What `headers` define, other files see too. `stubs` only declare what
+    something else defines.
     """
 
     name: str
     suffixes: tuple[str, ...]
     outline: Callable[[Any], Outline] | None = None
     summary: Callable[[str], Summary] | None = None
+    strings: Callable[[str], list[Span]] | None = None
     headers: tuple[str, ...] = ()
     stubs: tuple[str, ...] = ()
     types: TypeNames = field(default_factory=TypeNames)
@@ -34,6 +37,7 @@ CPP = Language(
     "C++",
     (*_CPP_HEADERS, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m"),
     outline=declarations.outline,
+    strings=mask.strings,
     headers=_CPP_HEADERS,
     types=declarations.STANDARD_TYPES,
 )

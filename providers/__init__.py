@@ -2,7 +2,19 @@
 
 from functools import reduce
 
-from .conventions import aten, builds, c10, cpython, packed, pybind, shared_libraries, torch_library
+from .conventions import (
+    aten,
+    boost_python,
+    builds,
+    c10,
+    cpython,
+    inline_extensions,
+    packed,
+    pybind,
+    shared_libraries,
+    torch_library,
+    tvm_ffi,
+)
 from .conventions.builds import renamed_packages
 from .conventions.user_patterns import UserPattern
 from .files import NativeFile, PythonFile, TextFile
@@ -14,15 +26,19 @@ __all__ = ["NATIVE", "PYTHON", "TEXT", "TRAITS", "VOCABULARY", "UserPattern", "r
 
 NATIVE: tuple[Provider[NativeFile], ...] = (
     cpython.PROVIDER,
+    boost_python.PROVIDER,
     pybind.PROVIDER,
     c10.PROVIDER,
     aten.NATIVE_PROVIDER,
     packed.NATIVE_PROVIDER,
+    tvm_ffi.NATIVE_PROVIDER,
 )
 PYTHON: tuple[Provider[PythonFile], ...] = (
     torch_library.PROVIDER,
     packed.PYTHON_PROVIDER,
     shared_libraries.PROVIDER,
+    tvm_ffi.PYTHON_PROVIDER,
+    inline_extensions.PROVIDER,
 )
 TEXT: tuple[Provider[TextFile], ...] = (
     builds.PROVIDER,

@@ -13,6 +13,7 @@ from ..patterns.types import Derivation
 
 FILE_SCOPE = -1
 SELF = "Self"  # as the type that a class method returns: the class that it is called on
+FIRST_ARGUMENT = "first argument"  # as the type that a function returns: the very thing that it is given first
 
 
 class Mark(Record, frozen=True, tag=False):
@@ -53,6 +54,10 @@ class Extension(Record, frozen=True):
     """The extension module that this file defines. The name may lack its package, or be empty if the build gives it."""
 
     name: str
+
+
+class Host(Record, frozen=True):
+    """The extension module that this file is part of, where no handle says which: the one that is defined nearest."""
 
 
 class Made(Record, frozen=True):
@@ -106,7 +111,7 @@ class Title(Record, frozen=True):
     mark: Mark
 
 
-Term = Text | Named | Registry | Extension | Made | Global | Handed | Handover | Member | Joined | Title
+Term = Text | Named | Registry | Extension | Host | Made | Global | Handed | Handover | Member | Joined | Title
 
 _BUILD_MACRO = pattern(r"[A-Z]{2,}+ (?: _ [A-Z]{2,}+ )++")  # KILN_MODULE_NAME
 
@@ -125,7 +130,8 @@ Role = Literal["body", "meta", "decomposition", "derivative"]
 class Body(Record, frozen=True):
     """An implementation of a binding: the place of inline code, or else a symbol that some file defines.
 
-    `parameters` picks among overloads of the symbol. The calls of a `kernel` lead on to further implementations.
+    `parameters` picks among overloads of the symbol. The calls of a `kernel` lead on to further implementations. If it
+    `is_reference`, the mark is at a name in Python that stands for the function, which may be in another file.
     """
 
     symbol: str
@@ -134,6 +140,34 @@ class Body(Record, frozen=True):
     backend: str = ""
     role: Role = "body"
     kernel: bool = False
+    is_reference: bool = False
+
+
+Passing = Literal["position", "either", "keyword", "rest", "rest of keywords"]
+
+
+class Parameter(Record, frozen=True, tag=False):
+    """Its type is an `annotation` as Python would write it, or a native `type`. `mark` is where its keyword stands."""
+
+    name: str
+    passing: Passing = "either"
+    annotation: str = ""
+    type: str = ""
+    default: str = ""
+    mark: Mark | None = None
+
+
+class Signature(Record, frozen=True, tag=False):
+    """What a function takes, and the annotation of its `result` if the convention states one.
+
+    If it `may_take_self` and proves to be a method, the first parameter is the object. One that `lacks_types` has at
+    most the names of the last parameters; the function that implements it has the rest.
+    """
+
+    parameters: tuple[Parameter, ...]
+    result: str = ""
+    may_take_self: bool = False
+    lacks_types: bool = False
 
 
 class Binding(Record, frozen=True, cache_hash=True):
@@ -142,7 +176,8 @@ class Binding(Record, frozen=True, cache_hash=True):
     `value` is the module or class that the name stands for. Of the bindings of one name in one owner, only those of
     the lowest `rank` count. `delegate` is the `name.overload` of another binding whose bodies serve this one. One
     that `needs_owner` is an assignment that binds nothing unless its target proves to be a module or a class. One
-    that `awaits_kernel` is a bare schema.
+    that `awaits_kernel` is a bare schema. `spelling` is what the source gives after the name: the parameters or the
+    schema, a class's type, or an enumerator's value.
     """
 
     name: Term
@@ -153,7 +188,8 @@ class Binding(Record, frozen=True, cache_hash=True):
     value: Term | None = None
     bodies: tuple[Body, ...] = ()
     returns: Derivation | None = None
-    signature: str = ""
+    signature: Signature | None = None
+    spelling: str = ""
     doc: str = ""
     overload: str = ""
     rank: int = 0
@@ -185,6 +221,7 @@ class NativeClass(Record, frozen=True):
     bases: tuple[Term | str, ...] = ()
     title: Text | None = None
     convention: str = ""
+    doc: str = ""
 
 
 class Ownership(Record, frozen=True):
@@ -250,4 +287,24 @@ class Target(Record, frozen=True):
     sources: tuple[str, ...]
 
 
-Fact = Binding | Implementation | NativeClass | Ownership | GlobalValue | Routine | Handover | Export | Lookup | Target
+class Fetch(Record, frozen=True):
+    """Native code takes the attribute `name` of `holder`, which as a rule is a Python module that it has imported."""
+
+    holder: Term
+    name: Text
+    function: int = FILE_SCOPE
+
+
+Fact = (
+    Binding
+    | Implementation
+    | NativeClass
+    | Ownership
+    | GlobalValue
+    | Routine
+    | Handover
+    | Export
+    | Lookup
+    | Fetch
+    | Target
+)

@@ -8,14 +8,31 @@ from ..patterns.cpp.callables import Callee, callee
 from ..patterns.cpp.deduction import derivation
 from ..patterns.cpp.source import NativeSource
 from ..patterns.expression import occurrences
-from ..patterns.python.nodes import Call, Defined, Entered, Expression, Lambda, Name, String, Typed, dotted, last_name
+from ..patterns.python.nodes import (
+    Attribute,
+    Call,
+    Defined,
+    Entered,
+    Expression,
+    Formatted,
+    Lambda,
+    Name,
+    Operation,
+    String,
+    Typed,
+    dotted,
+    last_name,
+)
 from ..patterns.python.scopes import Scope
 from ..patterns.python.summary import Summary
 from ..patterns.text import Span
 from ..patterns.types import Derivation
 from .facts import Body, Text
 from .handles import Handles
+from .helpers import Helper
 from .marks import Marks
+
+_MOST_JOINS = 4  # of strings inside one another; `name = prefix + name` would have no end
 
 
 class TextFile(NamedTuple):
@@ -66,6 +83,7 @@ class FoundCall(NamedTuple):
 class PythonFile(NamedTuple):
     summary: Summary
     marks: Marks
+    helpers: tuple[Helper, ...] = ()  # those of the workspace whose names the file holds
 
     @property
     def text(self) -> str:
@@ -88,20 +106,38 @@ class PythonFile(NamedTuple):
         assigned += [(dotted(store.target), store.value) for store in body.stores]
         return [name for name, value in assigned if _unwrapped(value) == found.call]
 
+    def value(self, node: Expression | None) -> Expression | None:
+        """The expression itself, or what it was assigned if it is a name."""
+        return self._value(node) if isinstance(node, Name) else node
+
     def string(self, node: Expression | None) -> str:
         """The text of a string, or of a constant that holds one."""
-        if isinstance(node, Name):
-            node = self._value(node)
-        return node.value if isinstance(node, String) else ""
+        value = self.value(node)
+        return value.value if isinstance(value, String) else ""
 
-    def body(self, node: Expression | None) -> Body | None:
-        """The function of this file that `node` is."""
-        if isinstance(node, Lambda):
-            return self._body("lambda", node.at)
-        if not isinstance(node, Name):
-            return None
-        value = self._value(node)
-        return self._body(node.name, value.at) if isinstance(value, Defined) else None
+    def pieces(self, node: Expression, depth: int = 0) -> list[Expression]:
+        """What a string is joined from: strings as far as the file tells, and otherwise the expressions."""
+        match self.value(node):
+            case Formatted(parts) | Operation("+", parts) if depth < _MOST_JOINS:
+                return [piece for part in parts for piece in self.pieces(part, depth + 1)]
+            case String() | Call() | Attribute(Name(), "__name__") as value:
+                return [value]
+            case _:
+                return [node]
+
+    def body(self, node: Expression | Scope | None) -> Body | None:
+        """The function that `node` is. One from another file is given by the name that stands for it here."""
+        match node, None if isinstance(node, Scope) else self.value(node):
+            case Scope() as function, _:
+                return self.body_of(function)
+            case Lambda(at), _:
+                return self._body("lambda", at)
+            case Name(name), Defined(at):
+                return self._body(name, at)
+            case Name(name, at) | Attribute(_, name, at), Attribute():
+                return Body(name, self.marks.word(name, at).mark, is_reference=True)
+            case _:
+                return None
 
     def body_of(self, function: Scope) -> Body:
         return self._body(function.name, function.at)

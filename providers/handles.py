@@ -9,6 +9,7 @@ pybind11, `m` here is the submodule `clay` of the module `kiln`:
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 
 from ..patterns.cpp.names import Name
 from ..patterns.cpp.source import NativeSource
@@ -39,6 +40,7 @@ _PASTED_PART = pattern(r"\b \w++ (?! \s*+ \( )")  # `a` and `b` in `CONCAT(a, b)
 # Variables, calls and links of a chain that lead to one another. It keeps within Python's own limit on recursion.
 # In the corpora, 999 expressions in 1,000 need 22 or fewer.
 _MOST_STEPS = 40
+_MOST_IN_PACK = 3  # an owner, a name and a base; what follows those binds nothing
 _LONGEST_SUM = 200  # characters, as in `prefix + "Shelf"`; the corpora reach 164
 
 
@@ -88,6 +90,14 @@ class Handles:
         part = self.source.argument(opening, index)
         return part and self.value(part)
 
+    def arguments(self, opening: int) -> list[Term | None]:
+        """A pack that is forwarded last counts as the first few of the arguments that it holds."""
+        parts = self.source.arguments(opening)
+        values = list(map(self.value, parts))
+        if parts and self.source[parts[-1]].endswith("...") and isinstance(pack := values[-1], Handed):
+            values += (Handed(pack.function, pack.index + number) for number in range(1, _MOST_IN_PACK))
+        return values
+
     def assigned(self, name: str, assignment: Assignment, use: int | None = None) -> Term | None:
         """The value that `name` gets there. In `x = f(x)`, a `use` of the second `x` does not see it yet."""
         source, brackets = self.source, self.source.brackets
@@ -113,7 +123,7 @@ class Handles:
 
     def handover(self, callee: Name, opening: int) -> Handover:
         if opening not in self.handovers:
-            arguments = tuple(map(self.value, self.source.arguments(opening)))
+            arguments = tuple(self.arguments(opening))
             types = self.template_arguments(callee, opening)
             self.handovers[opening] = Handover(
                 callee.text, self.place(opening), self.function_at(opening), arguments, types
@@ -145,14 +155,26 @@ class Handles:
         namespace, qualified, _ = callee.text.partition("::")
         is_library_call = (
             callee.last in words.library_calls
-            or callee.last in words.pass_on
+            or self._passes_on(callee)
             or (qualified and namespace in words.library_namespaces)
         )
+        is_library_call = is_library_call and callee.text not in self._defined_here
         return not (is_library_call or self.variables.type_end_before(callee.start) == ">" or self.makes_class(callee))
 
     def is_block(self, function: Function) -> bool:
         """Whether this is a macro that opens a module or a registry, which the outline takes for a function."""
         return last_part(function.name) in self.vocabulary.module_blocks or self._registry_of(function) is not None
+
+    def _passes_on(self, callee: Name) -> bool:
+        words = self.vocabulary
+        return callee.last in words.pass_on or (
+            callee.template is not None and callee.last in words.pass_on_if_template
+        )
+
+    @cached_property
+    def _defined_here(self) -> set[str]:
+        """The functions of this file are the project's, whatever they are called. A block is none."""
+        return {function.name for function in self.source.outline.functions if function.returns}
 
     def _operands_of_sum(self, part: Span) -> list[Span]:
         """`a` and `f(b + c)` for `a + f(b + c)`. An expression that is no sum has none."""
@@ -187,7 +209,7 @@ class Handles:
             return self.made(opening)
         if (receiver_end := self.source.receiver_end(name.start)) is not None:
             return self._method_call(name.last, receiver_end, opening)
-        if name.text == "return" or name.last in words.pass_on:
+        if name.text == "return" or self._passes_on(name):
             return self.argument(opening, 0)
         if name.last in words.pass_on_argument:
             return self.argument(opening, words.pass_on_argument[name.last])

@@ -22,6 +22,8 @@ def leads_to_binding(macro: Macro) -> bool | None:
         return None
     if macro.parameters is None and macro.body.startswith("("):  # a value, such as a type behind a cast
         return False
+    if any(macro.gives_parameter_to(provider.naming_calls) for provider in NATIVE):
+        return True
     return macro.writes_row or bool(_markers().found_in("." + macro.body.replace("( ", "(")))
 
 

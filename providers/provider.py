@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
+from ..patterns.cpp.words import Words
 from ..patterns.expression import Pattern
 from .facts import Fact
+from .helpers import Helper
 from .traits import Traits
 from .vocabulary import Vocabulary
 
@@ -26,6 +28,12 @@ class Provider(NamedTuple, Generic[File]):
     scan: Callable[[File], Iterable[Fact | Problem]]
     # The macros that are never expanded, because `scan` reads them as they stand.
     reserved: Pattern | None = None
+    # A macro that gives a parameter to one of these calls first is expanded too: `#define DEF(name, f) m.def(name, f)`
+    naming_calls: Words = Words()
+    # The providers that are not run on a file in which this one finds anything, since they would misread it.
+    replaces: tuple[str, ...] = ()
+    # The functions of a Python file that register something for their callers. `scan` is then given those of all files.
+    helpers: Callable[[File], Iterable[Helper]] | None = None
     # The names of the files that a text provider reads.
     names: tuple[str, ...] = ()
     traits: Traits = Traits()

@@ -12,10 +12,11 @@ from ..patterns.needles import Needles
 from ..patterns.outline import Outline
 from ..patterns.python.summary import Summary
 from ..patterns.text import Span
-from . import NATIVE, PYTHON, TEXT, VOCABULARY, UserPattern, handovers
+from . import NATIVE, PYTHON, TEXT, VOCABULARY, UserPattern, fetches, handovers
 from .facts import Fact
 from .files import NativeFile, PythonFile, TextFile
 from .handles import Handles
+from .helpers import Helper
 from .macros import MacroTable, leads_to_binding
 from .marks import Marks
 from .provider import File, Problem, Provider
@@ -38,11 +39,17 @@ def scan_text(name: str, text: str) -> Scanned:
     return Scanned(facts, file.marks.spans, problem)
 
 
-def scan_python(summary: Summary, patterns: tuple[UserPattern, ...]) -> Scanned:
-    file = PythonFile(summary, Marks())
-    facts, problem = _run(_marked(PYTHON, summary.text), file)
+def scan_python(summary: Summary, patterns: tuple[UserPattern, ...], helpers: tuple[Helper, ...] = ()) -> Scanned:
+    """`helpers` are those whose names the file holds."""
+    file, marked = PythonFile(summary, Marks(), helpers), _marked(PYTHON, summary.text)
+    facts, problem = _run([each for each in PYTHON if each in marked or (helpers and each.helpers)], file)
     facts += (lookup for pattern in patterns for lookup in pattern.lookups(file))
     return Scanned(facts, file.marks.spans, problem or summary.problem)
+
+
+def helpers_in(summary: Summary) -> list[Helper]:
+    file = PythonFile(summary, Marks())
+    return [helper for each in _marked(PYTHON, summary.text) if each.helpers for helper in each.helpers(file)]
 
 
 class NativeText:
@@ -66,6 +73,7 @@ class NativeText:
         file = NativeFile(self._source, Handles(self._source, VOCABULARY, Marks()))
         facts, problem = _run(_marked(NATIVE, self._source.text), file)
         facts += (binding for pattern in self._patterns for binding in pattern.bindings(file))
+        facts += fetches.scan(file.handles)
         facts += handovers.scan(file.handles)
         return Scanned(facts, file.marks.spans, problem)
 
@@ -85,9 +93,13 @@ def _run(providers: Iterable[Provider[File]], file: File) -> tuple[list[Fact], s
     """A provider that fails costs only its own facts."""
     facts: list[Fact] = []
     problem = ""
+    replaced: set[str] = set()
     for provider in providers:
+        if provider.name in replaced:
+            continue
         try:
             found = list(provider.scan(file))
+            replaced.update(provider.replaces if found else ())
         except (UnusableFile, MemoryError, ImportError):  # no fault of this provider
             raise
         except Exception as error:

@@ -34,8 +34,8 @@ class Traits(NamedTuple):
     namespaces: tuple[tuple[str, Registry], ...] = ()
     # Which of those a name such as `kiln::fire` is looked up in, when the user types one.
     qualified_names_in: tuple[str, ...] = ()
-    # Finds the names of native functions that give back the very thing that they are given first.
-    return_first_argument: tuple[Pattern, ...] = ()
+    # The registries that stand for many modules at once, each loaded at run time and built from its own sources.
+    of_loaded_modules: tuple[Registry, ...] = ()
     types: tuple[TypeNames, ...] = ()
     # In the order in which their kernels are shown. The first is that of a kernel which names none.
     backends: tuple[Backend, ...] = ()

@@ -27,9 +27,11 @@ class Vocabulary(WordLists, frozen=True):
     make_class: Words = Words()  # make(module, "Shelf")
     make_class_if_template: Words = Words()  # make<Shelf>(…), for words too loose to trust without the `<…>`
     pass_on: Words = Words()  # wrap(handle) is that handle
+    pass_on_if_template: Words = Words()  # wrap<T>(handle), for words too loose to trust without the `<…>`
     pass_on_argument: dict[str, int] = field(default_factory=dict[str, int])  # the same, by the argument's index
     import_module: Words = Words()  # load("kiln")
     take_member: Words = Words()  # get(owner, "name")
+    call_member: Words = Words()  # call(owner, "name", …)
     library_calls: Words = Words()  # other calls that lead into no function of the project
     library_namespaces: Words = Words()  # the same, for every call in one of these
 
@@ -63,7 +65,8 @@ class Vocabulary(WordLists, frozen=True):
 
 
 PLAIN_CPP = Vocabulary(
-    pass_on=Words(r"\w*cast", "move", "forward", "ref", "string", r"\w*Ptr"),
+    pass_on=Words("cast", "move", "forward", "ref", "string", r"\w*Ptr"),
+    pass_on_if_template=Words(r"\w+_cast"),
     library_calls=Words("if", "while", "for", "switch", "return", "sizeof", "new", r"[A-Z\d_]+"),  # and macros
     library_namespaces=Words("std"),
     handle_types=Words("module", r"^auto\b"),

@@ -1,5 +1,6 @@
 """The store with all that is worked out from it, as a feature sees it for the length of one question."""
 
+import os
 from typing import NamedTuple
 
 from ..patterns.text import Span
@@ -7,8 +8,10 @@ from .guess.guesser import Guesser
 from .linker.bodies import Bodies
 from .linker.linker import Linker
 from .linker.links import Link
+from .resolver import sites
 from .resolver.modules import Modules
 from .resolver.resolver import Resolver
+from .resolver.values import PythonFunction
 from .store.store import Store
 from .store.tracking import Source
 from .uses.stored import StoredUses
@@ -28,6 +31,11 @@ class Project:
         self._link()
         self.uses = StoredUses(self.resolver)
 
+    @property
+    def anchor(self) -> str:
+        """A name that stands in no Python file is imported as by a script at the top of the project."""
+        return os.path.join(self.store.listing.main_root, "__main__.py")
+
     def refresh(self) -> None:
         """Call this between questions. Most edits leave everything in place, and only outdate some of its memory."""
         tracker = self.store.tracker
@@ -45,4 +53,9 @@ class Project:
         self.linker = Linker(self.store)
         self.resolver = Resolver(self.linker, self.modules, Guesser(self.linker))
         self.symbols = self.resolver.symbols
-        self.bodies = Bodies(self.linker, self.symbols)
+        self.bodies = Bodies(self.linker, self.symbols, self._functions_at)
+
+    def _functions_at(self, path: str, span: Span) -> list[tuple[str, Span]]:
+        values = sites.values_at(self.resolver, path, span[0], self.sources.text(path)[slice(*span)])
+        functions = (value for value in values if isinstance(value, PythonFunction))
+        return [(each.path, (each.at, each.at + len(self.resolver.scope(each).name))) for each in functions]

@@ -74,7 +74,7 @@ class Sample:
 
 def all_references(project, subject):
     places, found = references.references(project, subject)
-    return places + [Place(path, (use.at, use.at + len(word))) for path, word, uses in found for use in uses]
+    return places + [Place(path, (use.at, use.at + use.length)) for path, _, uses in found for use in uses]
 
 
 class Navigation:

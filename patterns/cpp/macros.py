@@ -1,7 +1,7 @@
 """Reading `#define`s, and choosing the few that are worth expanding."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from ..expression import WORD, pattern
 from ..record import Record
@@ -10,6 +10,10 @@ from .mask import Directive
 # What follows `#define`: `JOIN(a, b) a##b`, or `PREFIX "kiln."`
 _DEFINITION = pattern(r"\s*+ (?P<name> \w++ ) (?: \( (?P<parameters> [^()]*+ ) \) )? (?P<body> .* )")
 _CALLED = pattern(r"\b (\w++) \s*+ \(")  # X(
+# .def(name,   .attr("Cone" #number) =
+_METHOD_CALL = pattern(r"""
+    \. \s*+ (\w++) \s*+ \( \s*+ (?: "[^"]*+" \s*+ )? \#? (\w++) \s*+ (?: "[^"]*+" \s*+ )? (?: , | \) \s*+ =(?!=) )
+""")
 _ROW = pattern(r"\{ \s*+ (?: \( [\w\s*]++ \) \s*+ )? \#")  # {#name, …   {(char*)#name, …
 _WORDS_AND_STRINGS = pattern(r"""[\w\s\#,()"./:]*+""")  # JOIN(a##b, "kiln."), with no operator or statement
 # void name##_kernel(int n) {
@@ -37,6 +41,11 @@ class Macro(Record, frozen=True):
         # The plain searches spare most macros the expression.
         likely = {name for name in self.parameters or () if f"{name}(" in self.body or f"{name} (" in self.body}
         return bool(likely) and not likely.isdisjoint(_CALLED.findall(self.body))
+
+    def gives_parameter_to(self, methods: Container[str]) -> bool:
+        """As the name of something: `#define DEF(name, f) m.def(name, f)`"""
+        calls = _METHOD_CALL.findall(self.body) if self.parameters and "." in self.body else []
+        return any(method in methods and first in (self.parameters or ()) for method, first in calls)
 
     @property
     def writes_row(self) -> bool:

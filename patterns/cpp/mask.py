@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..expression import pattern
-from ..text import without_conflict_marks
+from ..text import Span, without_conflict_marks
 
 _AS_QUOTES = bytes.maketrans(b"'/", b'""')
 _COMMENT = pattern(r"""
@@ -20,6 +20,7 @@ _LEXEMES = {"/": _COMMENT, '"': _STRING, "'": _CHARACTER}
 # `#define FIRE 1`, with the lines that a backslash joins to it.
 _DIRECTIVE = pattern(r"\# [ \t]*+ (?P<name> \w*+ ) (?P<rest> (?: [^\n\\]++ | \\[ \t]*+\n | \\ )*+ )")
 _LAST_DEFINE = pattern(r"(?r) \b define \b")
+_BLANKED_STRING = pattern(r'"[ ]*+"')
 _BRACKET = pattern(r"[(){}]")
 _CONSTANT_CONDITIONS = {"0": False, "(0)": False, "false": False, "1": True, "(1)": True, "true": True}
 
@@ -97,6 +98,10 @@ def definitions(text: str) -> list[Directive]:
     is_cut_in_comment = blank_line >= 0 and not masked.code.endswith("\n")
     directives = mask(text).directives if is_cut_in_comment else masked.directives
     return [directive for directive in directives if directive.name == "define"]
+
+
+def strings(text: str) -> list[Span]:
+    return [(found.start() + 1, found.end() - 1) for found in _BLANKED_STRING.finditer(mask(text).code)]
 
 
 def blank_string(string: str) -> str:

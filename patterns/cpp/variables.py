@@ -11,7 +11,8 @@ _AFTER_VARIABLE = pattern(r"\s*+ (?: \[ [^\[\]]*+ \] \s*+ )? (?P<sign> =(?!=) | 
 # Backwards from `pots`: the `Pot` of `Pot* const pots`, or the `>` of `vector<Pot>& pots`.
 _END_OF_TYPE = pattern(r"(?r) (?P<end> \w++ | (?<!-)> ) [\s&*]*+ (?: const \s++ )?")
 _NOT_A_TYPE = frozenset(("return", "else", "case", "new", "delete", "throw", "goto", "do"))
-_PARAMETER_NAME = pattern(r"(?r) (?P<name> \w++ ) \s*+ (?: = [^=]*+ )?")  # backwards: the `heat` of `int heat = 900`
+# Backwards: the `heat` of `int heat = 900`, and of `int (heat)`, as a macro may write it.
+_PARAMETER_NAME = pattern(r"(?r) (?: (?P<name> \w++ ) | \( \s*+ (?P<name> \w++ ) \s*+ \) ) \s*+ (?: = [^=]*+ )?")
 _END_OF_STATEMENT = pattern(r"(?r) [;{}]")
 _FARTHEST_TYPE = 200  # characters before a variable; a line or two, as a comment may stand between them
 # Characters. A chain of calls is one statement of any length, and each link would otherwise reread it all.
@@ -79,7 +80,7 @@ class Variables:
     def parameters(self, function: Function) -> list[DeclaredParameter]:
         if function.opening not in self._parameters:
             listed = self._source.arguments(function.opening)
-            self._parameters[function.opening] = [_parameter(self._source[part]) for part in listed]
+            self._parameters[function.opening] = [declared_parameter(self._source[part]) for part in listed]
         return self._parameters[function.opening]
 
     def statement_start(self, at: int) -> int:
@@ -88,6 +89,6 @@ class Variables:
         return found.end() if found else farthest
 
 
-def _parameter(text: str) -> DeclaredParameter:
+def declared_parameter(text: str) -> DeclaredParameter:
     found = _PARAMETER_NAME.match(text)
     return DeclaredParameter(found["name"] if found else "", text)

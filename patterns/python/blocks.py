@@ -34,11 +34,15 @@ _NEXT_DEFINITION = pattern(rf"(?: \s++ | {_COMMENT} )*+ (?: def [ ] | class [ ] 
 
 
 class Block(NamedTuple):
-    """A function whose `def` stands at `at`. Its body runs from just after the colon to its last character."""
+    """A function whose `def` stands at `at`. Its body runs from just after the colon to its last character.
+
+    One whose header `is_broken`, as while it is being typed, begins at the end of that line.
+    """
 
     at: int
     start: int
     end: int
+    is_broken: bool = False
 
 
 def blocks(text: str) -> list[Block]:
@@ -47,8 +51,10 @@ def blocks(text: str) -> list[Block]:
     at = 0
     while keyword := _DEF.search(text, at):
         at = keyword.end()
-        if header := _HEADER.match(text, at):
-            block = Block(keyword.start(), header.end(), _body_end(text, header.end(), keyword["indent"]))
+        header = _HEADER.match(text, at)
+        start = header.end() if header else text.find("\n", at)
+        if start >= 0:
+            block = Block(keyword.start(), start, _body_end(text, start, keyword["indent"]), header is None)
             if _stands_alone(text, block):
                 found.append(block)
                 at = block.end

@@ -8,7 +8,6 @@ from tree_sitter import Node
 
 from ..expression import pattern
 from ..limits import PYTHON_DEPTH
-from ..text import Span
 from .nodes import (
     UNKNOWN,
     Attribute,
@@ -19,15 +18,18 @@ from .nodes import (
     Either,
     Element,
     Expression,
+    Formatted,
     Lambda,
     Name,
     Operation,
+    Sign,
     String,
     Subscript,
     Typed,
     dotted,
 )
 from .scopes import Definition, Store, Suite
+from .specials import Keyword
 
 _CONSTANTS = {
     kind: Constant(type_)
@@ -56,6 +58,14 @@ class ExpressionReader:
 
     def source(self, node: Node) -> str:
         return self.text[node.start_byte : node.end_byte]
+
+    def sign(self, node: Node) -> Sign:
+        return Sign(self.source(node), node.start_byte)
+
+    def note_keyword(self, statement: Node, word: str, value: Expression) -> None:
+        """`statement` begins with the word, or with `async` and the word."""
+        at = self.text.find(word, statement.start_byte)
+        self.body.keywords.append(Keyword(word if at == statement.start_byte else f"async {word}", at, value))
 
     def read(self, node: Node | None) -> Expression:
         if node is None:
@@ -186,18 +196,23 @@ class ExpressionReader:
             return _TEXT
         start, end = children[0].end_byte, children[-1].start_byte
         prefix = self.text[node.start_byte : start].lower()
-        if "f" in prefix or "t" in prefix:
-            interpolations = [child for child in children if child.type == "interpolation"]
-            for interpolation in interpolations:
-                self.keep(self.read(interpolation.child_by_field_name("expression")))
-            if interpolations:
-                return _TEXT
+        if any(child.type == "interpolation" for child in children):
+            return Formatted(tuple(map(self._part_of_string, children[1:-1])))
         if "b" in prefix:
             return Constant("bytes")
         return String(self.text[start:end], start) if end - start < _LONGEST_STRING else _TEXT
 
+    def _part_of_string(self, node: Node) -> Expression:
+        if node.type == "interpolation":
+            return self.read(node.child_by_field_name("expression"))
+        return String(self.source(node)[:_LONGEST_STRING], node.start_byte)
+
     def _strings(self, node: Node) -> Expression:
         pieces = self.all(node.named_children)
+        if any(isinstance(piece, Formatted) for piece in pieces):
+            return Formatted(
+                tuple(part for each in pieces for part in (each.parts if isinstance(each, Formatted) else [each]))
+            )
         strings = [piece for piece in pieces if isinstance(piece, String)]
         return String("".join(s.value for s in strings), strings[0].at) if 0 < len(strings) == len(pieces) else _TEXT
 
@@ -217,12 +232,12 @@ class ExpressionReader:
         kind, end = node.type, node.end_byte
         operator = self.source(sign) if (sign := node.child_by_field_name("operator")) else "|"
         operands: list[Node] = []
-        signs: list[Span] = []
+        signs: list[Sign] = []
         while node.type == kind and len(children := node.named_children) > 1:
             if sign := node.child_by_field_name("operator"):
                 if kind == "boolean_operator" and self.source(sign) != operator:
                     break
-                signs.append(sign.byte_range)
+                signs.append(self.sign(sign))
             operands.append(children[-1])
             node = children[0]
         operands = [node, *reversed(operands)]
@@ -236,7 +251,7 @@ class ExpressionReader:
         operand = self.read(node.child_by_field_name("argument"))
         if isinstance(operand, Constant):
             return Constant(operand.type, self.source(node)[:_LONGEST_NUMBER])
-        return Operation("-", (operand,), ((node.start_byte, node.start_byte + 1),))
+        return Operation("-", (operand,), (Sign(self.text[node.start_byte], node.start_byte),))
 
     def _comparison(self, node: Node) -> Expression:
         """Every ordering and equality is named `==`, and `not in` is named `in`."""
@@ -244,7 +259,7 @@ class ExpressionReader:
         if not signs or signs[0].type.startswith("is"):
             return self._spill(node, _CONSTANTS["true"])
         operator = "in" if signs[0].type.endswith("in") else "=="
-        return Operation(operator, self.all(node.named_children), tuple(sign.byte_range for sign in signs))
+        return Operation(operator, self.all(node.named_children), tuple(map(self.sign, signs)))
 
     def _conditional(self, node: Node) -> Expression:
         children = [child for child in node.named_children if child.type != "comment"]
@@ -282,6 +297,7 @@ class ExpressionReader:
             target = clause.child_by_field_name("left") if clause.type == "for_in_clause" else None
             if target:
                 value = Element(self.read(clause.child_by_field_name("right")))
+                self.note_keyword(clause, "for", value.value)
                 self.assign(target, value, item.start_byte, item.end_byte)
                 self.assign(target, value, clause.end_byte, node.end_byte)
             elif clause.type == "if_clause":

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..record import Record
-from ..text import Span
 
 
 class Name(Record, frozen=True, tag=0):
@@ -73,12 +72,19 @@ class Either(Record, frozen=True, tag=8):
     options: tuple["Expression", ...]
 
 
+class Sign(Record, frozen=True, tag=False):
+    """An operator as it is written, at the offset `at`."""
+
+    text: str
+    at: int
+
+
 class Operation(Record, frozen=True, tag=9):
-    """A chain such as `a + b - c` is one operation, named by its last operator. `signs` has each operator's span."""
+    """A chain such as `a + b - c` is one operation, named by its last operator. `signs` has each of them."""
 
     operator: str
     operands: tuple["Expression", ...]
-    signs: tuple[Span, ...] = ()
+    signs: tuple[Sign, ...] = ()
 
 
 class Lambda(Record, frozen=True, tag=10):
@@ -131,6 +137,12 @@ class Unknown(Record, frozen=True, tag=17):
     pass
 
 
+class Formatted(Record, frozen=True, tag=18):
+    """An f-string: its texts, as strings that are no sites, and the values between them."""
+
+    parts: tuple["Expression", ...]
+
+
 Expression = (
     Name
     | Attribute
@@ -150,6 +162,7 @@ Expression = (
     | Element
     | Entered
     | Unknown
+    | Formatted
 )
 
 UNKNOWN = Unknown()
@@ -162,6 +175,7 @@ _PARTS: dict[type, Callable[[Any], tuple[Expression, ...]]] = {
     Collection: lambda node: node.items,
     Either: lambda node: node.options,
     Operation: lambda node: node.operands,
+    Formatted: lambda node: tuple([part for part in node.parts if type(part) is not String]),
     Dictionary: lambda node: node.keys + node.values,
     Typed: lambda node: (node.annotation, node.value) if node.value else (node.annotation,),
     Import: lambda node: () if isinstance(node.package, int) else (node.package,),

@@ -10,7 +10,22 @@ from msgspec import Struct
 
 from ..record import Record
 from ..text import Span
-from .nodes import Attribute, Call, Either, Expression, Import, Name, String, Typed, dotted, last_name, walk
+from .nodes import (
+    Attribute,
+    Call,
+    Collection,
+    Either,
+    Expression,
+    Import,
+    Name,
+    String,
+    Subscript,
+    Typed,
+    dotted,
+    last_name,
+    walk,
+)
+from .specials import Keyword, Special, specials
 
 Site = Name | Attribute | Import | String
 _SITES = (Name, Attribute, String, Import)
@@ -60,9 +75,10 @@ class Suite(Struct, array_like=True, dict=True):
     yields: list[Expression] = []
     children: list["Scope"] = []
     guarded: list[Span] = []
+    keywords: list[Keyword] = []
 
     @cached_property
-    def _nodes(self) -> list[Expression]:
+    def nodes(self) -> list[Expression]:
         roots = [*self.expressions, *self.returns, *self.yields]
         roots += (definition.value for history in self.definitions.values() for definition in history)
         roots += (part for store in self.stores for part in (store.target, store.value))
@@ -72,13 +88,39 @@ class Suite(Struct, array_like=True, dict=True):
     @cached_property
     def sites(self) -> dict[int, Site]:
         """Every name and string, by its offset."""
-        return {node.at: node for node in self._nodes if isinstance(node, _SITES)}
+        return {node.at: node for node in self.nodes if isinstance(node, _SITES)}
 
     @cached_property
     def calls(self) -> dict[int, Call]:
         """The calls of names and attributes, by the offset of that name."""
-        calls = (node for node in self._nodes if type(node) is Call)
+        calls = (node for node in self.nodes if type(node) is Call)
         return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
+
+    @cached_property
+    def specials(self) -> list[Special]:
+        return sorted(
+            dict.fromkeys(specials(self.nodes, self.keywords, (store.target for store in self.stores))), key=_AT
+        )
+
+    @cached_property
+    def by_keyword(self) -> dict[int, Call]:
+        """The calls, by the offset of each of their keywords."""
+        return {at: node for node in self.nodes if type(node) is Call for at in node.keywords_at}
+
+    @cached_property
+    def keyed(self) -> dict[int, Expression]:
+        """`library` for the string in `library["fire"]` and in `prototype(("fire", library))`, by its offset."""
+        found: dict[int, Expression] = {}
+        for node in self.nodes:
+            if type(node) is Subscript and type(node.index) is String:
+                found[node.index.at] = node.value
+            elif type(node) is Call:
+                match node.arguments:
+                    case (Collection("tuple", (String(_, at), library)),):
+                        found[at] = library
+                    case _:
+                        pass
+        return found
 
     @cached_property
     def defined_at(self) -> dict[int, Definition]:

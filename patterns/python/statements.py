@@ -14,10 +14,12 @@ from .nodes import (
     Argument,
     Attribute,
     Call,
+    Collection,
     Defined,
     Element,
     Entered,
     Expression,
+    Formatted,
     Import,
     Name,
     Operation,
@@ -66,9 +68,17 @@ class StatementReader(ExpressionReader):
         for node in statements:
             if reader := self._STATEMENTS.get(node.type):
                 reader(self, node)
+                if node.has_error and node.type.endswith(("_statement", "_definition")):
+                    self._half_typed(node)
             else:
                 self._expression(self.read(node), node)
         self.ascend()
+
+    def _half_typed(self, statement: Node) -> None:
+        """After a bracket that is still open, the parser leaves the rest beside the statement's own parts."""
+        for part in statement.named_children:
+            if part.type == "ERROR" and statement.type != "expression_statement":
+                self.keep(self.read(part))
 
     def _expression(self, value: Expression, node: Node) -> None:
         self.keep(value)
@@ -90,6 +100,11 @@ class StatementReader(ExpressionReader):
         yield
         self.block_end, self.other_arms_end = outer
 
+    def _bare_string(self, node: Node) -> None:
+        """A doc string is no site."""
+        if isinstance(value := self.read(node), Formatted):
+            self.keep(value)
+
     def _assignment(self, node: Node) -> None:
         targets, right = [node.named_children[0]], node.child_by_field_name("right")
         while right and right.type == "assignment":
@@ -106,7 +121,7 @@ class StatementReader(ExpressionReader):
         if isinstance(left, Name) and left.name == "__all__":
             self.define(left.name, Operation("+", (left, right)), left.at, node.end_byte)
         else:
-            signs = tuple(sign.byte_range for sign in node.children_by_field_name("operator"))
+            signs = tuple(map(self.sign, node.children_by_field_name("operator")))
             self.keep(Operation("+=", (left, right), signs))
 
     def _type_alias(self, node: Node) -> None:
@@ -180,6 +195,7 @@ class StatementReader(ExpressionReader):
     def _for(self, node: Node) -> None:
         target, iterable, block = (node.child_by_field_name(field) for field in ("left", "right", "body"))
         value = self.read(iterable)
+        self.note_keyword(node, "for", value)
         with self._arm(block or node):
             if target and iterable:
                 self.assign(target, Element(value), iterable.end_byte)
@@ -211,17 +227,25 @@ class StatementReader(ExpressionReader):
             if clause.type == "with_clause":
                 self._guard(clause, node)
                 for item in clause.named_children:
-                    self._aliased(item.child_by_field_name("value"), Entered)
+                    self.note_keyword(node, "with", self._aliased(item.child_by_field_name("value"), Entered))
         self.statements(node.child_by_field_name("body"))
 
-    def _aliased(self, node: Node | None, gives: Callable[[Expression], Expression]) -> None:
-        """`value as target`"""
+    def _aliased(self, node: Node | None, gives: Callable[[Expression], Expression]) -> Expression:
+        """`value as target`. Returns the value."""
         if node and node.type == "parenthesized_expression" and node.named_children:
             node = node.named_children[0]
         if node and node.type == "as_pattern":
-            self.assign(node.named_children[-1], gives(self.read(node.named_children[0])), node.end_byte)
+            value = self.read(node.named_children[0])
+            self.assign(node.named_children[-1], gives(value), node.end_byte)
         else:
-            self.keep(self.read(node))
+            self.keep(value := self.read(node))
+        return value
+
+    def _delete(self, node: Node) -> None:
+        for value in self.all(node.named_children):
+            self.keep(value)
+            for target in value.items if isinstance(value, Collection) else (value,):
+                self.note_keyword(node, "del", target)
 
     def _match(self, node: Node) -> None:
         subject, block = self.read(node.child_by_field_name("subject")), node.child_by_field_name("body")
@@ -316,10 +340,11 @@ class StatementReader(ExpressionReader):
 
     _STATEMENTS: ClassVar[dict[str, Callable[["StatementReader", Node], object]]] = {
         "expression_statement": statements,
-        "string": ExpressionReader.read,
+        "string": _bare_string,
         "assignment": _assignment,
         "augmented_assignment": _augmented,
         "return_statement": lambda self, node: self.body.returns.extend(self.all(node.named_children)),
+        "delete_statement": _delete,
         "assert_statement": _assert,
         "import_statement": _import,
         "import_from_statement": _import_from,

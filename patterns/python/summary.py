@@ -118,6 +118,8 @@ class _Code:
         source = bytearray(self._bytes(0, len(self.text)))
         for block in blocks:
             source[block.end - 1] = ord("0")
+            if block.is_broken:
+                source[block.at : block.start] = _mended(bytes(source[block.at : block.start]))
         ranges = _ranges(source, [(max(start - 1, 0), end) for start, end in parts])
         root = Parser(_PYTHON, included_ranges=ranges).parse(bytes(source)).root_node
         reader = StatementReader(self.text, {block.end: block for block in blocks})
@@ -144,6 +146,12 @@ class _Code:
         return (code if code.isascii() else _NOT_ASCII.sub("_", code)).encode()
 
 
+def _mended(header: bytes) -> bytes:
+    """`def fire():` for `def fire(clay,`, and as long: the name is cut if there is no room."""
+    up_to_name = header.partition(b"(")[0].rstrip(b": ")[: len(header) - len(b"():")]
+    return (up_to_name + b"():").ljust(len(header))
+
+
 def _may_be_too_deep(code: str) -> bool:
     return len(code) > PYTHON_DEPTH and sum(map(code.count, _DEEPENING)) >= PYTHON_DEPTH // 2
 
@@ -159,9 +167,10 @@ def _ranges(source: bytearray, parts: list[Span]) -> list[Range]:
 
 def _statements(root: Node | None) -> list[Node]:
     """The statements of a body that was parsed alone. After a syntax error, some may stand beside the function."""
-    first, *rest = (root and root.named_children) or [None]
-    body = first.child_by_field_name("body") if first and first.type == "function_definition" else first
-    return [node for node in (body, *rest) if node]
+    nodes = root.named_children if root else []
+    if nodes and nodes[0].type == "function_definition":
+        return [node for node in nodes[0].named_children if node.type in ("block", "ERROR")] + nodes[1:]
+    return nodes
 
 
 def _assigned_by(method: Scope | None, field: str) -> Iterator[Expression]:

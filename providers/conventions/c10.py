@@ -23,7 +23,7 @@ from ..files import NativeFile
 from ..provider import Provider
 from ..traits import Traits, joined
 from ..vocabulary import ClassRegistry, Vocabulary
-from .op_schema import OP_TRAITS, OPS, Schema, ops_of, read_schema
+from .op_schema import OP_TRAITS, OPS, Schema, ops_of, read_schema, signature_of
 
 CONVENTION = "c10"
 _CLASSES = "torch.classes"
@@ -81,7 +81,7 @@ def _registered(file: NativeFile, call: _Registration, part: Span) -> Iterator[F
     schema, name = named
     registry = ops_of(schema.namespace) if schema.namespace else call.library
     if registry and not call.method.startswith("impl"):
-        yield from _definition(file, call, schema, name, registry)
+        yield from _definition(file, call, schema, name, registry, part)
     elif isinstance(registry, Registry):
         bodies = file.bodies(_kernel(file, call.options), _backend(file, call))
         for body in bodies or (Body(""),):
@@ -99,7 +99,9 @@ def _unreadable(file: NativeFile, call: _Registration) -> Iterator[Fact]:
         yield Implementation(registry, "", None, Body(""), CONVENTION)
 
 
-def _definition(file: NativeFile, call: _Registration, schema: Schema, name: Text, registry: Term) -> Iterator[Binding]:
+def _definition(
+    file: NativeFile, call: _Registration, schema: Schema, name: Text, registry: Term, written: Span
+) -> Iterator[Binding]:
     is_script = call.method in _SCRIPT_OPERATORS
     if is_script:  # TorchScript makes further operators in loops
         yield Binding(UNREADABLE, "op", CONVENTION, (registry,))
@@ -112,7 +114,8 @@ def _definition(file: NativeFile, call: _Registration, schema: Schema, name: Tex
         file.handles.function_at(call.at),
         bodies=file.bodies(kernel),
         returns=schema.returns or file.returns(kernel),
-        signature=schema.signature,
+        signature=signature_of(schema, file.source.text, written, lambda span: file.marks.at(file.source.span(*span))),
+        spelling=schema.signature,
         overload=schema.overload,
         rank=_SCRIPT_RANK if is_script else 0,
         awaits_kernel=call.method == "def" and not kernel,

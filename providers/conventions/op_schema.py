@@ -3,13 +3,16 @@
 `c10`, `aten` and `torch_library` share this reader, and the traits of ops.
 """
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
-from ...patterns.expression import pattern
+from ...patterns.expression import occurrences, pattern
 from ...patterns.text import Span
 from ...patterns.types import Derivation, TypeNames
-from ..facts import Registry, Text
+from ..facts import Mark, Parameter, Passing, Registry, Signature, Text
 from ..marks import Marks
+from ..signatures import items_in
 from ..traits import Backend, Traits
 
 OPS = "torch.ops"
@@ -21,6 +24,9 @@ _SCHEMA = pattern(r"""
     \s*+ (?P<signature> \( .* )?                      # (Tensor self, Tensor other) -> Tensor
 """)
 _ALIASING = pattern(r"(?<=\w) \( [^()]*+ \)")  # the `(a!)` of `Tensor(a!)`
+_LISTED = pattern(r"\( (?P<parameters> .*? ) \) \s*+ (?: -> (?P<results> .* ) )? \Z")
+_PARAMETER = pattern(r"(?P<type> [^=]+? ) \s++ (?P<name> \w++ ) (?: \s*+ = \s*+ (?P<default> .+ ) )?")  # int dim=0
+_AFTER_PARAMETER = pattern(r"""["'\s]*+ [,)=]""")
 _RESULT = pattern(r"(?P<type> [\w.]++ ) \?? (?P<list> \[ )? [^,]*+")  # Tensor?[] indices
 
 OP_TRAITS = Traits(
@@ -103,3 +109,48 @@ def ops_of(namespace: str) -> Registry:
 def _cpp_type(name: str) -> str:
     """`Shelf` for `__torch__.torch.classes.kiln.Shelf`."""
     return "at::Tensor" if name == "Tensor" else name.rpartition(".")[2]
+
+
+def signature_of(schema: Schema, text: str, written: Span, mark: Callable[[Span], Mark]) -> Signature | None:
+    """The schema is `written` in this part of a text, of whose spans `mark` makes marks."""
+    listed = _LISTED.match(schema.signature)
+    if listed is None:
+        return None
+    parameters: list[Parameter] = []
+    passing: Passing = "either"
+    for item, _ in items_in(listed["parameters"]):
+        if item == "*":
+            passing = "keyword"
+        elif found := _PARAMETER.fullmatch(item):
+            name, annotation = found["name"], _annotation(found["type"])
+            span = _parameter_in(text, name, *written)
+            parameters.append(Parameter(name, passing, annotation, "", found["default"] or "", span and mark(span)))
+    return Signature(tuple(parameters), _result(listed["results"] or ""))
+
+
+def _parameter_in(text: str, name: str, start: int, end: int) -> Span | None:
+    """Where the schema in this part of a text declares the parameter, even if it is cut into several strings."""
+    opening = text.find("(", start, end)
+    for at in occurrences(text, name, max(opening, start), end):
+        if text[at - 1] in " \"'" and _AFTER_PARAMETER.match(text, at + len(name)):
+            return at, at + len(name)
+    return None
+
+
+def _result(results: str) -> str:
+    if not results:
+        return ""
+    listed = items_in(_ALIASING.sub("", results).strip().removeprefix("(").removesuffix(")"))
+    types = [_annotation(item.split()[0]) for item, _ in listed]
+    return f"tuple[{', '.join(types)}]" if len(types) > 1 else "".join(types) or "None"
+
+
+@lru_cache(maxsize=1024)
+def _annotation(type_: str) -> str:
+    """`list[Tensor | None]` for `Tensor(a!)?[]`."""
+    type_ = _ALIASING.sub("", type_).replace("!", "").strip()
+    if type_.endswith("?"):
+        return f"{_annotation(type_[:-1])} | None"
+    if type_.endswith("]") and "[" in type_:
+        return f"list[{_annotation(type_.rpartition('[')[0])}]"
+    return {"SymInt": "int", "SymBool": "bool"}.get(type_, type_.rpartition(".")[2])

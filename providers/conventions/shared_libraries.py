@@ -17,13 +17,22 @@ from ..traits import Loader, Traits
 CONVENTION = "ctypes"
 _TYPES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
 # Each with a word that the file must hold too, since other libraries have functions of these names.
-_LOADERS = {**dict.fromkeys((*_TYPES, "LoadLibrary"), "ctypes"), "dlopen": "cffi", "load_library": "ctypeslib"}
+_LOADERS = {**dict.fromkeys((*_TYPES, "LoadLibrary"), "ctypes"), "dlopen": "ffi", "load_library": "ctypeslib"}
+
+_IMPORT = pattern(r"\b from [ ]++ [\w.]++ [ ]++ import \b (?P<names> [ ]*+ \( [^()]*+ \) | [^\n]*+ )")
 
 
 def scan(file: PythonFile) -> Iterator[Export]:
     calls = {found.at for found in file.calls(_LOADERS) if _LOADERS[found.name] in file.text}
     types = {at for name in _TYPES for at in occurrences(file.text, name)}
-    return (Export(SYMBOLS, mark=file.marks.at((at, at))) for at in sorted(calls | types))
+    return (Export(SYMBOLS, mark=file.marks.at((at, at))) for at in sorted({*calls, *types, *_imported(file)}))
+
+
+def _imported(file: PythonFile) -> Iterator[int]:
+    """The `lib` of `from ._kiln import ffi, lib`: a module that cffi has built has just these two."""
+    for statement in _IMPORT.finditer(file.text):
+        if occurrences(file.text, "ffi", *statement.span("names")):
+            yield from occurrences(file.text, _LOADER.attribute, *statement.span("names"))
 
 
 _LOADER = Loader(
@@ -34,7 +43,7 @@ _LOADER = Loader(
 )
 PROVIDER = Provider(
     CONVENTION,
-    markers=(*_TYPES, "LoadLibrary(", "dlopen(", "ctypeslib.load_library("),
+    markers=(*_TYPES, "LoadLibrary(", "dlopen(", "ctypeslib.load_library(", "import ffi", ", ffi"),
     scan=scan,
     traits=Traits(loaders=(_LOADER,)),
 )

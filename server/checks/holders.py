@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from ...patterns.expression import pattern
 from ...patterns.python.scopes import STAR
 from ...providers.facts import Registry
-from ..features.targets import anchor
 from ..linker.owners import Dotted, Owner, importable_name
 from ..project import Project
 from ..resolver import attributes, imports, natives
@@ -134,7 +133,7 @@ class Holders:
 
     def _is_dynamic_package(self, name: str) -> bool:
         def compute() -> bool:
-            modules = imports.import_module(self._resolver, anchor(self._project), name)
+            modules = imports.import_module(self._resolver, self._project.anchor, name)
             packages = [module for module in modules if isinstance(module, Module) and module.folder and module.source]
             return any(self._is_dynamic(package.source) for package in packages)
 

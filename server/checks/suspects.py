@@ -6,7 +6,6 @@ from collections.abc import Container, Iterator
 from ...patterns.expression import WORD, Match, pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
-from ..features.targets import anchor
 from ..project import Project
 from ..resolver import attributes, imports, natives, sites
 from ..resolver.values import Module, Value, Values, known
@@ -121,7 +120,7 @@ class Suspects:
         return any(isinstance(value, Module) and value.folder for value in self._top_level(name))
 
     def _top_level(self, name: str) -> Values:
-        return imports.top_level(self._resolver, anchor(self._project), name)
+        return imports.top_level(self._resolver, self._project.anchor, name)
 
     def _find_holders(self, viewer: str, dotted: str) -> list[Value] | None:
         first, *rest = dotted.split(".")

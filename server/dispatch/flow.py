@@ -85,6 +85,9 @@ class Flow:
         self._steps_left -= 1
         return self._steps_left > 0
 
+    def is_local(self, variable: Variable) -> bool:
+        return variable.scope != _MODULE_SCOPE and self.scope(variable.path, variable.scope).kind == "function"
+
     def scope(self, path: str, at: int) -> Scope:
         return self.resolver.scope(PythonFunction(path, at))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...patterns.expression import occurrences, pattern
+from ..paths import is_test
 from ..resolver import attributes
 from ..resolver.resolver import Resolver
 from ..resolver.values import Anonymous, External, Instance, PythonClass, PythonFunction, Value, Values
@@ -11,12 +12,16 @@ from ..resolver.values import Anonymous, External, Instance, PythonClass, Python
 _EQUALS_SIGN = pattern(r"\s{0,2} =")
 
 
-def patches(resolver: Resolver, receivers: Iterable[Value], method: str) -> Iterator[PythonFunction | Anonymous]:
-    """Those that may run for this method of the receivers."""
+def patches(
+    resolver: Resolver, receivers: Iterable[Value], method: str, asking: str
+) -> Iterator[PythonFunction | Anonymous]:
+    """Those that may run for this method of the receivers in the file `asking`. A test's mocks count only in itself."""
     classes = {class_ for receiver in receivers for class_ in _classes(resolver, receiver)}
     if not classes:
         return
     for path, at in _assignments(resolver, method):
+        if path != asking and is_test(resolver.store.listing.relative(path)):
+            continue
         for holders, assigned in resolver.assignments_at(path, at):
             if not classes.isdisjoint(holders):
                 values = resolver.evaluate(path, assigned)

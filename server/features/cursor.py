@@ -5,15 +5,20 @@ from typing import NamedTuple
 from ...patterns.expression import pattern
 from ...patterns.languages import defines_bindings, uses_bindings
 from ...patterns.names import last_part
+from ...patterns.python import nodes
 from ...patterns.text import Span
-from ...providers.facts import POINTERS, SYMBOLS, Binding, Implementation, Lookup, Text
+from ...providers.facts import POINTERS, SYMBOLS, Binding, Fetch, Implementation, Lookup, Text
 from ...providers.scanning import Scanned
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
-from ..project import Project
-from ..resolver import sites
-from ..resolver.values import Values
+from ..project import Place, Project
+from ..resolver import sites, specials
+from ..resolver.values import Values, union
+from ..workspace.jobs import Job
+from . import fetches, keywords
 
+# Of the other builtins, such as `str` and `abs`, the definition is Python's, and only the implementation is native.
+_MERE_SPELLINGS = ("len", "iter")
 _WORD_START = pattern(r"(?r)\w*+")
 _WORD_END = pattern(r"\w*+")
 # Backwards from a macro's body to its `#define NAME`
@@ -23,13 +28,15 @@ _MACRO_START = pattern(r"(?r) \# [ \t]* define [ \t]+ (?P<name> \w+ ) \b (?: [^\
 class Subject(NamedTuple):
     """The bindings that a name denotes or, if there are none, the `values` that it has in Python.
 
-    The path is empty for a name that was typed, not pointed at.
+    The path is empty for a name that was typed, not pointed at. `places` are where something that is no binding is
+    defined: a keyword's parameter, or the Python function that a native string names.
     """
 
     path: str
     span: Span
     links: list[Link]
     values: Values = ()
+    places: tuple[Place, ...] = ()
 
 
 def word_at(text: str, offset: int) -> Span:
@@ -40,18 +47,57 @@ def word_at(text: str, offset: int) -> Span:
 def subject_at(project: Project, path: str, offset: int) -> Subject:
     text = project.sources.text(path)
     start, end = span = word_at(text, offset)
+    if uses_bindings(path) and _is_string_argument(project, path, start):
+        project.store.require(Job.PYTHON)  # a helper in another file may make it the name of a binding
     scanned = own_facts(project, path)
     if named := _named_by_string(project, path, scanned, offset):
         return named
     # Plain Python must not wait for the other files' bindings.
     if (not uses_bindings(path) or _binds_at(scanned, offset)) and (bound := _bound_at(project, path, offset)):
         return Subject(path, span, bound)
-    if not uses_bindings(path) or start == end:
-        return Subject(path, span, [])
-    if stored := project.uses.links_at(path, start, text[start:end]):
+    if not uses_bindings(path):
+        return _fetched_at(project, path, scanned, offset) or Subject(path, span, [])
+    named = _name_at(project, path, span) if start < end else Subject(path, span, [])
+    return named if named.links or named.places else _special_at(project, path, offset) or named
+
+
+def _is_string_argument(project: Project, path: str, at: int) -> bool:
+    calls = project.resolver.chain(path, at)[-1].body.calls.values()
+    arguments = (part for call in calls for part in nodes.parts(call))
+    return any(isinstance(each, nodes.String) and each.at <= at <= each.at + len(each.value) for each in arguments)
+
+
+def _name_at(project: Project, path: str, span: Span) -> Subject:
+    start, word = span[0], project.sources.text(path)[slice(*span)]
+    if stored := project.uses.links_at(path, start, word):
         return Subject(path, span, stored)
-    values = sites.values_at(project.resolver, path, start, text[start:end])
+    if call := project.resolver.chain(path, start)[-1].body.by_keyword.get(start):
+        return Subject(path, span, [], places=tuple(keywords.places(project, path, call, word)))
+    values = sites.values_at(project.resolver, path, start, word)
     return Subject(path, span, sites.links_of(project.resolver, values), values)
+
+
+def _special_at(project: Project, path: str, offset: int) -> Subject | None:
+    """The special methods behind an operator, a bracket, `len`, `for` or `with`."""
+    resolver = project.resolver
+    body = resolver.chain(path, offset)[-1].body
+    here = [special for special in body.specials if special.at <= offset < special.at + special.length]
+    here = [special for special in here if special.builtin is None or special.builtin.name in _MERE_SPELLINGS]
+    methods = [values for special in here for values in specials.of_special(resolver, path, special).values()]
+    span = (here[0].at, here[0].at + here[0].length) if here else (offset, offset + 1)
+    for call in body.nodes:
+        if isinstance(call, nodes.Call) and call.at == offset:
+            methods += specials.of_call(resolver, resolver.evaluate(path, call.function)).values()
+    links = sites.links_of(resolver, union(methods))
+    return Subject(path, span, links) if links else None
+
+
+def _fetched_at(project: Project, path: str, scanned: Scanned, offset: int) -> Subject | None:
+    for fetch in scanned.facts:
+        if isinstance(fetch, Fetch) and _touches(span := scanned.spans[fetch.name.mark.number], offset):
+            links = sites.links_of(project.resolver, fetches.values_of(project, path, fetch))
+            return Subject(path, span, links, places=() if links else tuple(fetches.definitions(project, path, fetch)))
+    return None
 
 
 def own_facts(project: Project, path: str) -> Scanned:

@@ -78,7 +78,7 @@ class _Dumper:
         linker, link, binding = self._linker, links[0], links[0].binding
         name, *aliases = dict.fromkeys(name for each in links for name in linker.full_names(each) or [each.name])
         at = self._position(link.path, linker.span(link)[0])
-        signature = binding.signature if binding.signature.startswith("(") else ""
+        signature = binding.spelling if binding.spelling.startswith("(") else ""
         return DumpedBinding(
             name,
             linker.kind(link),

@@ -23,8 +23,8 @@ from ..resolver.values import (
 )
 from ..workspace.jobs import Job
 from .cursor import Subject, implemented_at
-from .jumps import title, wrapped
-from .targets import anchor, dotted_name
+from .jumps import guess, title, wrapped
+from .targets import dotted_name
 
 _MOST_HINTS = 5  # names or files in one explanation; more would bury its first sentence
 _LEAST_LIKENESS = 0.75  # of a near name: `fire` for `fyre` just has it
@@ -41,6 +41,9 @@ def explain(project: Project, subject: Subject, target: str = "") -> list[str]:
         return [problem]
     start, end = subject.span
     name = project.sources.text(subject.path)[start:end]
+    if guessed := guess(project, subject):
+        file = project.store.listing.relative(guessed[0].path)
+        return [f"No binding has `{name}`. It stands as a string in {file}, so that is given as a guess."]
     reasons: list[str] = []
     if subject.path not in project.store.listing.files:
         reasons.append("This file is ignored, excluded or outside the roots. The `include` setting brings it in.")
@@ -89,7 +92,7 @@ def _about_typed_name(project: Project, subject: Subject, dotted: str) -> list[s
     parts = dotted.split(".")
     for count in range(len(parts), 0, -1):
         prefix = ".".join(parts[:count])
-        if values := known(imports.by_name(project.resolver, anchor(project), prefix)):
+        if values := known(imports.by_name(project.resolver, project.anchor, prefix)):
             if prefix == dotted:
                 return [_what_it_is(project, subject.values, dotted)]
             return [_why_lacking(project, values, prefix, parts[count])]

@@ -3,7 +3,10 @@
 import textwrap
 from typing import NamedTuple
 
+from ...providers.facts import Parameter, Signature
 from ..linker.bodies import Found
+from ..linker.links import Link
+from ..linker.signatures import in_python
 from ..project import Place, Project
 from ..store.tracking import NotReady
 from .cursor import Subject
@@ -25,16 +28,17 @@ def describe(project: Project, subject: Subject) -> Description | None:
     if not links:
         return None
     try:
-        implementations = project.bodies.of(links)
+        implementations, signatures = project.bodies.of(links), [_heading(project, link) for link in links]
     except NotReady as missing:
         if missing.job in project.store.tracker.ever_ready:
             raise
-        implementations = []  # a hover waits for an edit to be taken in, and not for the first indexing
-    first, _, rest = next((link.binding.doc for link in links if link.binding.doc), "").partition("\n")
+        # A hover waits for an edit to be taken in, and not for the first indexing.
+        implementations, signatures = [], [title(project, link) for link in links]
+    first, _, rest = next(filter(None, (_doc(project, link) for link in links)), "").partition("\n")
     return Description(
         project.linker.kind(links[0]),
         links[0].binding.convention,
-        list(dict.fromkeys(title(project, link) + _signature(link.binding.signature) for link in links)),
+        list(dict.fromkeys(line for lines in signatures for line in lines.split("\n"))),
         f"{first}\n{textwrap.dedent(rest)}".strip(),
         list(map(project.place, links)),
         implementations,
@@ -47,5 +51,42 @@ def handlers(project: Project, subject: Subject) -> list[tuple[str, Place]]:
     return [(handler.key, place) for handler in registries.table() for place in registries.places_of(handler)]
 
 
-def _signature(signature: str) -> str:
-    return signature if not signature or signature.startswith("(") else f" = {signature}"
+def _doc(project: Project, link: Link) -> str:
+    classes = (found for value in project.linker.values(link) for found in project.linker.classes.get(value, ()))
+    return link.binding.doc or next((found.fact.doc for found in classes if found.fact.doc), "")
+
+
+def _heading(project: Project, link: Link) -> str:
+    """A class has a line for each of its constructors."""
+    linker, name, spelling = project.linker, title(project, link), link.binding.spelling
+    if linker.kind(link) == "class":
+        constructors = (
+            linker.inherited(class_, each) for class_ in linker.values(link) for each in ("__init__", "__new__")
+        )
+        known = (in_python(linker, project.symbols, each) for each in next(filter(None, constructors), list[Link]()))
+        return "\n".join(name + _as_text(Signature(each.parameters)) for each in known if each) or name
+    if signature := in_python(linker, project.symbols, link):
+        return name + _as_text(signature)
+    if linker.kind(link) in ("function", "method", "op"):
+        return f"{name}(...)"
+    return f"{name} = {spelling}" if spelling else name
+
+
+def _as_text(signature: Signature) -> str:
+    """`(clay: Clay, /, heat: int = 900, *, fast: bool = False) -> Pot`"""
+    parts: list[str] = []
+    passings = [parameter.passing for parameter in signature.parameters]
+    for number, parameter in enumerate(signature.parameters):
+        if parameter.passing == "keyword" and not {"keyword", "rest"} & set(passings[:number]):
+            parts.append("*")
+        parts.append(_parameter_as_text(parameter))
+        if parameter.passing == "position" and "position" not in passings[number + 1 :]:
+            parts.append("/")
+    return f"({', '.join(parts)})" + (f" -> {signature.result}" if signature.result else "")
+
+
+def _parameter_as_text(parameter: Parameter) -> str:
+    name = {"rest": "*", "rest of keywords": "**"}.get(parameter.passing, "") + parameter.name
+    if parameter.annotation:
+        return f"{name}: {parameter.annotation}" + (f" = {parameter.default}" if parameter.default else "")
+    return f"{name}={parameter.default}" if parameter.default else name

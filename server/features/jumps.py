@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..project import Place, Project
-from ..resolver import sites
-from ..resolver.values import Native, PythonFunction, Values
+from ..resolver import sites, specials
+from ..resolver.values import Native, PythonFunction, Values, union
+from . import literals
 from .cursor import Subject
 from .registries import Registries
 
@@ -17,17 +19,22 @@ _THIN = 12  # native functions; what returns the results of more is an algorithm
 
 def definition(project: Project, subject: Subject) -> list[Place]:
     places = [project.place(link, title(project, link)) for link in subject.links]
-    return places or Registries(project, subject).keys()
+    return places or list(subject.places) or Registries(project, subject).keys() or guess(project, subject)
+
+
+def guess(project: Project, subject: Subject) -> list[Place]:
+    site = _site(project, subject)
+    return literals.guess(project, subject.path, site) if site else []
 
 
 def implementation(project: Project, subject: Subject) -> list[Place]:
-    links = subject.links or wrapped(project, subject.values)
+    links = subject.links or wrapped(project, subject.values) or _called(project, subject)
     groups: dict[str, list[Link]] = {}
     for link in links:
         groups.setdefault(link.name, []).append(link)
     bodies = (found for group in groups.values() for found in project.bodies.of(group) if found.role == "body")
     places = {(found.path, found.span): Place(found.path, found.span, label(found)) for found in bodies}
-    return list(places.values()) or Registries(project, subject).implementations()
+    return list(places.values()) or list(subject.places) or Registries(project, subject).implementations()
 
 
 def wrapped(project: Project, values: Values) -> list[Link]:
@@ -48,6 +55,24 @@ def title(project: Project, link: Link) -> str:
 
 def label(found: Found) -> str:
     return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
+
+
+def _site(project: Project, subject: Subject) -> nodes.Expression | None:
+    if subject.links or not uses_bindings(subject.path):
+        return None
+    return project.resolver.chain(subject.path, subject.span[0])[-1].body.sites.get(subject.span[0])
+
+
+def _called(project: Project, subject: Subject) -> list[Link]:
+    """The native constructor of a Python class that is called, an instance's `__call__`, or the method behind `str`."""
+    resolver, path, (at, _) = project.resolver, subject.path, subject.span
+    if _site(project, subject) is None or at not in (body := resolver.chain(path, at)[-1].body).calls:
+        return []
+    methods = specials.of_call(resolver, subject.values)
+    for special in body.specials:
+        if special.at == at:
+            methods |= specials.of_special(resolver, path, special)
+    return sites.links_of(resolver, union(methods.values()))
 
 
 def _behind(project: Project, function: PythonFunction, depth: int) -> Iterator[Link]:

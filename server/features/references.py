@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+from ...patterns.languages import uses_bindings
+from ...providers.facts import Implementation
 from ..linker.links import Link
 from ..project import Place, Project
 from ..uses.search import FoundUses, lookups_of, uses_of
+from ..workspace.jobs import Job
+from . import fetches
 from .cursor import Subject, implemented_at
 from .registries import Registries
 
@@ -19,7 +23,9 @@ class References(NamedTuple):
 def references(project: Project, subject: Subject, with_declarations: bool = False) -> References:
     links = subject.links or implemented_at(project, subject.path, subject.span[0])
     if not links:
-        return References(Registries(project, subject).lookups(), [])
+        at = Place(subject.path, subject.span)
+        fetched = fetches.of_python(project, at, subject.values) if uses_bindings(subject.path) else []
+        return References(Registries(project, subject).lookups() + fetched, [])
     return of_bindings(project, links, with_declarations)
 
 
@@ -27,10 +33,23 @@ def of_bindings(project: Project, links: list[Link], with_declarations: bool = F
     """The declarations are the bindings themselves, and what stands for them in stubs."""
     links = _with_overloads(project, links)
     lookups = [Place(path, span) for path, span in lookups_of(project.linker, links)]
+    lookups += _named_by_kernels(project, links)
     found = uses_of(project.uses, project.linker, links)
     if with_declarations:
         return References([*map(project.place, links), *lookups], found)
     return References(lookups, [each._replace(uses=[u for u in each.uses if u.kind != "stub"]) for each in found])
+
+
+def _named_by_kernels(project: Project, links: list[Link]) -> list[Place]:
+    """The strings by which Python gives these ops a kernel, as in `register_fake("kiln::fire")`."""
+    facts, own = project.store.facts, {project.place(link) for link in links}
+    places = (
+        Place(path, facts.span(path, kernel.mark))
+        for link in links
+        for path, kernel in facts.find(Implementation, link.name, Job.PYTHON)
+        if kernel.mark and kernel.registry == link.owner
+    )
+    return [place for place in dict.fromkeys(places) if place not in own]
 
 
 def _with_overloads(project: Project, links: list[Link]) -> list[Link]:

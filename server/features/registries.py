@@ -124,13 +124,16 @@ class Registries:
             outer = self._resolver.chain(value.path, value.at)[-1]
             if outer.kind == "class":
                 receivers.append(PythonClass(value.path, outer.at))
-        found = patches(self._resolver, receivers, self._name())
+        found = patches(self._resolver, receivers, self._name(), self._path)
         return [place for patch in found for place in self._places_of(patch)]
 
     def _registrar_lookups(self) -> list[Place]:
         called = [spot for spot in self._spots if spot.is_called]
         filled = [variable for spot in called for variable in Registrations(self._flow).filled_by(spot)]
-        return _lookup_places(self._tables(filled))
+        # A list that is a function's own variable or parameter is mere data, unless it holds functions.
+        lasting = [variable for variable in filled if not self._flow.is_local(variable)]
+        with_handlers = (table for table in self._tables(filled) if self._handlers.within(table))
+        return _lookup_places([*self._tables(lasting), *with_handlers])
 
     def _places_of(self, value: Runnable) -> list[Place]:
         if isinstance(value, Native):

@@ -1,7 +1,5 @@
 """What a name stands for that was typed, and not pointed at."""
 
-import os
-
 from ...patterns.names import ends_with
 from ...providers import TRAITS
 from ..linker.links import Link
@@ -17,16 +15,11 @@ def dotted_name(target: str) -> str:
     return ".".join((*TRAITS.qualified_names_in[:1], *target.split("::")))
 
 
-def anchor(project: Project) -> str:
-    """Names are imported as by a script at the top of the project."""
-    return os.path.join(project.store.listing.main_root, "__main__.py")
-
-
 def subject_named(project: Project, target: str) -> Subject:
     """`kiln.oven.fire`, `kiln::fire`, or the end of a name in a dump, such as `Shelf.size`."""
     linker = project.linker
     dotted = dotted_name(target)
-    values = imports.by_name(project.resolver, anchor(project), dotted)
+    values = imports.by_name(project.resolver, project.anchor, dotted)
     links = sites.links_of(project.resolver, values)
     if not links:
 

@@ -12,9 +12,10 @@ from ..linker.owners import Built, Owner
 from ..paths import is_test
 from ..resolver import attributes, natives
 from ..resolver.resolver import Resolver
-from ..resolver.values import Instance, NativeObject, Unsure, Value, Values, known, union
+from ..resolver.values import UNKNOWN, Instance, Namespace, NativeObject, Unsure, Value, Values, known, union
 from .candidates import Candidates, NativeClasses
 from .evidence import attributes_near
+from .loaded import LoadedModules
 from .rivals import Rivals
 
 _MOST_EVIDENCE = 12  # attributes; those further from the use may be of another object in the same variable
@@ -38,8 +39,21 @@ class Guesser:
     def __init__(self, linker: Linker) -> None:
         self._linker, self._store = linker, linker.store
         self._classes, self._rivals = NativeClasses(linker), Rivals(linker)
+        self._loaded = LoadedModules(linker)
 
-    def __call__(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
+    def of_loaded_module(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
+        if links := self._loaded.built_from_sources_near(resolver, path, node):
+            return natives.native(links)
+        namesakes = natives.native(self._loaded.by_name_alone(node.name))
+        if Namespace in map(type, receivers):
+            return namesakes or UNKNOWN
+        return (
+            namesakes
+            if namesakes and not known(receivers) and not self._rivals.have(node.name, arrays_too=True)
+            else ()
+        )
+
+    def of_unknown(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
         name, is_from_missing_module = node.name, Unsure.MISSING in receivers
         if not self._linker.named(name):
             return self._in_library(node) if is_from_missing_module else ()
@@ -71,6 +85,8 @@ class Guesser:
         choice = self._choose(resolver, path, node, candidates, used)
         if not _share_one_binding(choice.classes, candidates):
             return ()
+        if not choice.is_named_alike and self._is_name_of_class(nodes.last_name(node.value)):
+            return ()
         if base is None and not (
             _has_most(choice, used) and self._beats_python_classes(resolver, path, node, choice, used)
         ):
@@ -79,6 +95,11 @@ class Guesser:
         return union(
             [attributes.attribute(resolver, self._instance(resolver, class_, path), node.name) for class_ in chosen]
         )
+
+    def _is_name_of_class(self, receiver: str) -> bool:
+        """A module has a class of just this name, as NumPy has `dtype`. Then `x.dtype` is no other class."""
+        links = self._linker.named(receiver)
+        return any(link.binding.value and link.binding.kind != "module" and link.owner for link in links)
 
     def _evidence(self, path: str, node: nodes.Attribute) -> list[str]:
         """The attribute, and the others that some class has. Any other was put on the object from outside."""

@@ -1,7 +1,7 @@
 """From a binding to the code that does its work, and back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -18,7 +18,11 @@ from .linker import Linker
 from .links import Link
 from .symbols import NativeFunction, Symbols
 
+_CONSTRUCTORS = ("__init__", "__new__")
 _ROLES = get_args(Role)
+
+# The Python functions that the name at a span of a file stands for, each with its own file and span.
+FunctionsAt = Callable[[str, Span], list[tuple[str, Span]]]
 
 
 class Found(NamedTuple):
@@ -35,8 +39,8 @@ class Found(NamedTuple):
 class Bodies:
     """Valid as long as its linker is."""
 
-    def __init__(self, linker: Linker, symbols: Symbols) -> None:
-        self._linker, self._symbols = linker, symbols
+    def __init__(self, linker: Linker, symbols: Symbols, functions_at: FunctionsAt) -> None:
+        self._linker, self._symbols, self._functions_at = linker, symbols, functions_at
         self._store, self._facts, self._outlines = linker.store, linker.facts, linker.store.outlines
 
     def of(self, links: list[Link]) -> list[Found]:
@@ -80,7 +84,14 @@ class Bodies:
         return None
 
     def _delegates(self, link: Link) -> list[Link]:
-        """The overloads whose bodies serve this one."""
+        """The bindings whose bodies serve this one: a class's constructors, or another overload of an op."""
+        linker = self._linker
+        if classes := [value for value in linker.values(link) if value in linker.classes]:
+            return [each for class_ in classes for name in _CONSTRUCTORS for each in linker.inherited(class_, name)]
+        if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
+            return [
+                row for row in linker.orphans(link.name) if row.file == link.file and row.binding.kind == "function"
+            ]
         name, _, overload = link.binding.delegate.partition(".")
         registry = name and self._registry_of(link)
         others = self._linker.members(registry, name) if registry else []
@@ -104,6 +115,10 @@ class Bodies:
         return is_in_reach and kernel.overload in ("", link.binding.overload)
 
     def _locate(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
+        if body.mark and body.is_reference:
+            functions = self._functions_at(path, self._facts.span(path, body.mark))
+            yield from (Found(body.symbol, file, span, body.backend, body.role) for file, span in functions)
+            return
         if body.mark:
             yield Found(body.symbol, path, self._facts.span(path, body.mark), body.backend, body.role)
             return

@@ -2,10 +2,12 @@
 
 from ...patterns.outline import Function
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Text
+from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Signature, Text
 from ..store.store import Store
 from ..workspace.jobs import Job
 from .links import Link
+
+_FROM_FUNCTION = Signature((), lacks_types=True)
 
 
 def exported_functions(store: Store, name: str) -> list[Link]:
@@ -16,9 +18,15 @@ def exported_functions(store: Store, name: str) -> list[Link]:
             for number, function in enumerate(store.outlines.of(path).functions):
                 if _is_exported_as(function, name):
                     mark = Mark(number)
-                    bodies, signature = (Body(name, mark),), f"({function.parameters})"
+                    bodies, spelling = (Body(name, mark),), f"({function.parameters})"
                     binding = Binding(
-                        Text(name, mark), "function", loader.convention, (), bodies=bodies, signature=signature
+                        Text(name, mark),
+                        "function",
+                        loader.convention,
+                        (),
+                        bodies=bodies,
+                        signature=_FROM_FUNCTION,
+                        spelling=spelling,
                     )
                     links.append(Link(name, path, mark, SYMBOLS, binding, path, ()))
     return links

@@ -34,6 +34,11 @@ def shapes_of(linker: Linker, symbols: Symbols, link: Link) -> list[Shape]:
     return _Derivation(linker, symbols, link).shapes() if link.binding.returns else []
 
 
+def shapes_of_type(linker: Linker, symbols: Symbols, link: Link, type_: Type) -> list[Shape]:
+    """Of a type that the binding's file spells."""
+    return _Derivation(linker, symbols, link).of_type(type_, link.file, 0)
+
+
 @cache
 def _type_names(language: Language | None) -> TypeNames:
     """The language's and the conventions'. A schema, which is in no language, is spelled with all of them."""
@@ -54,16 +59,16 @@ class _Derivation:
         for step in derivation.steps:
             if (seen := self._after(seen, step)) is None:
                 return []
-        return self._shapes(seen.type, seen.near, 0)
+        return self.of_type(seen.type, seen.near, 0)
 
-    def _shapes(self, type_: Type, near: str, depth: int) -> list[Shape]:
+    def of_type(self, type_: Type, near: str, depth: int) -> list[Shape]:
         name, arguments = type_.last, type_.arguments
         if depth > _MOST_UNWRAPPINGS or not name:
             return []
         if arguments and name in self._names.pointers:
-            return self._shapes(arguments[0], near, depth + 1)
+            return self.of_type(arguments[0], near, depth + 1)
         if arguments and (container := self._container(name)):
-            items = tuple(self._shapes(argument, near, depth + 1) for argument in arguments)
+            items = tuple(self.of_type(argument, near, depth + 1) for argument in arguments)
             plain = Shape(container, items[:1] if container == "list" else items)
             return [Shape(class_) for class_ in self._bound_containers(type_, near)] or [plain]
         if name in self._in_python:
@@ -71,7 +76,7 @@ class _Derivation:
         if classes := self._linker.classes_of(type_, near):
             return [Shape(class_) for class_ in classes]
         alias = self._symbols.alias(type_, near)
-        return self._shapes(*alias, depth + 1) if alias else []
+        return self.of_type(*alias, depth + 1) if alias else []
 
     def _container(self, name: str) -> str:
         if name in self._names.sequences:

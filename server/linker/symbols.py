@@ -100,7 +100,12 @@ class Symbols:
 
     def _free_functions(self, found: list[NativeFunction], near: str) -> list[NativeFunction]:
         """A bare name is a method only where that is in the same file, and there is no function."""
-        return [f for f in found if not self._is_method(f)] or [f for f in found if f.path == near]
+        functions = [f for f in found if not self.is_method(f)] or [f for f in found if f.path == near]
+        if len({f.function.name for f in functions}) < 2:
+            return functions
+        # `fire` is no name for `tiles::fire`, if there is one in a namespace that the file itself is in.
+        opened = {f"{function.name}::" for function in self._outlines.of(near).functions}
+        return best(functions, lambda f: any(name.startswith(_namespace(f.function.name)) for name in opened | {""}))
 
     def _methods(self, found: list[NativeFunction], classes: list[NativeType], scope: str) -> list[NativeFunction]:
         for each in classes:
@@ -113,7 +118,7 @@ class Symbols:
         found = best(found, lambda f: ends_with(f.function.name, symbol))
         is_elsewhere = bool(found) and found[0].scope != scope_part(symbol)
         if is_elsewhere and symbol[0].islower():
-            return [f for f in found if f.path == near or not self._is_method(f)]
+            return [f for f in found if f.path == near or not self.is_method(f)]
         return found
 
     def _definers(self, name: str, near: str, scope: str = "") -> list[str]:
@@ -137,10 +142,15 @@ class Symbols:
     def _derives_from(self, method: NativeFunction, base: str) -> bool:
         return any(last_part(each.class_.name) == base for each in self.lineage(Type(method.scope), method.path))
 
-    def _is_method(self, found: NativeFunction) -> bool:
+    def is_method(self, found: NativeFunction) -> bool:
         if found.function.is_qualified and found.scope[:1].isupper():
             return True
         return any(last_part(class_.name) == found.scope for class_ in self._outlines.of(found.path).classes)
+
+
+def _namespace(name: str) -> str:
+    """`kiln::` for `kiln::fire`."""
+    return name.removesuffix(last_part(name))
 
 
 def _parameter_types(parameters: str) -> set[tuple[int, str]]:

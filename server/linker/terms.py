@@ -17,6 +17,7 @@ from ...providers.facts import (
     GlobalValue,
     Handed,
     Handover,
+    Host,
     Joined,
     Made,
     Mark,
@@ -31,7 +32,7 @@ from ...providers.facts import (
 )
 from ..paths import nearness
 from ..ranking import best
-from ..store.facts import Facts
+from ..store.facts import WITH_VALUE, Facts
 from .extensions import Extensions
 from .frames import MOST_ALTERNATIVES, Frames
 from .owners import Built, Dotted, Frame, Owner, Passage, Unplaced, home_of
@@ -86,6 +87,8 @@ class Terms:
                 yield term
             case Extension(name):
                 yield self._extensions.module(name, path)
+            case Host():
+                yield from self._host(path, depth)
             case Handed():
                 yield from self._argument(term, path, frame, depth)
             case Global():
@@ -98,6 +101,15 @@ class Terms:
                 yield from self._joined(term, path, frame, depth)
             case Title():
                 yield from self._title(term, path, frame, depth)
+
+    def _host(self, path: str, depth: int) -> Iterator[Owner]:
+        for file, module in best(self._modules, lambda found: (found[0] == path, nearness(found[0], path))):
+            yield from self.owners(module.value, file, (), depth)
+
+    @cached_property
+    def _modules(self) -> list[tuple[str, Binding]]:
+        with_value = self._facts.find(Binding, WITH_VALUE)
+        return [(path, binding) for path, binding in with_value if isinstance(binding.value, Extension)]
 
     def _argument(self, parameter: Handed, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
         for own in self._frames.within(frame, path, parameter.function):

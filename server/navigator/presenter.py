@@ -60,11 +60,10 @@ class Presenter:
         return self.location(Place(finding.path, finding.span))
 
     def _uses(self, found: FoundUses) -> list[Location]:
-        path, length = found.path, len(found.word)
         return [
-            self.location(Place(path, (use.at, use.at + length)))
+            self.location(Place(found.path, (use.at, use.at + use.length)))
             if use.column is None or self._quotes
-            else Location(path, use.line, use.column, use.line, use.column + length)
+            else Location(found.path, use.line, use.column, use.line, use.column + use.length)
             for use in found.uses
         ]
 

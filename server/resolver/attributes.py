@@ -77,6 +77,22 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
             return UNKNOWN
 
 
+def special(resolver: Resolver, instance: Instance, name: str) -> Values:
+    """A special method, which Python looks for in the class and its bases, and nowhere else."""
+
+    def find() -> Values:
+        for entry in lineage(resolver, instance.of):
+            if links := _bound_in(resolver, entry, name):
+                return (Native(tuple(links), receiver=instance),)
+            if isinstance(entry, PythonClass) and (found := _definitions(resolver, entry, name)):
+                return resolver.values_of(entry.path, found) or UNKNOWN
+            if isinstance(entry, Unsure | External):
+                return UNKNOWN
+        return ()
+
+    return resolver.memo.step((instance, name, special), find)
+
+
 def namespace(dotted: str) -> Values:
     """The object of this name, if a convention declares that each of its attributes is a registry."""
     return (Namespace(_NAMESPACES[dotted]),) if dotted in _NAMESPACES else ()
@@ -236,14 +252,14 @@ def _undeclared(resolver: Resolver, order: Values, receiver: Value, name: str) -
 
 
 def _delegated(resolver: Resolver, class_: PythonClass, name: str) -> Values:
-    """`def __getattr__(self, name): return getattr(self.inner, name)`"""
+    """`def __getattr__(self, name): return getattr(self.inner, name)`, with or without a fallback."""
     found: list[Values] = []
     for definition in _definitions(resolver, class_, "__getattr__"):
         method = resolver.scope(PythonFunction(class_.path, definition.at))
         if method.kind != "function" or not method.parameters:
             continue
-        for returned in method.body.returns:
-            match returned:
+        for call in method.body.calls.values():
+            match call:
                 case nodes.Call(nodes.Name("getattr"), (inner, nodes.Name(key), *_)) if (
                     key == method.parameters[-1].name
                 ):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Parameter, Scope
-from ...providers import TRAITS
+from ...patterns.types import Derivation
+from ...providers.facts import FIRST_ARGUMENT
 from . import annotations, attributes, containers, imports, natives
 from .values import (
     MISSING,
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 _SAME_THING = frozenset(
     ("copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod", "weakref.proxy")
 )
+_GIVES_BACK = Derivation(FIRST_ARGUMENT)
 _IMPORTERS = ("import_module", "importorskip")
 _SOME_MODULE = (External("import_module()"),)
 _MOST_RETURNS = 6  # of one function that are evaluated: the last, since the first are often for special cases
@@ -45,8 +46,6 @@ _MOST_RETURNS = 6  # of one function that are evaluated: the last, since the fir
 def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
     function, first = call.function, call.argument(0)
     name = nodes.last_name(function)
-    if first and _returns_first_argument(name):
-        return resolver.evaluate(path, first)
     if name in _IMPORTERS:
         return imports.import_module(resolver, path, first.value) if isinstance(first, nodes.String) else _SOME_MODULE
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
@@ -87,11 +86,6 @@ def returned(resolver: Resolver, function: PythonFunction) -> Values:
     return unnamed(resolver.memo.step((function, returned), infer, leap=True)) or UNKNOWN
 
 
-@lru_cache(maxsize=4096)
-def _returns_first_argument(function: str) -> bool:
-    return any(names.search(function) for names in TRAITS.return_first_argument)
-
-
 def _looked_up(resolver: Resolver, path: str, name: nodes.String) -> Values:
     """The binding that a call fetches from a registry by this string."""
     lookups = [lookup for lookup in resolver.sources.own_facts(path).lookups.get(name.at, ()) if lookup.gives_binding]
@@ -112,6 +106,8 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
             return tuple(
                 Instance(value) for value in natives.opened(resolver, (callee,)) if isinstance(value, NativeObject)
             )
+        case Native(links) if call.arguments and links[0].binding.returns == _GIVES_BACK:
+            return resolver.evaluate(path, call.arguments[0])
         case Native():
             return natives.result(resolver, callee)
         case Instance():

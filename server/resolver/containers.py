@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...patterns.python import nodes
+from ...patterns.python.specials import method_of, reflected_method_of
 from . import attributes, calls, natives
 from .values import (
     MISSING,
@@ -12,6 +13,7 @@ from .values import (
     Builtin,
     External,
     Instance,
+    Namespace,
     Native,
     NativeObject,
     PythonClass,
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from .resolver import Resolver
 
 _SAMPLE = 8  # items of a literal that are evaluated
-_FIRST_OPERANDS = 3  # of a chain of operators, which decide its type
+_FIRST_OPERATORS = 6  # of a chain, which decide its type
 _SEQUENCES = frozenset(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "collections.deque"))
 _SCALARS = {
     **{
@@ -41,7 +43,6 @@ _SCALARS = {
     "repr": "str",
     "chr": "str",
 }
-_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "@": "matmul", "==": "eq", "&": "and", "|": "or"}
 # These give back whatever they were given, or what a file or a callback held.
 _ANYTHING = (
     "builtins.",
@@ -78,8 +79,15 @@ def evaluate(resolver: Resolver, path: str, node: nodes.Expression) -> Values:
             return resolver.evaluate(path, operands[-1])
         case nodes.Operation("in"):
             return (Builtin("bool"),)
-        case nodes.Operation(operator, operands):
-            return _operation(resolver, operator, sample(operands[:_FIRST_OPERANDS]))
+        case nodes.Operation(operator, (only,), signs):
+            return _operation(resolver, signs[0].text if signs else operator, sample((only,)), None)
+        case nodes.Operation(operator, (first, *rest), signs):
+            values = sample((first,))
+            for sign, operand in zip(
+                [each.text for each in signs] or [operator], rest[:_FIRST_OPERATORS], strict=False
+            ):
+                values = _operation(resolver, sign, values, sample((operand,)))
+            return values
         case _:
             return UNKNOWN
 
@@ -151,6 +159,8 @@ def _item(resolver: Resolver, value: Value, index: nodes.Expression) -> Values:
             return element(resolver, value, int(constant.text) if constant.text.removeprefix("-").isdecimal() else None)
         case Instance():
             return (value,) if constant.type == "slice" and _is_native(resolver, value) else _indexed(resolver, value)
+        case Namespace() if isinstance(index, nodes.String):
+            return attributes.attribute(resolver, value, index.value)
         case PythonClass() | NativeObject() | Native():
             return (value,)
         case _:
@@ -158,7 +168,7 @@ def _item(resolver: Resolver, value: Value, index: nodes.Expression) -> Values:
 
 
 def _indexed(resolver: Resolver, value: Instance) -> Values:
-    """An array, whose indexing is a C slot and no binding, gives arrays of its own kind."""
+    """An array whose code does not tell what indexing gives, gives arrays of its own kind."""
     found = calls.invoke(resolver, value, "__getitem__")
     if known(found) or not _is_native(resolver, value):
         return found
@@ -171,16 +181,19 @@ def _entered(resolver: Resolver, value: Value) -> Values:
     return (isinstance(value, Instance) and known(calls.invoke(resolver, value, "__enter__"))) or (value,)
 
 
-def _operation(resolver: Resolver, operator: str, operands: Values) -> Values:
+def _operation(resolver: Resolver, sign: str, left: Values, right: Values | None) -> Values:
+    """An operator that a native class is not seen to have is taken to keep its type."""
+    operands, method = union([left, right or ()]), method_of(sign, is_unary=right is None)
     instances = [value for value in natives.contents(resolver, operands) if isinstance(value, Instance)]
     for value in instances:
-        found = known(calls.invoke(resolver, value, f"__{_OPERATORS.get(operator, 'add')}__"))
+        methods = [method] if value in left or right is None else [reflected_method_of(sign), method]
+        found = next(filter(None, (known(calls.invoke(resolver, value, each)) for each in methods)), ())
         if found or _is_native(resolver, value):
             return found or (value,)
     if instances or any(isinstance(value, Unsure) for value in operands):
         # `"%d" % x` and `[0] * x` keep their type, whatever `x` is.
         kept = [value for value in operands if isinstance(value, Builtin) and value.type in ("str", "list", "bytes")]
-        return tuple(kept) if kept and operator != "==" else UNKNOWN
+        return tuple(kept) if kept and sign in "+*%" else UNKNOWN
     return tuple(value for value in operands if isinstance(value, External)) or operands[:1]
 
 

@@ -75,6 +75,9 @@ def submodule(resolver: Resolver, parent: Value, name: str) -> Values:
 
 
 def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str, offset: int) -> Values:
+    if exports := resolver.exports(path, offset):
+        return tuple(Namespace(export.registry, export.prefix) for export in exports)
+
     def of(origin: Value) -> Values:
         if isinstance(origin, Module) and origin.source == path:
             # A package that imports from itself sees only what it has defined so far.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition
+from ...patterns.python.specials import is_special
 from ...patterns.types import Derivation
 from ...providers import TRAITS
 from ...providers.facts import SELF, SYMBOLS, Registry
@@ -111,14 +112,14 @@ def undeclared(resolver: Resolver, owner: Owner, receiver: Value, name: str) -> 
     """A member that a native class is not seen to bind: a subclass's, one in its stub, or one with no known owner."""
     linker = resolver.linker
     of = receiver.of if isinstance(receiver, Instance) else None
-    if isinstance(of, NativeObject) and (derived := _of_subclasses(resolver, owner, name)):
+    if isinstance(of, NativeObject) and not is_special(name) and (derived := _of_subclasses(resolver, owner, name)):
         return (Native(tuple(derived), receiver=receiver),)
     stubbed = union(attributes.bound(resolver, member, receiver) for member in stubs.members(resolver, owner, name))
     if stubbed or isinstance(of, PythonClass):
         return stubbed
     if of and (fallback := linker.inherited(owner, "__getattr__")):
         return result(resolver, Native(tuple(fallback), receiver=receiver))
-    if owner in linker.classes and not of:
+    if is_special(name) or (owner in linker.classes and not of):
         return ()
 
     def may_belong(link: Link) -> bool:
@@ -184,7 +185,7 @@ def _is_of_stub_class(value: Value) -> bool:
 def _constant(resolver: Resolver, value: Native) -> Values:
     """A member of an enumeration, which has its value for a signature, is an instance of that enumeration."""
     first = value.links[0]
-    if first.owner and first.owner in resolver.linker.classes and first.binding.signature:
+    if first.owner and first.owner in resolver.linker.classes and first.binding.spelling:
         return (Instance(NativeObject(first.owner)),)
     return result(resolver, value)
 

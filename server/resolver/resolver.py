@@ -1,13 +1,14 @@
 """Expressions and names. The other modules of this folder each take one further part of Python's semantics."""
 
 import builtins
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Protocol
 
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import Definition, Scope, reaching
+from ...providers import TRAITS
 from ...providers.facts import Export
 from ..linker.linker import Linker
 from ..linker.results import Shape
@@ -24,6 +25,7 @@ from .values import (
     Builtin,
     External,
     Instance,
+    Namespace,
     Native,
     PythonClass,
     PythonFunction,
@@ -39,8 +41,15 @@ _MOST_DEFINITIONS = 12  # of one name that are evaluated, the latest first; more
 _BUILTINS = frozenset(dir(builtins))
 _STRING = (Builtin("str"),)
 
-# What an attribute in a file may be, given the values of its receiver, where Python's semantics do not say.
-Guess = Callable[["Resolver", str, nodes.Attribute, Values], Values]
+
+class Guess(Protocol):
+    """What an attribute in a file may be, given the values of its receiver, where Python's semantics do not say."""
+
+    def of_unknown(self, resolver: "Resolver", path: str, node: nodes.Attribute, receivers: Values) -> Values: ...
+
+    def of_loaded_module(self, resolver: "Resolver", path: str, node: nodes.Attribute, receivers: Values) -> Values:
+        """The receiver may be a module that was built and loaded at run time."""
+        ...
 
 
 class Reach(NamedTuple):
@@ -81,7 +90,7 @@ class Resolver:
                 )
             case nodes.Import():
                 return imports.imported(self, path, node)
-            case nodes.String():
+            case nodes.String() | nodes.Formatted():
                 return _STRING
             case nodes.Defined(at):
                 return self._defined(path, at)
@@ -102,9 +111,14 @@ class Resolver:
         if type(node.value) is nodes.Import:
             return imports.imported_name(self, path, node.value, node.name, node.at)
         receivers = self._receivers(path, node.value)
+        if any(map(_may_be_loaded, receivers)) and (
+            loaded := self._guess.of_loaded_module(self, path, node, receivers)
+        ):
+            self.memo.guessed = True
+            return loaded
         values = union([attributes.attribute(self, receiver, node.name) for receiver in known(receivers)])
         if not known(values) and any(map(self._may_be_anything, receivers)):
-            values = self._guess(self, path, node, receivers)
+            values = self._guess.of_unknown(self, path, node, receivers)
             if values:
                 self.memo.guessed = True
             elif Unsure.MISSING in receivers:
@@ -200,6 +214,12 @@ class Resolver:
         if path.endswith(STUBS) and (native := stubs.declared(self, path, [scope.name for scope in chain[1:]])):
             return native
         return (PythonClass(path, at) if chain[-1].kind == "class" else PythonFunction(path, at),)
+
+
+def _may_be_loaded(receiver: Value) -> bool:
+    if type(receiver) is External:
+        return receiver.name.endswith("()") and receiver.name.partition(".")[0] not in imports.WELL_KNOWN
+    return type(receiver) is Unsure or (type(receiver) is Namespace and receiver.registry in TRAITS.of_loaded_modules)
 
 
 def _in_force(scope: Scope, history: list[Definition], offset: int, is_deferred: bool) -> list[Definition]:

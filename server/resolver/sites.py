@@ -3,9 +3,9 @@
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ..linker.links import Link
-from . import imports, natives, stubs
+from . import attributes, imports, natives, stubs
 from .resolver import Resolver
-from .values import Module, Native, Values
+from .values import Module, Namespace, Native, Values, union
 
 
 def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
@@ -14,6 +14,9 @@ def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
     body = chain[-1].body
     if site := body.sites.get(at):
         if isinstance(site, nodes.String):
+            if at in body.keyed:
+                libraries = [value for value in resolver.evaluate(path, body.keyed[at]) if isinstance(value, Namespace)]
+                return union(attributes.attribute(resolver, library, site.value) for library in libraries)
             site = body.looked_up.get(at, site)
         return resolver.attribute_at(path, site) if isinstance(site, nodes.Attribute) else resolver.evaluate(path, site)
     definition = body.defined_at.get(at)

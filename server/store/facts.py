@@ -12,6 +12,7 @@ from ...providers.facts import (
     Body,
     Export,
     Fact,
+    Fetch,
     GlobalValue,
     Handover,
     Implementation,
@@ -28,6 +29,7 @@ _Heading = tuple[type, str]
 
 COMPUTED = ""  # the name under which bindings without a literal one are filed
 WITH_VALUE = "="  # ... and those that stand for a module or a class
+_NO_FACTS: list[Fact] = []
 FACT_JOBS = (Job.BINDINGS, Job.PYTHON)
 
 
@@ -83,7 +85,7 @@ class Facts:
         return self._of_files[job]
 
     def of_file(self, path: str) -> list[Fact]:
-        return self.by_file(job_for(path)).get(path, [])
+        return self.by_file(job_for(path)).get(path, _NO_FACTS)
 
     def spans(self, path: str) -> list[Span]:
         self._tracker.require(job_for(path))
@@ -116,6 +118,8 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
         case Implementation(_, name, _, body):
             yield Implementation, name
             yield Body, last_part(body.symbol)
+        case Fetch(_, name):
+            yield Fetch, name.value
         case Export():
             yield Export, ""
         case Routine(name) | Handover(name) | GlobalValue(name) | Lookup(_, name):

@@ -148,13 +148,13 @@ class Sources:
         return phrase in self._file(path).summary.text
 
     def own_facts(self, path: str) -> OwnFacts:
-        """A Python file's facts, without waiting for those of all the others."""
+        """A Python file's facts, without waiting for the others. Until those are read, it lacks what helpers bind."""
         file = self._file(path)
-        if file.facts is None:
-            if Job.PYTHON in self._tracker.ready and path in self._snapshot.stamps:
-                file.facts = OwnFacts(Scanned(self._facts.of_file(path), self._facts.spans(path), ""))
-            else:
-                file.facts = OwnFacts(scan_python(file.summary, self._snapshot.listing.patterns))
+        is_scanned = Job.PYTHON in self._tracker.ready and path in self._snapshot.stamps
+        if is_scanned and (file.facts is None or file.facts.scanned.facts is not self._facts.of_file(path)):
+            file.facts = OwnFacts(Scanned(self._facts.of_file(path), self._facts.spans(path), ""))
+        elif file.facts is None:
+            file.facts = OwnFacts(scan_python(file.summary, self._snapshot.listing.patterns))
         return file.facts
 
     def _entering(self, path: str, offset: int) -> Scope:

@@ -5,28 +5,41 @@ from collections.abc import Iterable, Iterator
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition, Scope, Suite
+from ...patterns.python.specials import is_special
 from ..linker.links import Key
-from ..resolver import sites
+from ..resolver import sites, specials
 from ..resolver.resolver import Resolver
 from ..resolver.values import Module, Native, Value, Values
 from .records import Alias, Denotation, Use, UseKind
 
 # A parameter, an element or the result of an operator may hold a native function, but is not its name.
-_NEVER_NAMES = (nodes.Argument, nodes.Element, nodes.Operation, nodes.Constant, nodes.String, nodes.Collection)
+_NEVER_NAMES = (
+    nodes.Argument,
+    nodes.Element,
+    nodes.Operation,
+    nodes.Constant,
+    nodes.String,
+    nodes.Formatted,
+    nodes.Collection,
+)
 
 
 def of_file(resolver: Resolver, path: str) -> dict[str, list[Denotation]]:
-    words: dict[int, str] = {}
+    finder, words = _Finder(resolver, path), dict[int, str]()
     for scope in resolver.sources.module(path).descendants():
         words |= _words(scope.body, path)
-    return _Finder(resolver, path).denotations(sorted(words.items()))
+    finder.add_words(sorted(words.items()))
+    finder.add_special_methods(None)
+    return finder.by_word()
 
 
 def of_word(resolver: Resolver, path: str, word: str) -> list[Denotation]:
-    """What `of_file` has for the word. Only the functions that hold it are parsed."""
-    offsets = resolver.sources.occurrences(path, word)
-    found = [(at, word) for at in offsets if _word_at(resolver.chain(path, at)[-1].body, path, at) == word]
-    return _Finder(resolver, path).denotations(found).get(word, [])
+    """What `of_file` has for the word. Unless it is a special method's, only the functions that hold it are parsed."""
+    finder, offsets = _Finder(resolver, path), resolver.sources.occurrences(path, word)
+    finder.add_words((at, word) for at in offsets if _word_at(resolver.chain(path, at)[-1].body, path, at) == word)
+    if is_special(word):
+        finder.add_special_methods(word)
+    return finder.by_word().get(word, [])
 
 
 def _words(body: Suite, path: str) -> dict[int, str]:
@@ -38,7 +51,7 @@ def _word_at(body: Suite, path: str, at: int) -> str:
     """The name that may be a use here: not a string, unless it is looked up, and no definition, unless a stub's."""
     site = body.sites.get(at)
     if isinstance(site, nodes.String):
-        return site.value if at in body.looked_up else ""
+        return site.value if at in body.looked_up or at in body.keyed else ""
     if site or not path.endswith(STUBS):
         return site.name if site else ""
     return body.name_defined_at(at)
@@ -50,28 +63,59 @@ class _Finder:
         self._lines = resolver.sources.lines(path)
         self._plain: dict[tuple[int, str], bool] = {}
         self._keys: dict[Values, tuple[Key, ...]] = {}
+        self._values: dict[int, tuple[Values, bool]] = {}
+        self._found: dict[tuple[str, tuple[Key, ...]], Denotation] = {}
 
-    def denotations(self, words: Iterable[tuple[int, str]]) -> dict[str, list[Denotation]]:
-        resolver, tracker = self._resolver, self._resolver.store.tracker
-        grouped: dict[tuple[str, tuple[Key, ...]], Denotation] = {}
-        for at, word in words:
-            if tracker.is_contested:
-                tracker.give_way()
-            if self._is_plain_variable(at, word):
-                continue
-            resolver.memo.guessed = False
-            values = sites.values_at(resolver, self._path, at, word)
-            is_guess = resolver.memo.guessed
-            if keys := self._denoted(values):
-                chain = resolver.chain(self._path, at)
-                aliases = list(self._aliases(chain[-1], at))
-                denotation = grouped.setdefault((word, keys), Denotation(keys, [], []))
-                denotation.uses.append(self._use(chain, at, word, bool(aliases), is_guess))
-                denotation.aliases += (alias for alias in aliases if alias not in denotation.aliases)
+    def by_word(self) -> dict[str, list[Denotation]]:
         by_word: dict[str, list[Denotation]] = {}
-        for (word, _), denotation in grouped.items():
+        for (word, _), denotation in self._found.items():
             by_word.setdefault(word, []).append(denotation)
         return by_word
+
+    def add_words(self, words: Iterable[tuple[int, str]]) -> None:
+        for at, word in words:
+            if self._is_plain_variable(at, word):
+                continue
+            values, is_guess = self._resolved(at, word)
+            if keys := self._denoted(values):
+                chain = self._resolver.chain(self._path, at)
+                aliases = list(self._aliases(chain[-1], at))
+                denotation = self._found.setdefault((word, keys), Denotation(keys, [], []))
+                denotation.uses.append(self._use(at, len(word), _kind(chain[-1].body, at, bool(aliases)), is_guess))
+                denotation.aliases += (alias for alias in aliases if alias not in denotation.aliases)
+
+    def add_special_methods(self, only: str | None) -> None:
+        """Their uses are filed under the method's name."""
+        for scope in self._resolver.sources.module(self._path).descendants():
+            for special in scope.body.specials:
+                if only is None or any(method == only for _, method in special.attempts):
+                    self._begin()
+                    methods = specials.of_special(self._resolver, self._path, special)
+                    self._add_methods(methods, special.at, special.length, self._resolver.memo.guessed)
+            if only in (None, *specials.OF_CALLS):
+                for at, call in scope.body.calls.items():
+                    word = nodes.last_name(call.function)
+                    callees, is_guess = self._resolved(at, word)
+                    self._add_methods(specials.of_call(self._resolver, callees), at, len(word), is_guess)
+
+    def _add_methods(self, methods: dict[str, Values], at: int, length: int, is_guess: bool) -> None:
+        for method, values in methods.items():
+            if keys := self._denoted(values):
+                denotation = self._found.setdefault((method, keys), Denotation(keys, [], []))
+                denotation.uses.append(self._use(at, length, "operator", is_guess))
+
+    def _resolved(self, at: int, word: str) -> tuple[Values, bool]:
+        """What the word is, and whether that rests on a guess."""
+        if at not in self._values:
+            self._begin()
+            self._values[at] = sites.values_at(self._resolver, self._path, at, word), self._resolver.memo.guessed
+        return self._values[at]
+
+    def _begin(self) -> None:
+        tracker = self._resolver.store.tracker
+        if tracker.is_contested:
+            tracker.give_way()
+        self._resolver.memo.guessed = False
 
     def _is_plain_variable(self, at: int, word: str) -> bool:
         """Most names are a function's variables, which hold no binding wherever they stand. That is found out once."""
@@ -105,11 +149,12 @@ class _Finder:
             if keys:
                 yield Alias(name.lstrip("."), scope.kind == "function" and not name.startswith("."), keys)
 
-    def _use(self, chain: list[Scope], at: int, word: str, gives_alias: bool, is_guess: bool) -> Use:
+    def _use(self, at: int, length: int, kind: UseKind, is_guess: bool) -> Use:
         line, column = self._lines.position(at)
-        is_plain = self._lines.text[at - column : at + len(word)].isascii()
-        function = next((scope.at for scope in reversed(chain) if scope.kind == "function"), -1)
-        return Use(at, line, column if is_plain else None, _kind(chain[-1].body, at, gives_alias), is_guess, function)
+        is_plain = self._lines.text[at - column : at + length].isascii()
+        scopes = reversed(self._resolver.chain(self._path, at))
+        function = next((scope.at for scope in scopes if scope.kind == "function"), -1)
+        return Use(at, length, line, column if is_plain else None, kind, is_guess, function)
 
 
 def _may_be_bound(value: Value) -> bool:

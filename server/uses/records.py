@@ -6,17 +6,19 @@ from msgspec import Struct
 
 from ..linker.links import Key
 
-# kiln.fire(), from kiln import fire, bake = kiln.fire, getattr(kiln, "fire"), def fire(): ... in a stub, or any other
-UseKind = Literal["call", "import", "alias", "string", "stub", "mention"]
+# kiln.fire(), from kiln import fire, bake = kiln.fire, getattr(kiln, "fire"), def fire(): ... in a stub, a call
+# of a special method that the text does not name, or any other
+UseKind = Literal["call", "import", "alias", "string", "stub", "operator", "mention"]
 
 
 class Use(Struct, frozen=True, array_like=True, gc=False):
-    """A word at the offset `at`, in the function whose name stands at `function`, or else -1.
+    """A word or a sign at the offset `at`, in the function whose name stands at `function`, or else -1.
 
     Lines and columns count from 0. The column is None where it depends on the encoding.
     """
 
     at: int
+    length: int
     line: int
     column: int | None
     kind: UseKind

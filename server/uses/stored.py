@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ...patterns.languages import uses_bindings
+from ...patterns.python.specials import is_special
 from ..linker.links import Key, Link
 from ..resolver.resolver import Resolver
 from ..store.postings import Postings
@@ -70,8 +71,9 @@ class StoredUses:
         """The files in which the word may be a use. Once every entry has been checked, their words need no search."""
         survey, sketches = self._survey, self._store.sketches
         if not survey or survey.revision != self._tracker.revision or len(survey.without_entry) > _FEW_FILES:
-            return sketches.mentioners(word)
-        unstored = (path for path in survey.without_entry if sketches.words_among(path, word))
+            # A special method is used without its name.
+            return sorted(filter(uses_bindings, self._store.stamps)) if is_special(word) else sketches.mentioners(word)
+        unstored = (path for path in survey.without_entry if is_special(word) or sketches.words_among(path, word))
         return sorted({*self._users[word], *unstored})
 
     def of_word(self, path: str, word: str) -> list[Denotation]:
@@ -92,7 +94,11 @@ class StoredUses:
         entry = self._entries.get(path)
         if not (entry and entry.holds and entry.checked == self._tracker.revision):
             return []
-        denotations = (each for each in self.of_word(path, word) if any(use.at == at for use in each.uses))
+        denotations = (
+            each
+            for each in self.of_word(path, word)
+            if any(use.at == at and use.kind != "operator" for use in each.uses)
+        )
         links = (self._topics.resolver.linker.with_key(key) for each in denotations for key in each.keys)
         return [link for link in links if link]
 

@@ -10,7 +10,7 @@ from typing import Any, NewType, assert_never
 import msgspec
 
 from ...patterns.expression import pattern
-from ...providers.facts import Binding, Export, Fact, Implementation, Lookup, Mark, Text
+from ...providers.facts import Binding, Export, Fact, Fetch, Implementation, Lookup, Mark, Text
 from ..linker.linker import Linker
 from ..resolver.resolver import Resolver
 from ..store.tracking import Aspect, Source, Topic, source_of
@@ -173,7 +173,7 @@ def _holds_any(topics: Numbered, numbers: Iterable[int]) -> bool:
 def _is_structural(fact: Fact) -> bool:
     if isinstance(fact, Binding):
         return fact.value is not None or not isinstance(fact.name, Text)
-    return not isinstance(fact, Implementation | Lookup)
+    return not isinstance(fact, Fetch | Implementation | Lookup)
 
 
 def _bindings(linker: Linker, name: str, job: Job) -> object:
@@ -188,7 +188,7 @@ def _bindings(linker: Linker, name: str, job: Job) -> object:
 def _unmarked(value: Any) -> object:
     """A fact without its marks, which a new binding above it renumbers, and without what only hover shows."""
     if isinstance(value, Binding):
-        value = msgspec.structs.replace(value, doc="", bodies=())
+        value = msgspec.structs.replace(value, doc="", bodies=(), signature=None)
     if isinstance(value, msgspec.Struct):
         return (
             None if isinstance(value, Mark) else (type(value).__name__, *map(_unmarked, msgspec.structs.astuple(value)))

@@ -24,7 +24,7 @@ _KEPT_DAYS = 30
 _KEPT_CACHES = 30
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS results (
-        job TEXT, path BLOB, stamp TEXT, context INTEGER, macros_used INTEGER, data BLOB, checksum INTEGER,
+        job TEXT, path BLOB, stamp TEXT, context INTEGER, context_used INTEGER, data BLOB, checksum INTEGER,
         PRIMARY KEY (job, path))
 """
 
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
     stamp: str
     context: int
-    macros_used: int
+    context_used: int
     data: bytes
 
 
@@ -81,11 +81,11 @@ class Cache:
 
     def _rows(self, condition: str, *values: object) -> dict[str, Row]:
         rows = self._execute(
-            f"SELECT path, stamp, context, macros_used, data, checksum FROM results WHERE {condition}", [values]
+            f"SELECT path, stamp, context, context_used, data, checksum FROM results WHERE {condition}", [values]
         )
         return {
-            os.fsdecode(path): Row(stamp, context, macros_used, data)
-            for path, stamp, context, macros_used, data, checksum in rows
+            os.fsdecode(path): Row(stamp, context, context_used, data)
+            for path, stamp, context, context_used, data, checksum in rows
             if isinstance(data, bytes) and zlib.crc32(data) == checksum
         }
 

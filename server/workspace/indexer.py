@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable
 
 import msgspec
 
+from ...providers.helpers import Helper
 from ...providers.macros import Macro, MacroTable
 from . import jobs
 from .cache import Caches, Row
@@ -41,12 +42,15 @@ class Indexer:
         self._caches, self._progress = caches, progress
         self._snapshot = Snapshot(0, Listing(), {}, {})
         self._pending: dict[Job, set[str]] = {
-            job: set() for job in (Job.MACROS, Job.BINDINGS, Job.PYTHON, Job.OUTLINES)
+            job: set() for job in (Job.MACROS, Job.BINDINGS, Job.HELPERS, Job.PYTHON, Job.OUTLINES)
         }
         self._macros: dict[str, list[Macro]] = {}
         self._unread_headers: set[str] = set()
         self._tables: _MacroTables | None = None
         self._tables_are_due = True
+        self._helpers_by_file: dict[str, list[Helper]] = {}
+        self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
+        self._helpers_are_due = True
         self._outlined_with_bindings: set[str] = set()
 
     def follow(self, snapshot: Snapshot) -> None:
@@ -57,15 +61,18 @@ class Indexer:
         for job, pending in self._pending.items():
             pending.update(path for path in paths if concerns(job, path))
         self._tables_are_due |= any(concerns(Job.MACROS, path) for path in paths)
+        self._helpers_are_due |= bool(self._pending[Job.HELPERS])
 
     def is_done(self, job: Job) -> bool:
         if job is Job.PYTHON:
-            return not self._pending[job]
+            return not (self._helpers_are_due or self._pending[job])
         return not (self._tables_are_due or self._pending[Job.BINDINGS] or self._pending[job])
 
     def run(self, job: Job) -> Generator[Found]:
         """It may be closed after any step, and goes on from there the next time."""
-        if job is not Job.PYTHON:
+        if job is Job.PYTHON:
+            yield from self._collect_helpers()
+        else:
             yield from self._collect_macros()
             yield from self._update(Job.BINDINGS)
         if job is Job.OUTLINES:
@@ -97,6 +104,15 @@ class Indexer:
                 self._pending[job].update(path for path in snapshot.stamps if concerns(job, path))
         self._tables, self._tables_are_due = tables, False
 
+    def _collect_helpers(self) -> Generator[Found]:
+        for found in self._update(Job.HELPERS):
+            self._helpers_by_file |= {path: findings.helpers for path, findings in found.findings.items()}
+            yield Found(Job.HELPERS, {})
+        helpers = self._helpers_by_file = {path: own for path, own in sorted(self._helpers_by_file.items()) if own}
+        if self._helpers is not None and helpers != self._helpers:
+            self._pending[Job.PYTHON].update(path for path in self._snapshot.stamps if concerns(Job.PYTHON, path))
+        self._helpers, self._helpers_are_due = dict(helpers), False
+
     def _update(self, job: Job) -> Generator[Found]:
         by_root: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._pending[job]):
@@ -107,7 +123,7 @@ class Indexer:
     def _update_root(self, job: Job, root: str, paths: list[str]) -> Generator[Found]:
         stamps, unsaved = self._snapshot.stamps, self._snapshot.unsaved
         scanner = self._scanner(job, root)
-        context = digest((scanner.macros, scanner.patterns))
+        context = digest((scanner.macros, scanner.patterns, scanner.helpers))
         cached = self._cached(job, root, paths)
         if gone := [path for path in paths if path not in stamps]:
             self._caches[root].forget(job.name, gone)
@@ -116,14 +132,14 @@ class Indexer:
         for first in range(0, len(valid), _HANDED_OVER_AT_ONCE):
             yield self._decoded(job, [(path, cached[path]) for path in valid[first : first + _HANDED_OVER_AT_ONCE]])
         requests = [
-            Request(path, unsaved.get(path), cached[path].macros_used if path in cached else None)
+            Request(path, unsaved.get(path), cached[path].context_used if path in cached else None)
             for path in paths
             if path in self._pending[job]
         ]
         with contextlib.closing(self._scan(scanner, requests)) as batches:
             for batch in batches:
                 rows = {
-                    path: Row(stamps[path], context, result.macros_used, result.data or cached[path].data)
+                    path: Row(stamps[path], context, result.context_used, result.data or cached[path].data)
                     for path, result in batch.items()
                 }
                 self._note_mishaps(job, batch)
@@ -140,10 +156,15 @@ class Indexer:
 
     def _scanner(self, job: Job, root: str) -> Scanner:
         listing = self._snapshot.listing
-        if job is Job.MACROS:
+        if job is Job.PYTHON:
+            seen = (
+                own
+                for path, own in self._helpers_by_file.items()
+                if root not in listing.libraries or self._is_in_library(path)
+            )
+            return Scanner(job, MacroTable(), listing.patterns, tuple(helper for own in seen for helper in own))
+        if job in (Job.MACROS, Job.HELPERS) or self._tables is None:
             return Scanner(job, MacroTable())
-        if job is Job.PYTHON or self._tables is None:
-            return Scanner(job, MacroTable(), listing.patterns)
         macros = self._tables.of_libraries if root in listing.libraries else self._tables.of_projects
         return Scanner(job, macros, listing.patterns)
 

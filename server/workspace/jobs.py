@@ -19,6 +19,7 @@ from ...patterns.python.summary import Summary
 from ...patterns.text import Span
 from ...providers import UserPattern, scanning
 from ...providers.facts import Fact
+from ...providers.helpers import Helper
 from ...providers.macros import Macro, MacroTable, defined_in
 from .digests import digest, text_digest
 from .reading import check_size, read_text
@@ -30,6 +31,7 @@ class Job(StrEnum):
     LISTING = "listing files"
     MACROS = "reading headers"
     BINDINGS = "finding bindings"
+    HELPERS = "looking for helpers"
     PYTHON = "reading Python"
     OUTLINES = "outlining native code"
     USES = "finding uses"
@@ -43,6 +45,7 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
     """
 
     macros: list[Macro] = []
+    helpers: list[Helper] = []
     facts: list[Fact] = []
     spans: list[Span] = []
     words: str = ""
@@ -56,17 +59,17 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Request(NamedTuple):
-    """`text` is an unsaved document's. If `macros_used` is still what the file needs, its earlier findings hold."""
+    """`text` is an unsaved document's. If the macros or helpers that it needs are as they were, its findings hold."""
 
     path: str
     text: str | None = None
-    macros_used: int | None = None
+    context_used: int | None = None
 
 
 class Result(NamedTuple):
     """`data` is an encoded `Findings`, or None if the earlier ones hold. After a mishap, it must not be cached."""
 
-    macros_used: int
+    context_used: int
     data: bytes | None
     is_mishap: bool = False
 
@@ -82,6 +85,7 @@ class Scanner:
     job: Job
     macros: MacroTable
     patterns: tuple[UserPattern, ...] = ()
+    helpers: tuple[Helper, ...] = ()
 
     def __call__(self, request: Request) -> Result:
         try:
@@ -89,6 +93,8 @@ class Scanner:
             check_size(len(text))
             if self.job in (Job.BINDINGS, Job.OUTLINES) and defines_bindings(request.path):
                 return self._native(request, text)
+            if self.job is Job.PYTHON:
+                return self._python(request, text)
             return Result(0, msgspec.msgpack.encode(self._other(request.path, text)))
         except UnusableFile as error:
             return skipped(error, isinstance(error, Mishap))
@@ -97,27 +103,34 @@ class Scanner:
 
     def _native(self, request: Request, text: str) -> Result:
         file = scanning.NativeText(request.path, text, self.macros, self.patterns)
-        macros_used = digest(file.context)
-        if macros_used == request.macros_used:
-            return Result(macros_used, None)
+        context_used = digest(file.context)
+        if context_used == request.context_used:
+            return Result(context_used, None)
         findings = Findings()
         if self.job is Job.OUTLINES:
             _keep_outline(findings, file.outline())
         elif file.may_bind():
             findings.facts, findings.spans, findings.problem = file.scan()
             _keep_outline(findings, file.outline())
-        return Result(macros_used, msgspec.msgpack.encode(findings))
+        return Result(context_used, msgspec.msgpack.encode(findings))
+
+    def _python(self, request: Request, text: str) -> Result:
+        helpers = tuple(helper for helper in self.helpers if helper.name in text)
+        context_used = digest((helpers, self.patterns))
+        if context_used == request.context_used:
+            return Result(context_used, None)
+        findings = Findings(words=sketch.words(text), digest=text_digest(text))
+        summary = summary_of(request.path, text)
+        findings.facts, findings.spans, findings.problem = scanning.scan_python(summary, self.patterns, helpers)
+        findings.classes, findings.class_offsets = sketch.classes(text)
+        return Result(context_used, msgspec.msgpack.encode(findings))
 
     def _other(self, path: str, text: str) -> Findings:
         findings = Findings()
         if self.job is Job.MACROS:
             findings.macros = defined_in(text)
-        elif self.job is Job.PYTHON:
-            findings.facts, findings.spans, findings.problem = scanning.scan_python(
-                summary_of(path, text), self.patterns
-            )
-            findings.classes, findings.class_offsets = sketch.classes(text)
-            findings.words, findings.digest = sketch.words(text), text_digest(text)
+        elif self.job is Job.HELPERS:
+            findings.helpers = scanning.helpers_in(summary_of(path, text))
         else:
             findings.facts, findings.spans, findings.problem = scanning.scan_text(os.path.basename(path), text)
         return findings
@@ -130,7 +143,7 @@ def is_read(path: str) -> bool:
 def concerns(job: Job, path: str) -> bool:
     if job is Job.MACROS:
         return path.endswith(HEADERS)
-    if job is Job.PYTHON:
+    if job in (Job.HELPERS, Job.PYTHON):
         return uses_bindings(path)
     return defines_bindings(path) or (job is Job.BINDINGS and path.rpartition(os.sep)[2] in scanning.TEXT_FILES)
 

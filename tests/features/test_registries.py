@@ -106,3 +106,30 @@ def test_a_registrar_in_a_dependency(sample):
     """)
     (place,) = user.ask(jumps.implementation)
     assert user.text(place.path)[place.span[0] - 7 :].startswith("return ALL[")
+
+
+def test_a_function_that_appends_to_its_argument_registers_nothing(navigate):
+    navigate.implementation("""
+        --- app.py
+        def padded(rows, edge):
+            rows = list(rows)
+            rows.append(edge)
+            return rows
+        def show(rows):
+            for row in rows:
+                print(row)
+            return padded(rows, 0)
+        pad│ded([1], 2)
+    """)
+
+
+def test_what_a_test_patches_is_no_implementation_for_other_code(navigate):
+    navigate.implementation("""
+        --- app.py
+        import time
+        time.sl│eep(1)
+        --- tests/test_app.py
+        import time
+        def test_is_quick():
+            time.sleep = lambda seconds: None
+    """)

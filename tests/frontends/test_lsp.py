@@ -75,7 +75,7 @@ def test_hover_lenses_and_symbols(launch, kiln):
     client, module = launch().start(kiln), {"textDocument": {"uri": (kiln / "src/module.cpp").as_uri()}}
     assert client.notification("bindnav/status") == {"state": "ready", "bindings": 9}
     hover = client.request("textDocument/hover", client.at(kiln / "studio.py", "kiln.fi│re"))["contents"]["value"]
-    assert "kiln._core.fire(shelf, degrees)" in hover
+    assert "kiln._core.fire(shelf: Shelf, degrees: int) -> int" in hover
     assert "Heats the shelf" in hover
     assert f"[fire]({(kiln / 'src/shelf.cpp').as_uri()}#L11)" in hover
     assert client.request("textDocument/hover", client.at(kiln / "studio.py", "glazes.app│end")) is None

@@ -27,7 +27,7 @@ def test_a_hover_in_plain_text(launch, kiln, formats):
     client.notification("bindnav/status")
     contents = client.request("textDocument/hover", client.at(kiln / "studio.py", "kiln.fi│re"))["contents"]
     assert contents["kind"] == "plaintext"
-    assert contents["value"].startswith("kiln._core.fire(shelf, degrees)\n")
+    assert contents["value"].startswith("kiln._core.fire(shelf: Shelf, degrees: int) -> int\n")
     assert contents["value"].endswith("bound in module.cpp:17\n- implementation: fire (shelf.cpp:11)")
 
 

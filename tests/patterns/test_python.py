@@ -78,5 +78,5 @@ def test_calls_subscripts_keywords_and_operators_have_positions():
         if isinstance(node, nodes.Call):
             marked.update(text[at:][:4] for at in node.keywords_at)
         if isinstance(node, nodes.Operation):
-            marked.update(text[start : end + 2] for start, end in node.signs)
+            marked.update(text[sign.at : sign.at + len(sign.text) + 2] for sign in node.signs)
     assert marked == {"(sh", "[0]", "heat", "+ b", "- -", "-c)", "not in d"}

@@ -53,3 +53,27 @@ def test_renamed_packages(file, text):
 )
 def test_a_broken_build_file_renames_nothing(file, text):
     assert renamed_packages(file, text) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "pyproject.toml",
+            '[[tool.setuptools.ext-modules]]\nname = "mill.wool._core"\nsources = ["a.cpp"]\n'
+            '[[tool.setuptools.ext-modules]]\nname = "mill.flax._core"\nsources = ["b.cpp"]',
+        ),
+        (
+            "meson.build",
+            "py.extension_module('_core', 'a.cpp', subdir: 'mill' / 'wool')\n"
+            "py.extension_module('_core', 'b.cpp', subdir: join_paths('mill', 'flax'))",
+        ),
+    ],
+)
+def test_modules_of_one_name_in_two_packages(navigate, name, text):
+    navigate.definition(
+        f"--- {name}\n{text}\n"
+        '--- a.cpp\nPYBIND11_MODULE(_core, m) { m.def("spin", &f); }\n'
+        '--- b.cpp\nPYBIND11_MODULE(_core, m) { m.def("«spin»", &g); }\n'
+        "--- app.py\nfrom mill.flax._core import sp│in"
+    )

@@ -337,3 +337,67 @@ def test_an_exception_goes_by_the_name_that_it_gives_itself(navigate):
         --- app.py
         from _kiln import Cra│cked
     """)
+
+
+def test_a_module_that_is_exported_as_slots(navigate):
+    navigate.definition("""
+        --- loom.c
+        static PyMethodDef rows[] = {{"«weave»", weave, METH_O}, {NULL}};
+        static PySlot slots[] = {PySlot_STATIC_DATA(Py_mod_methods, rows), PySlot_END};
+        PyMODEXPORT_FUNC PyModExport__loom(void) { return slots; }
+        --- mill.c
+        static PyMethodDef rows[] = {{"weave", weave, METH_O}, {NULL}};
+        static PyModuleDef mill = {PyModuleDef_HEAD_INIT, "_mill", NULL, -1, rows};
+        --- app.py
+        from _loom import we│ave
+    """)
+
+
+@pytest.mark.parametrize("bases", ["fibre", "PyTuple_Pack(1, fibre)"])
+def test_a_heap_type_inherits(navigate, bases):
+    navigate.definition(f"""
+        --- loom.c
+        static PyMethodDef rows[] = {{{{"«twist»", twist, METH_O}}, {{NULL}}}};
+        static PyType_Slot slots[] = {{{{Py_tp_methods, rows}}, {{0}}}}, none[] = {{{{0}}}};
+        static PyType_Spec fibre_spec = {{"_loom.Fibre", 0, 0, 0, slots}};
+        static PyType_Spec yarn_spec = {{"_loom.Yarn", 0, 0, 0, none}};
+        static PyModuleDef loom = {{PyModuleDef_HEAD_INIT, "_loom"}};
+        PyMODINIT_FUNC PyInit__loom(void) {{
+          PyObject *fibre = PyType_FromSpec(&fibre_spec);
+          PyModule_Add(PyModule_Create(&loom), "Yarn", PyType_FromSpecWithBases(&yarn_spec, {bases}));
+        }}
+        --- app.py
+        from _loom import Yarn
+        Yarn.tw│ist
+    """)
+
+
+def test_the_fields_of_a_struct_sequence(navigate):
+    navigate.definition("""
+        --- loom.c
+        static PyStructSequence_Field fields[] = {{"ends", NULL}, {"«picks»", NULL}, {NULL}};
+        static PyStructSequence_Desc description = {"_loom.Count", NULL, fields, 2};
+        static PyTypeObject CountType;
+        static PyModuleDef loom = {PyModuleDef_HEAD_INIT, "_loom"};
+        PyMODINIT_FUNC PyInit__loom(void) {
+          PyStructSequence_InitType2(&CountType, &description);
+          PyModule_AddObject(PyModule_Create(&loom), "Count", (PyObject*)&CountType);
+        }
+        --- app.py
+        from _loom import Count
+        Count((1, 2)).pi│cks
+    """)
+
+
+def test_a_function_that_is_made_from_a_row_of_its_own(navigate):
+    navigate.implementation("""
+        --- loom.c
+        static PyObject *«loom_weave»(PyObject *self, PyObject *yarn) { return yarn; }
+        static PyMethodDef row = {"weave", loom_weave, METH_O};
+        static PyModuleDef loom = {PyModuleDef_HEAD_INIT, "_loom"};
+        PyMODINIT_FUNC PyInit__loom(void) {
+          PyModule_AddObject(PyModule_Create(&loom), "weave", PyCFunction_New(&row, NULL));
+        }
+        --- app.py
+        from _loom import we│ave
+    """)

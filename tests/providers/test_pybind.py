@@ -264,3 +264,49 @@ def test_where_a_body_may_stand(navigate, bound, source):
         --- app.py
         from _core import fi│re
     """)
+
+
+@pytest.mark.parametrize(
+    ("native", "use"),
+    [
+        ('PYBIND11_MODULE(_loom, m) { py::classh<Yarn>(m, "Yarn").def("«cut»", &Yarn::cut); }', "Yarn.c│ut"),
+        ('PYBIND11_MODULE(_loom, m) { py::add_ostream_redirect(m, "«Quiet»"); }', "Qu│iet"),
+        ('NB_MODULE(_loom, m) { nb::enum_<Lay>(m, "Lay").str_value("«LEFT»", Lay::S, "s"); }', "Lay.LE│FT"),
+        ('#define ADD(name) m.def(name, &f)\nPYBIND11_MODULE(_loom, m) { ADD("«cut»"); }', "c│ut"),
+        ('#define PYBIND11_WIDTH(n) m.attr("W" #n) = n\nPYBIND11_MODULE(_loom, m) { PYBIND11_WIDTH(«8»); }', "W│8"),
+        (
+            "template <class T, class... Rest> auto make(Rest&&... rest) { return py::class_<T>(rest...); }\n"
+            'PYBIND11_MODULE(_loom, m) { make<Yarn>(m, "Yarn").def("«cut»", &Yarn::cut); }',
+            "Yarn.c│ut",
+        ),
+        (
+            'struct Cuts : nb::def_visitor<Cuts> { template <class C> void execute(C& c) { c.def("«cut»", &f); } };\n'
+            'NB_MODULE(_loom, m) { nb::class_<Yarn>(m, "Yarn").def(Cuts()); nb::class_<Cloth>(m, "Cloth").def("cut", &g); }',
+            "Yarn.c│ut",
+        ),
+        (
+            'void fill_wool(py::module_& m) { m.def("«spin»", &f); } Section wool("wool", fill_wool);\n'
+            'void fill_flax(py::module_& m) { m.def("spin", &g); } Section flax("flax", fill_flax);\n'
+            "PYBIND11_MODULE(_loom, m) { Section::run_all(m); }",
+            "wool.sp│in",
+        ),
+        (
+            'void add_forecast(py::module_& m) { m.def("«spin»", &f); }\n'
+            'PYBIND11_MODULE(_loom, m) { auto wool = m.def_submodule("wool"); add_forecast(wool); m.def("spin", &g); }',
+            "wool.sp│in",
+        ),
+    ],
+    ids=[
+        "classh",
+        "redirect",
+        "str enum",
+        "macro",
+        "prefixed macro",
+        "pack",
+        "visitor",
+        "enrolled",
+        "named like a cast",
+    ],
+)
+def test_less_common_forms(navigate, native, use):
+    navigate.definition(f"--- loom.cpp\n{native}\n--- app.py\nimport _loom\n_loom.{use}")

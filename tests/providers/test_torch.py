@@ -172,8 +172,17 @@ TORCH = """
         def __init__(self): self.to = torch._C._VariableFunctions
         def __getattr__(self, name): return getattr(self.to, name)
     sys.modules[__name__] = Forward()
+    --- torch/csrc/Docs.cpp
+    PyObject* set_doc(PyObject* module, PyObject* args) {
+      PyObject *target = nullptr, *text = nullptr;
+      if (!PyArg_ParseTuple(args, "OO", &target, &text)) return nullptr;
+      return target;
+    }
+    static PyMethodDef rows[] = {{"_add_docstr", set_doc, METH_VARARGS}, {nullptr}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "torch._C", nullptr, -1, rows};
     --- torch/functional.py
     import torch
+    from torch._C import _add_docstr
     bake = _add_docstr(torch._C._nn.bake, "Bakes.")
     def sift(t, twice=False):
         if has_override(t):
@@ -288,4 +297,18 @@ def test_a_namespace_that_the_build_names(navigate):
         --- app.py
         import torch
         torch.ops._C.fi│re(), torch.ops._C_more.fi│re()
+    """)
+
+
+def test_a_namesake_in_another_namespace_is_no_kernel(navigate):
+    navigate.implementation("""
+        --- ops.cpp
+        TORCH_LIBRARY(loom, m) { m.def("weave(Tensor yarn) -> ()"); m.impl("weave", &weave); }
+        --- weave.cpp
+        void «weave»(at::Tensor yarn) {}
+        --- inner.h
+        namespace inner { inline void weave(float* yarn, int rows) {} }
+        --- app.py
+        import torch
+        torch.ops.loom.we│ave(None)
     """)

@@ -175,3 +175,27 @@ def test_a_folder_named_after_a_well_known_package_is_not_that_package(navigate)
         import numpy
         numpy.ze│ros(3)
     """)
+
+
+def test_a_broken_def_costs_nothing_below_it(navigate):
+    navigate.definition("""
+        --- loom.cpp
+        PYBIND11_MODULE(_loom, m) { m.def("«weave»", &weave); }
+        --- app.py
+        import _loom
+        def half(rows,:
+            pass
+        def whole():
+            _loom.we│ave(1,
+    """)
+
+
+def test_only_a_function_that_returns_its_argument_passes_it_on(navigate):
+    navigate.definition("""
+        --- loom.cpp
+        PYBIND11_MODULE(_loom, m) { py::class_<Yarn>(m, "Yarn").def("plies", &Yarn::plies); m.def("add_docket", &f); }
+        --- app.py
+        import _loom
+        def add_docket(yarn) -> str: ...
+        add_docket(_loom.Yarn).pl│ies
+    """)

@@ -17,7 +17,7 @@ from ....patterns.expression import pattern
 from ...facts import Binding, Body, Fact, Implementation, Named, NativeClass, Registry, Term, Text
 from ...files import TextFile
 from ...provider import Problem, Provider
-from ..op_schema import OP_TRAITS, Schema, ops_of, read_schema
+from ..op_schema import OP_TRAITS, Schema, ops_of, read_schema, signature_of
 from .entries import Entry, Scalar, entries
 
 CONVENTION = "aten"
@@ -60,7 +60,7 @@ def _derivative(schema: Schema, name: Text) -> Implementation:
 
 def _op(file: TextFile, entry: Entry, schema: Schema, name: Text) -> Iterator[Binding]:
     namespace = ops_of(schema.namespace) if schema.namespace else _ATEN
-    delegate = entry.get("structured_delegate")
+    written, delegate = entry.scalars["func"], entry.get("structured_delegate")
     bodies = list(_kernels(entry, schema))
     if delegate:
         bodies += _meta_functions(schema)
@@ -71,7 +71,8 @@ def _op(file: TextFile, entry: Entry, schema: Schema, name: Text) -> Iterator[Bi
         (namespace, *_python_owners(entry)),
         bodies=tuple(bodies),
         returns=schema.returns,
-        signature=schema.signature,
+        signature=signature_of(schema, file.text, (written.start, written.end), file.marks.at),
+        spelling=schema.signature,
         overload=schema.overload,
         delegate=delegate,
     )

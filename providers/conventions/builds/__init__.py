@@ -1,6 +1,7 @@
 """Build files, for the package of an extension module and for a name that only the build gives it.
 
 Extension("kiln._core", ["src/core.cpp"])                       # setup.py
+ext-modules = [{name = "kiln._core", sources = ["core.cpp"]}]   # pyproject.toml
 pybind11_add_module(_core core.cpp)                             # CMakeLists.txt
 install(TARGETS _core DESTINATION kiln)
 py.extension_module('_core', 'core.cpp', subdir: 'kiln')        # meson.build
@@ -18,6 +19,7 @@ __all__ = ["PROVIDER", "renamed_packages"]
 
 _READERS = {
     "setup.py": setuptools.targets,
+    "pyproject.toml": setuptools.declared_targets,
     "CMakeLists.txt": scripts.cmake_targets,
     "meson.build": scripts.meson_targets,
 }
@@ -28,5 +30,8 @@ def scan(file: TextFile) -> Iterator[Target]:
 
 
 PROVIDER = Provider(
-    "build", markers=("Extension", "extension_module", "_add_module", "_add_library"), scan=scan, names=tuple(_READERS)
+    "build",
+    markers=("Extension", "ext-modules", "extension_module", "_add_module", "_add_library"),
+    scan=scan,
+    names=tuple(_READERS),
 )

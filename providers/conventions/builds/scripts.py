@@ -14,6 +14,9 @@ _MESON_MODULE = pattern(rf"extension_module \s*+ {_ARGUMENTS}")
 _MESON_NAME = pattern(r"""\s*+ ["'] (?P<name> [\w.]++ ) ["']""")  # '_core'
 _MESON_FOLDER = pattern(r"subdir \s*+ : \s*+ '(?P<folder> [\w/]++ )'")  # subdir: 'kiln/clay'
 
+_MESON_JOIN = pattern(r"join_paths \s*+ \( (?P<listed> [^()]*+ ) \)")  # join_paths('kiln', 'clay')
+_MESON_SLASH = pattern(r"' \s*+ / \s*+ '")  # the middle of 'kiln' / 'clay'
+
 _CMAKE_COMMAND = pattern(rf"""
     (?i) \b (?: (?P<makes_module> (?:pybind11|nanobind)_add_module | python3?_add_library )
               | install | set_target_properties | set_property ) \s*+ {_ARGUMENTS}
@@ -25,7 +28,8 @@ _CMAKE_NAME = pattern(r"""\b OUTPUT_NAME \s++ "? (?P<name> \w++ )""")  # OUTPUT_
 
 def meson_targets(text: str) -> Iterator[Target]:
     for call in _MESON_MODULE.finditer(_COMMENT.sub("", text)):
-        arguments = call["arguments"]
+        joined = _MESON_JOIN.sub(lambda parts: parts["listed"].replace(",", "/"), call["arguments"])
+        arguments = _MESON_SLASH.sub("/", joined)
         if name := _MESON_NAME.match(arguments):
             installed = _MESON_FOLDER.search(arguments)
             yield _target(installed["folder"] if installed else "", name["name"], arguments)

@@ -1,10 +1,10 @@
 """What `setup.py` and `pyproject.toml` tell setuptools."""
 
 from collections.abc import Iterator
-from typing import Any
+
+import msgspec
 
 from ....patterns.expression import pattern
-from ....patterns.limits import UnusableFile
 from ....patterns.python.nodes import (
     Attribute,
     Call,
@@ -13,6 +13,7 @@ from ....patterns.python.nodes import (
     Either,
     Element,
     Expression,
+    Formatted,
     Name,
     Operation,
     String,
@@ -25,14 +26,12 @@ from ...facts import Target
 from .sources import sources_in
 
 _MODULE_NAME = pattern(r"[\w.]++")  # kiln._core
-_FORMAT_PREFIX = pattern(r"""(?<= [\s(\[,=+] ) [fF] (?= ["'] )""")  # the `f` of f"{root}/core.cpp"
 _PACKAGE_DIR = "package_dir"
 
 
 def targets(text: str) -> Iterator[Target]:
     """One for each call of `Extension`, `CUDAExtension` and their like that spells out the module's name."""
-    # A summary keeps no text of an f-string, though its end may name a source. So they are read as plain strings.
-    scopes = _scopes(_FORMAT_PREFIX.sub(" ", text))
+    scopes = _scopes(text)
     calls = {at: call for scope in scopes for at, call in scope.body.calls.items()}
     for _, call in sorted(calls.items()):
         match call.function, call.argument(0, "name"):
@@ -43,33 +42,44 @@ def targets(text: str) -> Iterator[Target]:
                 pass
 
 
+class _ExtensionModule(msgspec.Struct):
+    name: str
+    sources: list[str]
+
+
+class _Table(msgspec.Struct, rename="kebab"):
+    """What we read of `[tool.setuptools]`."""
+
+    ext_modules: list[_ExtensionModule] = []
+    package_dir: dict[str, object] = {}
+
+
+def declared_targets(text: str) -> Iterator[Target]:
+    return (Target(module.name, sources_in(" ".join(module.sources))) for module in _table(text).ext_modules)
+
+
 def renamed_packages(file_name: str, text: str) -> dict[str, str]:
     """The top-level packages that are given a folder, each with that folder as written.
 
     That is `{"kiln": "lib"}` for `setup(package_dir={"kiln": "lib"})` in `setup.py`, and for `kiln = "lib"` under
     `[tool.setuptools.package-dir]` in `pyproject.toml`. A file that cannot be parsed has none.
     """
-    try:
-        if file_name == "setup.py" and _PACKAGE_DIR in text:
-            folders = dict(_folders_in_script(text))
-        elif file_name == "pyproject.toml" and "package-dir" in text:
-            folders = _folders_in_toml(text)
-        else:
-            return {}
-    except (UnusableFile, ValueError, RecursionError):  # tomllib raises the last two
-        return {}
+    if file_name == "setup.py" and _PACKAGE_DIR in text:
+        folders: dict[str, object] = dict(_folders_in_script(text))
+    else:
+        folders = _table(text).package_dir if "package-dir" in text and file_name == "pyproject.toml" else {}
     return {name: folder for name, folder in folders.items() if name.isidentifier() and isinstance(folder, str)}
 
 
-def _folders_in_toml(text: str) -> dict[str, Any]:
-    import tomllib  # here, since every worker would pay for the import and none reads TOML
+def _table(text: str) -> _Table:
+    """Empty for a file that setuptools would refuse too."""
+    import tomllib  # here, since every worker would pay for the import and few read TOML
 
-    table: Any = tomllib.loads(text)
-    match table:
-        case {"tool": {"setuptools": {"package-dir": {**folders}}}}:
-            return folders
-        case _:
-            return {}
+    try:
+        tools = msgspec.convert(tomllib.loads(text).get("tool", {}), dict[str, object])
+        return msgspec.convert(tools.get("setuptools", {}), _Table)
+    except (ValueError, RecursionError):
+        return _Table()
 
 
 def _folders_in_script(text: str) -> Iterator[tuple[str, str]]:
@@ -114,7 +124,7 @@ def _strings_in(node: Expression) -> Iterator[str]:
             return
         case Call(function, arguments, keywords):
             parts = (function, *arguments, *(value for _, value in keywords))
-        case Collection(_, parts) | Operation(_, parts) | Either(parts) | Dictionary(_, parts):
+        case Collection(_, parts) | Formatted(parts) | Operation(_, parts) | Either(parts) | Dictionary(_, parts):
             pass
         case Attribute(value) | Subscript(value) | Element(value):
             parts = (value,)

@@ -12,14 +12,21 @@ from ....patterns.expression import pattern
 from ...facts import Fact
 from ...files import NativeFile
 from ...provider import Provider
-from ...traits import Traits
-from . import additions
+from . import additions, classes
 from .tables import Tables
-from .vocabulary import CONVENTION, VOCABULARY
+from .vocabulary import API_NAME, CONVENTION, VOCABULARY
 
 _DECLARATIONS = ("PyMethodDef", "PyGetSetDef", "PyMemberDef", "PyModuleDef", "PyType_Spec", "PyTypeObject ", "PyInit_")
+_SLOTS = ("PyModExport_", "PySlot", "PyType_Slot", "PyNumberMethods", "PySequenceMethods", "PyMappingMethods")
 _FIELDS = ("METH_", "tp_base", "(getter)")
-_CALLS = ("PyModule_Add", "PyType_From", "_SetAttrString(", "PyDict_SetItemString(")
+_CALLS = (
+    "PyModule_Add",
+    "PyType_From",
+    "_SetAttrString(",
+    "PyDict_SetItemString(",
+    "PyImport_ImportModule(",
+    "PyStructSequence_Desc",
+)
 _PARAMETERS = (
     *("(PyObject *self", "(PyObject* self"),
     *("PyObject *module", "PyObject* module"),
@@ -29,16 +36,15 @@ _PARAMETERS = (
 
 def scan(file: NativeFile) -> Iterator[Fact]:
     yield from Tables(file).facts()
+    yield from classes.derived(file)
     yield from additions.to_modules(file)
     yield from additions.to_vectors(file)
 
 
 PROVIDER = Provider(
     CONVENTION,
-    markers=(*_DECLARATIONS, *_FIELDS, *_CALLS, *_PARAMETERS),
+    markers=(*_DECLARATIONS, *_SLOTS, *_FIELDS, *_CALLS, *_PARAMETERS),
     scan=scan,
-    reserved=pattern(r"_?Py[A-Z_]\w*"),  # PyDoc_STR, _Py_CAST
-    # `fire = add_docstring(_core.fire, "…")`: a doc string is set through the C API, by a function of the project's own
-    traits=Traits(return_first_argument=(pattern(r"add_?(?:new)?doc"),)),
+    reserved=pattern(API_NAME),  # PyDoc_STR, _Py_CAST
     vocabulary=VOCABULARY,
 )

@@ -2,12 +2,13 @@
 
 from functools import cached_property
 
-from ....patterns.cpp.source import NativeSource
 from ....patterns.expression import occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.outline import Function
 from ....patterns.types import Derivation
-from ...facts import Body
+from ...facts import FIRST_ARGUMENT, Body, Signature
+from ...files import NativeFile
+from .signatures import first_variable, signature_of
 
 # Backwards: `struct Shelf *`, but not `PyObject *`.
 _OWN_POINTER = pattern(r"(?r) (?: struct \s+ )? \b (?! PyObject \b ) (?P<type> \w+ ) \s* \* \s*")
@@ -20,13 +21,18 @@ _SIGN_OF_RESULT = pattern(r"""
         | (?P<function> \w++ ) \s*+ \(                                              # return make_shelf(
         | (?P<variable> \w++ ) \s*+ ; )                                             # return (PyObject*)shelf;
 """)
+_FAILURE = pattern(r"NULL | nullptr | PyErr_")
+_NEW_REFERENCE = pattern(r"Py_NewRef \( (\w++) \)")
 _SIGNS_TRIED = 6  # from the last one back, since early returns tend to be for failures
 _MOST_CALLS_FOLLOWED = 2  # `return make_shelf(…)`; each step may branch `_SIGNS_TRIED` times
 
 
 class Functions:
-    def __init__(self, source: NativeSource) -> None:
-        self._source = source
+    def __init__(self, file: NativeFile) -> None:
+        self._file, self._source = file, file.source
+
+    def signature(self, symbol: str, flags: str, doc: str) -> Signature | None:
+        return signature_of(self._file, self._by_name.get(last_part(symbol)), flags, doc)
 
     def doing_the_work(self, body: Body) -> Body:
         """Argument Clinic puts a generated wrapper in the row, and the work in a function that ends in `_impl`."""
@@ -37,8 +43,17 @@ class Functions:
         """The C struct of the object that a function makes. Of another file's, only the declared type counts."""
         if last_part(symbol) not in self._by_name:
             return Derivation("", (symbol,))
-        struct = self._struct_made_by(symbol, 0)
-        return Derivation(struct) if struct else None
+        if struct := self._struct_made_by(symbol, 0):
+            return Derivation(struct)
+        return Derivation(FIRST_ARGUMENT) if self._gives_back(self._by_name[last_part(symbol)]) else None
+
+    def _gives_back(self, function: Function) -> bool:
+        """Like a function that sets a doc string: unless it fails, it returns the object that it is given first."""
+        returned = {self._source[part] for part in self._source.returned(function.body)}
+        names = {_NEW_REFERENCE.sub(r"\1", value) for value in returned if not _FAILURE.match(value)}
+        if len(names) != 1 or (name := names.pop()) != first_variable(self._file, function):
+            return False
+        return all(each.is_local_declaration for each in self._file.handles.variables.history(name, function))
 
     def _struct_made_by(self, symbol: str, depth: int) -> str | None:
         function = self._by_name.get(last_part(symbol))

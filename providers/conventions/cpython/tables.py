@@ -1,5 +1,6 @@
 """Tables of methods, attributes and slots, and the types and modules that they belong to."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -11,13 +12,17 @@ from ....patterns.text import Span
 from ....patterns.types import Derivation
 from ...facts import SELF, UNREADABLE, Binding, Body, Extension, Fact, Handover, NativeClass, Ownership, Term, Text
 from ...files import NativeFile
+from .classes import bases_in
 from .functions import Functions
 from .initialisers import Fields, fields_of, rows_of
-from .vocabulary import CONVENTION
+from .signatures import without_signature
+from .slots import SPECIAL_METHODS, rows_of_slots
+from .vocabulary import CONVENTION, VOCABULARY
 
 _DECLARATION = pattern(r"""
     \b (?P<struct> Py (?: MethodDef | GetSetDef | MemberDef | ModuleDef_Slot | ModuleDef
-                        | TypeObject | Type_Spec | Type_Slot ) ) \b
+                        | TypeObject | Type_Spec | Type_Slot | Slot | StructSequence_(?:Field|Desc)
+                        | (?: Number | Sequence | Mapping | Async ) Methods ) ) \b
     (?: [\s\w,]{0,20}+ > )? \s*+ (?: const \s++ )?          # the rest of std::array<PyMethodDef, 3>
     (?P<name> [\w:]++ ) \s*+ (?: \[ [^\[\]]*+ \] \s*+ )?    # shelf_methods[]
     =? \s*+ (?=\{)
@@ -25,25 +30,32 @@ _DECLARATION = pattern(r"""
 _METHOD_FLAG = pattern(r"METH_(?:VARARGS|NOARGS|O|FASTCALL)\b")
 # (PyMethodDef[]){
 _TABLE_IN_PLACE = pattern(
-    r"\( [\w\s]*? (?P<struct> Py(?:Method|GetSet|Member)Def | PyType_Slot ) [\s\[\]]++ \) \s*+ (?=\{)"
+    r"\( [\w\s]*? (?P<struct> Py(?:Method|GetSet|Member)Def | Py(?:Type_)?Slot ) [\s\[\]]++ \) \s*+ (?=\{)"
 )
 # tp_methods =
-_ASSIGNED_TYPE_SLOT = pattern(r"\b (?P<slot> tp_(?: name | methods | getset | members | base ) ) \s*+ =(?!=) \s*+")
+_ASSIGNED_TYPE_SLOTS = [pattern(rf"\b (?P<slot> {group}_\w++ ) \s*+ =(?!=) \s*+") for group in ("tp", "nb", "sq", "mp")]
 _ASSIGNED_MODULE_SLOT = pattern(r"\b (?P<slot> m_methods ) \s*+ =(?!=) \s*+")
 _NEW_EXCEPTION = pattern(r"\b PyErr_NewException (?: WithDoc )? \s*+ (?=\()")
 _INIT_FUNCTION = pattern(r"\b PyInit_(\w++) \s*+ \( [\w\s]*+ \) \s*+ \{")  # PyInit__kiln(void) {
 _SIZE_OF = pattern(r"sizeof \s*+ \( \s*+ (?: struct \s++ )? (?P<type> \w++ )")  # sizeof(struct Shelf
 _DOC_VARIABLE = pattern(r"PyDoc_STRVAR \s*+ (?=\()")
 
-_SPEC_FIELDS_AS_SLOTS = {"name": "tp_name", "basicsize": "tp_basicsize"}
-_SLOTS_WITH_TABLES = ("tp_methods", "tp_members", "tp_getset", "slots", "m_methods", "m_slots")
+_FIELDS_AS_SLOTS = {"name": "tp_name", "basicsize": "tp_basicsize", "doc": "tp_doc", "tp_bases": "tp_base"}
+_SLOTS_WITH_TABLES = frozenset(
+    """
+    tp_methods tp_members tp_getset tp_as_number tp_as_sequence tp_as_mapping tp_as_async tp_slots slots fields
+    m_methods m_slots mod_methods mod_slots slot_subslots
+    """.split()
+)
+_EXPORT_HOOK = "PyModExport_"
+_SEQUENCE_RANK = 1  # Python tries a type's mapping and number slots first
 _GETSET_RANK = -1  # a getter wins over any other binding of its name
 
 
 class Tables:
     def __init__(self, file: NativeFile) -> None:
         self.file, self.source, self.handles = file, file.source, file.handles
-        self._functions = Functions(file.source)
+        self._functions = Functions(file)
         self._declarations = list(_DECLARATION.finditer(self.source.code))
         self._rows_read: set[int] = set()
 
@@ -53,18 +65,45 @@ class Tables:
         yield from self._loose_rows()
         yield from self._assigned_slots()
         yield from self._exceptions()
+        yield from self._export_hooks()
 
     def _declaration(self, struct: str, name: str, brace: int) -> Iterator[Fact]:
         made = self.handles.made(brace)
         self.handles.offer(last_part(name))
-        if struct in ("PyTypeObject", "PyType_Spec"):
-            fields = fields_of(self.source, struct, brace)
-            slots = {_SPEC_FIELDS_AS_SLOTS.get(field, field): part for field, part in fields.items()}
-            yield from self._slots(made, slots, brace)
+        if struct in ("PyTypeObject", "PyType_Spec", "PyStructSequence_Desc") or struct.endswith("Methods"):
+            yield from self._slots(made, fields_of(self.source, struct, brace), brace)
         elif struct == "PyModuleDef":
             yield from self._module(made, fields_of(self.source, struct, brace), brace)
+        elif struct == "PyMethodDef" and self._is_one_row(brace):
+            yield from self._row(struct, brace, ())
         else:
-            yield from self._table(struct, brace, made)
+            yield from self._table(struct, brace, self._specs_by_table.get(name, made))
+
+    def _is_one_row(self, brace: int) -> bool:
+        """`PyMethodDef row = {"fire", …};`, from which code makes a function."""
+        name = fields_of(self.source, "PyMethodDef", brace).get("ml_name")
+        return self._literal(name) is not None
+
+    @cached_property
+    def _specs_by_table(self) -> dict[str, Term]:
+        """A table of slots that one spec names speaks of that type itself, as of its base."""
+        specs: dict[str, list[Term]] = {}
+        for found in self._declarations:
+            if found["struct"] == "PyType_Spec" and (
+                part := fields_of(self.source, "PyType_Spec", found.end()).get("slots")
+            ):
+                specs.setdefault(self.source[part], []).append(self.handles.made(found.end()))
+        tables = Counter(found["name"] for found in self._declarations)
+        return {table: users[0] for table, users in specs.items() if len(users) == tables[table] == 1}
+
+    def _export_hooks(self) -> Iterator[Fact]:
+        """`PyModExport__kiln(void) { return kiln_slots; }`"""
+        for function in self.source.outline.functions:
+            if function.name.startswith(_EXPORT_HOOK):
+                module = Extension(function.name.removeprefix(_EXPORT_HOOK))
+                yield Binding(self.file.name(module.name, function.span), "module", CONVENTION, (), value=module)
+                for slots in filter(None, map(self.handles.value, self.source.returned(function.body))):
+                    yield Ownership(slots, module, stands_for=True)
 
     def _loose_rows(self) -> Iterator[Binding]:
         """A `{"size", shelf_size, METH_NOARGS}` outside any table that we know."""
@@ -76,7 +115,7 @@ class Tables:
     def _assigned_slots(self) -> Iterator[Fact]:
         """`ShelfType.tp_methods = shelf_methods;`"""
         source = self.source
-        for found in find_all(source.code, _ASSIGNED_TYPE_SLOT, _ASSIGNED_MODULE_SLOT):
+        for found in find_all(source.code, *_ASSIGNED_TYPE_SLOTS, _ASSIGNED_MODULE_SLOT):
             end = source.receiver_end(found.start())
             if end is None or source.code[end - 1] in "{,":  # `{.tp_name = …` is an initialiser
                 continue
@@ -86,16 +125,18 @@ class Tables:
     def _exceptions(self) -> Iterator[Fact]:
         """`PyErr_NewException("kiln.Cracked", NULL, NULL)`"""
         for call in _NEW_EXCEPTION.finditer(self.source.code):
-            if title := self.source.argument(call.end(), 0):
-                yield from self._slots(self.handles.made(call.end()), {"tp_name": title}, call.end())
+            fields = ("tp_name", "tp_doc") if "WithDoc" in call[0] else ("tp_name",)
+            slots: Fields = dict(zip(fields, self.source.arguments(call.end()), strict=False))
+            yield from self._slots(self.handles.made(call.end()), slots, call.end())
 
     def _table(self, struct: str, brace: int, owner: Term) -> Iterator[Fact]:
-        for row in rows_of(self.source, brace):
-            if struct.endswith("Slot"):
-                yield from self._slot_row(owner, row)
-            else:
+        if struct.endswith("Slot"):
+            yield from self._table_of_slots(owner, brace)
+        else:
+            for row in rows_of(self.source, brace):
                 yield from self._row(struct, row, (owner,))
-        has_unknown_macro = any(self.source.code[start] != "{" for start, _ in self.source.arguments(brace))
+        rows = self.source.arguments(brace)
+        has_unknown_macro = not all(self.source.code.startswith(("{", "PySlot_"), start) for start, _ in rows)
         if has_unknown_macro:
             yield Binding(UNREADABLE, "function", CONVENTION, (owner,), self.handles.function_at(brace))
 
@@ -105,7 +146,8 @@ class Tables:
         name = self._value(fields.get("ml_name") or fields.get("name"))
         if name is None or (not owners and not isinstance(name, Text)):
             return
-        bodies = tuple(self._bodies(fields))
+        bodies, doc = tuple(self._bodies(fields)), self._doc(fields.get("ml_doc") or fields.get("doc"))
+        flags = self.source[fields["ml_flags"]] if "ml_flags" in fields else ""
         yield Binding(
             name,
             "function" if struct == "PyMethodDef" else "attribute",
@@ -114,7 +156,8 @@ class Tables:
             self.handles.function_at(brace),
             bodies=bodies,
             returns=self._returns(fields, bodies),
-            doc=self._doc(fields.get("ml_doc") or fields.get("doc")),
+            signature=self._functions.signature(bodies[0].symbol, flags, doc) if flags and bodies else None,
+            doc=without_signature(doc),
             rank=_GETSET_RANK if struct == "PyGetSetDef" else 0,
         )
 
@@ -128,33 +171,66 @@ class Tables:
             return Derivation(SELF)
         return self._functions.returns(bodies[0].symbol) if bodies else None
 
-    def _slot_row(self, table: Term, brace: int) -> Iterator[Fact]:
-        """`{Py_tp_methods, shelf_methods}`. With `{Py_mod_exec, set_up}`, Python hands the module to that function."""
-        cells = self.source.arguments(brace)
-        if len(cells) != 2:
-            return
-        key, value = cells
-        _, _, slot = self.source[key].rpartition("Py_")
-        if slot == "mod_exec" and (called := self.file.callee(value)):
-            yield Handover(called.symbol, self.handles.place(brace), self.handles.function_at(brace), (table,))
-        else:
-            yield from self._slots(table, {slot: value}, brace)
+    def _table_of_slots(self, whole: Term, brace: int) -> Iterator[Fact]:
+        """With `{Py_mod_exec, set_up}`, Python hands the module to that function."""
+        rows = list(rows_of_slots(self.source, brace))
+        for slot, value in rows:
+            if slot == "mod_exec" and (called := self.file.callee(value)):
+                yield Handover(called.symbol, self.handles.place(value[0]), self.handles.function_at(brace), (whole,))
+            else:
+                yield from self._members(whole, slot, value, brace)
+        is_type = whole in self._specs_by_table.values() or "tp_name" in dict(rows)
+        if is_type:
+            yield from self._class(whole, dict(rows), brace)
 
     def _slots(self, whole: Term, slots: Fields, at: int) -> Iterator[Fact]:
-        """What these slots say about the type or module `whole`: its tables, its name and its base."""
-        function = self.handles.function_at(at)
-        for slot in _SLOTS_WITH_TABLES:
-            if slot not in slots:
-                continue
-            if in_place := _TABLE_IN_PLACE.match(self.source.code, *slots[slot]):
-                yield from self._table(in_place["struct"], in_place.end(), whole)
-            elif table := self.handles.value(slots[slot]):
-                yield Ownership(table, whole, function, stands_for=slot == "m_slots")
-        name, base = self._literal(slots.get("tp_name")), self._value(slots.get("tp_base"))
-        if name or base:
+        """What these slots say about the type or module `whole`."""
+        for slot, value in slots.items():
+            yield from self._members(whole, slot, value, at)
+        yield from self._class(whole, slots, at)
+
+    def _members(self, whole: Term, slot: str, value: Span, at: int) -> Iterator[Fact]:
+        if slot in SPECIAL_METHODS:
+            yield from self._special_methods(whole, slot, value, at)
+        elif slot not in _SLOTS_WITH_TABLES:
+            return
+        elif in_place := _TABLE_IN_PLACE.match(self.source.code, *value):
+            yield from self._table(in_place["struct"], in_place.end(), whole)
+        elif table := self.handles.value(value):
+            yield Ownership(table, whole, self.handles.function_at(at), stands_for=slot == "m_slots")
+
+    def _special_methods(self, whole: Term, slot: str, value: Span, at: int) -> Iterator[Binding]:
+        """Their names stand nowhere, so the function's does for them. One of the API's own is no binding."""
+        called = self.file.callee(value)
+        if called is None or called.symbol in VOCABULARY.library_calls:
+            return
+        (body,) = map(self._functions.doing_the_work, self.file.bodies(called))
+        span = self.source.span(called.start, called.start + max(len(called.symbol), 1))
+        is_constructor = slot in ("tp_new", "tp_init")
+        for name in SPECIAL_METHODS[slot]:
+            yield Binding(
+                self.file.name(name, span),
+                "method",
+                CONVENTION,
+                (whole,),
+                self.handles.function_at(at),
+                bodies=(body,),
+                returns=None if is_constructor else self._functions.returns(body.symbol),
+                signature=self._functions.signature(body.symbol, "", "")
+                if is_constructor or slot == "tp_call"
+                else None,
+                rank=_SEQUENCE_RANK if slot.startswith("sq_") else 0,
+            )
+
+    def _class(self, whole: Term, given: Fields, at: int) -> Iterator[NativeClass]:
+        slots = {_FIELDS_AS_SLOTS.get(field, field): part for field, part in given.items()}
+        name, doc = self._literal(slots.get("tp_name")), without_signature(self._doc(slots.get("tp_doc")))
+        bases = bases_in(self.file, slots["tp_base"]) if "tp_base" in slots else ()
+        if name or bases or doc:
             size = _SIZE_OF.search(self.source[slots["tp_basicsize"]]) if "tp_basicsize" in slots else None
             title = name and self.file.name(name.value, self._place_of_last_part(name))
-            yield NativeClass(whole, function, size["type"] if size else "", (base,) if base else (), title, CONVENTION)
+            function = self.handles.function_at(at)
+            yield NativeClass(whole, function, size["type"] if size else "", bases, title, CONVENTION, doc)
 
     def _module(self, definition: Term, fields: Fields, brace: int) -> Iterator[Fact]:
         literal = self._literal(fields.get("m_name"))

@@ -146,7 +146,7 @@ def _binding(file: NativeFile, name: Span, body: Span | None, kind: Kind, owner:
             file.handles.function_at(start),
             bodies=() if kind == "attribute" else file.bodies(called),
             returns=file.returns(called),
-            signature=f"({called.parameters})" if called and called.body else "",
+            spelling=f"({called.parameters})" if called and called.body else "",
         )
 
 

@@ -9,6 +9,8 @@ PYBIND11_MODULE(_kiln, m) {
 
 from collections.abc import Iterator
 
+from ....patterns.cpp.source import NativeSource
+from ....patterns.cpp.words import Words
 from ....patterns.expression import pattern
 from ....patterns.names import last_part
 from ....patterns.types import TypeNames
@@ -18,6 +20,7 @@ from ...handles import extension
 from ...provider import Provider
 from ...traits import Traits
 from .classes import Classes
+from .enrolments import enrolled
 from .members import Members
 from .vocabulary import VOCABULARY
 
@@ -25,10 +28,16 @@ _INCLUDE = pattern(r"\#include \b")
 _SIGNS_OF_NANOBIND = ("nb::", "nanobind", "NB_MODULE")
 
 _BLOCKS = ("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "PYBIND11_PLUGIN", "NB_MODULE")
-_TYPES = ("py::module", "pybind11::module", "::module_", "class_<", "::enum_<", "native_enum<")
+_TYPES = ("py::module", "pybind11::module", "::module_", "class_<", "classh<", "::enum_<", "native_enum<")
 _LINKS = ('.def("', ".def(\n", ".def_")
 _LINKS_IN_MACROS = (".def(#", ".value(#", ".attr(#")
 _NAMES_OF_TYPES = ("template <> inline const char", "template <> const char")  # as a template of bindings needs them
+# A project's own macros may begin in the same way, and are expanded.
+_MACROS_OF_LIBRARY = pattern(r"""
+    (?: PYBIND11 | NB ) _ (?: (?: EMBEDDED_ )? MODULE \w*+ | PLUGIN \w*+ | OVER(?:RIDE|LOAD) \w*+ | TRAMPOLINE
+      | MAKE_OPAQUE | DECLARE_HOLDER_TYPE | TYPE_CASTER \w*+ | NUMPY_DTYPE \w*+ | OBJECT \w*+ | NAMESPACE \w*+
+      | \w*? OPERATOR \w*+ )
+""")
 _TYPE_NAMES = TypeNames(
     pointers=("ref",),
     in_python=(
@@ -41,16 +50,21 @@ _TYPE_NAMES = TypeNames(
 def scan(file: NativeFile) -> Iterator[Fact]:
     convention = "nanobind" if any(sign in file.source.code for sign in _SIGNS_OF_NANOBIND) else "pybind11"
     classes = Classes(file, convention)
-    facts = [*_modules(file, convention), *classes.facts()]
-    facts += Members(file, convention, classes.owners).facts()
+    facts = [*modules(file, convention), *classes.facts(), *enrolled(file, convention)]
+    facts += Members(file, convention, classes).facts()
     yield from facts
     yield from _unseen_in_includes(file, facts)
 
 
-def _modules(file: NativeFile, convention: str) -> Iterator[Binding]:
+def is_used_in(source: NativeSource) -> bool:
+    return any(sign in source.code for sign in (*_BLOCKS, "pybind11", "nanobind"))
+
+
+def modules(file: NativeFile, convention: str) -> Iterator[Binding]:
     source = file.source
     for function in source.outline.functions:
-        if last_part(function.name) in VOCABULARY.module_blocks and (part := source.argument(function.opening, 0)):
+        is_block = last_part(function.name) in file.handles.vocabulary.module_blocks
+        if is_block and (part := source.argument(function.opening, 0)):
             written = file.name(source[part], source.span(*part))
             module = extension(written.value)
             name = written if module.name else Title(module, written.mark)
@@ -71,7 +85,8 @@ PROVIDER = Provider(
     "pybind11",
     markers=(*_BLOCKS, *_TYPES, *_LINKS, *_LINKS_IN_MACROS, *_NAMES_OF_TYPES),
     scan=scan,
-    reserved=pattern(r"PYBIND11_\w+ | NB_\w+"),
+    reserved=_MACROS_OF_LIBRARY,
+    naming_calls=Words(r"def(?:_\w+)?", "value", "attr"),
     traits=Traits(types=(_TYPE_NAMES,)),
     vocabulary=VOCABULARY,
 )

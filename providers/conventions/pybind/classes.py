@@ -1,32 +1,40 @@
 """Classes, enums and exceptions: `py::class_<Shelf, Furniture>(m, "Shelf")`."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from ....patterns.cpp.names import Name
+from ....patterns.cpp.source import NativeSource
 from ....patterns.cpp.words import Words
 from ....patterns.expression import occurrences, pattern, skip
+from ....patterns.text import Span
 from ....patterns.types import Derivation, parse_type
 from ...facts import FILE_SCOPE, UNREADABLE, Binding, Fact, Made, NativeClass, Registry, Term, Text
 from ...files import NativeFile
-from .members import doc_among
 
-_END_OF_MAKER = Words(r"class_\b", r"enum_\b", r"native_enum\b", r"bind_vector\b", r"bind_map\b", r"exception\b")
+_END_OF_MAKER = Words(
+    *(r"class_\b", r"classh\b", r"enum_\b", r"native_enum\b", r"bind_vector\b", r"bind_map\b"),
+    *(r"exception\b", r"new_warning_type\b", r"add_ostream_redirect\b"),
+)
+_REDIRECT = "add_ostream_redirect"  # its class is named as it is, without `add_`, unless it is given a name
 _REST_OF_WORD = pattern(r"\w*+ \s*+")
 _UP_TO_ARGUMENTS = pattern(r"\s*+ (?: \w++ \s*+ )? (?=[({])")  # nothing, or the `shelf` of `class_<Shelf> shelf(`
 
 
 class Classes:
-    """`owners` has the owner of each class that has been read, if that is known."""
+    """`owners` and `native_types` have those of each class that has been read, if they are known."""
 
     def __init__(self, file: NativeFile, convention: str) -> None:
-        self.source, self.handles, self.convention = file.source, file.handles, convention
+        self.native_types: dict[Term, str] = {}
+        self.file, self.source, self.handles, self.convention = file, file.source, file.handles, convention
         self.owners: dict[Term, Term] = {}
 
     def facts(self) -> Iterator[Fact]:
-        for opening, maker in self._constructions().items():
+        for opening, maker in self.constructions.items():
             yield from self._class(opening, maker)
 
-    def _constructions(self) -> dict[int, Name]:
+    @cached_property
+    def constructions(self) -> dict[int, Name]:
         """The opening bracket of each `class_<T>(…)` or `class_<T> variable(…)`, however the template is spelled."""
         source, code = self.source, self.source.code
         starts = {found.start() for found in _END_OF_MAKER.find(code)}
@@ -46,14 +54,18 @@ class Classes:
         # Outside a function's body this is a declaration, unless it begins with a string.
         if made.function in (made.place, FILE_SCOPE) and not (parts and self.source.literal(parts[0])):
             return
-        values = self._arguments(opening, maker)
+        values = self.arguments(opening, maker)
+        if maker.last == _REDIRECT and len(values) == 1:
+            values.append(self.file.name(_REDIRECT.removeprefix("add_"), self.source.span(*maker.span)))
         if len(values) < 2:
             return
         given_owner, name, *extras = values
         owner, convention = self._owner_and_convention(given_owner)
         if owner:
             self.owners[made] = owner
-        type_, *base_types = self._types(maker, opening) or ("",)
+        type_, *base_types = self.types(maker, opening) or ("",)
+        self.native_types[made] = type_
+        named_at = next((part for part in parts if self.handles.value(part) == name), None)
         base_handles = [extra for extra in extras if extra and not isinstance(extra, Text)]
         yield NativeClass(made, made.function, type_, (*base_types, *base_handles))
         yield Binding(
@@ -63,16 +75,16 @@ class Classes:
             (owner,) if owner else (),
             made.function,
             made,
-            signature=type_,
-            doc=doc_among(self.source, parts[2:]),
+            spelling=type_,
+            doc=doc_among(self.source, [part for part in parts[1:] if part != named_at]),
         )
         yield from self._built_in_members(made, maker, type_, convention)
 
-    def _arguments(self, opening: int, maker: Name) -> list[Term | None]:
+    def arguments(self, opening: int, maker: Name) -> list[Term | None]:
         """The owner comes first, also where it is the receiver: `m.class_<Shelf>("Shelf")`."""
         is_method = self.source.receiver_end(maker.start) is not None
         receiver = [self.handles.receiver(maker.start)] if is_method else []
-        return [*receiver, *map(self.handles.value, self.source.arguments(opening))]
+        return [*receiver, *self.handles.arguments(opening)]
 
     def _owner_and_convention(self, given: Term | None) -> tuple[Term | None, str]:
         """A class that is given a namespace and no module, as in `class_<T>("kiln", "Shelf")`, is another library's."""
@@ -82,7 +94,7 @@ class Classes:
         namespace = given.value if isinstance(given, Text) else given.name.rpartition(".")[2]
         return Registry(f"{registry.prefix}.{namespace}"), registry.convention
 
-    def _types(self, maker: Name, opening: int) -> tuple[str, ...]:
+    def types(self, maker: Name, opening: int) -> tuple[str, ...]:
         """The template arguments, which an alias may hold: `using Bound = class_<Shelf, Furniture>`."""
         if maker.template:
             return self.handles.template_arguments(maker, opening)
@@ -90,8 +102,16 @@ class Classes:
 
     def _built_in_members(self, made: Made, maker: Name, type_: str, convention: str) -> Iterator[Binding]:
         """The library gives containers and exceptions members that the text does not name."""
-        if maker.last.startswith("bind_") or "exception" in maker.last:
+        if maker.last.startswith("bind_") or maker.last.endswith(("exception", "warning_type", _REDIRECT)):
             yield Binding(UNREADABLE, "method", convention, (made,), made.function)
         if maker.last == "bind_vector" and type_:
             name = Text("__getitem__", self.handles.marks.at(self.source.span(*maker.span)))
             yield Binding(name, "method", convention, (made,), made.function, returns=Derivation(type_, ("[]",)))
+
+
+def doc_among(source: NativeSource, extras: list[Span]) -> str:
+    """The first argument that is a bare string. One in a wrapper, such as `ARG("heat")`, is something else."""
+    for start, end in extras:
+        if source.code[start] in 'R"' and (literal := source.literal((start, end))):
+            return literal.value
+    return ""

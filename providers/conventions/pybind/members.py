@@ -1,25 +1,34 @@
-"""The calls that give a module or a class its members. Each is a *link*, since they come in chains.
+"""The calls that give a module or a class its members, as a rule in a chain.
 
 shelf.def("size", &Shelf::size).def_readonly("pots", &Shelf::pots);
 m.attr("HOT") = 1280;
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from ....patterns.cpp.callables import Callee
 from ....patterns.cpp.names import tidy
 from ....patterns.cpp.source import NativeSource
 from ....patterns.cpp.words import Words
-from ....patterns.expression import pattern
+from ....patterns.expression import Match, pattern
 from ....patterns.text import Span
-from ...facts import UNREADABLE, Binding, Fact, Global, Handover, Kind, Member, Ownership, Registry, Term, Text
+from ....patterns.types import parse_type
+from ...facts import UNREADABLE, Binding, Body, Fact, Global, Handover, Kind, Member, Ownership, Registry, Term, Text
 from ...files import NativeFile
+from . import signatures
+from .classes import Classes, doc_among
+from .operators import special_method
 
-_METHODS = Words(r"def (?: _\w++ )?", "value", "attr", "add_object", "export_values")
+_METHODS = Words(r"def (?: _\w++ )?", "value", "str_value", "attr", "add_object", "export_values")
 _SET_ATTRIBUTE = pattern(r"::setattr \s*+ (?=\()")
 _EQUALS = pattern(r"\s*+ =(?!=) \s*+")
 _CONSTRUCTOR = pattern(r"[\w:\s]*? \b (?: init | init_alias | new_ ) \s*+ (?: < | \( )")  # py::init<   nb::new_(
+_VISITOR = pattern(
+    r"(?P<type> (?: \w++ :: )*+ \w++ ) \s*+ (?: <.*> )? \s*+ (?: \( [^()]*+ \) | \{ [^{}]*+ \} )"
+)  # Sized()
 _ARGUMENT_NAME = pattern(r"""
       \b arg \s*+ \( \s*+ "(?P<name> \w++ )"     # py::arg("heat"
     | "(?P<name> \w++ )" \s*+ _a \b              # "heat"_a
@@ -30,7 +39,7 @@ _BINDS_PROPERTY = "def_prop"
 _HAS_NO_SETTER = ("readonly", "_ro", "readonly_static", "_ro_static")
 
 
-class _Link(NamedTuple):
+class Chained(NamedTuple):
     """`owner.method(arguments)`, with its parenthesis at `opening`, in the function `function`."""
 
     owner: Term | None
@@ -41,49 +50,87 @@ class _Link(NamedTuple):
 
 
 class Members:
-    def __init__(self, file: NativeFile, convention: str, class_owners: Mapping[Term, Term]) -> None:
+    def __init__(self, file: NativeFile, convention: str, classes: Classes) -> None:
         self.file, self.source, self.handles = file, file.source, file.handles
-        self.convention, self.class_owners = convention, class_owners
+        self.convention, self.classes = convention, classes
 
     def facts(self) -> Iterator[Fact]:
-        for call in self.source.method_calls(_METHODS):
-            owner = self.handles.value_before(call.receiver_end)
-            if isinstance(owner, Registry):  # another convention's `def`
-                continue
-            arguments, function = self.source.arguments(call.opening), self.handles.function_at(call.opening)
-            if fact := self._link(_Link(owner, call.name, arguments, call.opening, function)):
+        for call in self.calls():
+            if call.method == "export_values":
+                yield from self._exported_values(call)
+            elif call.arguments and (fact := self._unnamed(call) or self._named(call)):
                 yield fact
         yield from self._set_attributes()
 
-    def _link(self, link: _Link) -> Fact | None:
-        if link.method == "export_values":
-            return self._exported_values(link)
-        if not link.arguments:
-            return None
-        start, end = link.arguments[0]
-        if constructor := _CONSTRUCTOR.match(self.source.code, start, end):
-            # `py::init(…)` stands for both the name and the function.
-            name = self.file.name("__init__", self.source.span(start, constructor.end() - 1))
-            link = link._replace(arguments=[(start, end), *link.arguments])
-        else:
-            name = self._name(link)
-        if name is None:
-            return None
-        match link.method:
-            case "def_submodule":
-                doc = doc_among(self.source, link.arguments[1:])
-                return self._binding(link, name, "module", value=Member(link.owner, name, submodule=True), doc=doc)
-            case "value":
-                return self._enumerator(link, name)
-            case "attr" | "add_object":
-                return self._constant(link, name)
-            case _:
-                return self._definition(link, name)
+    def calls(self) -> Iterator[Chained]:
+        for call in self.source.method_calls(_METHODS):
+            owner = self.handles.value_before(call.receiver_end)
+            if not isinstance(owner, Registry):  # which has another convention's `def`
+                yield self.chained(owner, call.name, call.opening)
 
-    def _name(self, link: _Link) -> Term | None:
-        """None where the link names nothing, as in `.def(py::self + py::self)` and `optional.value(x)`."""
-        first, *rest = link.arguments
-        if not rest and link.method not in ("attr", "def_submodule"):
+    def chained(self, owner: Term | None, method: str, opening: int) -> Chained:
+        return Chained(owner, method, self.source.arguments(opening), opening, self.handles.function_at(opening))
+
+    def extras(self, parts: list[Span]) -> list[Span]:
+        """The options that follow the function, each on its own."""
+        return parts
+
+    def _unnamed(self, call: Chained) -> Fact | None:
+        """A `def` that is given no name: a constructor, an operator, or a visitor that makes calls of its own."""
+        first = call.arguments[0]
+        if call.method != "def" or self.source.code[first[0]] == '"':
+            return None
+        if constructor := _CONSTRUCTOR.match(self.source.code, *first):
+            return self._constructor(call, constructor)
+        if special := special_method(self.source, first):
+            name, span = special
+            return self._binding(call, self.file.name(name, self.source.span(*span)), "function")
+        visitor = _VISITOR.fullmatch(self.source.code, *first) if len(call.arguments) == 1 else None
+        if (
+            visitor
+            and call.owner
+            and visitor["type"].partition("::")[0] not in self.handles.vocabulary.library_namespaces
+        ):
+            return Handover(
+                f"{visitor['type']}::execute", self.handles.place(call.opening), call.function, (call.owner,)
+            )
+        return None
+
+    def _constructor(self, call: Chained, found: Match) -> Binding:
+        """`py::init(&make)` stands for both the name and the function. `py::init<int>()` calls C++'s constructor."""
+        name = self.file.name("__init__", self.source.span(found.start(), found.end() - 1))
+        (start, end), *extras = call.arguments
+        binding = self._definition(call._replace(arguments=[(start, end), *call.arguments]), name)
+        types_end = self.source.brackets.template_end(found.end() - 1) if found[0].endswith("<") else None
+        if types_end is None or binding.bodies:
+            return replace(binding, signature=binding.signature and replace(binding.signature, may_take_self=False))
+        types = tidy(self.source.code[found.end() : types_end - 1])
+        class_ = parse_type(self.classes.native_types.get(call.owner, "") if call.owner else "")
+        inside = self.source.arguments(types_end) if self.source.code.startswith("(", types_end) else []
+        return replace(
+            binding,
+            bodies=(Body(f"{class_.name}::{class_.last}", None, types),) if class_.name else (),
+            signature=signatures.of_constructor(self.file, types, self.extras([*inside, *extras])),
+        )
+
+    def _named(self, call: Chained) -> Binding | None:
+        if (name := self._name(call)) is None:
+            return None
+        match call.method:
+            case "def_submodule":
+                doc = doc_among(self.source, call.arguments[1:])
+                return self._binding(call, name, "module", value=Member(call.owner, name, submodule=True), doc=doc)
+            case "value" | "str_value":
+                return self._enumerator(call, name)
+            case "attr" | "add_object":
+                return self._constant(call, name)
+            case _:
+                return self._definition(call, name)
+
+    def _name(self, call: Chained) -> Term | None:
+        """None where the call names nothing, as in `.def(py::pickle(…))` and `optional.value(x)`."""
+        first, *rest = call.arguments
+        if not rest and not self.source[first].endswith("...") and call.method not in ("attr", "def_submodule"):
             return None
         name = self.handles.value(first)
         if isinstance(name, Text) and not name.value.isidentifier():
@@ -91,59 +138,61 @@ class Members:
         if name is not None:
             return name
         text = self.source[first]
-        is_operator = link.method.startswith("def") and (text.endswith("]") or "::" in text)
-        is_binding = not is_operator and (rest or link.method == "attr")
+        is_operator = call.method.startswith("def") and (text.endswith("]") or "::" in text)
+        is_binding = not is_operator and (rest or call.method == "attr")
         return UNREADABLE if is_binding else None
 
-    def _exported_values(self, link: _Link) -> Ownership | None:
+    def _exported_values(self, call: Chained) -> Iterator[Ownership]:
         """`.export_values()` makes an enum's values members of the enum's owner too."""
-        if link.owner and (scope := self.class_owners.get(link.owner)):
-            return Ownership(link.owner, scope, link.function)
-        return None
+        if call.owner and (scope := self.classes.owners.get(call.owner)):
+            yield Ownership(call.owner, scope, call.function)
 
-    def _enumerator(self, link: _Link, name: Term) -> Binding | None:
+    def _enumerator(self, call: Chained, name: Term) -> Binding | None:
         """`.value("Matt", Glaze::Matt, "Not shiny.")`"""
-        if link.owner is None or isinstance(link.owner, Global):
+        if call.owner is None or isinstance(call.owner, Global):
             return None
-        _, value, *extras = link.arguments
-        signature, doc = tidy(self.source[value]), doc_among(self.source, extras)
-        return self._binding(link, name, "constant", signature=signature, doc=doc, needs_owner=True)
+        _, value, *extras = _padded(call.arguments)
+        spelling, doc = tidy(self.source[value]), doc_among(self.source, extras[call.method == "str_value" :])
+        return self._binding(call, name, "constant", spelling=spelling, doc=doc, needs_owner=True)
 
-    def _constant(self, link: _Link, name: Term) -> Binding | None:
+    def _constant(self, call: Chained, name: Term) -> Binding | None:
         """`.attr("HOT") = value` and `.add_object("HOT", value)`. An `.attr` that is not assigned only reads."""
-        if link.owner is None:
+        if call.owner is None:
             return None
         brackets = self.source.brackets
-        if equals := _EQUALS.match(self.source.code, brackets.closing[link.opening] + 1):
+        if equals := _EQUALS.match(self.source.code, brackets.closing[call.opening] + 1):
             _, end = brackets.expression(equals.end())
-        elif link.method == "add_object":
-            _, end = link.arguments[1]
+        elif call.method == "add_object":
+            _, end = call.arguments[-1]
         else:
             return None
-        return self._binding(link, name, "constant", value=self.handles.value_before(end), needs_owner=True)
+        return self._binding(call, name, "constant", value=self.handles.value_before(end), needs_owner=True)
 
-    def _definition(self, link: _Link, name: Term) -> Binding:
+    def _definition(self, call: Chained, name: Term) -> Binding:
         """`.def("fire", &fire, extras…)`, `.def_property("heat", &get, &set)` and their like."""
-        _, function, *extras = link.arguments
-        is_field, is_property = link.method.startswith(_BINDS_FIELD), link.method.startswith(_BINDS_PROPERTY)
+        _, function, *extras = _padded(call.arguments)
+        is_field, is_property = call.method.startswith(_BINDS_FIELD), call.method.startswith(_BINDS_PROPERTY)
         called = self.file.callee(function)
         bodies = () if is_field else self.file.bodies(called)
-        if is_property and extras and not link.method.endswith(_HAS_NO_SETTER):
+        if is_property and extras and not call.method.endswith(_HAS_NO_SETTER):
             bodies += self.file.bodies(self.file.callee(extras[0]))
         is_attribute = is_field or is_property
         return self._binding(
-            link,
+            call,
             name,
             "attribute" if is_attribute else "function",
             bodies=bodies,
             returns=self.file.returns(called),
-            signature="" if is_attribute else self._signature(called, function, link.arguments[-1]),
+            signature=None
+            if is_attribute
+            else signatures.signature(self.file, called, self.extras(extras), call.method == "def"),
+            spelling="" if is_attribute else self._spelling(called, function, call.arguments[-1]),
             doc=doc_among(self.source, extras),
             # Other libraries chain `def` calls too, on an object that is made from nothing.
-            needs_owner=isinstance(link.owner, Handover) and not link.owner.arguments,
+            needs_owner=isinstance(call.owner, Handover) and not call.owner.arguments,
         )
 
-    def _signature(self, called: Callee | None, function: Span, last_argument: Span) -> str:
+    def _spelling(self, called: Callee | None, function: Span, last_argument: Span) -> str:
         """A lambda's parameters, or else the names that follow the function."""
         if called and called.body:
             return f"({called.parameters})"
@@ -161,13 +210,14 @@ class Members:
                 case _:
                     pass
 
-    def _binding(self, link: _Link, name: Term, kind: Kind, **details: Any) -> Binding:
-        return Binding(name, kind, self.convention, (link.owner,) if link.owner else (), link.function, **details)
+    def _binding(self, call: Chained, name: Term, kind: Kind, **details: Any) -> Binding:
+        return Binding(name, kind, self.convention, (call.owner,) if call.owner else (), call.function, **details)
 
 
-def doc_among(source: NativeSource, extras: list[Span]) -> str:
-    """The first argument that is a bare string. One in a wrapper, such as `ARG("heat")`, is something else."""
-    for start, end in extras:
-        if source.code[start] in 'R"' and (literal := source.literal((start, end))):
-            return literal.value
-    return ""
+def is_constructor(source: NativeSource, part: Span) -> bool:
+    return _CONSTRUCTOR.match(source.code, *part) is not None
+
+
+def _padded(arguments: list[Span]) -> list[Span]:
+    """A forwarded pack stands for both the name and what follows it."""
+    return arguments if len(arguments) > 1 else arguments * 2

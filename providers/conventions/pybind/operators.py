@@ -1,0 +1,44 @@
+"""Special methods that are written as C++ expressions: `.def(py::self + float())` is `__add__`."""
+
+from ....patterns.cpp.source import NativeSource
+from ....patterns.expression import pattern
+from ....patterns.text import Span
+
+_SELF = r"(?: \w++ :: )*+ self \b"
+_SIGN = r"(?P<sign> (?: << | >> | [-+*/%&|^<>] ) =? | == | != )"
+_FORMS = {
+    "left": pattern(rf"{_SELF} \s*+ {_SIGN} .+"),  # py::self + float()
+    "right": pattern(rf".+ [)}}] \s*+ {_SIGN} \s*+ {_SELF}"),  # float() + py::self
+    "unary": pattern(rf"(?P<sign> [-+~!] ) \s*+ {_SELF}"),  # -py::self
+    "call": pattern(rf"(?: \w++ :: )*+ (?P<sign> \w++ ) \s*+ \( \s*+ {_SELF} [^()]*+ \)"),  # hash(py::self)
+}
+_ARITHMETIC = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "truediv",
+    "%": "mod",
+    "<<": "lshift",
+    ">>": "rshift",
+    "&": "and",
+    "|": "or",
+    "^": "xor",
+}
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_MIRRORED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
+_NAMES = {
+    "left": _ARITHMETIC | {f"{sign}=": f"i{name}" for sign, name in _ARITHMETIC.items()} | _COMPARISONS,
+    "right": {sign: f"r{name}" for sign, name in _ARITHMETIC.items()} | _MIRRORED,
+    "unary": {"-": "neg", "+": "pos", "~": "invert", "!": "bool"},
+    "call": {"int_": "int", "float_": "float"} | {name: name for name in ("hash", "abs", "str", "repr", "pow")},
+}
+
+
+def special_method(source: NativeSource, part: Span) -> tuple[str, Span] | None:
+    """Its name, and where its operator stands."""
+    if "self" not in source[part]:
+        return None
+    for form, expression in _FORMS.items():
+        if (found := expression.fullmatch(source.code, *part)) and (name := _NAMES[form].get(found["sign"])):
+            return f"__{name}__", found.span("sign")
+    return None

@@ -1,0 +1,41 @@
+"""Native code that takes something from a Python module by name, in any vocabulary's words.
+
+PyObject_GetAttrString(PyImport_ImportModule("kiln.glazes"), "mix")
+py::module_::import("kiln.glazes").attr("mix")(clay)
+"""
+
+from collections.abc import Iterator
+
+from ..patterns.expression import pattern
+from ..patterns.text import Span
+from .facts import Fetch, Global, Member, Named, Term, Text
+from .handles import Handles
+
+_ASSIGNED = pattern(r"\s*+ =(?!=)")
+
+
+def scan(handles: Handles) -> Iterator[Fetch]:
+    source, words = handles.source, handles.vocabulary
+    if not words.import_module.find_calls(source.code):
+        return
+    for call in source.method_calls(words.member_methods):
+        if not _ASSIGNED.match(source.code, source.brackets.closing[call.opening] + 1):
+            yield from _fetch(handles, call.receiver_end, source.argument(call.opening, 0))
+    for call in (words.take_member | words.call_member).find_calls(source.code):
+        match source.arguments(call.end()):
+            case [(_, end), name, *_]:
+                yield from _fetch(handles, end, name)
+            case _:
+                pass
+
+
+def _fetch(handles: Handles, holder_end: int, part: Span | None) -> Iterator[Fetch]:
+    if part is None or not handles.source.literal(part):
+        return
+    holder, name = handles.value_before(holder_end), handles.value(part)
+    if holder and isinstance(name, Text) and _may_be_imported(holder):
+        yield Fetch(holder, name, handles.function_at(holder_end))
+
+
+def _may_be_imported(holder: Term | None) -> bool:
+    return _may_be_imported(holder.owner) if isinstance(holder, Member) else isinstance(holder, Named | Global)

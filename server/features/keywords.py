@@ -1,0 +1,41 @@
+"""From a keyword argument to where the binding names that parameter."""
+
+from ...patterns.python import nodes
+from ..linker.links import Link
+from ..project import Place, Project
+from ..resolver import sites, specials
+from ..resolver.values import Native, union
+from . import literals
+
+
+def places(project: Project, path: str, call: nodes.Call, keyword: str) -> list[Place]:
+    links = _called(project, path, call)
+    found = [
+        Place(link.file, project.linker.facts.span(link.file, parameter.mark), f"{link.name}({keyword}=)")
+        for link in links
+        if link.binding.signature
+        for parameter in link.binding.signature.parameters
+        if parameter.name == keyword and parameter.mark
+    ]
+    unread = [link for link in links if link.binding.signature is None]
+    return list(dict.fromkeys(found)) or _in_bodies(project, unread, keyword)
+
+
+def _called(project: Project, path: str, call: nodes.Call) -> list[Link]:
+    resolver = project.resolver
+    callees = resolver.evaluate(path, call.function)
+    # An op or a function that a variable holds takes the same keywords, though the variable is not its name.
+    named = tuple(
+        Native(value.links) for value in callees if isinstance(value, Native) and not value.links[0].binding.value
+    )
+    return sites.links_of(resolver, named or union(specials.of_call(resolver, callees).values()))
+
+
+def _in_bodies(project: Project, links: list[Link], keyword: str) -> list[Place]:
+    """A function that parses its arguments in another file, or in a way of its own, still spells the keyword."""
+    for body in project.bodies.of(links):
+        starts = [function.span[0] for function in project.store.outlines.of(body.path).functions]
+        end = min((start for start in starts if start > body.span[0]), default=len(project.sources.text(body.path)))
+        if span := literals.in_source(project, body.path, (keyword,), (body.span[0], end)):
+            return [Place(body.path, span, f"{body.symbol}({keyword}=) (a guess)")]
+    return []

@@ -1,0 +1,125 @@
+"""The last resort: a name that no binding has, but that stands as a string in the sources of its native module.
+
+Projects add names through helpers, wrapper classes and tables of their own. An answer from here is marked as a guess.
+"""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...patterns.languages import defines_bindings, language_of
+from ...patterns.python import nodes
+from ...patterns.python.nodes import Expression
+from ...patterns.python.scopes import STAR
+from ...patterns.text import Span
+from ...providers.facts import Binding, Extension, Fact, Registry
+from ..linker.owners import Owner, home_of
+from ..project import Place, Project
+from ..resolver import imports, natives
+from ..resolver.values import Module, NativeObject, Value, known
+
+_MOST_IMPORTS = 8  # through which a name is followed back to its native module
+
+
+class _Taken(NamedTuple):
+    """`Cone.PLAIN` of the module `owner`."""
+
+    owner: Owner
+    names: tuple[str, ...]
+
+
+def guess(project: Project, path: str, site: Expression) -> list[Place]:
+    for taken in _taken(project, path, site, 0):
+        if place := _find(project, taken):
+            return [place]
+    return []
+
+
+def in_source(project: Project, path: str, names: tuple[str, ...], within: Span) -> Span | None:
+    """The string of the last name, after those of the names before it. It may have a prefix: `"kiln.Crack"`."""
+    language, text = language_of(path), project.sources.text(path)
+    if not (language and language.strings and all(name in text for name in names)):
+        return None
+    strings = iter(span for span in language.strings(text) if within[0] <= span[0] < within[1])
+    found = None
+    for name in names:
+        found = next((end for start, end in strings if _ends_in(text[start:end], name)), None)
+    return (found - len(names[-1]), found) if found else None
+
+
+def _ends_in(string: str, name: str) -> bool:
+    """`heat` does, and `kiln.heat` and `|heat`; not a sentence that ends in `.heat`."""
+    return string.lstrip("|$").rpartition(".")[2] == name and " " not in string
+
+
+def _taken(project: Project, path: str, node: Expression, depth: int) -> Iterator[_Taken]:
+    """What the expression takes from native modules and classes, if Python does not define it."""
+    resolver = project.resolver
+    if depth > _MOST_IMPORTS:
+        return
+    if isinstance(node, nodes.Name):
+        yield from _in_file(project, path, node.name, node.at, depth)
+    elif isinstance(node, nodes.Attribute):
+        holders = known(natives.opened(resolver, resolver.evaluate(path, node.value)))
+        for holder in holders:
+            yield from _from_holder(project, holder, node.name, depth)
+        if not holders:
+            for owner, names in _taken(project, path, node.value, depth + 1):
+                yield _Taken(owner, (*names, node.name))
+
+
+def _in_file(project: Project, path: str, name: str, at: int, depth: int) -> Iterator[_Taken]:
+    """Where a name was imported from, by itself or by a star."""
+    resolver = project.resolver
+    definitions = resolver.definitions(path, name, at).definitions
+    for definition in definitions:
+        match definition.value:
+            case nodes.Attribute(nodes.Import()):
+                yield from _taken(project, path, definition.value, depth + 1)
+            case _:
+                pass
+    if not definitions and not known(resolver.lookup(path, name, at)):
+        for star in resolver.sources.module(path).body.definitions.get(STAR, ()):
+            for holder in known(natives.opened(resolver, resolver.evaluate(path, star.value))):
+                yield from _from_holder(project, holder, name, depth + 1)
+
+
+def _from_holder(project: Project, holder: Value, name: str, depth: int) -> Iterator[_Taken]:
+    resolver = project.resolver
+    if depth > _MOST_IMPORTS or name.startswith("__"):
+        return
+    if isinstance(holder, NativeObject) and not isinstance(holder.owner, Registry):
+        yield _Taken(holder.owner, (name,))
+    elif isinstance(holder, Module) and holder.source:
+        yield from _in_file(project, holder.source, name, resolver.sources.module(holder.source).end, depth + 1)
+    elif isinstance(holder, Module) and not resolver.modules.child(holder, name):
+        yield from (_Taken(owner, (name,)) for owner in imports.likeliest_extensions(resolver, holder))
+
+
+def _find(project: Project, taken: _Taken) -> Place | None:
+    linker, (owner, names) = project.linker, taken
+    label = ".".join((*linker.names(owner)[:1], *names)) + " (a guess)"
+    for path, start in _sources(project, owner):
+        if span := in_source(project, path, names, (start, len(project.sources.text(path)))):
+            return Place(path, span, label)
+    return None
+
+
+def _sources(project: Project, owner: Owner) -> Iterator[tuple[str, int]]:
+    """Each with the offset to search from: a class's file after its name, or a module's file and those beside it."""
+    linker = project.linker
+    links = linker.standing_for.get(owner, [])
+    if owner in linker.classes:
+        titles = ((path, fact.title.mark) for path, fact, _ in linker.classes[owner] if fact.title)
+        for path, mark in (*titles, *((link.path, link.mark) for link in links)):
+            yield path, linker.facts.span(path, mark)[0]
+        return
+    homes = list(dict.fromkeys(filter(None, (home_of(owner), *(link.file for link in links)))))
+    yield from ((home, 0) for home in homes)
+    folders = {os.path.dirname(home) for home in homes}
+    beside = (path for path in project.store.stamps if os.path.dirname(path) in folders and defines_bindings(path))
+    yield from ((path, 0) for path in sorted(beside) if not any(map(_is_module, linker.facts.of_file(path))))
+
+
+def _is_module(fact: Fact) -> bool:
+    return isinstance(fact, Binding) and isinstance(fact.value, Extension)

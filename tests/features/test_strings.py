@@ -1,0 +1,51 @@
+"""Names that stand in native code only as strings: the last resort, and what native code fetches from Python."""
+
+from bindnav.server.features import jumps
+
+OWN_MACHINERY = """
+    --- loom.cpp
+    static Palette warm("Warm", {{"RED", "AMBER"}});
+    static Palette cold("Cold", {{"{red}", "TEAL"}});
+    PYBIND11_MODULE(_loom, m) {{ Palette::publish(m); Limits().note("{widest}", 80); }}
+    --- app.py
+    import _loom
+    {use}
+"""
+
+
+def test_a_literal_in_the_modules_source_is_given_as_a_guess(sample):
+    project = sample(OWN_MACHINERY.format(red="RED", widest="«WIDEST»", use="_loom.WID│EST"))
+    project.check(jumps.definition)
+    assert [place.label for place in project.ask(jumps.definition)] == ["_loom.WIDEST (a guess)"]
+
+
+def test_a_member_is_looked_for_after_its_class(navigate):
+    navigate.definition(OWN_MACHINERY.format(red="«RED»", widest="WIDEST", use="_loom.Cold.R│ED"))
+
+
+def test_nothing_is_guessed_for_what_may_be_python(navigate):
+    navigate.definition(OWN_MACHINERY.format(red="RED", widest="WIDEST", use="def f(thing): thing.WID│EST"))
+
+
+FETCHING = """
+    --- loom.c
+    void dye(void) {{
+      PyObject *colours = PyImport_ImportModule("loom.colours");
+      PyObject_GetAttrString(colours, "{}");
+      PyObject_GetAttrString(PyImport_ImportModule("loom.other"), "blend");
+    }}
+    static PyModuleDef loom = {{PyModuleDef_HEAD_INIT, "_loom"}};
+    --- loom/__init__.py
+    --- loom/other.py
+    def blend(): ...
+    --- loom/colours.py
+    def {}(): ...
+"""
+
+
+def test_a_fetched_name_leads_to_python(navigate):
+    navigate.definition(FETCHING.format("ble│nd", "«blend»"))
+
+
+def test_a_python_function_lists_where_native_code_fetches_it(navigate):
+    navigate.references(FETCHING.format("«blend»", "ble│nd"))
