@@ -36,6 +36,7 @@ def _in_bodies(project: Project, links: list[Link], keyword: str) -> list[Place]
     for body in project.bodies.of(links):
         starts = [function.span[0] for function in project.store.outlines.of(body.path).functions]
         end = min((start for start in starts if start > body.span[0]), default=len(project.sources.text(body.path)))
-        if span := literals.in_source(project, body.path, (keyword,), (body.span[0], end)):
-            return [Place(body.path, span, f"{body.symbol}({keyword}=) (a guess)")]
+        for string, span in literals.strings_in(project, body.path, keyword):
+            if string.lstrip("|$") == keyword and body.span[0] <= span[0] < end:
+                return [Place(body.path, span, f"{body.symbol}({keyword}=) (a guess)")]
     return []

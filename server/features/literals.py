@@ -7,17 +7,19 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...patterns.expression import pattern
 from ...patterns.languages import defines_bindings, language_of
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import STAR
 from ...patterns.text import Span
-from ...providers.facts import Binding, Extension, Fact, Registry
+from ...providers.facts import Binding, Extension, Fact, Registry, Routine
 from ..linker.owners import Owner, home_of
 from ..project import Place, Project
 from ..resolver import imports, natives
 from ..resolver.values import Module, NativeObject, Value, known
 
+_ROW_START = pattern(r'(?r) \{ \s*+ "')  # backwards from the name in {"HOT", 1280}
 _MOST_IMPORTS = 8  # through which a name is followed back to its native module
 
 
@@ -28,6 +30,14 @@ class _Taken(NamedTuple):
     names: tuple[str, ...]
 
 
+class _Source(NamedTuple):
+    """A file to search from `start` on. The functions of one that is never handed a module add nothing to it."""
+
+    path: str
+    start: int = 0
+    only_tables: bool = False
+
+
 def guess(project: Project, path: str, site: Expression) -> list[Place]:
     for taken in _taken(project, path, site, 0):
         if place := _find(project, taken):
@@ -35,21 +45,13 @@ def guess(project: Project, path: str, site: Expression) -> list[Place]:
     return []
 
 
-def in_source(project: Project, path: str, names: tuple[str, ...], within: Span) -> Span | None:
-    """The string of the last name, after those of the names before it. It may have a prefix: `"kiln.Crack"`."""
+def strings_in(project: Project, path: str, holding: str) -> list[tuple[str, Span]]:
+    """Those of a native file that end in this name."""
     language, text = language_of(path), project.sources.text(path)
-    if not (language and language.strings and all(name in text for name in names)):
-        return None
-    strings = iter(span for span in language.strings(text) if within[0] <= span[0] < within[1])
-    found = None
-    for name in names:
-        found = next((end for start, end in strings if _ends_in(text[start:end], name)), None)
-    return (found - len(names[-1]), found) if found else None
-
-
-def _ends_in(string: str, name: str) -> bool:
-    """`heat` does, and `kiln.heat` and `|heat`; not a sentence that ends in `.heat`."""
-    return string.lstrip("|$").rpartition(".")[2] == name and " " not in string
+    if not (language and language.strings and holding in text):
+        return []
+    ending = (span for span in language.strings(text) if text.endswith(holding, *span))
+    return [(text[start:end], (end - len(holding), end)) for start, end in ending]
 
 
 def _taken(project: Project, path: str, node: Expression, depth: int) -> Iterator[_Taken]:
@@ -99,26 +101,45 @@ def _from_holder(project: Project, holder: Value, name: str, depth: int) -> Iter
 def _find(project: Project, taken: _Taken) -> Place | None:
     linker, (owner, names) = project.linker, taken
     label = ".".join((*linker.names(owner)[:1], *names)) + " (a guess)"
-    for path, start in _sources(project, owner):
-        if span := in_source(project, path, names, (start, len(project.sources.text(path)))):
-            return Place(path, span, label)
+    for source in _sources(project, owner):
+        span: Span | None = (source.start, source.start)
+        for name in names:
+            span = span and next((each for each in _naming(project, source, name) if each >= span), None)
+        if span:
+            return Place(source.path, span, label)
     return None
 
 
-def _sources(project: Project, owner: Owner) -> Iterator[tuple[str, int]]:
-    """Each with the offset to search from: a class's file after its name, or a module's file and those beside it."""
+def _naming(project: Project, source: _Source, name: str) -> Iterator[Span]:
+    """`"Crack"` or `"kiln.Crack"`, unless that is known to name something else, such as a method or a keyword."""
+    path, text = source.path, project.sources.text(source.path)
+    for string, span in strings_in(project, path, name):
+        is_dotted = string.endswith(f".{name}") and " " not in string
+        if string == name and source.only_tables and not _ROW_START.match(text, 0, span[0]):
+            continue
+        if is_dotted or (string == name and span not in project.store.facts.spans(path)):
+            yield span
+
+
+def _sources(project: Project, owner: Owner) -> Iterator[_Source]:
+    """A class's file after its name, or a module's file and those beside it."""
     linker = project.linker
     links = linker.standing_for.get(owner, [])
     if owner in linker.classes:
         titles = ((path, fact.title.mark) for path, fact, _ in linker.classes[owner] if fact.title)
         for path, mark in (*titles, *((link.path, link.mark) for link in links)):
-            yield path, linker.facts.span(path, mark)[0]
+            yield _Source(path, linker.facts.span(path, mark)[0])
         return
     homes = list(dict.fromkeys(filter(None, (home_of(owner), *(link.file for link in links)))))
-    yield from ((home, 0) for home in homes)
+    yield from map(_Source, homes)
     folders = {os.path.dirname(home) for home in homes}
     beside = (path for path in project.store.stamps if os.path.dirname(path) in folders and defines_bindings(path))
-    yield from ((path, 0) for path in sorted(beside) if not any(map(_is_module, linker.facts.of_file(path))))
+    for path in sorted(beside):
+        facts = linker.facts.of_file(path)
+        if not any(map(_is_module, facts)):
+            routines = (fact for fact in facts if isinstance(fact, Routine))
+            is_handed_module = any(any(linker.frames.of(path, routine.function)) for routine in routines)
+            yield _Source(path, only_tables=not is_handed_module)
 
 
 def _is_module(fact: Fact) -> bool:

@@ -1,5 +1,6 @@
 """Names that stand in native code only as strings: the last resort, and what native code fetches from Python."""
 
+import pytest
 from bindnav.server.features import jumps
 
 OWN_MACHINERY = """
@@ -25,6 +26,28 @@ def test_a_member_is_looked_for_after_its_class(navigate):
 
 def test_nothing_is_guessed_for_what_may_be_python(navigate):
     navigate.definition(OWN_MACHINERY.format(red="RED", widest="WIDEST", use="def f(thing): thing.WID│EST"))
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ('struct Limit limits[] = {{"«WIDEST»", 80}};', "WIDEST"),
+        ('bool is_wrapping(const char* mode) { return !strcmp(mode, "wrap"); }', "wrap"),
+        (
+            'static PyMethodDef yarn_methods[] = {{"cut", cut, METH_O}}; PyTypeObject T = {.tp_name = "x.T", .tp_methods = yarn_methods};',
+            "cut",
+        ),
+    ],
+)
+def test_beside_the_module_only_a_table_of_unknown_use_counts(navigate, code, name):
+    navigate.definition(f"""
+        --- loom.cpp
+        PYBIND11_MODULE(_loom, m) {{ }}
+        --- other.cpp
+        {code}
+        --- app.py
+        from _loom import {name}│
+    """)
 
 
 FETCHING = """
