@@ -33,8 +33,19 @@ def _fetch(handles: Handles, holder_end: int, part: Span | None) -> Iterator[Fet
     if part is None or not handles.source.literal(part):
         return
     holder, name = handles.value_before(holder_end), handles.value(part)
-    if holder and isinstance(name, Text) and _may_be_imported(holder):
+    if holder and isinstance(name, Text) and _may_be_imported(holder) and not _is_overwritten(handles, holder_end):
         yield Fetch(holder, name, handles.function_at(holder_end))
+
+
+def _is_overwritten(handles: Handles, end: int) -> bool:
+    """Whether the variable that ends there was last given something unknown, as in `module = find(name)`."""
+    variable, function = handles.source.name_before(end), handles.source.function_at(end)
+    if variable is None or function is None:
+        return False
+    earlier = [each for each in handles.variables.history(variable.text, function) if each.end < end]
+    is_its_own_value = bool(earlier) and handles.variables.statement_start(end) < earlier[-1].end
+    given = earlier[:-1] if is_its_own_value else earlier
+    return bool(given) and handles.assigned(variable.text, given[-1]) is None
 
 
 def _may_be_imported(holder: Term | None) -> bool:

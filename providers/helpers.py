@@ -31,9 +31,13 @@ class Registration(Record, frozen=True):
 
 
 class Helper(Record, frozen=True):
-    """`defaults` has the text of each parameter's default if that is a string, and is otherwise empty."""
+    """`defaults` has the text of each parameter's default if that is a string, and is otherwise empty.
+
+    `home` has the names of its module and of the folders above that, innermost first.
+    """
 
     name: str
     parameters: tuple[str, ...]
     defaults: tuple[str, ...]
     registrations: tuple[Registration, ...]
+    home: tuple[str, ...] = ()

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
+from pathlib import PurePath
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ..patterns.cpp.mask import mask
 from ..patterns.cpp.source import NativeSource
@@ -47,9 +50,12 @@ def scan_python(summary: Summary, patterns: tuple[UserPattern, ...], helpers: tu
     return Scanned(facts, file.marks.spans, problem or summary.problem)
 
 
-def helpers_in(summary: Summary) -> list[Helper]:
+def helpers_in(path: str, summary: Summary) -> list[Helper]:
     file = PythonFile(summary, Marks())
-    return [helper for each in _marked(PYTHON, summary.text) if each.helpers for helper in each.helpers(file)]
+    parts = reversed(PurePath(path).with_suffix("").parts)
+    home = tuple(part for part in parts if part.isidentifier() and part != "__init__")
+    providers = _marked(PYTHON, summary.text)
+    return [replace(helper, home=home) for each in providers if each.helpers for helper in each.helpers(file)]
 
 
 class NativeText:

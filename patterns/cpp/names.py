@@ -8,10 +8,11 @@ from ..expression import pattern
 from ..text import Span
 from .brackets import Brackets
 
-_WORD_BACKWARDS = pattern(r"(?r) \w++ | operator \s*+ \(\s*+\)")  # size, operator()
+_OPERATOR = r"operator \s*+ (?: \(\s*+\) | \[\s*+\] | [-+*/%&|^<>=!~]{1,3} )"
+_WORD_BACKWARDS = pattern(rf"(?r) \w++ | \b {_OPERATOR}")  # size, operator(), operator+=
 _SCOPE_BACKWARDS = pattern(r"(?r) :: \s*+ (?: template \s++ )?")  # ::, ::template
 # size, ::size, ::template size, ::operator()
-_PART_FORWARDS = pattern(r"\s*+ (?: ::\s*+ )? (?: template \s++ )? (?P<word> operator\s*+\(\) | [^\W\d]\w*+ ) \s*+")
+_PART_FORWARDS = pattern(rf"\s*+ (?: ::\s*+ )? (?: template \s++ )? (?P<word> {_OPERATOR} | [^\W\d]\w*+ ) \s*+")
 _LOOSE_SPACE = pattern(r"(?<!\w)[ ] | [ ](?!\w)")  # both spaces in `a , b`, and not the one in `const T`
 # In `return ::fire(x)`, the keyword is no namespace.
 _KEYWORDS = frozenset(("return", "else", "const", "new", "void", "auto", "typename", "inline", "static"))
@@ -53,7 +54,7 @@ def name_before(brackets: Brackets, end: int) -> Name | None:
         start = word.start()
         if not parts:
             span = start, end
-        parts.append(word[0])
+        parts.append(word[0].replace(" ", ""))
         may_have_scope = code.endswith(("::", "template"), 0, brackets.trim(start))  # quicker than the expression
         scope = may_have_scope and _SCOPE_BACKWARDS.match(code, 0, start)
         if not scope:
@@ -68,7 +69,7 @@ def name_after(brackets: Brackets, at: int, end: int) -> LeadingName | None:
     parts: list[str] = []
     template = None
     while at < end and (part := _PART_FORWARDS.match(code, at, end)):
-        parts.append(part["word"])
+        parts.append(part["word"].replace(" ", ""))
         at, template = part.end(), None
         if (after := brackets.skip_template(at)) > at:
             template = brackets.skip_space(at + 1), after - 1

@@ -9,25 +9,25 @@ from typing import NamedTuple
 
 from ..expression import Pattern, occurrences, pattern, plain_pattern
 
-_STRING = r"""
+STRING = r"""
       \"\"\" (?> (?: [^"\\]++ | \\. | "(?!"") )* ) \"\"\"
     | '''    (?> (?: [^'\\]++ | \\. | '(?!'') )* ) '''
     | " (?> (?: [^"\\\n]++ | \\. )* ) "
     | ' (?> (?: [^'\\\n]++ | \\. )* ) '
 """
 _COMMENT = r"\# [^\n]*+"
-_STRING_OR_COMMENT = pattern(rf"{_STRING} | {_COMMENT}")
+_STRING_OR_COMMENT = pattern(rf"{STRING} | {_COMMENT}")
 # The `def` of `    async def fire`, and not one in a string or a comment.
 _DEF = pattern(rf"""
     (?= ["'\#d] ) (?:
-        (?: {_STRING} | {_COMMENT} ) (*SKIP)(*FAIL)
+        (?: {STRING} | {_COMMENT} ) (*SKIP)(*FAIL)
       | def [ ] (?<= (?: \A | \n ) (?P<indent> [ \t]*+ ) (?: async [ ]+ )? def [ ] )
     )
 """)
 # `fire(clay: Clay, heat=(1, 2)) -> list[Pot]:`
 _HEADER = pattern(rf"""
-    (?: [^:()\[\]{{}}"'\#\n]++ | {_STRING}
-      | (?P<brackets> [(\[{{] (?: [^()\[\]{{}}"'\#]++ | {_STRING} | {_COMMENT} | (?&brackets) )*+ [)\]}}] )
+    (?: [^:()\[\]{{}}"'\#\n]++ | {STRING}
+      | (?P<brackets> [(\[{{] (?: [^()\[\]{{}}"'\#]++ | {STRING} | {_COMMENT} | (?&brackets) )*+ [)\]}}] )
     )++ :
 """)
 _NEXT_DEFINITION = pattern(rf"(?: \s++ | {_COMMENT} )*+ (?: def [ ] | class [ ] | async [ ] | @ | \Z )")
@@ -72,7 +72,7 @@ def _indented(width: int) -> Pattern:
     return plain_pattern(rf"""
         (?: [^\n"'\#\\]++
           | (?> (?: \n [ \t\f]*+ (?: {_COMMENT} )? (?=\n) )* ) \n [ \t]{{{width + 1},}}+ (?= [^\#\n] )
-          | {_STRING} | {_COMMENT} | \\. | ["']
+          | {STRING} | {_COMMENT} | \\. | ["']
         )*
     """)
 

@@ -29,7 +29,7 @@ from .nodes import (
     dotted,
 )
 from .scopes import Definition, Store, Suite
-from .specials import Keyword
+from .specials import Construct
 
 _CONSTANTS = {
     kind: Constant(type_)
@@ -62,10 +62,10 @@ class ExpressionReader:
     def sign(self, node: Node) -> Sign:
         return Sign(self.source(node), node.start_byte)
 
-    def note_keyword(self, statement: Node, word: str, value: Expression) -> None:
+    def note_construct(self, statement: Node, word: str, value: Expression) -> None:
         """`statement` begins with the word, or with `async` and the word."""
         at = self.text.find(word, statement.start_byte)
-        self.body.keywords.append(Keyword(word if at == statement.start_byte else f"async {word}", at, value))
+        self.body.constructs.append(Construct(word if at == statement.start_byte else f"async {word}", at, value))
 
     def read(self, node: Node | None) -> Expression:
         if node is None:
@@ -297,7 +297,7 @@ class ExpressionReader:
             target = clause.child_by_field_name("left") if clause.type == "for_in_clause" else None
             if target:
                 value = Element(self.read(clause.child_by_field_name("right")))
-                self.note_keyword(clause, "for", value.value)
+                self.note_construct(clause, "for", value.value)
                 self.assign(target, value, item.start_byte, item.end_byte)
                 self.assign(target, value, clause.end_byte, node.end_byte)
             elif clause.type == "if_clause":

@@ -25,7 +25,7 @@ from .nodes import (
     last_name,
     walk,
 )
-from .specials import Keyword, Special, specials
+from .specials import Construct, Special, specials
 
 Site = Name | Attribute | Import | String
 _SITES = (Name, Attribute, String, Import)
@@ -75,7 +75,7 @@ class Suite(Struct, array_like=True, dict=True):
     yields: list[Expression] = []
     children: list["Scope"] = []
     guarded: list[Span] = []
-    keywords: list[Keyword] = []
+    constructs: list[Construct] = []
 
     @cached_property
     def nodes(self) -> list[Expression]:
@@ -99,7 +99,7 @@ class Suite(Struct, array_like=True, dict=True):
     @cached_property
     def specials(self) -> list[Special]:
         return sorted(
-            dict.fromkeys(specials(self.nodes, self.keywords, (store.target for store in self.stores))), key=_AT
+            dict.fromkeys(specials(self.nodes, self.constructs, (store.target for store in self.stores))), key=_AT
         )
 
     @cached_property

@@ -36,7 +36,7 @@ _OF_KEYWORDS = {
 }
 
 
-class Keyword(Record, frozen=True, tag=False):
+class Construct(Record, frozen=True, tag=False):
     """`for`, `with` or `del`, at `at`, with what it works on. The `word` of the first two may begin with `async`."""
 
     word: str
@@ -63,8 +63,10 @@ def is_special(name: str) -> bool:
 
 
 def method_of(sign: str, is_unary: bool = False) -> str:
-    """`__mod__` for `%`."""
-    return f"__{(_UNARY if is_unary else _ARITHMETIC | _COMPARISONS).get(sign, 'add')}__"
+    """`__mod__` for `%`, and for `%=`. Empty for a sign that calls none, such as `is`."""
+    names = _UNARY if is_unary else _ARITHMETIC | _COMPARISONS
+    name = names.get(sign) or names.get(sign.removesuffix("="))
+    return f"__{name}__" if name else ""
 
 
 def reflected_method_of(sign: str) -> str:
@@ -72,10 +74,10 @@ def reflected_method_of(sign: str) -> str:
     return f"__{_MIRRORED[sign]}__" if sign in _MIRRORED else f"__r{method_of(sign)[2:]}"
 
 
-def specials(nodes: list[Expression], keywords: list[Keyword], assigned: Iterable[Expression]) -> Iterator[Special]:
-    """Of a scope's expressions and keywords. `assigned` are the targets of its assignments."""
+def specials(nodes: list[Expression], constructs: list[Construct], assigned: Iterable[Expression]) -> Iterator[Special]:
+    """Of a scope's expressions and constructs. `assigned` are the targets of its assignments."""
     changes = {target.at: "__setitem__" for target in assigned if isinstance(target, Subscript)}
-    for word, at, value in ((each.word, each.at, each.value) for each in keywords):
+    for word, at, value in ((each.word, each.at, each.value) for each in constructs):
         if word == "del" and isinstance(value, Subscript):
             changes[value.at] = "__delitem__"
         for methods in _OF_KEYWORDS.get(word, ()):
@@ -116,6 +118,8 @@ def _attempts(chain: Operation, number: int, sign: str) -> tuple[Attempt, ...]:
         return (Attempt(right, "__contains__"),)
     if sign in _ARITHMETIC and number:
         left = Operation(chain.signs[number - 1].text, operands[: number + 1], chain.signs[:number])
+    if sign == "!=":
+        return Attempt(left, "__ne__"), Attempt(left, "__eq__"), Attempt(right, "__ne__")
     if sign in _ARITHMETIC or sign in _COMPARISONS:
         return Attempt(left, method_of(sign)), Attempt(right, reflected_method_of(sign))
     if (plain := sign.removesuffix("=")) in _ARITHMETIC:  # +=

@@ -195,7 +195,7 @@ class StatementReader(ExpressionReader):
     def _for(self, node: Node) -> None:
         target, iterable, block = (node.child_by_field_name(field) for field in ("left", "right", "body"))
         value = self.read(iterable)
-        self.note_keyword(node, "for", value)
+        self.note_construct(node, "for", value)
         with self._arm(block or node):
             if target and iterable:
                 self.assign(target, Element(value), iterable.end_byte)
@@ -227,7 +227,7 @@ class StatementReader(ExpressionReader):
             if clause.type == "with_clause":
                 self._guard(clause, node)
                 for item in clause.named_children:
-                    self.note_keyword(node, "with", self._aliased(item.child_by_field_name("value"), Entered))
+                    self.note_construct(node, "with", self._aliased(item.child_by_field_name("value"), Entered))
         self.statements(node.child_by_field_name("body"))
 
     def _aliased(self, node: Node | None, gives: Callable[[Expression], Expression]) -> Expression:
@@ -245,7 +245,7 @@ class StatementReader(ExpressionReader):
         for value in self.all(node.named_children):
             self.keep(value)
             for target in value.items if isinstance(value, Collection) else (value,):
-                self.note_keyword(node, "del", target)
+                self.note_construct(node, "del", target)
 
     def _match(self, node: Node) -> None:
         subject, block = self.read(node.child_by_field_name("subject")), node.child_by_field_name("body")
@@ -299,21 +299,21 @@ class StatementReader(ExpressionReader):
             for _, value in header.keywords:
                 self.keep(value)
         scope.suite = self.suite(scope, _children(node.child_by_field_name("body")))
-        self._add(scope)
+        self.add(scope)
 
     def _function(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
         scope = self._scope("function", node, decorators)
         items = _children(node.child_by_field_name("parameters"))
-        scope.parameters = tuple([self._parameter(i) for i in items if not i.type.endswith(("separator", "comment"))])
+        scope.parameters = tuple([self.parameter(i) for i in items if not i.type.endswith(("separator", "comment"))])
         scope.annotation = self.annotation(node.child_by_field_name("return_type"))
         block = self._blocks.get(scope.end)
         if block and block.at < scope.at:
             scope.start = block.start
         else:
             scope.suite = self.suite(scope, _children(node.child_by_field_name("body")))
-        self._add(scope)
+        self.add(scope)
 
-    def _parameter(self, node: Node) -> Parameter:
+    def parameter(self, node: Node) -> Parameter:
         if node.type.endswith(("identifier", "pattern")):  # `clay`, `*clays`
             name = self.source(node)
             return Parameter(name.lstrip("* "), name.count("*"))
@@ -327,7 +327,7 @@ class StatementReader(ExpressionReader):
         start = max(block.start_byte, name.end_byte + 1)
         return Scope(kind, self.source(name), name.start_byte, start, node.end_byte, decorators)
 
-    def _add(self, scope: Scope) -> None:
+    def add(self, scope: Scope) -> None:
         self.body.children.append(scope)
         self.define(scope.name, Defined(scope.at), scope.at, scope.end)
 

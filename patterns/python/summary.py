@@ -4,7 +4,7 @@ The *skeleton* is the file without the bodies of those functions. Their headers 
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,10 +35,15 @@ class _Packed(NamedTuple):
 _PACKED, _SUITE = msgspec.msgpack.Decoder(_Packed), msgspec.msgpack.Decoder(Suite)
 
 
+MakeReader = Callable[[str, Mapping[int, Block]], StatementReader]
+
+
 class Summary:
-    def __init__(self, text: str) -> None:
+    """A language that extends Python gives its text `as_python`, with the same offsets, and a reader for the rest."""
+
+    def __init__(self, text: str, as_python: str | None = None, reader: MakeReader = StatementReader) -> None:
         self.text = text
-        self._code = _Code(text)
+        self._code = _Code(text if as_python is None else as_python, reader)
         self._packed: _Packed | None = None
         self._fields: dict[tuple[int, str], list[Expression]] = {}
 
@@ -110,8 +115,9 @@ class _Code:
     Scopes hold this and not their summary, so that a summary is freed as soon as it is dropped.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, reader: MakeReader) -> None:
         self.text, self.without_marks, self.problem = text, without_conflict_marks(text), ""
+        self._reader = reader
 
     def skeleton(self, blocks: list[Block], parts: Iterable[Span]) -> Suite:
         # The parser leaps over each body to its last character, which is made a whole statement: `def fire(clay):0`.
@@ -122,7 +128,7 @@ class _Code:
                 source[block.at : block.start] = _mended(bytes(source[block.at : block.start]))
         ranges = _ranges(source, [(max(start - 1, 0), end) for start, end in parts])
         root = Parser(_PYTHON, included_ranges=ranges).parse(bytes(source)).root_node
-        reader = StatementReader(self.text, {block.end: block for block in blocks})
+        reader = self._reader(self.text, {block.end: block for block in blocks})
         suite = reader.module(root)
         self._note_problem(reader)
         return suite
@@ -130,7 +136,7 @@ class _Code:
     def body(self, function: Scope) -> Suite:
         tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes(function.start, function.end))
         root = tree.root_node_with_offset(function.start - len(_BARE_HEADER), (0, 0))
-        reader = StatementReader(self.text, {})
+        reader = self._reader(self.text, {})
         suite = reader.suite(function, _statements(root))
         self._note_problem(reader)
         return suite

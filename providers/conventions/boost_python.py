@@ -31,6 +31,7 @@ _SIGN = pattern(rf"{_BLOCK} | boost::python")
 _INCLUDE = pattern(r"(?m) ^ [ \t]*+ \# [ \t]*+ include [ \t]*+ [<\"] boost/python")
 _FREE_DEF = Words("def")
 _PROPERTIES = Words("add_property", "add_static_property")
+_GROUP = pattern(r"(?: [\w:]*? \b args \s*+ )? (?=\()")
 _CURRENT_SCOPE = pattern(r"\b scope \s*+ \( \s*+ \) \s*+ \. \s*+ attr \s*+ (?=\()")  # scope().attr(
 # `scope inner = …;`, from which on names are bound in that class or module
 _NEW_SCOPE = pattern(r"\b scope \s++ \w++ \s*+ (?: = | \( )")
@@ -93,11 +94,12 @@ class _Members(Members):
                     yield self.chained(self.handles.made(opening), "def", opening)._replace(arguments=[part])
 
     def extras(self, parts: list[Span]) -> list[Span]:
-        """The names stand together in parentheses, after the function or inside `init<…>(…)`."""
+        """The names stand together, as `(arg("clay"), arg("heat"))` or `args("clay", "heat")`."""
         source, flat = self.source, list[Span]()
         for start, end in parts:
-            is_group = source.brackets.closing.get(start) == end - 1 and source.code[start] == "("
-            flat += self.extras(source.arguments(start)) if is_group else [(start, end)]
+            group = _GROUP.match(source.code, start, end)
+            is_group = group and source.brackets.closing.get(group.end()) == end - 1
+            flat += self.extras(source.arguments(group.end())) if group and is_group else [(start, end)]
         return flat
 
 

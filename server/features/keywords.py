@@ -1,5 +1,7 @@
 """From a keyword argument to where the binding names that parameter."""
 
+from ...patterns.expression import occurrences
+from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
 from ..linker.links import Link
 from ..project import Place, Project
@@ -18,7 +20,7 @@ def places(project: Project, path: str, call: nodes.Call, keyword: str) -> list[
         if parameter.name == keyword and parameter.mark
     ]
     unread = [link for link in links if link.binding.signature is None]
-    return list(dict.fromkeys(found)) or _in_bodies(project, unread, keyword)
+    return list(dict.fromkeys(found)) or _in_python(project, links, keyword) or _in_bodies(project, unread, keyword)
 
 
 def _called(project: Project, path: str, call: nodes.Call) -> list[Link]:
@@ -29,6 +31,16 @@ def _called(project: Project, path: str, call: nodes.Call) -> list[Link]:
         Native(value.links) for value in callees if isinstance(value, Native) and not value.links[0].binding.value
     )
     return sites.links_of(resolver, named or union(specials.of_call(resolver, callees).values()))
+
+
+def _in_python(project: Project, links: list[Link], keyword: str) -> list[Place]:
+    """An op without a written schema takes what its Python function takes."""
+    for body in project.bodies.of([link for link in links if link.binding.kind == "op" and not link.binding.spelling]):
+        function = project.sources.chain_to(body.path, body.span[0])[-1] if uses_bindings(body.path) else None
+        if function and any(parameter.name == keyword for parameter in function.parameters):
+            at = occurrences(project.sources.text(body.path), keyword, body.span[1], function.start)[0]
+            return [Place(body.path, (at, at + len(keyword)), f"{body.symbol}({keyword}=)")]
+    return []
 
 
 def _in_bodies(project: Project, links: list[Link], keyword: str) -> list[Place]:

@@ -20,6 +20,7 @@ from ..resolver import imports, natives
 from ..resolver.values import Module, NativeObject, Value, known
 
 _ROW_START = pattern(r'(?r) \{ \s*+ "')  # backwards from the name in {"HOT", 1280}
+_COMPARED = pattern(r'(?r) (?: (?: cmp | Compare\w* | Equal\w* ) \s*+ \( [^;()]* | [=!]= \s*+ ) "')  # strcmp(mode, "
 _MOST_IMPORTS = 8  # through which a name is followed back to its native module
 
 
@@ -117,8 +118,17 @@ def _naming(project: Project, source: _Source, name: str) -> Iterator[Span]:
         is_dotted = string.endswith(f".{name}") and " " not in string
         if string == name and source.only_tables and not _ROW_START.match(text, 0, span[0]):
             continue
-        if is_dotted or (string == name and span not in project.store.facts.spans(path)):
+        is_known = span in _of_bindings(project, path) or _COMPARED.match(text, 0, span[0])
+        if is_dotted or (string == name and not is_known):
             yield span
+
+
+def _of_bindings(project: Project, path: str) -> set[Span]:
+    """Where the file names a binding or a parameter."""
+    links = project.linker.in_file(path)
+    signatures = (link.binding.signature for link in links if link.file == path)
+    keywords = (each.mark for signature in signatures if signature for each in signature.parameters if each.mark)
+    return {project.store.facts.span(path, mark) for mark in (*keywords, *(link.mark for link in links))}
 
 
 def _sources(project: Project, owner: Owner) -> Iterator[_Source]:

@@ -42,8 +42,8 @@ class Guesser:
         self._loaded = LoadedModules(linker)
 
     def of_loaded_module(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
-        if links := self._loaded.built_from_sources_near(resolver, path, node):
-            return natives.native(links)
+        if (links := self._loaded.built_from_sources_near(resolver, path, node)) is not None:
+            return natives.native(links) or UNKNOWN
         namesakes = natives.native(self._loaded.by_name_alone(node.name))
         if Namespace in map(type, receivers):
             return namesakes or UNKNOWN
@@ -85,7 +85,7 @@ class Guesser:
         choice = self._choose(resolver, path, node, candidates, used)
         if not _share_one_binding(choice.classes, candidates):
             return ()
-        if not choice.is_named_alike and self._is_name_of_class(nodes.last_name(node.value)):
+        if not (choice.is_named_alike or choice.is_central) and self._is_name_of_class(nodes.last_name(node.value)):
             return ()
         if base is None and not (
             _has_most(choice, used) and self._beats_python_classes(resolver, path, node, choice, used)

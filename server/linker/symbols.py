@@ -117,6 +117,8 @@ class Symbols:
     def _in_namespace(self, found: list[NativeFunction], symbol: str, near: str) -> list[NativeFunction]:
         found = best(found, lambda f: ends_with(f.function.name, symbol))
         is_elsewhere = bool(found) and found[0].scope != scope_part(symbol)
+        if is_elsewhere and last_part(symbol).startswith("operator"):
+            return []
         if is_elsewhere and symbol[0].islower():
             return [f for f in found if f.path == near or not self.is_method(f)]
         return found

@@ -130,7 +130,7 @@ class Scanner:
         if self.job is Job.MACROS:
             findings.macros = defined_in(text)
         elif self.job is Job.HELPERS:
-            findings.helpers = scanning.helpers_in(summary_of(path, text))
+            findings.helpers = scanning.helpers_in(path, summary_of(path, text))
         else:
             findings.facts, findings.spans, findings.problem = scanning.scan_text(os.path.basename(path), text)
         return findings

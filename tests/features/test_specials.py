@@ -52,6 +52,27 @@ def test_an_operator_written_with_self(navigate):
     navigate.definition(LOOM.format(members=members, use="yarn │* 2"))
 
 
+def test_such_an_operator_is_implemented_by_the_classes_own(navigate):
+    header = "\n    --- yarn.h\n    struct Yarn { Yarn operator-() {} Yarn «operator-»(const Yarn& other) {} };"
+    navigate.implementation(LOOM.format(members=".def(py::self - py::self)", use="yarn │- yarn") + header)
+
+
+def test_an_iterator_that_is_its_own_is_not_indexed(navigate):
+    navigate.implementation("""
+        --- loom.c
+        static PyObject *«yarn_next»(PyObject *self) { return NULL; }
+        static PyObject *yarn_item(PyObject *self, Py_ssize_t index) { return NULL; }
+        static PySequenceMethods sequence = {.sq_item = yarn_item};
+        static PyTypeObject Type = {
+          .tp_name = "_loom.Yarn", .tp_iter = PyObject_SelfIter, .tp_iternext = yarn_next, .tp_as_sequence = &sequence};
+        static PyModuleDef loom = {PyModuleDef_HEAD_INIT, "_loom"};
+        PyMODINIT_FUNC PyInit__loom(void) { PyModule_AddObject(PyModule_Create(&loom), "Yarn", &Type); }
+        --- app.py
+        from _loom import Yarn
+        f│or knot in Yarn(): pass
+    """)
+
+
 def test_references_list_the_signs(navigate):
     members = '.def("__su│b__", &Yarn::cut).def("__add__", &Yarn::tie)'
     navigate.references(LOOM.format(members=members, use="yarn «-» 1, yarn + 1, 3 - 1, yarn.«__sub__»(1)"))
@@ -136,6 +157,7 @@ def test_a_constructor_leads_back_to_the_calls_of_its_class(navigate):
         'PYBIND11_MODULE(_loom, m) { m.def("weave", &weave, py::arg("yarn"), py::arg("«rows»") = 2); }',
         'NB_MODULE(_loom, m) { m.def("weave", &weave, "yarn"_a, "«rows»"_a = 2); }',
         'BOOST_PYTHON_MODULE(_loom) { def("weave", &weave, (arg("yarn"), arg("«rows»") = 2)); }',
+        'BOOST_PYTHON_MODULE(_loom) { def("weave", &weave, args("yarn", "«rows»"), "doc"); }',
         """
         static PyObject *weave(PyObject *self, PyObject *args, PyObject *named) {
           static char *words[] = {"yarn", "«rows»", NULL};
@@ -145,7 +167,7 @@ def test_a_constructor_leads_back_to_the_calls_of_its_class(navigate):
         static PyModuleDef loom = {PyModuleDef_HEAD_INIT, "_loom", NULL, -1, rows};
         """,
     ],
-    ids=["pybind11", "nanobind", "boost", "cpython"],
+    ids=["pybind11", "nanobind", "boost", "boost args", "cpython"],
 )
 def test_a_keyword_leads_to_its_parameter(navigate, native):
     navigate.definition(f"""

@@ -7,6 +7,7 @@ OWN_MACHINERY = """
     --- loom.cpp
     static Palette warm("Warm", {{"RED", "AMBER"}});
     static Palette cold("Cold", {{"{red}", "TEAL"}});
+    bool is_widest(const char* word) {{ return !strcmp(word, "WIDEST"); }}
     PYBIND11_MODULE(_loom, m) {{ Palette::publish(m); Limits().note("{widest}", 80); }}
     --- app.py
     import _loom
@@ -72,3 +73,8 @@ def test_a_fetched_name_leads_to_python(navigate):
 
 def test_a_python_function_lists_where_native_code_fetches_it(navigate):
     navigate.references(FETCHING.format("«blend»", "ble│nd"))
+
+
+def test_a_variable_that_was_given_something_else_is_no_module(navigate):
+    code = FETCHING.format("ble│nd", "blend")
+    navigate.definition(code.replace('"loom.colours");', '"loom.colours"); colours = PyImport_Import(name);'))

@@ -76,3 +76,21 @@ def test_ways_to_a_function_of_a_shared_library(navigate, use):
         library = ctypes.CDLL("libloom.so")
         {use}
     """)
+
+
+@pytest.mark.parametrize("made", ['open("csrc/weft.cpp").read()', 'load("other", ["csrc/other.cpp"])'])
+def test_what_is_not_built_from_a_source_has_none_of_its_names(navigate, made):
+    other = "    --- csrc/other.cpp\n    PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { }"
+    navigate.definition(f"{TWO_MODULES.replace('«go»', 'go')}    thing = {made}\n    thing.g│o()\n{other}")
+
+
+def test_of_two_sources_with_one_name_the_nearer_is_meant(navigate):
+    navigate.definition("""
+        --- warp/op.cpp
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("go", &warp); }
+        --- weft/op.cpp
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("«go»", &weft); }
+        --- weft/__init__.py
+        from torch.utils.cpp_extension import load
+        load("weft", [HERE / "op.cpp"]).g│o()
+    """)

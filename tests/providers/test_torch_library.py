@@ -76,3 +76,32 @@ def test_a_fake_is_a_reference_to_its_op(navigate):
         @torch.library.register_fake("loom::«weave»")
         def _(yarn): ...
     """)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        'from mill.news import announce; announce("weave", print)',
+        'from loom.media import RADIO; RADIO.announce("weave", print)',
+    ],
+)
+def test_a_namesake_of_a_helper_registers_nothing(navigate, call):
+    navigate.definition(f"{USE}{HELPER}    --- loom/ops.py\n    {call}")
+
+
+def test_of_two_helpers_with_one_name_the_imported_counts(navigate):
+    navigate.definition(f"""{USE}{HELPER}{HELPER.replace("registration", "extras").replace('"loom"', '"mill"')}
+    --- loom/ops.py
+    from loom import registration
+    registration.announce("«weave»", print)
+    """)
+
+
+def test_a_keyword_of_an_op_without_a_schema_leads_to_its_function(navigate):
+    navigate.definition("""
+        --- ops.py
+        import torch
+        @torch.library.custom_op("loom::weave", mutates_args=())
+        def weave(yarn, «rows»: int): ...
+        torch.ops.loom.weave(None, ro│ws=1)
+    """)

@@ -17,6 +17,7 @@ from ...signatures import as_python, read_python_signature
 
 _PARSING = pattern(r"\b PyArg_ParseTuple (?P<with_keywords> AndKeywords )? \s*+ (?=\()")
 _UNIT = pattern(r"[|$] | \( [^()]*+ \) | e[st]\#? | [A-Za-z][\#*!&]?")  # `i`, `O!`, `s#`, `(ii)`
+_TAKES_ANOTHER = pattern(r"[e!&\#]")  # each of these adds an address to its unit
 _END_OF_UNITS = pattern(r"[:;]")  # the function's name or a message follows
 # fire($module, clay, heat=900)
 # --
@@ -98,10 +99,10 @@ def _units(format_: str) -> Iterator[_Unit]:
         if unit in "|$":
             signs += unit
             continue
-        has_helper = unit[0] == "e" or unit[-1] in "!&"  # an encoding, a type or a converter comes first
-        yield _Unit(_TYPES.get(unit[0], ""), address + has_helper, "|" in signs, "$" in signs)
+        begins_with_extra = unit[0] == "e" or unit[-1] in "!&"  # an encoding, a type or a converter
+        yield _Unit(_TYPES.get(unit[0], ""), address + 1 if begins_with_extra else address, "|" in signs, "$" in signs)
         parts: list[str] = _UNIT.findall(unit[1:-1]) if unit[0] == "(" else [unit]
-        address += sum(1 + (part[0] == "e") + (part[-1] in "!&#") for part in parts)
+        address += len(parts) + len(_TAKES_ANOTHER.findall("".join(parts)))
 
 
 def _parameter(

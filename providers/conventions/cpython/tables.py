@@ -202,6 +202,9 @@ class Tables:
     def _special_methods(self, whole: Term, slot: str, value: Span, at: int) -> Iterator[Binding]:
         """Their names stand nowhere, so the function's does for them. One of the API's own is no binding."""
         called = self.file.callee(value)
+        if called and called.symbol == "PyObject_SelfIter":
+            name = self.file.name("__iter__", self.source.span(*value))
+            yield Binding(name, "method", CONVENTION, (whole,), self.handles.function_at(at), returns=Derivation(SELF))
         if called is None or called.symbol in VOCABULARY.library_calls:
             return
         (body,) = map(self._functions.doing_the_work, self.file.bodies(called))

@@ -21,7 +21,7 @@ VOCABULARY = Vocabulary(
     # A module is known by its definition, a type by its spec, and an instance by its type.
     pass_on=Words(
         *("PyModule_Create2?", "PyModuleDef_Init", "PyModule_FromDefAndSpec", "PyModule_GetDict"),
-        *(r"PyType_FromSpec\w*", "PyType_GenericNew", r"PyObject_Call\w*", "Py_X?NewRef", "PyDoc_STR"),
+        *(r"PyType_FromSpec\w*", "PyType_GenericNew", r"PyObject_Call(?!Method)\w*", "Py_X?NewRef", "PyDoc_STR"),
         *("PyType_FromSlots", "PyModule_FromSlotsAndSpec", "PyStructSequence_NewType"),
     ),
     pass_on_argument={"PyType_FromModuleAndSpec": 1, "PyType_FromMetaclass": 2},

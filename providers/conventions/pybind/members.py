@@ -15,12 +15,12 @@ from ....patterns.cpp.source import NativeSource
 from ....patterns.cpp.words import Words
 from ....patterns.expression import Match, pattern
 from ....patterns.text import Span
-from ....patterns.types import parse_type
+from ....patterns.types import Type, parse_type
 from ...facts import UNREADABLE, Binding, Body, Fact, Global, Handover, Kind, Member, Ownership, Registry, Term, Text
 from ...files import NativeFile
 from . import signatures
 from .classes import Classes, doc_among
-from .operators import special_method
+from .operators import Operator, operator_in
 
 _METHODS = Words(r"def (?: _\w++ )?", "value", "str_value", "attr", "add_object", "export_values")
 _SET_ATTRIBUTE = pattern(r"::setattr \s*+ (?=\()")
@@ -82,9 +82,8 @@ class Members:
             return None
         if constructor := _CONSTRUCTOR.match(self.source.code, *first):
             return self._constructor(call, constructor)
-        if special := special_method(self.source, first):
-            name, span = special
-            return self._binding(call, self.file.name(name, self.source.span(*span)), "function")
+        if operator := operator_in(self.source, first):
+            return self._operator(call, operator)
         visitor = _VISITOR.fullmatch(self.source.code, *first) if len(call.arguments) == 1 else None
         if (
             visitor
@@ -96,6 +95,18 @@ class Members:
             )
         return None
 
+    def _operator(self, call: Chained, operator: Operator) -> Binding:
+        """It is implemented by the class's own `operator+`, if `self` is the left or the only operand."""
+        binding = self._binding(call, self.file.name(operator.method, self.source.span(*operator.sign)), "function")
+        class_ = self._native_type(call).name
+        if not class_ or operator.form not in ("left", "unary"):
+            return binding
+        parameters = class_ if operator.form == "left" else ""
+        return replace(binding, bodies=(Body(f"{class_}::operator{self.source[operator.sign]}", None, parameters),))
+
+    def _native_type(self, call: Chained) -> Type:
+        return parse_type(self.classes.native_types.get(call.owner, "") if call.owner else "")
+
     def _constructor(self, call: Chained, found: Match) -> Binding:
         """`py::init(&make)` stands for both the name and the function. `py::init<int>()` calls C++'s constructor."""
         name = self.file.name("__init__", self.source.span(found.start(), found.end() - 1))
@@ -105,7 +116,7 @@ class Members:
         if types_end is None or binding.bodies:
             return replace(binding, signature=binding.signature and replace(binding.signature, may_take_self=False))
         types = tidy(self.source.code[found.end() : types_end - 1])
-        class_ = parse_type(self.classes.native_types.get(call.owner, "") if call.owner else "")
+        class_ = self._native_type(call)
         inside = self.source.arguments(types_end) if self.source.code.startswith("(", types_end) else []
         return replace(
             binding,

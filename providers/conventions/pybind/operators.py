@@ -1,5 +1,7 @@
 """Special methods that are written as C++ expressions: `.def(py::self + float())` is `__add__`."""
 
+from typing import NamedTuple
+
 from ....patterns.cpp.source import NativeSource
 from ....patterns.expression import pattern
 from ....patterns.text import Span
@@ -34,11 +36,18 @@ _NAMES = {
 }
 
 
-def special_method(source: NativeSource, part: Span) -> tuple[str, Span] | None:
-    """Its name, and where its operator stands."""
+class Operator(NamedTuple):
+    """`form` is a key of `_FORMS`."""
+
+    method: str
+    sign: Span
+    form: str
+
+
+def operator_in(source: NativeSource, part: Span) -> Operator | None:
     if "self" not in source[part]:
         return None
     for form, expression in _FORMS.items():
         if (found := expression.fullmatch(source.code, *part)) and (name := _NAMES[form].get(found["sign"])):
-            return f"__{name}__", found.span("sign")
+            return Operator(f"__{name}__", found.span("sign"), form)
     return None

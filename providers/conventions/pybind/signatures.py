@@ -18,6 +18,7 @@ from ...signatures import as_python, declared_parameters
 _NAME = pattern(r"""
       [\w:]*? \b arg (?P<with_value> _v )? \s*+ (?P<opening> \( ) \s*+ (?: "(?P<name> \w*+ )" )?   # py::arg("heat"
     | "(?P<name> \w++ )" \s*+ _a \b                                                                # "heat"_a
+    | "(?<= \b args \s* \( [^()]* " ) (?P<name> \w++ )"                                           # args("heat"
 """)
 _DIVIDER = pattern(r"[\w:]*? \b (?P<word> kw_only | pos_only ) \b")
 _UP_TO_DEFAULT = pattern(r"(?: [^=()]++ | (?P<call> \( (?: [^()]++ | (?&call) )*+ \) ) )*+ = \s*+")  # arg("heat") =

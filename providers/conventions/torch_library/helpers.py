@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....patterns.python.nodes import UNKNOWN, Attribute, Call, Defined, Expression, Name, String, last_name
+from ....patterns.python.nodes import UNKNOWN, Attribute, Call, Defined, Expression, Import, Name, String
 from ....patterns.python.scopes import Scope
 from ...files import FoundCall, PythonFile
 from ...helpers import DECORATED, Given, Helper, Registration
@@ -60,22 +60,41 @@ def _applied_to(function: Scope, at: int) -> Expression | None:
 
 
 def requests_through_helpers(file: PythonFile, calls: Calls) -> Iterator[Request]:
-    by_name: dict[str, Helper] = {}
-    for helper in file.helpers:
-        by_name.setdefault(helper.name, helper)
-    own = {helper.name: helper for helper in helpers_in(file)} if by_name else {}
-    for found in file.calls(by_name):
-        is_defined_here = isinstance(file.value(Name(last_name(found.call.function), found.at)), Defined)
-        helper = own.get(found.name) if is_defined_here else by_name[found.name]
-        if helper:
+    own = {helper.name: helper for helper in helpers_in(file)} if file.helpers else {}
+    for found in file.calls({helper.name for helper in file.helpers}):
+        is_defined_here = isinstance(file.value(found.call.function), Defined)
+        if helper := own.get(found.name) if is_defined_here else _imported(file, found):
             yield from (_request(calls, found, helper, registration) for registration in helper.registrations)
+
+
+def _imported(file: PythonFile, found: FoundCall) -> Helper | None:
+    """The helper of that name in the module that it is taken from, or else in that module's package."""
+    function = file.value(found.call.function)
+    modules = _module_names(file, function.value) if isinstance(function, Attribute) else []
+    namesakes = [helper for helper in file.helpers if helper.name == found.name]
+    exact = [helper for helper in namesakes if modules and helper.home[:1] == (modules[-1],)]
+    is_import = isinstance(function, Attribute) and isinstance(function.value, Import)
+    around = modules[:1] + modules[-1:] if is_import else modules[-1:]
+    related = [helper for helper in namesakes if any(name in ("", *helper.home) for name in around)]
+    return next(iter(exact or related), None)
+
+
+def _module_names(file: PythonFile, node: Expression | None) -> list[str]:
+    """`["kiln", "ops"]` for what `import kiln.ops` or `from kiln import ops` gives. A relative one begins with ""."""
+    match file.value(node):
+        case Import(int() as dots, name):
+            return ["", name] if dots else [name]
+        case Import(Import() as package, name) | Attribute(package, name) if names := _module_names(file, package):
+            return [*names, name]
+        case _:
+            return []
 
 
 def _request(calls: Calls, found: FoundCall, helper: Helper, registration: Registration) -> Request:
     def argument(given: Given | None) -> Expression | Scope | None:
         if given is None:
             return None
-        is_bare_decorator = found.call.at < 0
+        is_bare_decorator = found.call.at < 0  # it has no parenthesis
         if given.index == DECORATED or (is_bare_decorator and given.index == 0):
             return found.decorated
         default = helper.defaults[given.index]

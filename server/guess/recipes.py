@@ -7,6 +7,7 @@ def fire_module():
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...patterns.expression import pattern
 from ...patterns.languages import defines_bindings
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
@@ -18,31 +19,40 @@ from ..resolver.resolver import Resolver
 from ..resolver.values import Instance, Module, PythonClass, PythonFunction, Unsure, Value
 
 _MOST_STEPS = 12  # back from the use; a module that a cached function gets from a builder takes 7
-_MOST_ORIGINS = 300
+_MOST_EXPRESSIONS = 300  # in all steps together, which bounds the work on each unknown receiver
+_LOADING = pattern(r"(?i) load | build | compile | jit")  # in the name of a function that may make a module
 
 
-class _Origin(NamedTuple):
+class _Step(NamedTuple):
     path: str
     node: Expression
 
 
-def sources_near(resolver: Resolver, path: str, node: Expression) -> Iterator[list[str]]:
-    """Those that are one step back from the expression, then two steps, and so on."""
-    level, seen = [_Origin(path, node)], set[_Origin]()
+class Source(NamedTuple):
+    """The `name` of a native source, and the Python file that spells it."""
+
+    name: str
+    spelled_in: str
+
+
+def sources_near(resolver: Resolver, path: str, node: Expression) -> Iterator[list[Source]]:
+    """Those that are one step back from the expression, then two steps, and so on. None unless something is loaded."""
+    level, seen, is_loaded = [_Step(path, node)], set[_Step](), False
     for _ in range(_MOST_STEPS):
-        level = [origin for origin in dict.fromkeys(level) if origin not in seen][: _MOST_ORIGINS - len(seen)]
+        level = [step for step in dict.fromkeys(level) if step not in seen][: _MOST_EXPRESSIONS - len(seen)]
         seen.update(level)
-        if names := [
-            each.value for _, each in level if isinstance(each, nodes.String) and defines_bindings(each.value)
-        ]:
-            yield names
-        level = [earlier for origin in level for earlier in _before(resolver, *origin)]
+        calls = (each for _, each in level if isinstance(each, nodes.Call))
+        is_loaded = is_loaded or any(_LOADING.search(nodes.last_name(call.function)) for call in calls)
+        strings = (Source(each.value, file) for file, each in level if isinstance(each, nodes.String))
+        if is_loaded and (sources := [source for source in strings if defines_bindings(source.name)]):
+            yield sources
+        level = [earlier for step in level for earlier in _before(resolver, *step)]
 
 
-def _before(resolver: Resolver, path: str, node: Expression) -> Iterator[_Origin]:
+def _before(resolver: Resolver, path: str, node: Expression) -> Iterator[_Step]:
     match node:
         case nodes.Name(name, at):
-            yield from (_Origin(path, each.value) for each in resolver.definitions(path, name, at).definitions)
+            yield from (_Step(path, each.value) for each in resolver.definitions(path, name, at).definitions)
         case nodes.Attribute(nodes.Import(), name):
             yield from _defined(resolver, path, node) or _classes_named(resolver, name)
         case nodes.Attribute(receiver, name):
@@ -52,29 +62,29 @@ def _before(resolver: Resolver, path: str, node: Expression) -> Iterator[_Origin
                 fields or _defined(resolver, path, node) or (_classes_named(resolver, name) if is_of_module else [])
             )
             if not fields and nodes.dotted(receiver) not in ("self", "cls"):
-                yield _Origin(path, receiver)
+                yield _Step(path, receiver)
         case nodes.Defined(at):
             yield from _inside(resolver, path, resolver.sources.chain_to(path, at)[-1])
         case nodes.Formatted(parts):
-            yield from (_Origin(path, part) for part in parts)
+            yield from (_Step(path, part) for part in parts)
         case _:
-            yield from (_Origin(path, part) for part in nodes.parts(node))
+            yield from (_Step(path, part) for part in nodes.parts(node))
 
 
-def _defined(resolver: Resolver, path: str, node: Expression) -> list[_Origin]:
+def _defined(resolver: Resolver, path: str, node: Expression) -> list[_Step]:
     statements = (value for value in resolver.evaluate(path, node) if isinstance(value, PythonFunction | PythonClass))
-    return [_Origin(value.path, nodes.Defined(value.at)) for value in statements]
+    return [_Step(value.path, nodes.Defined(value.at)) for value in statements]
 
 
-def _classes_named(resolver: Resolver, name: str) -> list[_Origin]:
+def _classes_named(resolver: Resolver, name: str) -> list[_Step]:
     """For an import from a package that fills itself at run time. Of several, those least deep in the tree."""
     sketches, relative = resolver.store.sketches, resolver.store.listing.relative
     classes = [found for found in sketches.named(name).in_sources if not is_test(relative(found.path))]
     nearest_top = best(classes, lambda found: -len(relative(found.path).split("/")))
-    return [_Origin(found.path, nodes.Defined(sketches.offset(found))) for found in nearest_top]
+    return [_Step(found.path, nodes.Defined(sketches.offset(found))) for found in nearest_top]
 
 
-def _assigned(resolver: Resolver, path: str, receiver: Expression, name: str) -> Iterator[_Origin]:
+def _assigned(resolver: Resolver, path: str, receiver: Expression, name: str) -> Iterator[_Step]:
     """What `x.name = …` gives a field of the receiver's class or of its bases, in their files."""
     classes = [entry for value in resolver.evaluate(path, receiver) for entry in _lineage(resolver, value)]
     for file in dict.fromkeys(class_.path for class_ in classes):
@@ -82,7 +92,7 @@ def _assigned(resolver: Resolver, path: str, receiver: Expression, name: str) ->
             for holders, value in resolver.assignments_at(file, at):
                 is_ours = any(entry in classes for holder in holders for entry in _lineage(resolver, holder)[:1])
                 if (is_ours or Unsure.UNKNOWN in holders) and not isinstance(value, nodes.Constant):
-                    yield _Origin(file, value)
+                    yield _Step(file, value)
 
 
 def _lineage(resolver: Resolver, value: Value) -> list[PythonClass]:
@@ -91,10 +101,10 @@ def _lineage(resolver: Resolver, value: Value) -> list[PythonClass]:
     return [entry for entry in entries if isinstance(entry, PythonClass)]
 
 
-def _inside(resolver: Resolver, path: str, scope: Scope) -> Iterator[_Origin]:
+def _inside(resolver: Resolver, path: str, scope: Scope) -> Iterator[_Step]:
     """The sources that a function or a class names anywhere, and the function's results or the class's bases."""
     methods = [resolver.sources.chain_to(path, child.at)[-1] for child in scope.body.children]
     for each in (scope, *methods):
         strings = (site for site in each.body.sites.values() if isinstance(site, nodes.String))
-        yield from (_Origin(path, string) for string in strings if defines_bindings(string.value))
-    yield from (_Origin(path, node) for node in (*scope.body.returns, *scope.bases))
+        yield from (_Step(path, string) for string in strings if defines_bindings(string.value))
+    yield from (_Step(path, node) for node in (*scope.body.returns, *scope.bases))
