@@ -1,6 +1,6 @@
 - id: bindnav-check
   name: bindnav check
-  description: Finds breaks between Python and its C, C++ or CUDA bindings.
+  description: Finds breaks between Python and its C, C++, CUDA, Cython or Rust bindings.
   entry: bindnav check
   language: python
   pass_filenames: false

@@ -4,30 +4,47 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .cpp import declarations, mask
+from .cpp import declarations, mask, places
+from .cython import source as cython
 from .outline import Outline
 from .python.summary import Summary
+from .rust import source as rust
+from .rust import types as rust_types
 from .text import Span
 from .types import TypeNames
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """A language with an `outline` defines bindings, and one with a `summary` uses them. One may do both.
+    """A language with an `outline` or a `parse` defines bindings, and one with a `summary` uses them.
 
-    `outline` takes the file as the language's providers were given it, so that it is parsed once. `strings` gives what
-    stands between the quotes in live code. What `headers` define, other files see too. `stubs` only declare what
-    something else defines.
+    One that does both is *two-sided*.
     """
 
     name: str
     suffixes: tuple[str, ...]
+    # It takes the file as the language's providers were given it, so that it is parsed once.
     outline: Callable[[Any], Outline] | None = None
+    # What its providers are given of a file, if that takes nothing from other files.
+    parse: Callable[[str], Any] | None = None
     summary: Callable[[str], Summary] | None = None
+    # What stands between the quotes in live code.
     strings: Callable[[str], list[Span]] | None = None
+    # Where a text defines a qualified name that is no function.
+    find: Callable[[str, str], Span | None] | None = None
+    # What these define, other files see too.
     headers: tuple[str, ...] = ()
+    # An import loads a file with one of these suffixes.
+    modules: tuple[str, ...] = ()
+    # It takes one of these where there is no such file, and only in this language.
+    interfaces: tuple[str, ...] = ()
+    # These only declare what something else defines.
     stubs: tuple[str, ...] = ()
     types: TypeNames = field(default_factory=TypeNames)
+
+
+def _with_templates(*suffixes: str) -> tuple[str, ...]:
+    return tuple(suffix + template for suffix in suffixes for template in ("", ".in", ".tp"))
 
 
 _CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
@@ -38,16 +55,33 @@ CPP = Language(
     (*_CPP_HEADERS, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m"),
     outline=declarations.outline,
     strings=mask.strings,
+    find=places.place_of,
     headers=_CPP_HEADERS,
     types=declarations.STANDARD_TYPES,
 )
-PYTHON = Language("Python", (".py", *_PYTHON_STUBS), summary=Summary, stubs=_PYTHON_STUBS)
-LANGUAGES = (CPP, PYTHON)
+CYTHON = Language(
+    "Cython",
+    _with_templates(".pyx", ".pxd", ".pxi"),
+    parse=cython.CythonSource,
+    summary=cython.summary,
+    strings=cython.strings,
+    modules=_with_templates(".pyx"),
+    interfaces=_with_templates(".pxd"),
+)
+RUST = Language("Rust", (".rs",), parse=rust.RustSource, strings=rust.strings, types=rust_types.STANDARD_TYPES)
+PYTHON = Language("Python", (".py", *_PYTHON_STUBS), summary=Summary, modules=(".py",), stubs=_PYTHON_STUBS)
+LANGUAGES = (CPP, CYTHON, RUST, PYTHON)
 
 HEADERS = tuple(suffix for language in LANGUAGES for suffix in language.headers)
 STUBS = tuple(suffix for language in LANGUAGES for suffix in language.stubs)
-_DEFINING = tuple(suffix for language in LANGUAGES if language.outline for suffix in language.suffixes)
+INTERFACES = tuple(suffix for language in LANGUAGES for suffix in language.interfaces)
+# In the order in which an import tries them: what is compiled comes before a Python file of its name.
+MODULES = (*(suffix for language in LANGUAGES for suffix in language.modules), *INTERFACES)
+OUTLINED = tuple(suffix for language in LANGUAGES if language.outline for suffix in language.suffixes)
+_DEFINING = (*OUTLINED, *(suffix for language in LANGUAGES if language.parse for suffix in language.suffixes))
 _USING = tuple(suffix for language in LANGUAGES if language.summary for suffix in language.suffixes)
+_TWO_SIDED = tuple(suffix for suffix in _USING if suffix in _DEFINING)
+_ONLY_USING = tuple(suffix for suffix in _USING if suffix not in _DEFINING)
 
 
 def language_of(path: str) -> Language | None:
@@ -60,3 +94,11 @@ def defines_bindings(path: str) -> bool:
 
 def uses_bindings(path: str) -> bool:
     return path.endswith(_USING)
+
+
+def only_uses_bindings(path: str) -> bool:
+    return path.endswith(_ONLY_USING)
+
+
+def is_two_sided(path: str) -> bool:
+    return path.endswith(_TWO_SIDED)

@@ -19,3 +19,10 @@ class UnusableFile(Exception):
 
 class Mishap(UnusableFile):
     """The cause may not lie in the file, as with a failing disk or a busy machine, so another try may succeed."""
+
+
+def deeper(depth: int) -> int:
+    """The depth inside one more bracket."""
+    if depth >= BRACKET_DEPTH:
+        raise UnusableFile(f"its brackets nest deeper than the limit of {BRACKET_DEPTH}")
+    return depth + 1

@@ -20,6 +20,7 @@ Span = tuple[int, int]
 _CODING_LINE = pattern(r"(?: [^\r\n]*+ \r?\n? )?? [ \t\f]*+ \# [^\r\n]*? coding[:=] [ \t]*+ ([-\w.]+)")
 # `<<<<<<< HEAD`
 _CONFLICT_MARK = pattern(r"(?m) ^ (?: <{7} | ={7} | >{7} | \|{7} ) (?: [ ][^\n]*+ )? $")
+_NOT_ASCII = pattern(r"[^\x00-\x7f]")
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _AS_LATIN_1 = "bindnav-latin-1"
 
@@ -48,6 +49,11 @@ def normalise(text: str) -> str:
     if not text.isascii():
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def one_byte_each(text: str) -> bytes:
+    """For tree-sitter, whose offsets are then ours. What is not ASCII becomes `_`."""
+    return (text if text.isascii() else _NOT_ASCII.sub("_", text)).encode()
 
 
 def without_conflict_marks(text: str) -> str:

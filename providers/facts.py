@@ -47,17 +47,28 @@ class Registry(Record, frozen=True):
 
 
 SYMBOLS = Registry(family="symbols")  # of a shared library, which holds every C function that is not static
+INTERNAL = Registry(family="internal")  # what a two-sided language defines for its own files, and not for Python
 POINTERS = Registry(family="pointers")  # to the functions that a kernel calls to reach each backend
 
 
 class Extension(Record, frozen=True):
-    """The extension module that this file defines. The name may lack its package, or be empty if the build gives it."""
+    """The extension module that this file defines. The name may lack its package, or be empty if the build gives it.
+
+    One that `is_at_its_path` is in the package around the file, unless the build says otherwise.
+    """
 
     name: str
+    is_at_its_path: bool = False
 
 
 class Host(Record, frozen=True):
-    """The extension module that this file is part of, where no handle says which: the one that is defined nearest."""
+    """The extension module that this file is part of, where no handle says which.
+
+    That is the one which includes it, if it is a `Portion`, and else the one that is defined nearest: to the file, or
+    to the `Routine` of the name that it is `registered_with`.
+    """
+
+    registered_with: str = ""
 
 
 class Made(Record, frozen=True):
@@ -71,6 +82,12 @@ class Global(Record, frozen=True):
     """A variable that is set elsewhere, perhaps in another file."""
 
     name: str
+
+
+class Pathed(Record, frozen=True):
+    """A `GlobalValue` by a path such as `shelves::Shelf`, whose first parts may be the names of files and folders."""
+
+    path: str
 
 
 class Handed(Record, frozen=True):
@@ -111,7 +128,7 @@ class Title(Record, frozen=True):
     mark: Mark
 
 
-Term = Text | Named | Registry | Extension | Host | Made | Global | Handed | Handover | Member | Joined | Title
+Term = Text | Named | Registry | Extension | Host | Made | Global | Pathed | Handed | Handover | Member | Joined | Title
 
 _BUILD_MACRO = pattern(r"[A-Z]{2,}+ (?: _ [A-Z]{2,}+ )++")  # KILN_MODULE_NAME
 
@@ -132,6 +149,7 @@ class Body(Record, frozen=True):
 
     `parameters` picks among overloads of the symbol. The calls of a `kernel` lead on to further implementations. If it
     `is_reference`, the mark is at a name in Python that stands for the function, which may be in another file.
+    With a `header`, the symbol is whatever that declares under the name: a type or a macro too.
     """
 
     symbol: str
@@ -141,6 +159,7 @@ class Body(Record, frozen=True):
     role: Role = "body"
     kernel: bool = False
     is_reference: bool = False
+    header: str = ""
 
 
 Passing = Literal["position", "either", "keyword", "rest", "rest of keywords"]
@@ -176,8 +195,9 @@ class Binding(Record, frozen=True, cache_hash=True):
     `value` is the module or class that the name stands for. Of the bindings of one name in one owner, only those of
     the lowest `rank` count. `delegate` is the `name.overload` of another binding whose bodies serve this one. One
     that `needs_owner` is an assignment that binds nothing unless its target proves to be a module or a class. One
-    that `awaits_kernel` is a bare schema. `spelling` is what the source gives after the name: the parameters or the
-    schema, a class's type, or an enumerator's value.
+    that `awaits_kernel` is a bare schema. One that `is_fallback` counts only where its owner has no other of the name.
+    `spelling` is what the source gives after the name: the parameters or the schema, a class's type, or an
+    enumerator's value.
     """
 
     name: Term
@@ -196,6 +216,7 @@ class Binding(Record, frozen=True, cache_hash=True):
     delegate: str = ""
     needs_owner: bool = False
     awaits_kernel: bool = False
+    is_fallback: bool = False
 
 
 class Implementation(Record, frozen=True):
@@ -287,6 +308,25 @@ class Target(Record, frozen=True):
     sources: tuple[str, ...]
 
 
+class Unread(Record, frozen=True):
+    """A module that `tool` builds from something which no provider reads. The name is without its package."""
+
+    name: str
+    tool: str
+
+
+class Portion(Record, frozen=True):
+    """A file whose names are in one scope with those of the files that it `includes`, and of its `companion`.
+
+    Others know it by `name`. Unless one of them includes it, it is compiled as `module`, if that is given.
+    """
+
+    name: str
+    includes: tuple[Text, ...]
+    module: str = ""
+    companion: str = ""
+
+
 class Fetch(Record, frozen=True):
     """Native code takes the attribute `name` of `holder`, which as a rule is a Python module that it has imported."""
 
@@ -307,4 +347,6 @@ Fact = (
     | Lookup
     | Fetch
     | Target
+    | Unread
+    | Portion
 )

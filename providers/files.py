@@ -1,8 +1,8 @@
-"""The three forms in which a provider can be given a file."""
+"""The forms in which a provider can be given a file."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from ..patterns.cpp.callables import Callee, callee
 from ..patterns.cpp.deduction import derivation
@@ -32,6 +32,8 @@ from .handles import Handles
 from .helpers import Helper
 from .marks import Marks
 
+Source = TypeVar("Source")
+
 _MOST_JOINS = 4  # of strings inside one another; `name = prefix + name` would have no end
 
 
@@ -40,6 +42,14 @@ class TextFile(NamedTuple):
 
     name: str
     text: str
+    marks: Marks
+
+
+class ParsedFile(NamedTuple, Generic[Source]):
+    """A file as its language's `parse` gives it. `name` is without its folder."""
+
+    name: str
+    source: Source
     marks: Marks
 
 

@@ -34,7 +34,7 @@ class Provider(NamedTuple, Generic[File]):
     replaces: tuple[str, ...] = ()
     # The functions of a Python file that register something for their callers. `scan` is then given those of all files.
     helpers: Callable[[File], Iterable[Helper]] | None = None
-    # The names of the files that a text provider reads.
+    # The names of the files that a text provider reads. One may begin with `*`.
     names: tuple[str, ...] = ()
     traits: Traits = Traits()
     vocabulary: Vocabulary = Vocabulary()

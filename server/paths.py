@@ -66,6 +66,10 @@ def is_test(relative: str) -> bool:
     return _TEST.search(relative) is not None
 
 
+def is_package_file(path: str) -> bool:
+    return path.rpartition(os.sep)[2].startswith("__init__.")
+
+
 def is_vendored(relative: str) -> bool:
     return not VENDOR_FOLDERS.isdisjoint(relative.split(os.sep))
 

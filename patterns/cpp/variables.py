@@ -4,6 +4,7 @@ import msgspec
 
 from ..expression import occurrences, pattern
 from ..outline import Function
+from .names import tidy
 from .source import NativeSource
 
 # What follows `rows` in `rows[] = …`, `rows(…)`, `rows{…}` and `rows;`.
@@ -91,4 +92,4 @@ class Variables:
 
 def declared_parameter(text: str) -> DeclaredParameter:
     found = _PARAMETER_NAME.match(text)
-    return DeclaredParameter(found["name"] if found else "", text)
+    return DeclaredParameter(found["name"] if found else "", tidy(text))

@@ -12,16 +12,15 @@ import msgspec
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser, Range
 
-from ..expression import occurrences, pattern
+from ..expression import occurrences
 from ..limits import PYTHON_DEPTH
-from ..text import Span, without_conflict_marks
+from ..text import Span, one_byte_each, without_conflict_marks
 from .blocks import Block, blocks
 from .nodes import Attribute, Expression, Name
 from .scopes import Scope, Suite
 from .statements import StatementReader
 
 _PYTHON = Language(tree_sitter_python.language())
-_NOT_ASCII = pattern(r"[^\x00-\x7f]")
 _DEEPENING = ("(", "[", "{", ".", ":", "-", "+", "~", "**", "if", "not", "await")
 _BARE_HEADER = b"def f():"  # stands before a body that is parsed alone
 
@@ -35,15 +34,19 @@ class _Packed(NamedTuple):
 _PACKED, _SUITE = msgspec.msgpack.Decoder(_Packed), msgspec.msgpack.Decoder(Suite)
 
 
-MakeReader = Callable[[str, Mapping[int, Block]], StatementReader]
+class Translated(NamedTuple):
+    """A text as Python, with the same offsets, and the reader for that."""
+
+    text: str
+    reader: Callable[[str, Mapping[int, Block]], StatementReader] = StatementReader
 
 
 class Summary:
-    """A language that extends Python gives its text `as_python`, with the same offsets, and a reader for the rest."""
+    """A language that extends Python says how to `translate` it. That is done only once something must be parsed."""
 
-    def __init__(self, text: str, as_python: str | None = None, reader: MakeReader = StatementReader) -> None:
+    def __init__(self, text: str, translate: Callable[[str], Translated] = Translated) -> None:
         self.text = text
-        self._code = _Code(text if as_python is None else as_python, reader)
+        self._code = _Code(text, translate)
         self._packed: _Packed | None = None
         self._fields: dict[tuple[int, str], list[Expression]] = {}
 
@@ -115,9 +118,16 @@ class _Code:
     Scopes hold this and not their summary, so that a summary is freed as soon as it is dropped.
     """
 
-    def __init__(self, text: str, reader: MakeReader) -> None:
-        self.text, self.without_marks, self.problem = text, without_conflict_marks(text), ""
-        self._reader = reader
+    def __init__(self, text: str, translate: Callable[[str], Translated]) -> None:
+        self.text, self.problem, self._translate = text, "", translate
+
+    @cached_property
+    def _translated(self) -> Translated:
+        return self._translate(self.text)
+
+    @cached_property
+    def without_marks(self) -> str:
+        return without_conflict_marks(self._translated.text)
 
     def skeleton(self, blocks: list[Block], parts: Iterable[Span]) -> Suite:
         # The parser leaps over each body to its last character, which is made a whole statement: `def fire(clay):0`.
@@ -128,7 +138,7 @@ class _Code:
                 source[block.at : block.start] = _mended(bytes(source[block.at : block.start]))
         ranges = _ranges(source, [(max(start - 1, 0), end) for start, end in parts])
         root = Parser(_PYTHON, included_ranges=ranges).parse(bytes(source)).root_node
-        reader = self._reader(self.text, {block.end: block for block in blocks})
+        reader = self._translated.reader(self._translated.text, {block.end: block for block in blocks})
         suite = reader.module(root)
         self._note_problem(reader)
         return suite
@@ -136,7 +146,7 @@ class _Code:
     def body(self, function: Scope) -> Suite:
         tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes(function.start, function.end))
         root = tree.root_node_with_offset(function.start - len(_BARE_HEADER), (0, 0))
-        reader = self._reader(self.text, {})
+        reader = self._translated.reader(self._translated.text, {})
         suite = reader.suite(function, _statements(root))
         self._note_problem(reader)
         return suite
@@ -147,9 +157,7 @@ class _Code:
             self.problem = f"what nests deeper than the limit of {PYTHON_DEPTH:,} is left out, at line {line}"
 
     def _bytes(self, start: int, end: int) -> bytes:
-        """With one byte for each character, tree-sitter's offsets are ours."""
-        code = self.without_marks[start:end]
-        return (code if code.isascii() else _NOT_ASCII.sub("_", code)).encode()
+        return one_byte_each(self.without_marks[start:end])
 
 
 def _mended(header: bytes) -> bytes:

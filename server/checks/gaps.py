@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from ...providers.facts import Binding, Handover, Ownership, Routine
+from ...providers.facts import Binding, Handover, Host, Ownership, Routine
 from ..linker.linker import Linker
 from ..linker.owners import Owner
 from ..paths import nearness
@@ -28,7 +28,12 @@ class Gaps:
 
     @cached_property
     def _shown_by_facts(self) -> set[Owner]:
-        return {*self._with_computed_names(), *self._with_lost_parts(), *self._with_lost_bases()}
+        return {
+            *self._with_computed_names(),
+            *self._with_lost_parts(),
+            *self._with_lost_bases(),
+            *self._with_lost_files(),
+        }
 
     def _with_computed_names(self) -> Iterator[Owner]:
         """`m` in `for (auto& name : names) m.def(name.c_str(), &f);`"""
@@ -69,6 +74,11 @@ class Gaps:
                 bases = [base for base in fact.bases if not isinstance(base, str)]
                 if not all(self._terms.owners(base, path, frame) for base in bases):
                     yield class_
+
+    def _with_lost_files(self) -> Iterator[Owner]:
+        """A module that includes a file which only the build writes."""
+        for path in self._linker.portions.lacking_an_include():
+            yield from self._terms.owners(Host(), path, ())
 
     def _find_handed_away(self) -> set[Owner]:
         """`m` in `library::add_more(m);`, where we cannot see what that function does."""

@@ -9,6 +9,7 @@ from ...providers.facts import Registry
 from ..linker.owners import Dotted, Owner, importable_name
 from ..project import Project
 from ..resolver import attributes, imports, natives
+from ..resolver.two_sided import seen_by_python
 from ..resolver.values import Module, Namespace, NativeObject, Value, known
 from ..store.tracking import Remembered
 from ..workspace.jobs import Job
@@ -54,7 +55,8 @@ class Holders:
         if isinstance(holder, Module) and not self._is_python(holder):
             if self._resolver.modules.child(holder, name) or linker.orphans(name):
                 return True
-            return any(linker.members(owner, name) for owner in self.owners(holder))
+            is_imported = holder.is_native and seen_by_python(imports.in_file(self._resolver, holder.source, name))
+            return bool(is_imported) or any(linker.members(owner, name) for owner in self.owners(holder))
         # If a Python module imports the name in vain, the fault is reported there.
         if isinstance(holder, Module) and name in self._project.sources.module(holder.source).body.definitions:
             return True

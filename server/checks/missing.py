@@ -2,7 +2,9 @@
 
 from collections.abc import Container, Iterator
 
+from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
+from ...providers.facts import INTERNAL
 from ..linker.owners import Owner
 from ..project import Project
 from ..resolver import natives
@@ -35,6 +37,8 @@ class MissingBindings:
     def _judge(self, path: str, site: nodes.Attribute) -> Finding | None:
         name = site.name
         if name.startswith("__") or not self._is_plainly_named(path, site.value):
+            return None
+        if is_two_sided(path) and any(link.owner == INTERNAL for link in self._project.linker.named_or_internal(name)):
             return None
         holders = self._sure_holders(path, site.value)
         if not holders or any(self._holders.has(holder, name) for holder in holders):

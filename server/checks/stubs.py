@@ -8,7 +8,8 @@ from ...patterns.python.scopes import STAR, Definition, Scope
 from ..linker.links import Link
 from ..linker.owners import Owner
 from ..project import Project
-from ..resolver import natives
+from ..resolver import imports, natives
+from ..resolver.two_sided import seen_by_python
 from .certainty import Certainty
 from .findings import Finding
 from .members import OF_EVERY_CLASS
@@ -60,7 +61,7 @@ def is_for_typing(project: Project, stub: str, name: str) -> bool:
 def _sections(project: Project, stub: str) -> Iterator[_Section]:
     """Nothing for a stub that describes Python source."""
     module = project.modules.of_file(stub)
-    if stub.endswith(".pyi") and not module.source:
+    if stub.endswith(".pyi") and module.is_native:
         owners = natives.behind_module(project.resolver, module)
         yield from _sections_from(project, stub, project.sources.module(stub), owners)
 
@@ -85,6 +86,9 @@ def _bindings(project: Project, section: _Section, name: str) -> list[Link]:
 
 def _is_unbound(project: Project, section: _Section, name: str, definition: Definition) -> bool:
     if _bindings(project, section, name) or project.linker.orphans(name):
+        return False
+    source = project.modules.of_file(section.stub).source
+    if section.scope.kind == "module" and seen_by_python(imports.in_file(project.resolver, source, name)):
         return False
     return _claims_binding(project, section.stub, name, definition) and not _may_inherit(project, section, name)
 

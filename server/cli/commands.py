@@ -26,7 +26,7 @@ _UNUSED = "It is bound, and no Python code here uses it."
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="bindnav")
 def main() -> None:
-    """Jump between Python and the C, C++ or CUDA behind it, with no build.
+    """Jump between Python and the C, C++, CUDA, Cython or Rust behind it, with no build.
 
     TARGET is a dotted name (torch.nn.functional.gelu), an op (aten::gelu) or FILE:LINE:COLUMN.
 

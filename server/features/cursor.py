@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
-from ...patterns.languages import defines_bindings, uses_bindings
+from ...patterns.languages import OUTLINED, defines_bindings, is_two_sided, only_uses_bindings, uses_bindings
 from ...patterns.names import last_part
 from ...patterns.python import nodes
 from ...patterns.text import Span
@@ -15,7 +15,7 @@ from ..project import Place, Project
 from ..resolver import sites, specials
 from ..resolver.values import Values, union
 from ..workspace.jobs import Job
-from . import fetches, keywords
+from . import fetches, keywords, plain_names
 
 # Of the other builtins, such as `str` and `abs`, the definition is Python's, and only the implementation is native.
 _MERE_SPELLINGS = ("len", "iter")
@@ -47,7 +47,7 @@ def word_at(text: str, offset: int) -> Span:
 def subject_at(project: Project, path: str, offset: int) -> Subject:
     text = project.sources.text(path)
     start, end = span = word_at(text, offset)
-    if uses_bindings(path) and _is_string_argument(project, path, start):
+    if only_uses_bindings(path) and _is_string_argument(project, path, start):
         project.store.require(Job.PYTHON)  # a helper in another file may make it the name of a binding
     scanned = own_facts(project, path)
     if named := _named_by_string(project, path, scanned, offset):
@@ -58,7 +58,11 @@ def subject_at(project: Project, path: str, offset: int) -> Subject:
     if not uses_bindings(path):
         return _fetched_at(project, path, scanned, offset) or Subject(path, span, [])
     named = _name_at(project, path, span) if start < end else Subject(path, span, [])
-    return named if named.links or named.places else _special_at(project, path, offset) or named
+    if named.links or named.places:
+        return named
+    if is_two_sided(path) and (places := plain_names.places(project, path, offset, start, named.values)):
+        return named._replace(places=tuple(places))
+    return _special_at(project, path, offset) or named
 
 
 def _is_string_argument(project: Project, path: str, at: int) -> bool:
@@ -101,7 +105,7 @@ def _fetched_at(project: Project, path: str, scanned: Scanned, offset: int) -> S
 
 
 def own_facts(project: Project, path: str) -> Scanned:
-    if uses_bindings(path):
+    if only_uses_bindings(path):
         return project.sources.own_facts(path).scanned
     return Scanned(project.store.facts.of_file(path), project.store.facts.spans(path), "")
 
@@ -110,6 +114,8 @@ def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
     """The bindings that the native function under the cursor implements."""
     if not defines_bindings(path):
         return []
+    if not path.endswith(OUTLINED):
+        return _written_at(project, path, offset)
     text = project.sources.text(path)
     word = text[slice(*word_at(text, offset))]
     functions = project.store.outlines.of(path).functions
@@ -126,6 +132,23 @@ def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
     if defined and not links:
         links = list(filter(is_implemented_here, project.linker.members(SYMBOLS, word)))
     return project.linker.in_order(links)
+
+
+def _written_at(project: Project, path: str, offset: int) -> list[Link]:
+    """The bindings of the function or the type that is defined here, which have another name in Python."""
+    linker = project.linker
+
+    def is_here(link: Link) -> bool:
+        titles = (
+            found.fact.title
+            for value in linker.values(link)
+            for found in linker.classes.get(value, ())
+            if found.path == path
+        )
+        marks = (*(body.mark for body in link.binding.bodies), *(title.mark for title in titles if title))
+        return any(mark and _touches(linker.facts.span(path, mark), offset) for mark in marks)
+
+    return list(filter(is_here, linker.in_file(path)))
 
 
 def _named_by_string(project: Project, path: str, scanned: Scanned, offset: int) -> Subject | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
+from ...providers.facts import INTERNAL
 from ..project import Project
 from ..resolver import imports, natives
 from ..resolver.values import (
@@ -36,11 +37,15 @@ def explain(project: Project, subject: Subject, target: str = "") -> list[str]:
         return list(_about_binding(project, subject))
     if not subject.path:
         dotted = dotted_name(target)
+        if reason := _about_unread_module(project, subject):
+            return [reason]
         return [*_about_typed_name(project, subject, dotted), *_hints(project, dotted.rpartition(".")[2])]
     if problem := _about_unread_file(project, subject.path):
         return [problem]
     start, end = subject.span
     name = project.sources.text(subject.path)[start:end]
+    if reason := _about_unread_module(project, subject):
+        return [reason]
     if guessed := guess(project, subject):
         file = project.store.listing.relative(guessed[0].path)
         return [f"No binding has `{name}`. It stands as a string in {file}, so that is given as a guess."]
@@ -60,6 +65,24 @@ def _about_unread_file(project: Project, path: str) -> str:
     return f"In this file, {problem}." if problem else ""
 
 
+def _about_unread_module(project: Project, subject: Subject) -> str:
+    """Empty unless the subject is, or comes from, a module that is built from something which we do not read."""
+    for value in subject.values:
+        match value:
+            case External(dotted):
+                names = [dotted.rsplit(".", count)[0] for count in range(dotted.count(".") + 1)]
+            case Module(name):
+                names = [name]
+            case PythonFunction(path) | PythonClass(path):
+                names = [project.modules.of_file(path).name]
+            case _:
+                names = []
+        for name in names:
+            if unread := project.linker.unread(name, subject.path):
+                return f"The module `{name}` is built by {unread.tool}, whose bindings bindnav does not read."
+    return ""
+
+
 def _about_binding(project: Project, subject: Subject) -> Iterator[str]:
     link, bodies = subject.links[0], project.bodies.of(subject.links)
     symbols = sorted({body.symbol for each in subject.links for body in each.binding.bodies if body.role == "body"})
@@ -68,7 +91,9 @@ def _about_binding(project: Project, subject: Subject) -> Iterator[str]:
         yield f"`{title(project, link)}` is bound, but {cause}."
     kind, file = project.linker.kind(link), project.store.listing.relative(link.path)
     yield f"`{title(project, link)}` is a {link.binding.convention} {kind}, bound in {file}."
-    if not project.linker.full_names(link):
+    if link.owner == INTERNAL:
+        yield "Python does not see it."
+    elif not project.linker.full_names(link):
         yield "Its module or class could not be traced, so it is found by its name alone."
 
 
@@ -76,9 +101,9 @@ def _about_position(project: Project, subject: Subject, name: str) -> str:
     path, (start, _) = subject.path, subject.span
     if not name:
         return "There is no name at this position."
+    if links := implemented_at(project, path, start):
+        return f"`{name}` implements `{title(project, links[0])}`."
     if not uses_bindings(path):
-        if links := implemented_at(project, path, start):
-            return f"`{name}` implements `{title(project, links[0])}`."
         return f"`{name}` is neither a bound name nor a function that implements one."
     site = project.resolver.chain(path, start)[-1].body.sites.get(start)
     if isinstance(site, nodes.Attribute) and not known(subject.values):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
+from ...providers.facts import INTERNAL
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..project import Place, Project
@@ -18,7 +19,7 @@ _THIN = 12  # native functions; what returns the results of more is an algorithm
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
-    places = [project.place(link, title(project, link)) for link in subject.links]
+    places = [place for link in subject.links for place in _defining(project, link)]
     return places or list(subject.places) or Registries(project, subject).keys() or guess(project, subject)
 
 
@@ -55,6 +56,13 @@ def title(project: Project, link: Link) -> str:
 
 def label(found: Found) -> str:
     return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
+
+
+def _defining(project: Project, link: Link) -> list[Place]:
+    """Its name, unless it only declares what another language defines."""
+    is_declaration = link.owner == INTERNAL and any(body.header for body in link.binding.bodies)
+    bodies = project.bodies.of([link]) if is_declaration else []
+    return [Place(each.path, each.span, label(each)) for each in bodies] or [project.place(link, title(project, link))]
 
 
 def _site(project: Project, subject: Subject) -> nodes.Expression | None:

@@ -21,6 +21,7 @@ from ..resolver.values import Module, NativeObject, Value, known
 
 _ROW_START = pattern(r'(?r) \{ \s*+ "')  # backwards from the name in {"HOT", 1280}
 _COMPARED = pattern(r'(?r) (?: (?: cmp | Compare\w* | Equal\w* ) \s*+ \( [^;()]* | [=!]= \s*+ ) "')  # strcmp(mode, "
+_TRANSLATED = pattern(r'" \s*+ , \s*+ "[\w-]*+" \s*+ \}')  # what follows the first name in {"UTF8", "utf_8"}
 _MOST_IMPORTS = 8  # through which a name is followed back to its native module
 
 
@@ -118,7 +119,9 @@ def _naming(project: Project, source: _Source, name: str) -> Iterator[Span]:
         is_dotted = string.endswith(f".{name}") and " " not in string
         if string == name and source.only_tables and not _ROW_START.match(text, 0, span[0]):
             continue
-        is_known = span in _of_bindings(project, path) or _COMPARED.match(text, 0, span[0])
+        is_known = (
+            span in _of_bindings(project, path) or _COMPARED.match(text, 0, span[0]) or _TRANSLATED.match(text, span[1])
+        )
         if is_dotted or (string == name and not is_known):
             yield span
 

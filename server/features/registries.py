@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...patterns.expression import WORD, occurrences
-from ...patterns.languages import uses_bindings
+from ...patterns.languages import only_uses_bindings
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
 from ..dispatch.flow import Flow, Spot, Variable
@@ -27,7 +27,7 @@ class Registries:
         self._flow = Flow(project.resolver)
         self._origins = Origins(self._flow)
         self._handlers = Handlers(self._flow, self._origins)
-        self._is_plain_python = uses_bindings(subject.path) and not subject.links
+        self._is_plain_python = only_uses_bindings(subject.path) and not subject.links
         self._defined = self._defined_here()
         self._spots = self._spots_here()
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...patterns.languages import uses_bindings
+from ...patterns.languages import only_uses_bindings
 from ...providers.facts import Binding, Kind
 from ..linker.links import Key, Link
 from ..project import Place, Project
@@ -20,7 +20,7 @@ class Symbol(NamedTuple):
 
 def bindings_in(project: Project, path: str) -> list[Link]:
     """One binding for each place in the file."""
-    if uses_bindings(path) and not any(isinstance(fact, Binding) for fact in own_facts(project, path).facts):
+    if only_uses_bindings(path) and not any(isinstance(fact, Binding) for fact in own_facts(project, path).facts):
         return []  # without waiting for the other files
     first_links: dict[object, Link] = {}
     for link in project.linker.in_file(path):

@@ -2,6 +2,7 @@
 
 import argparse
 import collections
+import datetime
 import io
 import logging
 import os
@@ -35,6 +36,10 @@ _ARRAY = frozenset(
     round shape size sort squeeze std strides sum swapaxes take tobytes tolist trace transpose var view
     """.split()
 )
+
+_DATES = {type_.__name__: frozenset(dir(type_)) for type_ in (datetime.datetime, datetime.timedelta, datetime.tzinfo)}
+# What a file has about it that mentions one of these modules.
+_TYPES_OF_MODULES = {"numpy": [_ARRAY], "datetime": list(_DATES.values())}
 
 
 @cache
@@ -75,9 +80,12 @@ class Rivals:
         self, resolver: Resolver, path: str, node: nodes.Attribute, used: list[str], count: int, anywhere: bool
     ) -> bool:
         """Whether a class in the file's sight, or else `anywhere`, has the attribute and `count` of those used."""
+        if _DATES.get(nodes.last_name(node.value), frozenset()).issuperset(used):  # x.tzinfo.dst()
+            return True
         if count > len(used):
             return False
-        tables = [*_standard_types(), _ARRAY] if self._sketches.words_among(path, "numpy") else _standard_types()
+        modules = self._sketches.words_among(path, " ".join(_TYPES_OF_MODULES))
+        tables = [*_standard_types(), *(table for module in modules for table in _TYPES_OF_MODULES[module])]
         if any(node.name in table and len(table.intersection(used)) >= count for table in tables):
             return True
         rivals = self._rivals(resolver, path, used, count, anywhere)

@@ -9,9 +9,10 @@ from ...patterns.languages import HEADERS
 from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers import TRAITS
-from ...providers.facts import POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role, Text
+from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role, Text
 from ..paths import is_test, nearness
 from ..ranking import best
+from . import declared
 from .backends import backend_of, backend_order, default_backend, only_wraps
 from .frames import type_in
 from .linker import Linker
@@ -75,7 +76,7 @@ class Bodies:
         return links + [delegating for link in links for delegating in self._delegating.get(link.name, ())]
 
     def _is_bound(self, link: Link) -> bool:
-        return link in self._linker.named(link.name)
+        return link in self._linker.named_or_internal(link.name)
 
     def _registry_of(self, link: Link) -> Registry | None:
         for term in link.binding.owners[:1]:
@@ -103,7 +104,7 @@ class Bodies:
             return
         for body in link.binding.bodies:
             yield from self._locate(body, link.file, link)
-        if registry := self._registry_of(link):
+        if link.owner != INTERNAL and (registry := self._registry_of(link)):
             for path, fact in self._facts.find_anywhere(Implementation, link.name):
                 if self._linker.is_one_registry(fact.registry, registry) and self._serves(path, fact, link):
                     yield from self._locate(fact.body, path)
@@ -121,6 +122,10 @@ class Bodies:
             return
         if body.mark:
             yield Found(body.symbol, path, self._facts.span(path, body.mark), body.backend, body.role)
+            return
+        if body.header:
+            places = declared.definitions(self._store, self._symbols, body, path)
+            yield from (Found(body.symbol, file, span) for file, span in places)
             return
         scope, _, member = body.symbol.rpartition("::")
         symbol = f"{type_in(scope, link.frame).name}::{member}" if scope and link else body.symbol

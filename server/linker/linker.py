@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...patterns.text import Span
-from ...providers.facts import SYMBOLS, Binding, Export, Kind, Registry, Text
+from ...providers.facts import INTERNAL, SYMBOLS, Binding, Export, Extension, Kind, Registry, Text
 from ..paths import is_test, is_vendored
 from ..ranking import best
 from ..store.facts import COMPUTED, WITH_VALUE, job_for
@@ -36,6 +36,7 @@ class Linker(Structure):
         super().__init__(store)
         self._tracker = store.tracker
         self._links: dict[tuple[str, Job], list[Link]] = {}
+        self._internal: dict[str, list[Link]] = {}
         self._by_owner: dict[str, dict[Owner | None, list[int]]] = {}
         self._inherited: dict[tuple[Owner, str], list[Link]] = {}
         self._orphans: dict[str, list[Link]] = {}
@@ -47,17 +48,25 @@ class Linker(Structure):
         self.named(COMPUTED)
 
     def named(self, name: str, job: Job = Job.BINDINGS) -> list[Link]:
-        """Every binding of this name that `job` found."""
+        """Every binding of this name that `job` found, and that Python can see."""
         self._tracker.read(Aspect.BOUND if job is Job.BINDINGS else Aspect.BOUND_IN_PYTHON, name)
         if (links := self._links.get((name, job))) is None:
-            links = self._links[name, job] = self._link(name, job)
+            found = self._link(name, job)
+            if internal := [link for link in found if link.owner == INTERNAL]:
+                self._internal[name] = internal
+            links = self._links[name, job] = [link for link in found if link.owner != INTERNAL]
         return links
+
+    def named_or_internal(self, name: str) -> list[Link]:
+        return self.named(name) + self._internal.get(name, [])
 
     def named_anywhere(self, name: str) -> list[Link]:
         return self.named(name) + self.named(name, Job.PYTHON)
 
     def at_place_of(self, link: Link) -> list[Link]:
         """The links of the same binding, in each of its owners."""
+        if link.owner == INTERNAL:
+            return [link]
         namesakes = self.named_anywhere(link.name)
         if link.name not in self._by_place:
             by_place = self._by_place.setdefault(link.name, {})
@@ -172,7 +181,17 @@ class Linker(Structure):
         links = [link for path, binding in literal for link in self.links_of(path, binding)]
         if job is Job.BINDINGS:
             links += self._computed.get(name, []) + self._unexported.get(name, [])
-        return [link for link in links if not link.binding.needs_owner or self._can_own(link.owner)]
+        defined = {link.owner for link in links if not link.binding.is_fallback}
+        return [
+            link for link in links if self._counts(link) and not (link.binding.is_fallback and link.owner in defined)
+        ]
+
+    def _counts(self, link: Link) -> bool:
+        if isinstance(link.binding.value, Extension):
+            modules = self.values(link)
+            # It has a link as an extension, and one as a member. Only one of the two is true.
+            return bool(modules) and (link.owner is not None) == any(map(self._is_submodule, modules))
+        return not link.binding.needs_owner or self._can_own(link.owner)
 
     def _can_own(self, owner: Owner | None) -> bool:
         return owner in self.classes if isinstance(owner, Built) else owner is not None
@@ -195,7 +214,7 @@ class Linker(Structure):
         return not (link.owner and self.names(link.owner)) or link in self._unexported.get(link.name, ())
 
     def _keys_named(self, name: str) -> dict[Link, Key]:
-        links = self.named_anywhere(name)
+        links = self.named_or_internal(name) + self.named(name, Job.PYTHON)
         if name not in self._keys:
             self._keys[name] = self._keys_of(links)
         return self._keys[name]

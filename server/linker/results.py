@@ -41,8 +41,8 @@ def shapes_of_type(linker: Linker, symbols: Symbols, link: Link, type_: Type) ->
 
 @cache
 def _type_names(language: Language | None) -> TypeNames:
-    """The language's and the conventions'. A schema, which is in no language, is spelled with all of them."""
-    languages = [language] if language and language.outline else LANGUAGES
+    """The language's and the conventions'. A schema, which is in no language, is spelled as native functions are."""
+    languages = [language] if language and any(language.types) else [each for each in LANGUAGES if each.outline]
     return joined(TypeNames(), [*(each.types for each in languages), *TRAITS.types])
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...patterns.names import ends_with
 from ...patterns.types import Type
-from ...providers.facts import Binding, NativeClass, Ownership, Registry, Target, with_build_name
+from ...providers.facts import Binding, NativeClass, Ownership, Registry, Target, Unread, with_build_name
 from ..paths import nearness
 from ..ranking import best
 from ..store.facts import WITH_VALUE
@@ -18,6 +18,7 @@ from ..workspace.jobs import Job
 from .frames import Frames, type_in
 from .links import Link
 from .owners import Built, Dotted, Frame, Owner, Unplaced, home_of
+from .portions import Portions
 from .terms import Terms
 
 _LONGEST_NAME = 8  # parts of a dotted name; a module that holds itself would have no end to its names
@@ -46,7 +47,8 @@ class Structure:
     def __init__(self, store: Store) -> None:
         self.store, self.facts = store, store.facts
         self.frames = Frames(store.facts)
-        self.terms = Terms(store.facts, self.frames)
+        self.portions = Portions(store.facts)
+        self.terms = Terms(store, self.frames, self.portions)
         self._spaces: dict[Owner, frozenset[Owner]] = {}
         self._names: dict[Owner, list[str]] = {}
         self._titles: dict[Owner, list[str]] = {}
@@ -99,7 +101,7 @@ class Structure:
         """The extension modules that an import of `name` may load, in groups that are equally likely, best first."""
         self.store.tracker.read(Aspect.STRUCTURE)
         candidates = self._modules.get(name.rpartition(".")[2])
-        if not candidates:
+        if not candidates or self.unread(name, near):
             return []
         same = [owner for owner in candidates if _may_be_same(owner.name, name)]
         placed: list[Owner] = [owner for owner in same if not isinstance(owner, Unplaced)]
@@ -109,6 +111,22 @@ class Structure:
         for owner in same if exact else same or candidates:
             groups[nearness(home_of(owner), near)].append(owner)
         return [groups[rating] for rating in sorted(groups, reverse=True)]
+
+    def unread(self, name: str, near: str) -> Unread | None:
+        """What says that this module is built from something unreadable, if no readable module fits as well."""
+        self.store.tracker.read(Aspect.STRUCTURE)
+        last = name.rpartition(".")[2]
+        readable = self._modules.get(last, [])
+        for path, fact in best(self.facts.find(Unread, last), lambda found: nearness(found[0], near))[:1]:
+            homes = (link.file for owner in readable for link in self.standing_for[owner])
+            if Dotted(name) not in readable and all(nearness(home, near) < nearness(path, near) for home in homes):
+                return fact
+        return None
+
+    def files_with(self, path: str) -> list[str]:
+        """The other files whose names are in one scope with this one's."""
+        self.store.tracker.read(Aspect.STRUCTURE)
+        return self.portions.with_file(path)
 
     def lineage(self, class_: Owner) -> list[Owner]:
         """The class and its bases, nearest first."""
@@ -171,16 +189,21 @@ class Structure:
         if isinstance(owner, Registry):
             yield from self._names_of_all(wholes, depth) if wholes else [owner.name]
             return
-        if owner.name and not owner.name.startswith("."):
-            yield owner.name
         exports = [(link.owner, link.name) for link in self.standing_for.get(owner, ()) if link.owner]
-        for whole, name in exports:
-            yield from (f"{prefix}.{name}" for prefix in self._names_of(whole, depth + 1))
-        if not exports and owner in self.classes:
+        exported = [f"{prefix}.{name}" for whole, name in exports for prefix in self._names_of(whole, depth + 1)]
+        if owner.name and not owner.name.startswith(".") and not self._is_submodule(owner):
+            yield owner.name
+        yield from exported
+        if not exported and owner in self.classes:
             titles = (found.fact.title for found in self.classes[owner])
             yield from (title.value for title in titles if title and "." in title.value)
         elif not exports:
             yield from self._names_of_all(wholes, depth)
+
+    def _is_submodule(self, module: Owner) -> bool:
+        """Whether it is written as an extension module, and proves to be added to another."""
+        links = self.standing_for.get(module, []) if isinstance(module, Unplaced) and "." not in module.name else []
+        return any(link.binding.kind == "module" and link.owner in self._nesting.wholes for link in links)
 
     def _names_of_all(self, wholes: list[Owner], depth: int) -> Iterator[str]:
         return (name for whole in wholes for name in self._names_of(whole, depth + 1))
@@ -223,7 +246,8 @@ class Structure:
         """The extension modules, by the last part of their names."""
         found: dict[str, list[Owner]] = defaultdict(list)
         for owner, links in self.standing_for.items():
-            if owner.name and any(link.binding.kind == "module" and not link.binding.owners for link in links):
+            is_module = any(link.binding.kind == "module" and not link.binding.owners for link in links)
+            if owner.name and is_module and not self._is_submodule(owner):
                 found[owner.name.rpartition(".")[2]].append(owner)
         return dict(found)
 

@@ -4,6 +4,7 @@ A term in a function is evaluated once for each *frame*, the chain of calls that
 template adds its members to several classes, each under the name that its caller gives.
 """
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, product
@@ -25,17 +26,21 @@ from ...providers.facts import (
     Named,
     NativeClass,
     Ownership,
+    Pathed,
     Registry,
+    Routine,
     Term,
     Text,
     Title,
 )
 from ..paths import nearness
 from ..ranking import best
-from ..store.facts import WITH_VALUE, Facts
+from ..store.facts import WITH_VALUE
+from ..store.store import Store
 from .extensions import Extensions
 from .frames import MOST_ALTERNATIVES, Frames
 from .owners import Built, Dotted, Frame, Owner, Passage, Unplaced, home_of
+from .portions import Portions
 
 _MOST_STEPS = 24  # terms inside one another; only a variable that is defined by way of itself comes near it
 _UNKNOWN_MODULE = Unplaced("", "")
@@ -52,8 +57,9 @@ class Label(NamedTuple):
 class Terms:
     """Valid until the facts change."""
 
-    def __init__(self, facts: Facts, frames: Frames) -> None:
-        self._facts, self._frames, self._extensions = facts, frames, Extensions(facts)
+    def __init__(self, store: Store, frames: Frames, portions: Portions) -> None:
+        self._facts, self._frames, self._portions = store.facts, frames, portions
+        self._extensions = Extensions(store)
         self._values: dict[tuple[Term, str, Frame, int], list[Owner | Label]] = {}
 
     def owners(self, term: Term | None, path: str, frame: Frame, depth: int = 0) -> list[Owner]:
@@ -85,10 +91,14 @@ class Terms:
                 yield Dotted(name)
             case Registry():
                 yield term
-            case Extension(name):
-                yield self._extensions.module(name, path)
+            case Extension(_, is_at_its_path) if not is_at_its_path or path in self._portions.hosts(path):
+                yield self._extensions.module(term, path)
+            case Extension():
+                pass  # another file includes this one
+            case Pathed():
+                yield from self._pathed(term, path, depth)
             case Host():
-                yield from self._host(path, depth)
+                yield from self._host(term, path, depth)
             case Handed():
                 yield from self._argument(term, path, frame, depth)
             case Global():
@@ -102,14 +112,22 @@ class Terms:
             case Title():
                 yield from self._title(term, path, frame, depth)
 
-    def _host(self, path: str, depth: int) -> Iterator[Owner]:
-        for file, module in best(self._modules, lambda found: (found[0] == path, nearness(found[0], path))):
+    def _host(self, term: Host, path: str, depth: int) -> Iterator[Owner]:
+        if self._portions[path]:
+            for host in self._portions.hosts(path):
+                name = portion.module if (portion := self._portions[host]) else ""
+                yield self._extensions.module(Extension(name, is_at_its_path=True), host)
+            return
+        registrars = best(self._facts.find(Routine, term.registered_with), lambda found: nearness(found[0], path))
+        near = next((file for file, _ in registrars), path)
+        for file, module in best(self._modules, lambda found: (found[0] == path, nearness(found[0], near))):
             yield from self.owners(module.value, file, (), depth)
 
     @cached_property
     def _modules(self) -> list[tuple[str, Binding]]:
         with_value = self._facts.find(Binding, WITH_VALUE)
-        return [(path, binding) for path, binding in with_value if isinstance(binding.value, Extension)]
+        modules = ((path, binding) for path, binding in with_value if isinstance(binding.value, Extension))
+        return [(path, binding) for path, binding in modules if not self._portions[path]]
 
     def _argument(self, parameter: Handed, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
         for own in self._frames.within(frame, path, parameter.function):
@@ -125,6 +143,18 @@ class Terms:
         for file, given in best(self._facts.find(GlobalValue, last_part(variable.name)), closeness):
             for own in self._frames.within(frame, file, given.function):
                 yield from self._evaluate(given.value, file, own, depth)
+
+    def _pathed(self, pathed: Pathed, path: str, depth: int) -> Iterator[Owner | Label]:
+        *qualifiers, name = pathed.path.split("::")
+
+        def fit(found: tuple[str, GlobalValue]) -> tuple[int, int, int]:
+            file, given = found
+            *own, _ = given.name.split("::")
+            around = {*own, *os.path.splitext(file)[0].replace("-", "_").split(os.sep)}
+            return len(around.intersection(qualifiers)), nearness(file, path), -len(own)
+
+        for file, given in best(self._facts.find(GlobalValue, name), fit):
+            yield from self._evaluate(given.value, file, (), depth)
 
     def _result(self, call: Handover, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
         for own in self._frames.within(frame, path, call.function):

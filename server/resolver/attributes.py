@@ -14,8 +14,9 @@ from ...patterns.python.scopes import Definition, Scope, reaching
 from ...providers import TRAITS
 from ...providers.facts import Registry
 from ..linker.links import Link
-from . import calls, imports, natives, stubs
+from . import calls, imports, natives, stubs, two_sided
 from .values import (
+    CAUGHT,
     MISSING,
     NONE,
     UNKNOWN,
@@ -63,6 +64,8 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
                 or natives.of_absent_module(resolver, origin, name)
                 or (External(dotted[:_LONGEST_NAME]),)
             )
+        case Builtin(type_, (errors,)) if type_ == CAUGHT:
+            return errors if name in ("value", "exception") else ()
         case Builtin(type_, items):
             return (Builtin(f"{type_}.{name}"[:_LONGEST_NAME], items),) if name in _OF_BUILTINS else ()
         case Native(links):
@@ -110,7 +113,8 @@ def lineage(resolver: Resolver, class_: Value) -> Values:
 
     def find() -> Values:
         if not isinstance(class_, PythonClass):
-            return (class_,)
+            statements = two_sided.statements(resolver, class_.owner) if isinstance(class_, NativeObject) else []
+            return union([(class_, *statements), *(lineage(resolver, each) for each in statements)])
         scope = resolver.scope(class_)
         bases = [base.value if isinstance(base, nodes.Subscript) else base for base in scope.bases]
         values = [value for base in bases for value in natives.opened(resolver, resolver.evaluate(class_.path, base))]

@@ -8,7 +8,7 @@ from ...patterns.python import nodes
 from ...patterns.python.scopes import Parameter, Scope
 from ...patterns.types import Derivation
 from ...providers.facts import FIRST_ARGUMENT
-from . import annotations, attributes, containers, imports, natives
+from . import annotations, attributes, containers, imports, natives, two_sided
 from .values import (
     MISSING,
     NONE,
@@ -39,6 +39,7 @@ _SAME_THING = frozenset(
 )
 _GIVES_BACK = Derivation(FIRST_ARGUMENT)
 _IMPORTERS = ("import_module", "importorskip")
+_EXPECTING = ("assertRaises", "assertRaisesRegex")
 _SOME_MODULE = (External("import_module()"),)
 _MOST_RETURNS = 6  # of one function that are evaluated: the last, since the first are often for special cases
 
@@ -48,6 +49,8 @@ def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
     name = nodes.last_name(function)
     if name in _IMPORTERS:
         return imports.import_module(resolver, path, first.value) if isinstance(first, nodes.String) else _SOME_MODULE
+    if name in _EXPECTING and first:
+        return containers.caught(annotations.instances(resolver, path, first))
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
         return tuple(Namespace(export.registry, export.prefix) for export in exports)
     if isinstance(first, nodes.String) and (found := _looked_up(resolver, path, first)):
@@ -100,12 +103,17 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
             if (given := _returned_argument(resolver, call, callee)) is not None:
                 return unnamed(resolver.evaluate(path, given))
             return returned(resolver, callee)
-        case PythonClass() | NativeObject():
+        case PythonClass():
             return (Instance(callee),)
+        case NativeObject():
+            return two_sided.made_by(resolver, callee) or (Instance(callee),)
         case Native(links) if links[0].binding.value:
-            return tuple(
-                Instance(value) for value in natives.opened(resolver, (callee,)) if isinstance(value, NativeObject)
-            )
+            classes = (value for value in natives.opened(resolver, (callee,)) if isinstance(value, NativeObject))
+            return union([_called(resolver, path, call, class_) for class_ in classes])
+        case Native(links) if two_sided.holds_value(links[0]):
+            held = natives.contents(resolver, natives.result(resolver, callee))
+            callees = (each for each in held if not (isinstance(each, Native) and two_sided.holds_value(each.links[0])))
+            return union([_called(resolver, path, call, each) for each in callees]) or UNKNOWN
         case Native(links) if call.arguments and links[0].binding.returns == _GIVES_BACK:
             return resolver.evaluate(path, call.arguments[0])
         case Native():
@@ -156,6 +164,8 @@ def _external(resolver: Resolver, path: str, call: nodes.Call, name: str) -> Val
             return resolver.evaluate(path, value)
         case "typing.cast" | "typing_extensions.cast", (type_, value):
             return annotations.declared(resolver, path, type_, value)
+        case "pytest.raises", (class_, *_):
+            return containers.caught(annotations.instances(resolver, path, class_))
         case "functools.partial", (function, *_):
             return unnamed(resolver.evaluate(path, function))
         case _, (value, *_) if name in _SAME_THING:

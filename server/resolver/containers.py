@@ -8,6 +8,7 @@ from ...patterns.python import nodes
 from ...patterns.python.specials import method_of, reflected_method_of
 from . import attributes, calls, natives
 from .values import (
+    CAUGHT,
     MISSING,
     UNKNOWN,
     Builtin,
@@ -108,6 +109,11 @@ def element(resolver: Resolver, value: Value, index: int | None = None, iteratin
             return found or _indexed(resolver, value)
         case _:
             return _opaque(value)
+
+
+def caught(errors: Values) -> Values:
+    """What `pytest.raises(Crack)` gives: entering it gives the holder of a `Crack`."""
+    return list_of((Builtin(CAUGHT, (errors,)),))
 
 
 def method_result(method: Builtin) -> Values:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...patterns.languages import INTERFACES, is_two_sided
 from ...patterns.names import ends_with
 from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, reaching
@@ -36,7 +37,13 @@ def imported(resolver: Resolver, path: str, node: nodes.Import) -> Values:
 
 
 def top_level(resolver: Resolver, path: str, name: str) -> Values:
-    if (module := resolver.modules.top_level(name, path)) and (module.source or name not in WELL_KNOWN):
+    module = resolver.modules.top_level(name, path)
+    if is_two_sided(path):  # which also finds declarations beside it, as through an include path
+        beside = resolver.modules.child(resolver.modules.package_above(path, 1), name)
+        module = module or (beside if beside and is_two_sided(beside.source) and name not in WELL_KNOWN else None)
+    elif module and module.source.endswith(INTERFACES) and (name in WELL_KNOWN or not module.folder):
+        module = None
+    if module and (module.source or name not in WELL_KNOWN):
         return (module,)
     if name not in WELL_KNOWN and resolver.linker.modules(name, path, exact=False):
         return (Module(name, home=os.path.dirname(path)),)
@@ -92,12 +99,11 @@ def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str
 
 
 def module_attribute(resolver: Resolver, module: Module, name: str) -> Values:
-    return (
-        member(resolver, module, name)
-        or _computed(resolver, module, name)
-        or natives.native(resolver.linker.orphans(name))
-        or MISSING
-    )
+    if found := member(resolver, module, name) or _computed(resolver, module, name):
+        return found
+    if not module.source and resolver.linker.unread(module.name, module.home):
+        return (External(f"{module.name}.{name}"),)
+    return natives.native(resolver.linker.orphans(name)) or MISSING
 
 
 def member(resolver: Resolver, module: Module, name: str) -> Values:
@@ -105,7 +111,8 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
 
     def find() -> Values:
         # An extension module is loaded in place of a Python file of its name, which is a fallback.
-        shadowed = module.name.rpartition(".")[2].startswith("_") and module.source and not module.folder
+        is_fallback = module.name.rpartition(".")[2].startswith("_") and not module.is_native
+        shadowed = (is_fallback or module.source.endswith(INTERFACES)) and not module.folder
         if found := attributes.namespace(f"{module.name}.{name}") or (shadowed and _native(resolver, module, name)):
             return found
         if found := exported(resolver, module.source, name):  # filling a module replaces its fallbacks too
@@ -139,8 +146,21 @@ def likeliest_extensions(resolver: Resolver, module: Module) -> list[Owner]:
 
 
 def in_file(resolver: Resolver, path: str, name: str) -> Values:
-    if not path:
-        return ()
+    return (_at_end(resolver, path, name) or in_files_with(resolver, path, name)) if path else ()
+
+
+def in_files_with(resolver: Resolver, path: str, name: str) -> Values:
+    """What the files that a two-sided one includes, or is included with, have under the name."""
+    others = resolver.linker.files_with(path) if is_two_sided(path) else []
+    found = (_at_end(resolver, file, name) for file in others)
+    return (
+        resolver.memo.step((path, name, in_files_with), lambda: next(filter(None, found), ()), past_bound=())
+        if others
+        else ()
+    )
+
+
+def _at_end(resolver: Resolver, path: str, name: str) -> Values:
     scope = resolver.sources.module(path)
     found, _ = reaching(scope.body.definitions.get(name, []), scope.end)
     return with_stars(resolver, path, name, found, scope.end)
@@ -240,6 +260,8 @@ def _unwritten(resolver: Resolver, package: Module, name: str, child: Module | N
     if child:
         return (child,)
     module = Module(f"{package.name}.{name}", home=package.folder)
+    if package.folder and resolver.linker.unread(module.name, module.home):
+        return (External(module.name),)
     return (module,) if package.folder and extensions(resolver, module) else ()
 
 

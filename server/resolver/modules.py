@@ -5,14 +5,16 @@ import sys
 from collections import defaultdict
 from functools import cached_property
 
-from ...patterns.languages import STUBS
+from ...patterns.expression import pattern
+from ...patterns.languages import MODULES, STUBS
 from ...patterns.names import ends_with
-from ..paths import is_test, is_vendored, is_within, nearness
+from ..paths import is_package_file, is_test, is_vendored, is_within, nearness
 from ..store.store import Store
 from ..store.tracking import LAYOUT, Aspect
 from .values import Module
 
-_SUFFIXES = (".py", *STUBS)
+_SUFFIXES = (*MODULES, *STUBS)
+_SUFFIX = pattern(r"\. \w++ (?: \. (?: in | tp ) )? \Z")  # .py, .pyi.in
 _SOURCE_FOLDERS = ("src", "python", "lib", "py")
 
 
@@ -78,7 +80,7 @@ class Modules:
         return self._paths_by_name.get(name, [])
 
     def package_files(self) -> list[str]:
-        return [path for path in self._python_files if f"{os.sep}__init__.py" in path]
+        return [path for path in self._python_files if is_package_file(path)]
 
     def _note(self, name: str) -> None:
         self._tracker.read(Aspect.MODULE, name)
@@ -92,7 +94,7 @@ class Modules:
         def likelihood(parent: str) -> tuple[bool, bool, bool, bool, int]:
             stem = os.path.join(parent, name)
             relative = self._listing.relative(stem)
-            is_whole = self._is_package(stem) or f"{stem}.py" in self._files
+            is_whole = self._is_package(stem) or bool(self._first(stem, MODULES))
             is_configured, is_around = parent in self._listing.python_paths, is_within(folder, parent)
             is_aside = is_test(relative) or is_vendored(relative)
             return is_whole, is_configured, is_around, not is_aside, nearness(parent, folder)
@@ -122,10 +124,13 @@ class Modules:
         home = os.path.dirname(stem)
         folder = stem if stem in self._folders else ""
         for base in (os.path.join(stem, "__init__"), stem):
-            source, *stubs = (base + suffix if base + suffix in self._files else "" for suffix in _SUFFIXES)
-            if source or any(stubs):
-                return Module(name, source, next(filter(None, stubs), ""), folder, home)
+            source, stub = self._first(base, MODULES), self._first(base, STUBS)
+            if source or stub:
+                return Module(name, source, stub, folder, home)
         return Module(name, folder=folder, home=home) if folder else None
+
+    def _first(self, stem: str, suffixes: tuple[str, ...]) -> str:
+        return next((stem + suffix for suffix in suffixes if stem + suffix in self._files), "")
 
     def _name(self, stem: str) -> str:
         if stem not in self._names:
@@ -188,5 +193,5 @@ class Modules:
 
 def _stem(path: str) -> str:
     folder, name = os.path.split(path)
-    name = name.partition(".py")[0]
+    name = _SUFFIX.sub("", name)
     return folder if name == "__init__" else os.path.join(folder, name)

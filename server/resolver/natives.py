@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...patterns.languages import STUBS
+from ...patterns.languages import STUBS, is_two_sided
+from ...patterns.names import ends_with
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition
 from ...patterns.python.specials import is_special
@@ -17,7 +18,7 @@ from ...providers.facts import SELF, SYMBOLS, Registry
 from ..linker.links import Link
 from ..linker.owners import Dotted, Owner, Unplaced, home_of
 from ..linker.results import Shape, shapes_of
-from . import attributes, imports, stubs
+from . import attributes, imports, stubs, two_sided
 from .values import (
     UNKNOWN,
     Builtin,
@@ -51,7 +52,8 @@ def opened(resolver: Resolver, values: Values) -> Values:
         if not isinstance(value, Native):
             return (value,)
         objects = [NativeObject(owner) for link in value.links for owner in resolver.linker.values(link)]
-        return tuple(objects) or (_constant(resolver, value) if value.links[0].binding.kind == "constant" else ())
+        holds_value = value.links[0].binding.kind == "constant" or two_sided.holds_value(value.links[0])
+        return tuple(objects) or (_constant(resolver, value) if holds_value else ())
 
     return union(map(inside, values)) if Native in map(type, values) else values
 
@@ -90,7 +92,7 @@ def result(resolver: Resolver, value: Native) -> Values:
             return stubbed
         if first.binding.returns == Derivation(SELF) and receiver:
             return (Instance(receiver) if isinstance(receiver, PythonClass | NativeObject) else receiver,)
-        derived = [_derived(resolver, link) for link in schemas or value.links[:MOST_OVERLOADS]]
+        derived = [_derived(resolver, link, receiver) for link in schemas or value.links[:MOST_OVERLOADS]]
         return union(derived) or stubbed or UNKNOWN
 
     return resolver.memo.step((value.links, value.receiver, result), find)
@@ -136,6 +138,8 @@ def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
     if module.partition(".")[0] in imports.WELL_KNOWN:
         return ()
     linker = resolver.linker
+    if linker.unread(module, ""):
+        return ()
     if any(module.endswith(f".{loader.attribute}") for loader in TRAITS.loaders):
         return native(linker.members(SYMBOLS, name))
 
@@ -155,7 +159,8 @@ def _submodules(resolver: Resolver, name: str) -> list[Owner]:
     """`_core.shelves`, as the module with the stub `kiln._core.shelves`."""
     links = resolver.linker.named(name.rpartition(".")[2])
     owners = (owner for link in links for owner in resolver.linker.values(link))
-    return [owner for owner in owners if owner.name and f".{name}".endswith(f".{owner.name}")]
+    modules = (owner for owner in owners if owner not in resolver.linker.classes or owner.name)
+    return [owner for owner in modules if any(ends_with(name, own, ".") for own in resolver.linker.names(owner))]
 
 
 def _of_subclasses(resolver: Resolver, base: Owner, name: str) -> list[Link]:
@@ -190,7 +195,9 @@ def _constant(resolver: Resolver, value: Native) -> Values:
     return result(resolver, value)
 
 
-def _derived(resolver: Resolver, link: Link) -> Values:
+def _derived(resolver: Resolver, link: Link, receiver: Value | None) -> Values:
+    if is_two_sided(link.path):
+        return two_sided.result(resolver, link, receiver)
     find = partial(shapes_of, resolver.linker, resolver.symbols, link)
     shapes = resolver.store.tracker.remember(resolver.shapes, link, find)
     return union([_from_shape(resolver, shape, link.file) for shape in shapes])

@@ -6,7 +6,6 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from . import annotations, calls, containers, imports, natives
 from .values import (
@@ -41,7 +40,8 @@ def given(resolver: Resolver, path: str, at: int, index: int) -> Values:
         return described
     is_method = outer.kind == "class" and "staticmethod" not in scope.decorator_names
     if is_method and not index:
-        defined = natives.opened(resolver, resolver.evaluate(path, nodes.Defined(outer.at)))
+        statement = resolver.chain(path, outer.at)[-1].body.defined_at[outer.at]
+        defined = natives.opened(resolver, resolver.value_of(path, statement))
         classes = [value for value in defined if isinstance(value, PythonClass | NativeObject)]
         takes_class = "classmethod" in scope.decorator_names or scope.name in _TAKE_THE_CLASS
         return tuple(class_ if takes_class else Instance(class_) for class_ in classes)

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from ...patterns.languages import STUBS
+from ...patterns.languages import STUBS, is_two_sided
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import Definition, Scope, reaching
@@ -14,7 +14,7 @@ from ..linker.linker import Linker
 from ..linker.results import Shape
 from ..linker.symbols import Symbols
 from ..store.tracking import Remembered
-from . import annotations, attributes, calls, containers, imports, natives, parameters, stubs
+from . import annotations, attributes, calls, containers, imports, natives, parameters, stubs, two_sided
 from .memo import Memo
 from .modules import Modules
 from .values import (
@@ -159,7 +159,7 @@ class Resolver:
             values = imports.with_stars(self, path, name, found, seen_from)
         else:
             values = self.values_of(path, found)
-        values = values or imports.exported(self, path, name)
+        values = values or imports.exported(self, path, name) or imports.in_files_with(self, path, name)
         return values or ((External(f"builtins.{name}"),) if name in _BUILTINS else MISSING)
 
     def values_of(self, path: str, definitions: list[Definition]) -> Values:
@@ -168,7 +168,12 @@ class Resolver:
     def value_of(self, path: str, definition: Definition) -> Values:
         if definition.at < 0:
             return self.evaluate(path, definition.value)
-        return self.memo.step((path, definition.at), lambda: self.evaluate(path, definition.value))
+
+        def find() -> Values:
+            bound = two_sided.bound(self, path, definition) if is_two_sided(path) else ()
+            return bound or self.evaluate(path, definition.value)
+
+        return self.memo.step((path, definition.at), find)
 
     def exports(self, path: str, at: int | None) -> list[Export]:
         """What fills the class or the name at `at` from a registry or, without an offset, the module."""

@@ -1,15 +1,20 @@
 """Which bindings the name at a place in Python code denotes."""
 
-from ...patterns.languages import STUBS
+from ...patterns.languages import INTERFACES, STUBS, is_two_sided
 from ...patterns.python import nodes
 from ..linker.links import Link
-from . import attributes, imports, natives, stubs
+from . import attributes, imports, natives, stubs, two_sided
 from .resolver import Resolver
 from .values import Module, Namespace, Native, Values, union
 
 
 def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
     """What the word that begins at `at` is. A native property is given as itself, not as what it holds."""
+    values = _values_at(resolver, path, at, word)
+    return values if Native not in map(type, values) or is_two_sided(path) else two_sided.seen_by_python(values)
+
+
+def _values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
     chain = resolver.chain(path, at)
     body = chain[-1].body
     if site := body.sites.get(at):
@@ -34,12 +39,14 @@ def links_of(resolver: Resolver, values: Values) -> list[Link]:
         if isinstance(value, Native) and value.named:
             links += resolver.linker.preferred(value.links)
     for value in values:
-        if isinstance(value, Module) and not value.source:
+        if isinstance(value, Module) and value.is_native:
             links += _module_links(resolver, value)
     return list({link.place: link for link in links}.values())
 
 
 def _module_links(resolver: Resolver, module: Module) -> list[Link]:
-    owners = set(imports.likeliest_extensions(resolver, module))
     named = resolver.linker.named(module.name.rpartition(".")[2])
+    if module.source and not module.source.endswith(INTERFACES):
+        return [link for link in named if link.binding.kind == "module" and link.path == module.source]
+    owners = set(imports.likeliest_extensions(resolver, module))
     return [link for link in named if link.binding.kind == "module" and owners & set(resolver.linker.values(link))]

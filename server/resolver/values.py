@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 
 from msgspec import Struct
 
+from ...patterns.languages import is_two_sided
 from ...providers.facts import Registry
 from ..linker.links import Link
 from ..linker.owners import Owner
@@ -20,6 +21,10 @@ class Module(Struct, frozen=True):
     stub: str = ""
     folder: str = ""
     home: str = ""
+
+    @property
+    def is_native(self) -> bool:
+        return not self.source or is_two_sided(self.source)
 
 
 class PythonClass(Struct, frozen=True):
@@ -108,6 +113,7 @@ Values = tuple[Value, ...]
 UNKNOWN: Values = (Unsure.UNKNOWN,)
 MISSING: Values = (Unsure.MISSING,)
 NONE = Builtin("None")
+CAUGHT = "caught"  # as a built-in type: what a test gets from `with raises(…) as caught`
 
 
 def union(groups: Iterable[Iterable[Value]]) -> Values:

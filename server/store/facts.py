@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from ...patterns.languages import uses_bindings
+from ...patterns.languages import only_uses_bindings
 from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers.facts import (
+    INTERNAL,
     Binding,
     Body,
     Export,
@@ -20,6 +21,7 @@ from ...providers.facts import (
     Mark,
     Routine,
     Text,
+    Unread,
 )
 from ..workspace.jobs import Findings, Job
 from .tracking import Source, Tracker
@@ -101,11 +103,12 @@ class Facts:
 
 def job_for(path: str) -> Job:
     """The job that finds this file's facts."""
-    return Job.PYTHON if uses_bindings(path) else Job.BINDINGS
+    return Job.PYTHON if only_uses_bindings(path) else Job.BINDINGS
 
 
 def _named_bindings(facts: list[Fact]) -> int:
-    return sum(1 for fact in facts if isinstance(fact, Binding) and isinstance(fact.name, Text))
+    bindings = (fact for fact in facts if isinstance(fact, Binding) and INTERNAL not in fact.owners)
+    return sum(1 for binding in bindings if isinstance(binding.name, Text))
 
 
 def _headings(fact: Fact) -> Iterator[_Heading]:
@@ -122,7 +125,7 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
             yield Fetch, name.value
         case Export():
             yield Export, ""
-        case Routine(name) | Handover(name) | GlobalValue(name) | Lookup(_, name):
+        case Routine(name) | Handover(name) | GlobalValue(name) | Lookup(_, name) | Unread(name):
             yield type(fact), last_part(name)
         case _:
             yield type(fact), ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from ...patterns.expression import occurrences
+from ...patterns.languages import is_two_sided
 from ...patterns.limits import Mishap, UnusableFile
 from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import Scope
@@ -39,6 +40,9 @@ class OwnFacts:
                 self.exports.setdefault(fact.mark and scanned.spans[fact.mark.number][0], []).append(fact)
             elif isinstance(fact, Lookup):
                 self.lookups.setdefault(scanned.spans[fact.mark.number][0], []).append(fact)
+
+
+_NO_FACTS = OwnFacts(Scanned([], [], ""))
 
 
 class _PythonFile:
@@ -149,6 +153,8 @@ class Sources:
 
     def own_facts(self, path: str) -> OwnFacts:
         """A Python file's facts, without waiting for the others. Until those are read, it lacks what helpers bind."""
+        if is_two_sided(path):
+            return _NO_FACTS
         file = self._file(path)
         is_scanned = Job.PYTHON in self._tracker.ready and path in self._snapshot.stamps
         if is_scanned and (file.facts is None or file.facts.scanned.facts is not self._facts.of_file(path)):

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 
 from ...patterns.languages import uses_bindings
+from ..paths import is_package_file
 from ..workspace.cache import Caches
 from ..workspace.jobs import Findings, Job
 from ..workspace.listing import Listing
@@ -76,8 +77,12 @@ class Store:
         if new.listing.layout != old.listing.layout:
             changed += (Source.PATHS, Source.FACTS, *old.stamps)
             new = new._replace(changed=new.changed.union(old.stamps))
-        elif any(uses_bindings(path) and (path in old.stamps) != (path in new.stamps) for path in new.changed):
+        elif moved := [
+            path for path in new.changed if uses_bindings(path) and (path in old.stamps) != (path in new.stamps)
+        ]:
             changed.append(Source.PATHS)
+            if any(map(is_package_file, moved)):  # an extension module may take its name from the packages
+                changed.append(Source.FACTS)
         self.sources.follow(new)
         if old.version and not changed:
             return  # as after a change to an ignored file, which must cost no question its work

@@ -158,7 +158,7 @@ class _Finder:
 
 
 def _may_be_bound(value: Value) -> bool:
-    return (type(value) is Native and value.named) or (type(value) is Module and not value.source)
+    return (type(value) is Native and value.named) or (type(value) is Module and value.is_native)
 
 
 def _kind(body: Suite, at: int, gives_alias: bool) -> UseKind:

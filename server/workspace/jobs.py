@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...patterns.languages import HEADERS, defines_bindings, language_of, uses_bindings
+from ...patterns.languages import HEADERS, OUTLINED, defines_bindings, language_of, only_uses_bindings, uses_bindings
 from ...patterns.limits import Mishap, UnusableFile
 from ...patterns.names import last_part
 from ...patterns.outline import Outline
@@ -91,7 +91,7 @@ class Scanner:
         try:
             text = read_text(request.path) if request.text is None else request.text
             check_size(len(text))
-            if self.job in (Job.BINDINGS, Job.OUTLINES) and defines_bindings(request.path):
+            if self.job in (Job.BINDINGS, Job.OUTLINES) and request.path.endswith(OUTLINED):
                 return self._native(request, text)
             if self.job is Job.PYTHON:
                 return self._python(request, text)
@@ -120,9 +120,10 @@ class Scanner:
         if context_used == request.context_used:
             return Result(context_used, None)
         findings = Findings(words=sketch.words(text), digest=text_digest(text))
-        summary = summary_of(request.path, text)
-        findings.facts, findings.spans, findings.problem = scanning.scan_python(summary, self.patterns, helpers)
-        findings.classes, findings.class_offsets = sketch.classes(text)
+        if only_uses_bindings(request.path):
+            summary = summary_of(request.path, text)
+            findings.facts, findings.spans, findings.problem = scanning.scan_python(summary, self.patterns, helpers)
+            findings.classes, findings.class_offsets = sketch.classes(text)
         return Result(context_used, msgspec.msgpack.encode(findings))
 
     def _other(self, path: str, text: str) -> Findings:
@@ -132,7 +133,7 @@ class Scanner:
         elif self.job is Job.HELPERS:
             findings.helpers = scanning.helpers_in(path, summary_of(path, text))
         else:
-            findings.facts, findings.spans, findings.problem = scanning.scan_text(os.path.basename(path), text)
+            findings.facts, findings.spans, findings.problem = scanning.scan_alone(os.path.basename(path), text)
         return findings
 
 
@@ -143,9 +144,13 @@ def is_read(path: str) -> bool:
 def concerns(job: Job, path: str) -> bool:
     if job is Job.MACROS:
         return path.endswith(HEADERS)
-    if job in (Job.HELPERS, Job.PYTHON):
+    if job is Job.HELPERS:
+        return only_uses_bindings(path)
+    if job is Job.PYTHON:
         return uses_bindings(path)
-    return defines_bindings(path) or (job is Job.BINDINGS and path.rpartition(os.sep)[2] in scanning.TEXT_FILES)
+    if job is Job.OUTLINES:
+        return path.endswith(OUTLINED)
+    return defines_bindings(path) or scanning.is_text_file(path.rpartition(os.sep)[2])
 
 
 @lru_cache(maxsize=1)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable
 from contextlib import contextmanager
 
-from ...patterns.languages import uses_bindings
+from ...patterns.languages import only_uses_bindings
 from ...patterns.limits import UnusableFile
 from ...patterns.text import normalise
 from .digests import text_digest
@@ -107,7 +107,7 @@ def _is_unsaved(listing: Listing, path: str, text: str) -> bool:
         return not _is_saved(path, text)
     # Opening an ignored copy of a native source must not add its bindings. Python gets answers anywhere.
     is_ignored = listing.root_of(path) is not None and os.path.exists(path)
-    return uses_bindings(path) or not is_ignored
+    return only_uses_bindings(path) or not is_ignored
 
 
 def _is_saved(path: str, text: str) -> bool:

@@ -51,7 +51,7 @@ def test_neovim_follows_the_tags_file(tools, environment, kiln, bindnav):
     )
 
 
-@pytest.mark.parametrize("scenario", ["navigation", "set-up"])
+@pytest.mark.parametrize("scenario", ["navigation", "languages", "set-up"])
 def test_vs_code(environment, kiln, scenario):
     assert "passed" in run(["node", TOP / "vscode-client/scripts/test.mjs", scenario, kiln], env=environment)
 

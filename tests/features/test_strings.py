@@ -5,8 +5,8 @@ from bindnav.server.features import jumps
 
 OWN_MACHINERY = """
     --- loom.cpp
-    static Palette warm("Warm", {{"RED", "AMBER"}});
-    static Palette cold("Cold", {{"{red}", "TEAL"}});
+    static Palette warm("Warm", {{"RED", "AMBER", "GOLD"}});
+    static Palette cold("Cold", {{"{red}", "TEAL", "SKY"}});
     bool is_widest(const char* word) {{ return !strcmp(word, "WIDEST"); }}
     PYBIND11_MODULE(_loom, m) {{ Palette::publish(m); Limits().note("{widest}", 80); }}
     --- app.py
@@ -33,6 +33,7 @@ def test_nothing_is_guessed_for_what_may_be_python(navigate):
     ("code", "name"),
     [
         ('struct Limit limits[] = {{"«WIDEST»", 80}};', "WIDEST"),
+        ('struct Spelling spellings[] = {{"GREY", "gray"}};', "GREY"),
         ('bool is_wrapping(const char* mode) { return !strcmp(mode, "wrap"); }', "wrap"),
         (
             'static PyMethodDef yarn_methods[] = {{"cut", cut, METH_O}}; PyTypeObject T = {.tp_name = "x.T", .tp_methods = yarn_methods};',

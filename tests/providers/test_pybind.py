@@ -310,3 +310,22 @@ def test_where_a_body_may_stand(navigate, bound, source):
 )
 def test_less_common_forms(navigate, native, use):
     navigate.definition(f"--- loom.cpp\n{native}\n--- app.py\nimport _loom\n_loom.{use}")
+
+
+def test_a_section_that_a_macro_opens_belongs_to_the_module_of_its_registrar(sample):
+    project = sample("""
+        --- section.h
+        #define SECTION(name, m) void fill_##name(py::module_&); Section name(#name, fill_##name); void fill_##name(py::module_ &(m))
+        --- dyes.h
+        inline void add_dyes(py::module_& m) { m.def("dye", &dye); }
+        --- wool.cpp
+        SECTION(wool, m) { add_dyes(m); }
+        --- loom.cpp
+        Section::Section(const char* name, Filler fill) { all.push_back([=](py::module_& m) { fill(m.def_submodule(name)); }); }
+        PYBIND11_MODULE(_loom, m) { }
+        --- mill.cpp
+        PYBIND11_MODULE(_mill, m) { }
+    """)
+    assert [(each.name, each.aliases) for each in project.dump().bindings if "dye" in each.name] == [
+        ("_loom.wool.dye", [])
+    ]

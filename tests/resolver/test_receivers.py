@@ -143,3 +143,19 @@ def test_what_does_not_speak_against_a_native_receiver(navigate, code):
 )
 def test_what_speaks_against_a_native_receiver(navigate, elsewhere, code):
     navigate.definition(WEIGHED.format("weigh", elsewhere, code))
+
+
+@pytest.mark.parametrize(("expecting", "attribute"), [("pytest.raises", "value"), ("case.assertRaises", "exception")])
+def test_what_a_test_catches_has_the_expected_class(navigate, expecting, attribute):
+    navigate.definition(f"""
+        --- loom.cpp
+        PYBIND11_MODULE(_loom, m) {{
+          py::class_<Snag>(m, "Snag").def("«row»", &Snag::row);
+          py::class_<Knot>(m, "Knot").def("row", &Knot::row);
+        }}
+        --- test_loom.py
+        import pytest, _loom
+        with {expecting}(_loom.Snag) as caught:
+            pass
+        caught.{attribute}.ro│w()
+    """)

@@ -211,3 +211,13 @@ def test_a_macros_parameter_is_not_another_headers_macro(sample, caplog):
     """)
     write(project.root, {"quote.h": f"#define QUOTE(X) X + 1\n#define TABLE0 QUOTE(1)\n{doubling}", "a.cpp": "TABLE30"})
     assert project.navigator.status().result(PATIENCE).skipped == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("deep.pyx", f"x = {'(' * 600}{')' * 600}"), ("deep.rs", f"#[pyclass] struct S; {'mod a {' * 600}{'}' * 600}")],
+    ids=["cython", "rust"],
+)
+def test_other_languages_have_the_same_limit_on_brackets(bindnav, kiln, name, text):
+    write(kiln, {name: text})
+    assert f"{name}: skipped, because its brackets nest deeper than the limit of 500" in bindnav("status", kiln).stdout

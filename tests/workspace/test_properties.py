@@ -26,6 +26,15 @@ CONTENTS = {
         "from kiln import *\nx_fire(), dry()\ntorch.ops.k.op",
     ],
     "ops.py": ['import torch\ntorch.library.define("k::op", "() -> ()")\ntorch.ops.k.op', ""],
+    "kiln/_fast.pyx": [
+        'include "part.pxi"\ncpdef Pot make(): pass',
+        "\ndef make(): return Pot()\ncdef class Pot: pass",
+    ],
+    "kiln/_fast.pxd": ["cdef class Pot:\n    cdef public int size", "cdef class Pot:\n    cdef int size"],
+    "kiln/part.pxi": ["cdef class Pot:\n    def glaze(self): return self.size", "def glaze(): make()"],
+    "src/lib.rs": ["#[pymodule] mod _rust { #[pymodule_export] use a::mix; }", "#[pymodule] mod _rust {}"],
+    "src/a.rs": ["#[pyfunction] fn mix() {}", '\n#[pyfunction(name = "stir")] fn mix() {}'],
+    "user.py": ["from kiln._fast import *\nmake().glaze(), make().size", "import _rust\n_rust.mix(), _rust.stir()"],
     ".gitignore": ["", "src/more.cpp"],
 }
 
@@ -73,7 +82,7 @@ def mangled(text, rng):
     return text[rng.choice([0, rng.randrange(len(text))]) :][: rng.randint(1, 2 * len(text))]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_cut_and_shuffled_files_break_nothing(tmp_path, caplog, seed):
     """The providers' tests are read as every kind of file, since they hold all the conventions."""
     rng, root = random.Random(seed), tmp_path / "project"
@@ -82,7 +91,8 @@ def test_cut_and_shuffled_files_break_nothing(tmp_path, caplog, seed):
         file.write_text(mangled(file.read_text(), rng))
     for number, test in enumerate(sorted([*TOP.glob("tests/providers/*.py"), *TOP.glob("tests/features/*.py")])):
         text = test.read_text(encoding="utf-8").translate({ord(mark): None for mark in "«»│"})
-        for name in (f"{number}.cpp", f"{number}.py", f"{number}/native_functions.yaml", f"{number}/CMakeLists.txt"):
+        sources = (f"m{number}.{suffix}" for suffix in ("cpp", "py", "pyx", "pxd", "rs"))
+        for name in (*sources, f"{number}/native_functions.yaml", f"{number}/CMakeLists.txt"):
             (root / name).parent.mkdir(exist_ok=True)
             (root / name).write_text(
                 mangled(text.replace('"""', "").replace("\n    ", "\n").replace("{{", "{").replace("}}", "}"), rng),

@@ -61,6 +61,20 @@ async function navigation(editor) {
   await editor.shows(".notification-toast", "which does not exist");
 }
 
+async function languages(editor) {
+  const { keyboard } = editor.page;
+  await editor.shows(".statusbar", /bindnav: \d+ bindings/);
+  await editor.go("kiln/_dip.pyx", 3, 12);
+  await keyboard.press("F12");
+  await editor.isAt("_dip.pyx", 2, 10);
+
+  await editor.go("kiln/_dip.pyx", 3, 20);
+  await keyboard.press("F12");
+  await editor.isAt("lib.rs", 2, 18);
+  await editor.command("Peek References");
+  await editor.shows(".peekview-widget", "_dip.pyx");
+}
+
 async function setUp(editor) {
   await editor.go("studio.py", 10, 18);
   await editor.page.getByRole("button", { name: "Set Up" }).click();
@@ -72,6 +86,10 @@ async function setUp(editor) {
 configure({});
 if (scenario === "navigation") {
   await withEditor(project, { besidePython: true }, navigation);
+} else if (scenario === "languages") {
+  writeFileSync(join(project, "kiln/_dip.pyx"), "from _glaze import mix\ncdef int stir(): pass\ndef dip(): stir(); mix()\n");
+  writeFileSync(join(project, "src/lib.rs"), "#[pymodule] mod _glaze {\n#[pyfunction] fn mix() {} }\n");
+  await withEditor(project, {}, languages);
 } else {
   const withoutServer = process.env.PATH.split(delimiter).filter((folder) => !existsSync(join(folder, "bindnav")));
   await withEditor(project, { path: withoutServer.join(delimiter) }, setUp);

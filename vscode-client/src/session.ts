@@ -5,7 +5,7 @@ import { plain } from "./messages";
 import { findServer, setUpServer } from "./program";
 import { Status } from "./status";
 
-const LANGUAGES = ["python", "c", "cpp", "cuda-cpp", "objective-cpp"];
+const LANGUAGES = ["python", "c", "cpp", "cuda-cpp", "objective-cpp", "rust"];
 const KEYS = { exclude: "exclude", include: "include", extraRoots: "extra-roots", pythonPaths: "python-paths", patterns: "patterns" };
 
 function serverSettings(): Record<string, unknown> {
@@ -60,6 +60,9 @@ export class Session {
       documentSelector: [
         ...LANGUAGES.map((language) => ({ scheme: "file", language })),
         { scheme: "file", pattern: "**/{native_functions.yaml,*.hip,*.inc}" },
+        // VS Code has no language for Cython, and each extension that adds one names it differently.
+        { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}" },
+        { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}.{in,tp}" },
       ],
       initializationOptions: serverSettings,
       outputChannel: this.log,

@@ -15,7 +15,7 @@ function M.of(path)
   end
   return vim.fs.root(path, 'bindnav.toml')
     or outermost(path, { '.git' })
-    or outermost(path, { 'pyproject.toml', 'setup.py', 'CMakeLists.txt', 'meson.build' })
+    or outermost(path, { 'pyproject.toml', 'setup.py', 'CMakeLists.txt', 'meson.build', 'Cargo.toml' })
 end
 
 return M

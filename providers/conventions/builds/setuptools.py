@@ -1,6 +1,7 @@
 """What `setup.py` and `pyproject.toml` tell setuptools."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 import msgspec
 
@@ -22,14 +23,15 @@ from ....patterns.python.nodes import (
 )
 from ....patterns.python.scopes import Scope
 from ....patterns.python.summary import Summary
-from ...facts import Target
-from .sources import sources_in
+from ...facts import Target, Unread
+from .sources import sources_in, target_of
+from .tables import table_in
 
 _MODULE_NAME = pattern(r"[\w.]++")  # kiln._core
 _PACKAGE_DIR = "package_dir"
 
 
-def targets(text: str) -> Iterator[Target]:
+def targets(text: str) -> Iterator[Target | Unread]:
     """One for each call of `Extension`, `CUDAExtension` and their like that spells out the module's name."""
     scopes = _scopes(text)
     calls = {at: call for scope in scopes for at, call in scope.body.calls.items()}
@@ -37,7 +39,10 @@ def targets(text: str) -> Iterator[Target]:
         match call.function, call.argument(0, "name"):
             case Name(maker) | Attribute(_, maker), String(name) if maker.endswith("Extension"):
                 if _MODULE_NAME.fullmatch(name):
-                    yield Target(name, sources_in(" ".join(_strings_in(call))))
+                    yield target_of(name, " ".join(_strings_in(call)))
+            case Name("mypycify") | Attribute(_, "mypycify"), _:
+                files = (PurePosixPath(string) for string in _strings_in(call) if string.endswith(".py"))
+                yield from (Unread(file.stem, "mypyc") for file in files)
             case _:
                 pass
 
@@ -72,14 +77,7 @@ def renamed_packages(file_name: str, text: str) -> dict[str, str]:
 
 
 def _table(text: str) -> _Table:
-    """Empty for a file that setuptools would refuse too."""
-    import tomllib  # here, since every worker would pay for the import and few read TOML
-
-    try:
-        tools = msgspec.convert(tomllib.loads(text).get("tool", {}), dict[str, object])
-        return msgspec.convert(tools.get("setuptools", {}), _Table)
-    except (ValueError, RecursionError):
-        return _Table()
+    return table_in(text, "tool.setuptools", _Table)
 
 
 def _folders_in_script(text: str) -> Iterator[tuple[str, str]]:

@@ -37,7 +37,9 @@ def _arguments_of_object(file: NativeFile, opening: int) -> list[Span]:
 def _submodule(file: NativeFile, filler: str, opening: int, arguments: list[Span], convention: str) -> Iterator[Fact]:
     given = (file.handles.value(part) for part in arguments if file.source.literal(part))
     name = next((each for each in given if isinstance(each, Text) and each.value.isidentifier()), None)
-    module: Term = Member(Host(), name, submodule=True) if name else Host()
+    variable = file.source.name_before(opening)
+    host = Host(file.handles.variables.type_end_before(variable.start) if variable else "")
+    module: Term = Member(host, name, submodule=True) if name else host
     if name:
-        yield Binding(name, "module", convention, (Host(),), value=module)
+        yield Binding(name, "module", convention, (host,), value=module)
     yield Handover(filler, file.handles.place(opening), FILE_SCOPE, (module,))

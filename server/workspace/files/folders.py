@@ -14,7 +14,8 @@ from .ignore import Rules, is_ignored_by
 
 IGNORE_FILE = ".gitignore"
 _NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
-DECIDING_NAMES = _NOT_A_PROJECT | {IGNORE_FILE, GIT}  # the entries that decide which others count
+_CRATE = "Cargo.toml"
+DECIDING_NAMES = _NOT_A_PROJECT | {IGNORE_FILE, GIT, _CRATE}  # the entries that decide which others count
 _NEVER_SOURCES = frozenset(("node_modules", "__pycache__", "site-packages", "dist-packages"))
 _GENERATED = "generated"  # such a folder is read although git ignores it, since bindings are generated there
 _BUILD_COPIES = ("lib", "bdist.", "temp.")
@@ -128,7 +129,7 @@ class _Reader:
         if IGNORE_FILE in entries and not entries[IGNORE_FILE].is_symlink():  # git does not follow one either
             own = rules_in(entries[IGNORE_FILE].path, folder.repository, folder.from_top)
             folder = folder._replace(rules=(*own, *folder.rules))
-        self._folder, self._selection = folder, folder.selection
+        self._folder, self._selection, self._names = folder, folder.selection, entries.keys()
 
     def add(self, entry: os.DirEntry[str]) -> None:
         if entry.is_symlink():
@@ -196,7 +197,8 @@ class _Reader:
 
     def _holds_no_sources(self, name: str) -> bool:
         is_build_copy = os.path.basename(self._folder.path) == "build" and name.startswith(_BUILD_COPIES)
-        return name.startswith(".") or name in _NEVER_SOURCES or is_build_copy
+        is_built_crate = name == "target" and _CRATE in self._names
+        return name.startswith(".") or name in _NEVER_SOURCES or is_build_copy or is_built_crate
 
     def _is_ignored(self, name: str, is_folder: bool) -> bool:
         folder = self._folder

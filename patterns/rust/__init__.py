@@ -1,0 +1,1 @@
+"""Rust, read with tree-sitter. Macros are not expanded."""

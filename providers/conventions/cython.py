@@ -1,0 +1,216 @@
+"""Cython. Every name that a file declares outside its functions is a binding, where it is declared.
+
+cdef class Shelf:
+    cdef readonly int slots
+    cpdef int size(self): ...
+    cdef void tidy(self): ...          # only Cython sees it, so its owner is INTERNAL
+
+cdef extern from "kiln.h":
+    int kiln_heat(int degrees)         # INTERNAL too, and implemented in C
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ...patterns.cython.declarations import Declaration
+from ...patterns.cython.reader import IN_PYTHON
+from ...patterns.cython.source import CythonSource
+from ...patterns.expression import pattern
+from ...patterns.python.nodes import Defined, Element, Entered
+from ...patterns.python.scopes import Scope
+from ..facts import (
+    INTERNAL,
+    UNREADABLE,
+    Binding,
+    Body,
+    Extension,
+    Fact,
+    Host,
+    Kind,
+    Made,
+    Member,
+    NativeClass,
+    Ownership,
+    Portion,
+    Signature,
+    Term,
+    Text,
+)
+from ..files import ParsedFile
+from ..provider import Provider
+from ..signatures import read_python_signature
+
+CONVENTION = "cython"
+
+_FILE_NAME = pattern(r"(?P<stem> .* ) \. (?P<suffix> pyx | pxd | pxi )")  # also of `_core.pyx.in`
+_MAY_ADD_NAMES = pattern(r"\b import \s*+ \* | \b globals\(\) | \n def [ ] __getattr__ \b")
+_STRING = pattern(r"""["']++ (?P<text> .*? ) \s*+ ["']*+ \Z""")
+_COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge"))
+_OTHER_NAMES = {"__cinit__": ("__new__",), "__richcmp__": _COMPARISONS}
+_ONLY_IN_C = ("__dealloc__", "__getbuffer__", "__releasebuffer__")
+_PROPERTY_DECORATORS = ("property", "cached_property")
+_ACCESSORS = (".setter", ".deleter", ".getter")
+
+
+class _Holder(NamedTuple):
+    """What the declarations at hand are members of. `c_scope` is `Shelf::` inside an external class."""
+
+    owner: Term
+    is_class: bool = False
+    c_scope: str = ""
+
+
+def scan(file: ParsedFile[CythonSource]) -> Iterator[Fact]:
+    name = _FILE_NAME.match(file.name)
+    return _Scanner(file, name["stem"], name["suffix"]).facts() if name else iter(())
+
+
+class _Scanner:
+    def __init__(self, file: ParsedFile[CythonSource], stem: str, suffix: str) -> None:
+        self._source, self._marks, self._stem, self._suffix = file.source, file.marks, stem, suffix
+        self._only_declares = suffix == "pxd"
+        self._places = count()
+        self._closed_classes = {each.name for each in file.source.declarations if each.is_closed}
+
+    def facts(self) -> Iterator[Fact]:
+        source, stem = self._source, self._stem
+        includes = tuple(self._marks.word(each.text, each.start) for each in source.includes)
+        is_module = self._suffix == "pyx" and stem.isidentifier()
+        yield Portion(f"{stem}.{self._suffix}", includes, *((stem, f"{stem}.pxd") if is_module else ()))
+        if is_module:
+            name = Text(stem, self._marks.at((0, 0)))
+            yield Binding(name, "module", CONVENTION, (), value=Extension(stem, is_at_its_path=True))
+        if _MAY_ADD_NAMES.search(source.text):
+            yield Binding(UNREADABLE, "constant", CONVENTION, (Host(),), needs_owner=True)
+        yield from self._members(source.declarations, source.summary.module, _Holder(Host()))
+
+    def _members(self, declarations: list[Declaration], scope: Scope | None, holder: _Holder) -> Iterator[Fact]:
+        accessors: dict[str, list[Declaration]] = {}
+        for each in filter(_is_accessor, declarations):
+            accessors.setdefault(each.name, []).append(each)
+        for each in declarations:
+            if each.form in ("class", "struct"):
+                yield from self._class(each, scope, holder)
+            elif each.form == "enum":
+                yield from self._enumeration(each, holder)
+            elif each.form == "property" or _is_property(each):
+                yield self._property(each, each.members or [each, *accessors.get(each.name, ())], holder)
+            elif each.form == "function" and not _is_accessor(each):
+                yield from self._function(each, holder)
+            elif each.form != "function":
+                yield self._binding(each, "attribute" if holder.is_class else "constant", holder)
+        if scope and not self._only_declares:
+            yield from self._assigned(scope, declarations, holder)
+
+    def _class(self, declared: Declaration, outer: Scope | None, holder: _Holder) -> Iterator[Fact]:
+        binding, class_ = self._binding(declared, "class", holder), Made(next(self._places))
+        if not declared.is_visible:
+            yield binding
+            c_scope = f"{holder.c_scope}{declared.c_name or declared.name}::"
+            yield from self._members(declared.members, None, _Holder(INTERNAL, True, c_scope))
+            return
+        bases = tuple(base.rpartition(".")[2] for base in declared.bases)
+        yield NativeClass(class_, type=declared.name, bases=bases)
+        yield replace(binding, value=class_, is_fallback=self._only_declares)
+        if self._only_declares:
+            yield Ownership(class_, Member(holder.owner, binding.name))
+        if not (declared.is_closed and self._closed_classes.issuperset(set(declared.bases) - {"object"})):
+            yield Binding(UNREADABLE, "method", CONVENTION, (class_,))
+        scope = outer and outer.child_before(declared.at)
+        yield from self._members(
+            declared.members, scope if scope and scope.at == declared.at else None, _Holder(class_, True)
+        )
+
+    def _enumeration(self, declared: Declaration, holder: _Holder) -> Iterator[Fact]:
+        """Before Cython 3.1, the module has the members too."""
+        binding, class_ = self._binding(declared, "class", holder), Made(next(self._places))
+        members = [self._binding(member, "constant", holder) for member in declared.members]
+        if not declared.is_visible:
+            yield from (binding, *members)
+            return
+        yield NativeClass(class_, type=declared.name)
+        yield replace(binding, value=class_)
+        yield from (replace(member, owners=(class_, holder.owner)) for member in members)
+
+    def _property(self, declared: Declaration, accessors: list[Declaration], holder: _Holder) -> Binding:
+        getter_first = sorted(accessors, key=lambda each: each.name in ("__set__", "__del__"))
+        bodies = tuple(self._body(each) for each in getter_first if each.has_body)
+        return replace(self._binding(declared, "attribute", holder), bodies=bodies)
+
+    def _function(self, declared: Declaration, holder: _Holder) -> Iterator[Binding]:
+        binding = self._binding(declared, "method" if holder.is_class else "function", holder)
+        signature = self._signature(declared, holder.is_class and not declared.extern)
+        binding = replace(binding, signature=signature, spelling=f"({', '.join(p.name for p in signature.parameters)})")
+        if declared.has_body:
+            binding = replace(binding, bodies=(self._body(declared),))
+        elif not declared.extern:  # the body is in another file of the module, and is bound there
+            binding = replace(binding, owners=(INTERNAL,), rank=1)
+        if declared.name in _ONLY_IN_C:
+            binding = replace(binding, owners=(INTERNAL,))
+        mark = self._marks.word(declared.name, declared.at).mark
+        yield from [replace(binding, name=Text(name, mark)) for name in _OTHER_NAMES.get(declared.name, ())] or [
+            binding
+        ]
+
+    def _assigned(self, scope: Scope, declarations: list[Declaration], holder: _Holder) -> Iterator[Binding]:
+        """Python's own variables, each where it is first assigned. An import is bound where it comes from."""
+        declared = {each.name for outer in declarations for each in (outer, *outer.members) if outer.form == "enum"}
+        declared.update(each.name for each in declarations)
+        text = self._source.text
+        for name, history in scope.body.definitions.items():
+            first = history[0]
+            is_passing = first.confined or isinstance(first.value, Defined | Element | Entered)
+            is_assigned = first.at >= 0 and text.startswith(name, first.at) and not text.endswith("as ", 0, first.at)
+            if is_assigned and not is_passing and name not in declared and name != "__all__":
+                yield Binding(self._marks.word(name, first.at), "constant", CONVENTION, (holder.owner,))
+
+    def _binding(self, declared: Declaration, kind: Kind, holder: _Holder) -> Binding:
+        bodies: tuple[Body, ...] = ()
+        if extern := declared.extern:
+            symbol = f"{extern.namespace}::{holder.c_scope}{declared.c_name or declared.name}".removeprefix("::")
+            bodies = (Body(symbol, header=extern.header),)
+        doc = _STRING.match(self._source.text, *declared.doc) if declared.doc else None
+        owner = holder.owner if declared.is_visible else INTERNAL
+        return Binding(self._name(declared), kind, CONVENTION, (owner,), bodies=bodies, doc=doc["text"] if doc else "")
+
+    def _name(self, declared: Declaration) -> Term:
+        is_spelled_by_template = not self._source.text.startswith(declared.name, declared.at)
+        return UNREADABLE if is_spelled_by_template else self._marks.word(declared.name, declared.at)
+
+    def _body(self, function: Declaration) -> Body:
+        return Body(function.name, self._marks.word(function.name, function.at).mark)
+
+    def _signature(self, function: Declaration, is_method: bool) -> Signature:
+        has_receiver = is_method and "staticmethod" not in function.decorators
+        given = function.parameters[1:] if has_receiver else function.parameters
+        by_name = {parameter.name.lstrip("*"): parameter for parameter in given}
+        parameters = [
+            replace(
+                each,
+                annotation=_annotation(own.type),
+                default=own.default,
+                mark=self._marks.word(each.name, own.at).mark,
+            )
+            for each in read_python_signature(", ".join(parameter.name for parameter in given)).parameters
+            if (own := by_name.get(each.name))
+        ]
+        return Signature(tuple(parameters), _annotation(function.type))
+
+
+def _is_property(function: Declaration) -> bool:
+    return any(name.rpartition(".")[2] in _PROPERTY_DECORATORS for name in function.decorators)
+
+
+def _is_accessor(function: Declaration) -> bool:
+    """`@size.setter`"""
+    return any(name.endswith(_ACCESSORS) and name.startswith(f"{function.name}.") for name in function.decorators)
+
+
+def _annotation(type_: str) -> str:
+    return "" if type_ == "object" else IN_PYTHON.get(type_, type_)
+
+
+PROVIDER = Provider(CONVENTION, markers=("",), scan=scan)

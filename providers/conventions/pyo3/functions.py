@@ -1,0 +1,99 @@
+"""Functions, and the methods of a `#[pymethods]` block.
+
+#[pyfunction(signature = (clay, *, heat = 900))]
+fn fire(py: Python<'_>, clay: &Clay, heat: u32) -> PyResult<Pot> { … }
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ....patterns.rust.source import Item
+from ....patterns.rust.types import plain_type
+from ....patterns.types import Derivation, parse_type
+from ...facts import UNREADABLE, Binding, Body, Kind, Parameter, Signature, Term, Text
+from ...signatures import as_python, read_python_signature
+from .context import CONVENTION, Context, option, option_value
+
+_COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge"))
+_OTHER_NAMES = {"__richcmp__": _COMPARISONS, "__traverse__": (), "__clear__": ()}
+_ACCESSORS = {"getter": "get_", "setter": "set_", "deleter": "delete_"}  # each with the prefix that it drops
+
+
+def function(context: Context, item: Item, owner: Term) -> Iterator[Binding]:
+    if name := context.python_name(item):
+        yield _binding(context, item, name, "function", owner, "", has_receiver=bool(option(item, "pass_module")))
+
+
+def methods(context: Context, block: Item) -> Iterator[Binding]:
+    path = context.source.path(block.node.children_by_field_name("type"))
+    class_, type_ = context.class_at(path), "".join(path[-1:])
+    for item in context.source.members(block):
+        if item.kind == "macro_invocation":
+            yield Binding(UNREADABLE, "method", CONVENTION, (class_,))
+        elif item.kind in ("function_item", "const_item") and (name := context.python_name(item)):
+            yield from _member(context, item, name, class_, type_)
+
+
+def _member(context: Context, item: Item, name: Text, class_: Term, type_: str) -> Iterator[Binding]:
+    if item.attribute("classattr"):
+        yield replace(_binding(context, item, name, "constant", class_, type_), signature=None, spelling="")
+    elif accessor := item.attribute(*_ACCESSORS):
+        if accessor.options:  # #[getter(size)]
+            name = Text(accessor.options[0].name, context.marks.at(accessor.options[0].span))
+        elif not option(item, "name"):
+            name = Text(name.value.removeprefix(_ACCESSORS[accessor.name]), name.mark)
+        binding = _binding(context, item, name, "attribute", class_, type_)
+        binding = replace(binding, signature=None, spelling="")
+        yield binding if accessor.name == "getter" else replace(binding, returns=None, rank=1)
+    elif item.kind == "function_item":
+        is_constructor = bool(item.attribute("new"))
+        has_receiver = bool(item.attribute("classmethod")) or not (is_constructor or item.attribute("staticmethod"))
+        for each in ("__new__",) if is_constructor else _OTHER_NAMES.get(name.value, (name.value,)):
+            yield _binding(context, item, Text(each, name.mark), "method", class_, type_, has_receiver)
+
+
+def _binding(
+    context: Context, item: Item, name: Text, kind: Kind, owner: Term, type_: str, has_receiver: bool = False
+) -> Binding:
+    source, own = context.source, context.own_name(item) or name
+    result = source.field(item.node, "return_type") or source.field(item.node, "type") or "()"
+    signature = _signature(context, item, type_, has_receiver)
+    return Binding(
+        name,
+        kind,
+        CONVENTION,
+        (owner,),
+        bodies=(Body(f"{type_}::{own.value}".removeprefix("::"), own.mark),),
+        returns=Derivation(plain_type(result, type_)),
+        signature=signature,
+        spelling=f"({', '.join(parameter.name for parameter in signature.parameters)})",
+        doc=item.doc,
+    )
+
+
+def _signature(context: Context, item: Item, type_: str, has_receiver: bool) -> Signature:
+    """`signature = (…)` gives the defaults and the ways of passing, and the function the types."""
+    declared = list(_parameters(context, item, type_, has_receiver))
+    written = option_value(item, "signature")
+    if not (written.startswith("(") and ")" in written):
+        return Signature(tuple(declared))
+    by_name = {parameter.name: parameter for parameter in declared}
+
+    def joined(given: Parameter) -> Parameter:
+        name = given.name.partition(":")[0].strip().removeprefix("r#")
+        default = given.default and as_python(given.default)
+        return replace(by_name.get(name) or Parameter(name), passing=given.passing, default=default)
+
+    listed = written[1 : written.rindex(")")]  # a result's annotation may follow
+    return Signature(tuple(map(joined, read_python_signature(listed).parameters)))
+
+
+def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) -> Iterator[Parameter]:
+    """Without the receiver, which may be spelled `slf: PyRef<Self>`, and without the token for the interpreter."""
+    source = context.source
+    for number, parameter in enumerate(source.items(item.node.child_by_field_name("parameters"))):
+        pattern, own_type = parameter.node.child_by_field_name("pattern"), source.field(parameter.node, "type")
+        if pattern and not (has_receiver and number == 0) and parse_type(plain_type(own_type)).last != "Python":
+            name = context.identifier(pattern)
+            yield Parameter(name.value, type=plain_type(own_type, type_), mark=name.mark)
