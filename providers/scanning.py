@@ -1,11 +1,12 @@
 """Running the providers on one file. This is all that the server calls."""
 
+import posixpath
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
+import regex
 from msgspec.structs import replace
 
 from ..patterns.cpp.mask import mask
@@ -64,7 +65,7 @@ def scan_python(summary: Summary, patterns: tuple[UserPattern, ...], helpers: tu
 
 def helpers_in(path: str, summary: Summary) -> list[Helper]:
     file = PythonFile(summary, Marks())
-    parts = reversed(PurePath(path).with_suffix("").parts)
+    parts = reversed(regex.split(r"[/\\]", posixpath.splitext(path)[0]))
     home = tuple(part for part in parts if part.isidentifier() and part != "__init__")
     providers = _marked(PYTHON, summary.text)
     return [replace(helper, home=home) for each in providers if each.helpers for helper in each.helpers(file)]

@@ -1,7 +1,7 @@
 """What `setup.py` and `pyproject.toml` tell setuptools."""
 
+import posixpath
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 import msgspec
 
@@ -41,8 +41,8 @@ def targets(text: str) -> Iterator[Target | Unread]:
                 if _MODULE_NAME.fullmatch(name):
                     yield target_of(name, " ".join(_strings_in(call)))
             case Name("mypycify") | Attribute(_, "mypycify"), _:
-                files = (PurePosixPath(string) for string in _strings_in(call) if string.endswith(".py"))
-                yield from (Unread(file.stem, "mypyc") for file in files)
+                files = (posixpath.basename(string) for string in _strings_in(call) if string.endswith(".py"))
+                yield from (Unread(file.removesuffix(".py"), "mypyc") for file in files)
             case _:
                 pass
 
