@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .cpp import declarations, mask, places
+from .cpp import declarations, mask, places, repeats
 from .cython import source as cython
 from .outline import Outline
 from .python.summary import Summary
@@ -48,11 +48,14 @@ def _with_templates(*suffixes: str) -> tuple[str, ...]:
 
 
 _CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
+_CPP_HEADERS += (f".h{repeats.SUFFIX}", f".inc{repeats.SUFFIX}")
+_CPP_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m")
+_CPP_SOURCES += (f".c{repeats.SUFFIX}", f".cpp{repeats.SUFFIX}")
 _PYTHON_STUBS = (".pyi", ".pyi.in")
 
 CPP = Language(
     "C++",
-    (*_CPP_HEADERS, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m"),
+    (*_CPP_HEADERS, *_CPP_SOURCES),
     outline=declarations.outline,
     strings=mask.strings,
     find=places.place_of,

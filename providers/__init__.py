@@ -19,6 +19,7 @@ from .conventions import (
     shared_libraries,
     torch_library,
     tvm_ffi,
+    ufuncs,
 )
 from .conventions.builds import renamed_packages
 from .conventions.user_patterns import UserPattern
@@ -37,6 +38,7 @@ NATIVE: tuple[Provider[NativeFile], ...] = (
     aten.NATIVE_PROVIDER,
     packed.NATIVE_PROVIDER,
     tvm_ffi.NATIVE_PROVIDER,
+    ufuncs.NATIVE_PROVIDER,
 )
 PARSED: dict[languages.Language, tuple[Provider[ParsedFile[Any]], ...]] = {
     languages.CYTHON: (cython.PROVIDER,),
@@ -53,6 +55,7 @@ TEXT: tuple[Provider[TextFile], ...] = (
     builds.PROVIDER,
     aten.YAML_PROVIDER,
     generated.PROVIDER,
+    ufuncs.GENERATOR_PROVIDER,
 )
 
 _ALL = (*NATIVE, *(provider for own in PARSED.values() for provider in own), *PYTHON, *TEXT)

@@ -197,7 +197,7 @@ class Binding(Record, frozen=True, cache_hash=True):
     that `needs_owner` is an assignment that binds nothing unless its target proves to be a module or a class. One
     that `awaits_kernel` is a bare schema. One that `is_fallback` counts only where its owner has no other of the name.
     `spelling` is what the source gives after the name: the parameters or the schema, a class's type, or an
-    enumerator's value.
+    enumerator's value. A function that is an object with members of its own has its native type as `object_type`.
     """
 
     name: Term
@@ -217,6 +217,7 @@ class Binding(Record, frozen=True, cache_hash=True):
     needs_owner: bool = False
     awaits_kernel: bool = False
     is_fallback: bool = False
+    object_type: str = ""
 
 
 class Implementation(Record, frozen=True):

@@ -155,7 +155,7 @@ class Handles:
         namespace, qualified, _ = callee.text.partition("::")
         is_library_call = (
             callee.last in words.library_calls
-            or self._passes_on(callee)
+            or self.passes_on(callee)
             or (qualified and namespace in words.library_namespaces)
         )
         is_library_call = is_library_call and callee.text not in self._defined_here
@@ -165,7 +165,7 @@ class Handles:
         """Whether this is a macro that opens a module or a registry, which the outline takes for a function."""
         return last_part(function.name) in self.vocabulary.module_blocks or self._registry_of(function) is not None
 
-    def _passes_on(self, callee: Name) -> bool:
+    def passes_on(self, callee: Name) -> bool:
         words = self.vocabulary
         return callee.last in words.pass_on or (
             callee.template is not None and callee.last in words.pass_on_if_template
@@ -209,7 +209,7 @@ class Handles:
             return self.made(opening)
         if (receiver_end := self.source.receiver_end(name.start)) is not None:
             return self._method_call(name.last, receiver_end, opening)
-        if name.text == "return" or self._passes_on(name):
+        if name.text == "return" or self.passes_on(name):
             return self.argument(opening, 0)
         if name.last in words.pass_on_argument:
             return self.argument(opening, words.pass_on_argument[name.last])

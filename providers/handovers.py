@@ -103,6 +103,8 @@ class _Scanner:
         callee = self.source.name_before(opening) if self.source.code[opening] == "(" else None
         if callee and self.handles.may_be_own_function(callee):
             self.handles.handover(callee, opening)
+        elif callee and self.handles.passes_on(callee):  # add_shelves(wrap(m))
+            self._note_call_around(callee.start)
 
     def _receivers(self, at: int, end: int) -> Iterator[tuple[str, int]]:
         """The variables that the statement around `at` sets, each with the offset from which it is set."""

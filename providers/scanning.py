@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
-import regex
 from msgspec.structs import replace
 
+from ..patterns.cpp import repeats
 from ..patterns.cpp.mask import mask
 from ..patterns.cpp.source import NativeSource
 from ..patterns.languages import CPP, HEADERS, language_of
@@ -65,7 +65,7 @@ def scan_python(summary: Summary, patterns: tuple[UserPattern, ...], helpers: tu
 
 def helpers_in(path: str, summary: Summary) -> list[Helper]:
     file = PythonFile(summary, Marks())
-    parts = reversed(regex.split(r"[/\\]", posixpath.splitext(path)[0]))
+    parts = reversed(posixpath.splitext(path)[0].replace("\\", "/").split("/"))
     home = tuple(part for part in parts if part.isidentifier() and part != "__init__")
     providers = _marked(PYTHON, summary.text)
     return [replace(helper, home=home) for each in providers if each.helpers for helper in each.helpers(file)]
@@ -102,7 +102,7 @@ class NativeText:
 
     @cached_property
     def _source(self) -> NativeSource:
-        return NativeSource(self._text, self._shared, leads_to_binding)
+        return NativeSource(self._text, self._shared, leads_to_binding, self._path.endswith(repeats.SUFFIX))
 
     def _is_marked(self, code: str) -> bool:
         return any(name in code for name in self._shared.active) or bool(_marked(NATIVE, code))

@@ -17,6 +17,7 @@ from .macros import Macro
 from .mask import mask
 from .names import Name, name_before, tidy
 from .outline import outline
+from .repeats import Repeated
 from .words import Words
 
 _WRAPPED_STRINGS = pattern(r"""
@@ -57,9 +58,17 @@ class NativeSource:
     Offsets count in those two; `span` takes them back to the file. `source[part]` is that part of `code`.
     """
 
-    def __init__(self, text: str, shared: Shared, wanted: Callable[[Macro], bool | None]) -> None:
-        expansion = Expansion(text, mask(text), shared, wanted)
-        self.text, self.code, self.span = expansion.text, expansion.code, expansion.span
+    def __init__(
+        self, text: str, shared: Shared, wanted: Callable[[Macro], bool | None], is_template: bool = False
+    ) -> None:
+        self._repeated = Repeated(text) if is_template else None
+        text = self._repeated.text if self._repeated else text
+        self._expansion = Expansion(text, mask(text), shared, wanted)
+        self.text, self.code = self._expansion.text, self._expansion.code
+
+    def span(self, start: int, end: int) -> Span:
+        span = self._expansion.span(start, end)
+        return self._repeated.span(*span) if self._repeated else span
 
     @cached_property
     def brackets(self) -> Brackets:

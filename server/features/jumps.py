@@ -8,7 +8,7 @@ from ...providers.facts import INTERNAL
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..project import Place, Project
-from ..resolver import sites, specials
+from ..resolver import decorators, sites, specials
 from ..resolver.values import Native, PythonFunction, Values, union
 from . import literals
 from .cursor import Subject
@@ -85,6 +85,9 @@ def _called(project: Project, subject: Subject) -> list[Link]:
 
 def _behind(project: Project, function: PythonFunction, depth: int) -> Iterator[Link]:
     resolver, path = project.resolver, function.path
+    if backing := decorators.natives_behind(resolver, path, resolver.scope(function)):
+        yield from sites.links_of(resolver, backing)
+        return
     body = resolver.scope(function).body
     pending = list(reversed(body.returns or body.expressions))
     followed: set[str] = set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...patterns.names import ends_with
 from ...patterns.types import Type
-from ...providers.facts import Binding, NativeClass, Ownership, Registry, Target, Unread, with_build_name
+from ...providers.facts import Binding, Global, NativeClass, Ownership, Registry, Target, Unread, with_build_name
 from ..paths import nearness
 from ..ranking import best
 from ..store.facts import WITH_VALUE
@@ -62,8 +62,14 @@ class Structure:
                     yield Link(label.text, label.path, label.mark, owner, binding, path, frame)
 
     def values(self, link: Link) -> list[Owner]:
-        """The module or class that a binding stands for."""
-        return self.terms.owners(link.binding.value, link.file, link.frame)
+        """The module or class that a binding stands for.
+
+        Where it is given a variable that cannot be traced, that is the class which gives itself the same name.
+        """
+        values = self.terms.owners(link.binding.value, link.file, link.frame)
+        if not values and isinstance(link.binding.value, Global):
+            return best(self._classes_by_title.get(link.name, ()), lambda class_: nearness(home_of(class_), link.file))
+        return values
 
     def names(self, owner: Owner) -> list[str]:
         """The dotted names of a module or a class. A registry's may be empty."""
@@ -257,6 +263,14 @@ class Structure:
         for owner, facts in self.classes.items():
             for type_ in self.types_of(owner):
                 found[type_.last].append(_BoundType(type_, owner, facts[0].path))
+        return dict(found)
+
+    @cached_property
+    def _classes_by_title(self) -> dict[str, list[Owner]]:
+        found: dict[str, list[Owner]] = defaultdict(list)
+        for owner, facts in self.classes.items():
+            for title in {each.fact.title.value for each in facts if each.fact.title}:
+                found[title.rpartition(".")[2]].append(owner)
         return dict(found)
 
     @cached_property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from . import natives
 from .values import (
@@ -102,6 +103,9 @@ def _aliased(resolver: Resolver, path: str, name: nodes.Name) -> Values:
                 return instances(resolver, path, alias)
             case nodes.Attribute(nodes.Import() as origin, imported):
                 return _imported_alias(resolver, path, origin, imported)
+            case nodes.Call(nodes.Name("TypeVar")) as variable if path.endswith(STUBS):
+                # A stub has no code to say more than the bound does.
+                return instances(resolver, path, variable.argument(-1, "bound") or nodes.UNKNOWN)
             case _:
                 pass
     return ()
@@ -109,9 +113,9 @@ def _aliased(resolver: Resolver, path: str, name: nodes.Name) -> Values:
 
 def _imported_alias(resolver: Resolver, path: str, origin: nodes.Import, name: str) -> Values:
     for module in resolver.evaluate(path, origin):
-        if isinstance(module, Module) and module.source not in ("", path):
-            inside = nodes.Name(name, resolver.sources.module(module.source).end)
-            find = partial(_aliased, resolver, module.source, inside)
+        if isinstance(module, Module) and (file := module.source or module.stub) not in ("", path):
+            inside = nodes.Name(name, resolver.sources.module(file).end)
+            find = partial(_aliased, resolver, file, inside)
             return resolver.memo.step((module, name, _aliased), find, past_bound=())
     return ()
 

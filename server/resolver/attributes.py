@@ -71,7 +71,8 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
         case Native(links):
             if overloads := [link for link in links if link.binding.overload == name]:
                 return (Native(tuple(overloads), value.named),)
-            return union(attribute(resolver, inner, name) for inner in known(natives.opened(resolver, (value,))))
+            objects = known(natives.opened(resolver, (value,))) or natives.as_object(resolver, value)
+            return union(attribute(resolver, inner, name) for inner in objects)
         case Namespace(registry) if registry in _NAMESPACES.values():
             return (Namespace(Registry(f"{registry.name}.{name}")),)
         case Namespace(registry, prefix):

@@ -8,7 +8,7 @@ from ...patterns.python import nodes
 from ...patterns.python.scopes import Parameter, Scope
 from ...patterns.types import Derivation
 from ...providers.facts import FIRST_ARGUMENT
-from . import annotations, attributes, containers, imports, natives, two_sided
+from . import annotations, attributes, containers, imports, natives, stubs, two_sided
 from .values import (
     MISSING,
     NONE,
@@ -75,6 +75,8 @@ def returned(resolver: Resolver, function: PythonFunction) -> Values:
         values = annotations.instances(resolver, path, scope.annotation, function.receiver)
         if known(values) or values == (NONE,):
             return values
+    elif declared := stubs.returned(resolver, function):
+        return declared
 
     def infer() -> Values:
         body = scope.body

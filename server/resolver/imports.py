@@ -244,7 +244,8 @@ def _is_public(resolver: Resolver, origin: Value, name: str) -> bool:
         isinstance(part, nodes.Attribute | nodes.Call | nodes.Name) and nodes.dotted(part) != "__all__"
         for part in parts
     )
-    return not name.startswith("_") and (not history or computed or "__all__" in body.accesses)
+    is_added_to = resolver.sources.spells(origin.source, "__all__.")  # `__all__.append(…)`, in a function too
+    return not name.startswith("_") and (not history or computed or is_added_to)
 
 
 def _native(resolver: Resolver, module: Module, name: str) -> Values:

@@ -82,6 +82,11 @@ class Modules:
     def package_files(self) -> list[str]:
         return [path for path in self._python_files if is_package_file(path)]
 
+    def package_stubs(self) -> list[str]:
+        """Each `__init__.pyi` that stands beside an `__init__.py`, outermost first."""
+        self._tracker.reads.append(LAYOUT)
+        return self._package_stubs
+
     def _note(self, name: str) -> None:
         self._tracker.read(Aspect.MODULE, name)
         self._tracker.reads.append(LAYOUT)
@@ -164,6 +169,11 @@ class Modules:
     @cached_property
     def _packages(self) -> set[str]:
         return {path.rpartition(os.sep)[0] for path in self.package_files()}
+
+    @cached_property
+    def _package_stubs(self) -> list[str]:
+        stubs = (path for path in self.package_files() if path.endswith(STUBS) and self._module_of(path).source)
+        return sorted(stubs, key=lambda path: path.count(os.sep))
 
     @cached_property
     def _folders(self) -> set[str]:

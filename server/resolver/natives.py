@@ -12,7 +12,7 @@ from ...patterns.names import ends_with
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition
 from ...patterns.python.specials import is_special
-from ...patterns.types import Derivation
+from ...patterns.types import Derivation, Type
 from ...providers import TRAITS
 from ...providers.facts import SELF, SYMBOLS, Registry
 from ..linker.links import Link
@@ -56,6 +56,13 @@ def opened(resolver: Resolver, values: Values) -> Values:
         return tuple(objects) or (_constant(resolver, value) if holds_value else ())
 
     return union(map(inside, values)) if Native in map(type, values) else values
+
+
+def as_object(resolver: Resolver, function: Native) -> Values:
+    """A function as an instance of a native class, if it is one."""
+    link = function.links[0]
+    classes = resolver.linker.classes_of(Type(link.binding.object_type), link.file)
+    return tuple(Instance(NativeObject(class_)) for class_ in classes)
 
 
 def read(resolver: Resolver, values: Values) -> Values:

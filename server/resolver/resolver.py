@@ -14,7 +14,7 @@ from ..linker.linker import Linker
 from ..linker.results import Shape
 from ..linker.symbols import Symbols
 from ..store.tracking import Remembered
-from . import annotations, attributes, calls, containers, imports, natives, parameters, stubs, two_sided
+from . import annotations, attributes, calls, containers, decorators, imports, natives, parameters, stubs, two_sided
 from .memo import Memo
 from .modules import Modules
 from .values import (
@@ -218,7 +218,9 @@ class Resolver:
         chain = self.sources.chain_to(path, at)
         if path.endswith(STUBS) and (native := stubs.declared(self, path, [scope.name for scope in chain[1:]])):
             return native
-        return (PythonClass(path, at) if chain[-1].kind == "class" else PythonFunction(path, at),)
+        if chain[-1].kind == "class":
+            return (PythonClass(path, at),)
+        return decorators.natives_behind(self, path, chain[-1], chain[-1].name) or (PythonFunction(path, at),)
 
 
 def _may_be_loaded(receiver: Value) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from ...patterns.languages import only_uses_bindings
 from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers.facts import (
@@ -23,7 +22,7 @@ from ...providers.facts import (
     Text,
     Unread,
 )
-from ..workspace.jobs import Findings, Job
+from ..workspace.jobs import Findings, Job, concerns
 from .tracking import Source, Tracker
 
 F = TypeVar("F", bound=Fact)
@@ -102,8 +101,8 @@ class Facts:
 
 
 def job_for(path: str) -> Job:
-    """The job that finds this file's facts."""
-    return Job.PYTHON if only_uses_bindings(path) else Job.BINDINGS
+    """The job that finds this file's facts. A generator of native code may be in Python, and is read with that code."""
+    return Job.BINDINGS if concerns(Job.BINDINGS, path) else Job.PYTHON
 
 
 def _named_bindings(facts: list[Fact]) -> int:

@@ -120,9 +120,10 @@ class Scanner:
         if context_used == request.context_used:
             return Result(context_used, None)
         findings = Findings(words=sketch.words(text), digest=text_digest(text))
-        if only_uses_bindings(request.path):
+        if not concerns(Job.BINDINGS, request.path):
             summary = summary_of(request.path, text)
             findings.facts, findings.spans, findings.problem = scanning.scan_python(summary, self.patterns, helpers)
+        if only_uses_bindings(request.path):
             findings.classes, findings.class_offsets = sketch.classes(text)
         return Result(context_used, msgspec.msgpack.encode(findings))
 

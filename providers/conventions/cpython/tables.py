@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ....patterns.cpp.source import Literal
 from ....patterns.cpp.words import find_all
-from ....patterns.expression import pattern
+from ....patterns.expression import occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.text import Span
 from ....patterns.types import Derivation
@@ -27,6 +27,9 @@ _DECLARATION = pattern(r"""
     (?P<name> [\w:]++ ) \s*+ (?: \[ [^\[\]]*+ \] \s*+ )?    # shelf_methods[]
     =? \s*+ (?=\{)
 """)
+# KilnMeta ShelfType = {{{ PyVarObject_HEAD_INIT, where a type object is the first member of a larger struct
+_TYPE_INSIDE = pattern(r"(?r) (?P<name> \w++ ) \s*+ = \s*+ (?: \{ \s*+ ){2,}+")
+_TYPE_HEAD = "PyVarObject_HEAD_INIT"
 _METHOD_FLAG = pattern(r"METH_(?:VARARGS|NOARGS|O|FASTCALL)\b")
 # (PyMethodDef[]){
 _TABLE_IN_PLACE = pattern(
@@ -62,6 +65,7 @@ class Tables:
     def facts(self) -> Iterator[Fact]:
         for found in self._declarations:
             yield from self._declaration(found["struct"], found["name"], found.end())
+        yield from self._types_inside_structs()
         yield from self._loose_rows()
         yield from self._assigned_slots()
         yield from self._exceptions()
@@ -78,6 +82,11 @@ class Tables:
             yield from self._row(struct, brace, ())
         else:
             yield from self._table(struct, brace, self._specs_by_table.get(name, made))
+
+    def _types_inside_structs(self) -> Iterator[Fact]:
+        for head in occurrences(self.source.code, _TYPE_HEAD):
+            if found := _TYPE_INSIDE.match(self.source.code, 0, head):
+                yield from self._declaration("PyTypeObject", found["name"], self.source.brackets.enclosing(head))
 
     def _is_one_row(self, brace: int) -> bool:
         """`PyMethodDef row = {"fire", …};`, from which code makes a function."""

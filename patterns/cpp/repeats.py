@@ -1,0 +1,110 @@
+"""Templates such as `loops.c.src`, whose blocks a build writes out once for each value of their variables.
+
+/**begin repeat
+ * #TYPE = FLOAT, DOUBLE#
+ * #is_real = 1*2#
+ */
+void @TYPE@_fire(void) { … }
+/**end repeat**/
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..expression import pattern
+from ..limits import FILE_BYTES, UnusableFile, deeper
+from ..text import Span
+
+SUFFIX = ".src"
+
+# The line that opens a block with the comment that it begins, or the line that closes one; or `@TYPE@`
+_MARK = pattern(r"""
+      /\*\*begin [ ] repeat \d*+ (?P<header> (?: [^*]++ | \*(?!/) )*+ ) (?: \*/ )?
+    | /\*\*(?P<end> end ) [ ] repeat \d*+ \*\*/
+    | @ (?P<variable> \w++ ) @
+""")
+_LINE_START = pattern(r"\n [ \t]*+ \*?")  # the star before each line of a comment
+_VARIABLE = pattern(r"\# \s*+ (?P<name> \w++ ) \s*+ = (?P<values> [^\#]*+ ) \#")  # #TYPE = FLOAT, DOUBLE#
+_REPEATED = pattern(r"(?: \( (?P<items> [^()]*+ ) \) | (?<! [^,] ) (?P<items> [^,*()]*+ ) ) \* (?P<count> \d{1,3}+ )")
+
+
+class _Placeholder(NamedTuple):
+    name: str
+    span: Span
+
+
+class _Block(NamedTuple):
+    """Each of its `parts` is a stretch of the file to copy, a placeholder, or a block inside this one."""
+
+    variables: dict[str, list[str]]
+    parts: list["Span | _Placeholder | _Block"]
+
+
+class Repeated:
+    """`text` is the template written out. A value in it is taken back to its placeholder."""
+
+    def __init__(self, template: str) -> None:
+        self._starts: list[int] = []
+        self._origins: list[tuple[Span, bool]] = []  # each with whether it was copied as it stands
+        texts: list[str] = []
+        length = 0
+        for origin, value in _written(_parsed(template), {}):
+            self._starts.append(length)
+            self._origins.append((origin, value is None))
+            texts.append(template[slice(*origin)] if value is None else value)
+            # A piece counts even if it is empty, or blocks around nothing could go on for ever.
+            if (length := length + len(texts[-1])) + len(texts) > FILE_BYTES:
+                raise UnusableFile(f"its repeated blocks make it larger than the limit of {FILE_BYTES // 2**20} MB")
+        self.text = "".join(texts)
+
+    def span(self, start: int, end: int) -> Span:
+        """Where the template has this part of the text."""
+        first, last = (bisect_right(self._starts, at) - 1 for at in (start, max(start, end - 1)))
+        (first_start, _), is_first_copied = self._origins[first]
+        (last_start, last_end), is_last_copied = self._origins[last]
+        start = first_start + start - self._starts[first] if is_first_copied else first_start
+        end = last_start + end - self._starts[last] if is_last_copied else last_end
+        return start, max(start, end)
+
+
+def _parsed(template: str) -> _Block:
+    """A block that is never closed ends with the file."""
+    open_blocks, done = [_Block({}, [])], 0
+    for mark in _MARK.finditer(template):
+        parts = open_blocks[-1].parts
+        parts.append((done, mark.start()))
+        done = mark.end()
+        if mark["variable"]:
+            parts.append(_Placeholder(mark["variable"], mark.span()))
+        elif not mark["end"]:
+            deeper(len(open_blocks))
+            open_blocks.append(_Block(_variables(mark["header"]), []))
+            parts.append(open_blocks[-1])
+        elif len(open_blocks) > 1:
+            open_blocks.pop()
+    open_blocks[-1].parts.append((done, len(template)))
+    return open_blocks[0]
+
+
+def _variables(header: str) -> dict[str, list[str]]:
+    return {found["name"]: _values(found["values"]) for found in _VARIABLE.finditer(_LINE_START.sub("", header))}
+
+
+def _values(listed: str) -> list[str]:
+    """`0*2, (a, b)*2` is `0, 0, a, b, a, b`."""
+    listed = _REPEATED.sub(lambda found: ",".join([found["items"]] * int(found["count"])), listed)
+    return [value.strip() for value in listed.split(",")]
+
+
+def _written(block: _Block, outer: dict[str, str]) -> Iterator[tuple[Span, str | None]]:
+    """The pieces of the text in order, each with its place in the file, and its value unless it is copied."""
+    for values in zip(*block.variables.values(), strict=False) if block.variables else [()]:
+        known = outer | dict(zip(block.variables, values, strict=True))
+        for part in block.parts:
+            if isinstance(part, _Block):
+                yield from _written(part, known)
+            elif isinstance(part, _Placeholder):
+                yield part.span, known.get(part.name)
+            else:
+                yield part, None

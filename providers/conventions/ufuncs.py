@@ -1,0 +1,97 @@
+"""NumPy's universal functions, each of which is a list of loops, one for each type.
+
+static PyUFuncGenericFunction loops[] = {&fire_double, &fire_float};
+PyUFunc_FromFuncAndData(loops, data, types, 2, 1, 1, PyUFunc_None, "fire", "Heats it.", 0);
+
+NumPy's own are the entries of a table in Python, from which its build writes the C function that adds them to a module:
+
+'fire': Ufunc(1, 1, None, doc, None, TD('fd'), TD('g', f='fire')),
+"""
+
+from collections.abc import Iterator
+
+from ...patterns.expression import pattern
+from ...patterns.python import nodes
+from ...patterns.python.summary import Summary
+from ...patterns.text import Span
+from ..facts import Binding, Body, Fact, Handed, Routine
+from ..files import NativeFile, TextFile
+from ..provider import Provider
+
+CONVENTION = "ufunc"
+
+_TYPE = "PyUFuncObject"
+_MAKER = pattern(r"\b PyUFunc_FromFuncAndData \w*+ \s*+ (?=\()")
+_LOOPS, _DATA, _NAME, _DOC = 0, 1, 7, 8  # the places of the maker's arguments
+_GENERIC_LOOP = "PyUFunc_"  # such as `PyUFunc_d_d`, which calls the function that it is given as its data
+_ADDING_FUNCTION = pattern(r"\b (?P<name> \w++ ) \( PyObject [ ]*+ \* \w++ \) \s*+ \{")  # add_all(PyObject *names) {
+_ADDING = 0  # the number of that function, which is the only one that the generator's facts stand in
+_MOST_USED_TYPES = ("DOUBLE", "FLOAT", "LONG", "BOOL", "CDOUBLE")  # all twenty would bury these
+_OF_OBJECTS = ("O", "P")  # the types whose `f` names a function or a method of Python's
+
+
+def scan_native(file: NativeFile) -> Iterator[Binding]:
+    """Each is a function with no owner, as a lone row of a method table is: what adds it to a module leads to it."""
+    source = file.source
+    for call in _MAKER.finditer(source.code):
+        arguments = source.arguments(call.end())
+        if len(arguments) <= _DOC or (name := source.literal(arguments[_NAME])) is None:
+            continue
+        named = (body for place in (_LOOPS, _DATA) for body in _functions_in(file, arguments[place]))
+        doc = source.literal(arguments[_DOC])
+        yield Binding(
+            file.name(name.value, source.place(name)),
+            "function",
+            CONVENTION,
+            (),
+            file.handles.function_at(call.end()),
+            bodies=tuple(body for body in dict.fromkeys(named) if not body.symbol.startswith(_GENERIC_LOOP)),
+            doc=doc.value if doc else "",
+            object_type=_TYPE,
+        )
+
+
+def _functions_in(file: NativeFile, array: Span) -> Iterator[Body]:
+    """Those that the array is initialised with, and those that are assigned to its elements."""
+    source, variable = file.source, file.callee(array)
+    if variable is None:
+        return
+    given = pattern(rf"\b {variable.symbol} \s*+ \[ [^\[\]]*+ \] \s*+ =(?!=) \s*+")  # loops[2] =
+    for found in given.finditer(source.code) if variable.symbol.isidentifier() else ():
+        is_list = source.code.startswith("{", found.end())
+        for part in source.arguments(found.end()) if is_list else [source.brackets.expression(found.end())]:
+            yield from file.bodies(file.callee(part))
+
+
+def scan_generator(file: TextFile) -> Iterator[Fact]:
+    adding = _ADDING_FUNCTION.search(file.text)
+    owners = (Handed(_ADDING, 0),) if adding else ()
+    if adding:
+        yield Routine(adding["name"], _ADDING, private=False)
+    for table in Summary(file.text).module.body.nodes:
+        if not isinstance(table, nodes.Dictionary):
+            continue
+        for key, entry in zip(table.keys, table.values, strict=False):
+            match key, entry:
+                case nodes.String(name, at), nodes.Call(nodes.Name("Ufunc")):
+                    text, loops = file.marks.word(name, at), tuple(map(Body, _loops(name, entry)))
+                    yield Binding(text, "function", CONVENTION, owners, _ADDING, bodies=loops, object_type=_TYPE)
+                case _:
+                    pass
+
+
+def _loops(name: str, entry: nodes.Call) -> Iterator[str]:
+    """A loop is named after its type, perhaps once for each kind of CPU. Some types have a scalar function instead."""
+    for type_ in _MOST_USED_TYPES:
+        yield from (f"{type_}_{name}", f"NPY_CPU_DISPATCH_CURFX({type_}_{name})")
+    for described in entry.arguments:
+        match described:
+            case nodes.Call(_, (types, *_)) if nodes.dotted(types) not in _OF_OBJECTS:
+                if isinstance(scalar := described.argument(1, "f"), nodes.String):
+                    yield f"npy_{scalar.value}"
+            case _:
+                pass
+
+
+NATIVE_PROVIDER = Provider(CONVENTION, markers=("PyUFunc_FromFuncAndData",), scan=scan_native)
+GENERATOR_PROVIDER = Provider(CONVENTION, markers=("Ufunc(",), scan=scan_generator, names=("generate_umath.py",))
