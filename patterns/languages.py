@@ -47,10 +47,14 @@ def _with_templates(*suffixes: str) -> tuple[str, ...]:
     return tuple(suffix + template for suffix in suffixes for template in ("", ".in", ".tp"))
 
 
-_CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
-_CPP_HEADERS += (f".h{repeats.SUFFIX}", f".inc{repeats.SUFFIX}")
-_CPP_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m")
-_CPP_SOURCES += (f".c{repeats.SUFFIX}", f".cpp{repeats.SUFFIX}")
+_CPP_HEADERS = (
+    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp"),
+    *(f".h{repeats.SUFFIX}", f".inc{repeats.SUFFIX}"),
+)
+_CPP_SOURCES = (
+    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m"),
+    *(f".c{repeats.SUFFIX}", f".cpp{repeats.SUFFIX}"),
+)
 _PYTHON_STUBS = (".pyi", ".pyi.in")
 
 CPP = Language(

@@ -5,9 +5,12 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+import platformdirs
+
 from ..patterns.expression import pattern
 
 GIT = ".git"
+SITE_FOLDERS = frozenset(("site-packages", "dist-packages"))
 VENDOR_FOLDERS = frozenset(
     "third_party third-party thirdparty 3rdparty vendor vendored _vendor extern external deps subprojects".split()
 )
@@ -72,6 +75,15 @@ def is_package_file(path: str) -> bool:
 
 def is_vendored(relative: str) -> bool:
     return not VENDOR_FOLDERS.isdisjoint(relative.split(os.sep))
+
+
+def sources_folder() -> str:
+    """Where the fetched sources of packages are kept."""
+    return os.path.join(platformdirs.user_data_dir("bindnav", appauthor=False), "sources")
+
+
+def is_installed_or_fetched(path: str) -> bool:
+    return is_within(path, sources_folder()) or not SITE_FOLDERS.isdisjoint(path.split(os.sep))
 
 
 def nearness(one: str, other: str) -> int:

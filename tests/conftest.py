@@ -35,6 +35,16 @@ def cache_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def sources_home(tmp_path, monkeypatch):
+    """No environment is active, nothing is fetched, and no index is set."""
+    for variable in list(os.environ):
+        if variable.startswith(("VIRTUAL_ENV", "CONDA_", "UV_")) or variable.endswith("INDEX_URL"):
+            monkeypatch.delenv(variable)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    return tmp_path / "data/bindnav/sources"
+
+
+@pytest.fixture(autouse=True)
 def git_home(tmp_path, monkeypatch):
     """Where git looks for the user's own configuration and rules, which are none."""
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config/git/config"))
@@ -65,6 +75,33 @@ def navigate(sample):
 def kiln(tmp_path):
     """A copy of the example project."""
     return Path(shutil.copytree(TOP / "examples" / "kiln", tmp_path / "kiln"))
+
+
+@pytest.fixture
+def app(tmp_path):
+    """A project that imports `glaze`."""
+    return write(tmp_path / "app", {"main.py": "import glaze\nglaze.mix(1)\n"})
+
+
+@pytest.fixture
+def site(app):
+    """The folder of packages of an environment in that project."""
+    from environments import make_environment
+
+    return make_environment(app / ".venv")
+
+
+@pytest.fixture
+def index(monkeypatch):
+    """It is the one that pip's variable names, so that no test can reach another."""
+    from environments import Index
+
+    served = Index()
+    monkeypatch.setenv("PIP_INDEX_URL", served.url)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    yield served
+    served.close()
 
 
 @pytest.fixture

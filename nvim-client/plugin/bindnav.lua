@@ -5,3 +5,7 @@ end, { desc = 'List the way from the name under the cursor to its kernels' })
 vim.api.nvim_create_user_command('BindnavExplain', function()
   require('bindnav').explain()
 end, { desc = 'Say how far the name under the cursor resolves' })
+
+vim.api.nvim_create_user_command('BindnavImplementation', function()
+  require('bindnav').implementation()
+end, { desc = 'Go to the native implementation, or offer to fetch its source' })

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from ..expression import Match, Pattern, pattern, plain_pattern
+from ..expression import WORD, Match, Pattern, pattern, plain_pattern
 from ..record import Record
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
@@ -11,6 +11,11 @@ _LONG_TEXT = 100_000  # characters, whose words take 5 ms to find
 _CLASS = pattern(
     r"class [ ]++ (?<= (?: \A | \n ) (?P<indent> [ \t]*+ ) class [ ]+ ) (?P<name> \w++ ) (?P<bases> [^:]{0,500}+ ) :"
 )
+# `import kiln.oven as oven, glaze` or `from kiln.oven import fire`
+_IMPORT = pattern(r"""
+    import (?: (?<= (?: \A | [\n;:] ) [ \t]*+ import ) [ ]++ (?P<modules> [\w., ]++ )
+             | (?<= \b from [ ]+ (?P<modules> \w [\w.]* ) [ ]+ import ) \b )
+""")
 # A line that begins with `def size`, `size =`, `size:`, `class` or a decorator
 _DECLARING = r"(?: (?: async [ ] )? def [ ]++ | (?= \w++ [ ]*+ [:=] ) | (?= class[ ] | @ ) )"
 _ON_SAME_LINE = pattern(r"(?: \A | ; ) [ ]*+ (\w++) [ ]*+ [:=]")  # `class Pot: size = 1; glaze = 2`
@@ -35,6 +40,12 @@ def words(text: str) -> str:
         # After a key, all but one of the pieces are as they were. The cuts lose only a word that is no name.
         unique = set[bytes]().union(*map(_remembered_words_of, text.split(" def ")))
     return f" {b' '.join(sorted(word for word in unique if word[0] > ord('9'))).decode()} "
+
+
+def imports(text: str) -> list[str]:
+    """The top-level modules that the text imports."""
+    listed = (names for found in _IMPORT.finditer(text) for names in found["modules"].split(","))
+    return sorted({found[0] for found in map(WORD.search, listed) if found})
 
 
 def _words_of(text: str) -> set[bytes]:

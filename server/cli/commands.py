@@ -69,7 +69,7 @@ def implementation(target: str, root: str, as_json: bool) -> None:
 
 @query
 def references(target: str, root: str, as_json: bool) -> None:
-    """Show the Python uses of TARGET, which may be a C++ function's position."""
+    """Show the Python uses of TARGET, which may be a native function's position."""
     _list_places(target, root, as_json, lambda navigator, parsed: navigator.references(parsed), _UNUSED)
 
 
@@ -101,7 +101,7 @@ def explain(target: str, root: str) -> None:
 @main.command()
 @click.argument("root", type=_FOLDER, default=".")
 def status(root: str) -> None:
-    """Show the roots, the settings, the bindings by convention, skipped files and the cache."""
+    """Show the roots, the settings, the environment, the bindings by convention, skipped files and the cache."""
     from . import output
     from .session import session
 
@@ -157,6 +157,36 @@ def check(root: str, format_: str, against: str | None, select: tuple[str, ...],
         problems = navigator.check(rules, earlier).result()
     output.write(reports.formatted(problems, root, format_))
     sys.exit(1 if problems else 0)
+
+
+@main.command()
+@click.argument("packages", metavar="[PACKAGE]...", nargs=-1)
+@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@click.option("--index-url", metavar="URL", default="", help="The index to ask, in place of pip's or uv's.")
+@click.option(
+    "--from", "origin", metavar="URL", default="", help="A repository (URL or URL@REV), an archive or a folder."
+)
+@click.option("--list", "lists", is_flag=True, help="List the fetched sources.")
+@click.option("--remove", "removes", is_flag=True, help="Remove the sources of PACKAGE, or of PACKAGE==VERSION.")
+def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str, lists: bool, removes: bool) -> None:
+    """Download the source of installed packages, so that jumps lead into it.
+
+    With no PACKAGE, that of the native packages which the project imports. `python` is the interpreter's own.
+    """
+    from . import sources
+
+    if sum(map(bool, (lists, removes, origin or index_url))) > 1:
+        raise click.UsageError("--list and --remove go with no other option.")
+    if origin and len(packages) != 1:
+        raise click.UsageError("--from needs exactly one PACKAGE.")
+    if removes and not packages:
+        raise click.UsageError("--remove needs a PACKAGE; --list shows which there are.")
+    if lists:
+        sources.show(packages)
+    elif removes:
+        sources.remove_all(packages)
+    else:
+        sources.fetch_all(packages, root, index_url, origin)
 
 
 def _names(lists: tuple[str, ...]) -> list[str]:

@@ -47,12 +47,20 @@ class Printer:
         for number, step in enumerate(steps, 1):
             branch, below = ("└─", "   ") if number == len(steps) else ("├─", "│  ")
             heading = step.backend if step.kind == "implementation" and step.backend else step.kind
-            yield printable(f"{indent}{branch} {heading}: {step.location.label}  {self._where(step.location)}")
+            where = self._where(step.location) if step.url is None else step.url or "(its source is not here)"
+            yield printable(f"{indent}{branch} {heading}: {step.location.label}  {where}")
             yield from self._tree_lines(step.children, indent + below)
 
     def _tree_record(self, step: TraceStep) -> dict[str, object]:
         children = list(map(self._tree_record, step.children))
-        return {"kind": step.kind, "backend": step.backend, **self._record(step.location), "children": children}
+        absence = {} if step.url is None else {"url": step.url}
+        return {
+            "kind": step.kind,
+            "backend": step.backend,
+            **self._record(step.location),
+            **absence,
+            "children": children,
+        }
 
 
 def _source_line(location: Location) -> str:
@@ -64,6 +72,7 @@ def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
         yield printable(f"root: {root}")
         chosen = {key: value for key, value in msgspec.to_builtins(settings).items() if value}
         yield from (printable(f"  {key} = {json.dumps(value, ensure_ascii=False)}") for key, value in chosen.items())
+    yield from map(printable, _environment_lines(status))
     yield f"files: {status.files}"
     yield f"bindings: {sum(status.bindings.values())}"
     yield from (printable(f"  {convention}: {count}") for convention, count in status.bindings.items())
@@ -72,6 +81,16 @@ def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
     for path in caches:
         size = sum(file.stat().st_size for file in path.parent.glob(f"{path.name}*"))
         yield printable(f"cache: {path} ({size / 1e6:.1f} MB)" if size else f"cache: {path} (not in use)")
+
+
+def _environment_lines(status: Status) -> Iterator[str]:
+    if status.environment is None:
+        yield "environment: none found"
+        return
+    prefix, origin, _, python = status.environment
+    yield f"environment: {prefix} ({origin}), Python {python or 'of an unknown version'}, {status.installed} packages"
+    for name, version, source in status.imported:
+        yield f"  {name} {version}: {source or f'no source; `bindnav fetch {name}` gets it'}"
 
 
 def as_json(value: object) -> bytes:

@@ -3,13 +3,11 @@
 import gc
 import logging
 import os
-import sys
 from collections.abc import Generator
 from contextlib import closing, contextmanager
-from typing import Any
 
 from ..navigator import BadTarget, Listener, Navigator, Target, parse_target
-from .terminal import UnusableInput, WarningFormatter
+from .terminal import ProgressBar, UnusableInput, WarningFormatter
 
 
 @contextmanager
@@ -33,26 +31,14 @@ def parse(target: str, root: str) -> Target:
 
 
 class _Terminal(Listener):
-    """Shows a progress bar, on a terminal only."""
-
     def __init__(self) -> None:
-        self._bar: Any = None
+        self._bar = ProgressBar()
 
     def progress(self, activity: str, done: int, total: int) -> None:
-        if not sys.stderr.isatty():
-            return
-        if self._bar is None:
-            from tqdm import tqdm
-
-            self._bar = tqdm(desc=activity, total=total, unit=" files", leave=False)
-        self._bar.update(done - self._bar.n)
-        if done == total:
-            self.close()
+        self._bar.show(activity, done, total, " files")
 
     def bad_settings(self, message: str) -> None:
         """The command ends with it instead."""
 
     def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-        self._bar = None
+        self._bar.close()

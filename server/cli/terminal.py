@@ -2,6 +2,8 @@
 
 import logging
 import re
+import sys
+from typing import Any
 
 import click
 
@@ -13,6 +15,32 @@ _COMMAND_ANYWHERE = re.compile(r"##(?=(?:vso|teamcity)?\[)", re.IGNORECASE)  # `
 
 def printable(line: str) -> str:
     return _COMMAND_AT_START.sub("./", _COMMAND_ANYWHERE.sub("## ", _CONTROL.sub(" ", line)))
+
+
+class ProgressBar:
+    """On standard error, if that is a terminal."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._activity = ""
+
+    def show(self, activity: str, done: int, total: int | None, unit: str) -> None:
+        if not sys.stderr.isatty():
+            return
+        if self._bar is None or activity != self._activity:
+            from tqdm import tqdm
+
+            self.close()
+            self._activity = activity
+            self._bar = tqdm(desc=printable(activity), total=total, unit=unit, unit_scale=not unit, leave=False)
+        self._bar.update(done - self._bar.n)
+        if done == total:
+            self.close()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._bar = None
 
 
 class UnusableInput(click.ClickException):

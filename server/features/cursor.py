@@ -29,7 +29,8 @@ class Subject(NamedTuple):
     """The bindings that a name denotes or, if there are none, the `values` that it has in Python.
 
     The path is empty for a name that was typed, not pointed at. `places` are where something that is no binding is
-    defined: a keyword's parameter, or the Python function that a native string names.
+    defined: a keyword's parameter, or the Python function that a native string names. `leads` are the top-level
+    modules outside the project that it is seen to come from.
     """
 
     path: str
@@ -37,6 +38,7 @@ class Subject(NamedTuple):
     links: list[Link]
     values: Values = ()
     places: tuple[Place, ...] = ()
+    leads: tuple[str, ...] = ()
 
 
 def word_at(text: str, offset: int) -> Span:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
+from ..environment.names import PYTHON
+from ..paths import is_installed_or_fetched
 from ..project import Project
 from ..resolver import imports, natives
 from ..resolver.values import (
@@ -23,16 +25,45 @@ from ..resolver.values import (
     known,
 )
 from ..workspace.jobs import Job
+from . import packages
 from .cursor import Subject, implemented_at
 from .jumps import guess, title, wrapped
+from .leads import homes
+from .packages import Package
 from .targets import dotted_name
 
 _MOST_HINTS = 5  # names or files in one explanation; more would bury its first sentence
 _LEAST_LIKENESS = 0.75  # of a near name: `fire` for `fyre` just has it
 
 
-def explain(project: Project, subject: Subject, target: str = "") -> list[str]:
+def explain(project: Project, subject: Subject, target: str = "", lacking: Package | None = None) -> list[str]:
     """Sentences, the most important first. `target` is the name that was typed, if the subject has no place."""
+    first, *rest = _about_subject(project, subject, target)
+    if lacking:
+        name, version, _ = lacking
+        advice = f"The native source of {name} {version} is not here; `bindnav fetch {name}` gets it."
+        is_reason = name != PYTHON and not (subject.links or wrapped(project, subject.values))
+        return [advice] if is_reason else [first, advice, *rest]
+    unread = [name for name in _absent_modules(subject) if not project.store.listing.library_of(name)]
+    installed = packages.installed_for(project, subject.path) if unread else None
+    return [first, *packages.about_modules(installed, unread), *rest]
+
+
+def lacking_source(project: Project, subject: Subject) -> Package | None:
+    """The installed package that the subject leads into, if its source would take the answer further."""
+    modules = [*homes(project, subject), *subject.leads]
+    if not modules or any(found.role == "body" for found in project.bodies.of(subject.links)):
+        return None
+    installed = packages.installed_for(project, subject.path)
+    return packages.without_source(project, installed, modules) if installed else None
+
+
+def _absent_modules(subject: Subject) -> list[str]:
+    """A name that is typed and leads nowhere is more likely misspelled than from a package."""
+    return list(subject.leads) if subject.path or External in map(type, subject.values) else []
+
+
+def _about_subject(project: Project, subject: Subject, target: str) -> list[str]:
     if subject.links:
         return list(_about_binding(project, subject))
     if not subject.path:
@@ -50,7 +81,7 @@ def explain(project: Project, subject: Subject, target: str = "") -> list[str]:
         file = project.store.listing.relative(guessed[0].path)
         return [f"No binding has `{name}`. It stands as a string in {file}, so that is given as a guess."]
     reasons: list[str] = []
-    if subject.path not in project.store.listing.files:
+    if subject.path not in project.store.listing.files and not is_installed_or_fetched(subject.path):
         reasons.append("This file is ignored, excluded or outside the roots. The `include` setting brings it in.")
     return [*reasons, _about_position(project, subject, name), *_hints(project, name)]
 
@@ -121,7 +152,7 @@ def _about_typed_name(project: Project, subject: Subject, dotted: str) -> list[s
             if prefix == dotted:
                 return [_what_it_is(project, subject.values, dotted)]
             return [_why_lacking(project, values, prefix, parts[count])]
-    return []
+    return [f"`{dotted}` is not the name of a binding."]
 
 
 def _what_it_is(project: Project, values: Values, name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
 from ...providers.facts import INTERNAL
 from ..linker.bodies import Found
 from ..linker.links import Link
@@ -40,12 +41,16 @@ def implementation(project: Project, subject: Subject) -> list[Place]:
 
 def wrapped(project: Project, values: Values) -> list[Link]:
     """The native functions whose results a thin Python function returns."""
-    links = {
-        link.place: link for value in values if isinstance(value, PythonFunction) for link in _behind(project, value, 1)
-    }
-    names = {link.name for link in links.values()}
-    own = {project.resolver.scope(value).name for value in values if isinstance(value, PythonFunction)}
-    return sorted(links.values(), key=lambda link: link.name not in own) if len(names) <= _THIN else []
+    functions = [value for value in values if isinstance(value, PythonFunction)]
+    links = {link.place: link for function in functions for link in _behind(project, function, 1)}.values()
+    scopes = list(map(project.resolver.scope, functions))
+
+    def likeness(link: Link) -> tuple[bool, bool]:
+        return any(scope.name == link.name for scope in scopes), any(scope.name in link.name for scope in scopes)
+
+    is_work_elsewhere = any(map(_calls_namesake, scopes)) and not any(any(likeness(link)) for link in links)
+    is_thin = len({link.name for link in links}) <= _THIN and not is_work_elsewhere
+    return sorted(links, key=likeness, reverse=True) if is_thin else []
 
 
 def title(project: Project, link: Link) -> str:
@@ -56,6 +61,12 @@ def title(project: Project, link: Link) -> str:
 
 def label(found: Found) -> str:
     return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
+
+
+def _calls_namesake(function: Scope) -> bool:
+    """`def fire(self, kiln): return stack(kiln.fire(self))` has the other `fire` do its work, and not `stack`."""
+    called = (call.function for call in function.body.calls.values())
+    return any(isinstance(each, nodes.Attribute) and each.name == function.name for each in called)
 
 
 def _defining(project: Project, link: Link) -> list[Place]:

@@ -4,24 +4,38 @@ from collections import Counter
 from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
+from ..environment.finding import Environment
 from ..project import Project
 from ..store.store import Store
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.settings import Settings
+from . import packages
+from .packages import Package
 
 
 class Status(NamedTuple):
+    """Of the environment's packages, `installed` counts all, and `imported` has the native ones that are imported."""
+
     roots: dict[str, Settings]
     files: int
     bindings: dict[str, int]
     skipped: dict[str, str]
+    environment: Environment | None = None
+    installed: int = 0
+    imported: tuple[Package, ...] = ()
 
 
 def status(project: Project) -> Status:
     store = project.store
     places = {link.place: link for link in project.linker.all_links()}
     counts = Counter(link.binding.convention for link in places.values())
-    return Status(store.listing.roots, len(store.stamps), dict(sorted(counts.items())), _skipped(store))
+    found = Status(store.listing.roots, len(store.stamps), dict(sorted(counts.items())), _skipped(store))
+    if (installed := packages.installed_for(project)) is None:
+        return found
+    python = installed.python_source()
+    interpreter = [Package(python.name, installed.environment.python, python.source)] if python else []
+    imported = (*packages.imported(project, installed), *interpreter)
+    return found._replace(environment=installed.environment, installed=len(installed.by_name), imported=imported)
 
 
 def _skipped(store: Store) -> dict[str, str]:

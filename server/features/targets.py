@@ -1,10 +1,13 @@
 """What a name stands for that was typed, and not pointed at."""
 
+import builtins
+
 from ...patterns.names import ends_with
 from ...providers import TRAITS
 from ..linker.links import Link
 from ..project import Project
-from ..resolver import imports, sites
+from ..resolver import imports, sites, standard
+from ..resolver.values import External, union
 from .cursor import Subject
 
 
@@ -20,6 +23,9 @@ def subject_named(project: Project, target: str) -> Subject:
     linker = project.linker
     dotted = dotted_name(target)
     values = imports.by_name(project.resolver, project.anchor, dotted)
+    if values == (External(dotted),) and hasattr(builtins, dotted.partition(".")[0]):
+        values = (External(f"builtins.{dotted}"),)
+    values = union(standard.defined_as(project.resolver, value) or (value,) for value in values)
     links = sites.links_of(project.resolver, values)
     if not links:
 

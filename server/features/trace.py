@@ -18,12 +18,13 @@ ROLES = {
 
 
 class Step(NamedTuple):
-    """`kind` is `wrapper`, `binding`, or one of the values of `ROLES`."""
+    """`kind` is `wrapper`, `binding`, or one of the values of `ROLES`. `url` is as an implementation has it."""
 
     kind: str
     place: Place
     backend: str = ""
     children: tuple["Step", ...] = ()
+    url: str | None = None
 
 
 def trace(project: Project, subject: Subject) -> list[Step]:
@@ -41,14 +42,19 @@ def trace(project: Project, subject: Subject) -> list[Step]:
 def _bindings(project: Project, links: list[Link]) -> list[Step]:
     """Overloads often share their implementations, which are then shown under the first only."""
     steps: list[Step] = []
-    shown: set[tuple[str, tuple[int, int]]] = set()
+    shown: set[tuple[str, object]] = set()
     for link in sorted(
         links, key=lambda link: (link.name != links[0].name, link.name, link.binding.overload != "default")
     ):
-        found = [item for item in project.bodies.of([link]) if (item.path, item.span) not in shown]
-        shown.update((item.path, item.span) for item in found)
+        everything = project.bodies.not_shipped([link]) + project.bodies.of([link])
+        found = [item for item in everything if _identity(item) not in shown]
+        shown.update(map(_identity, found))
         steps.append(Step("binding", project.place(link, title(project, link)), children=_nested(found)))
     return steps
+
+
+def _identity(found: Found) -> tuple[str, object]:
+    return (found.path, found.span) if found.url is None else (found.symbol, found.backend)
 
 
 def _nested(found: list[Found]) -> tuple[Step, ...]:
@@ -61,4 +67,4 @@ def _nested(found: list[Found]) -> tuple[Step, ...]:
 
 
 def _step(found: Found, children: tuple[Step, ...] = ()) -> Step:
-    return Step(ROLES[found.role], Place(found.path, found.span, found.symbol), found.backend, children)
+    return Step(ROLES[found.role], Place(found.path, found.span, found.symbol), found.backend, children, found.url)

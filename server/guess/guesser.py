@@ -8,11 +8,12 @@ from ...patterns.python import nodes
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..linker.linker import Linker
+from ..linker.links import Link
 from ..linker.owners import Built, Owner
 from ..paths import is_test
 from ..resolver import attributes, natives
 from ..resolver.resolver import Resolver
-from ..resolver.values import UNKNOWN, Instance, Namespace, NativeObject, Unsure, Value, Values, known, union
+from ..resolver.values import UNKNOWN, Instance, Namespace, Native, NativeObject, Unsure, Value, Values, known, union
 from .candidates import Candidates, NativeClasses
 from .evidence import attributes_near
 from .loaded import LoadedModules
@@ -54,13 +55,27 @@ class Guesser:
         )
 
     def of_unknown(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
+        guessed = self._likeliest(resolver, path, node, receivers)
+        links = (link for value in guessed if isinstance(value, Native) for link in value.links)
+        return guessed if all(self._is_in_sight(link, path) for link in links) else ()
+
+    def _is_in_sight(self, link: Link, path: str) -> bool:
+        """An installed package is, from its own files and from those that name it. Python's own never is."""
+        listing = self._store.listing
+        if listing.are_together(link.file, path):
+            return True
+        library = listing.library_at(link.file)
+        modules = " ".join(library.modules) if library and library.site else ""
+        return bool(self._store.sketches.words_among(path, modules))
+
+    def _likeliest(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
         name, is_from_missing_module = node.name, Unsure.MISSING in receivers
         if not self._linker.named(name):
             return self._in_library(node) if is_from_missing_module else ()
         if name.startswith("__"):
             return ()
         if is_from_missing_module and not self._rivals.have(name):
-            return self._by_name_alone(node)
+            return self._by_name_alone(path, node)
         return self._by_class(resolver, path, node, receivers)
 
     def _in_library(self, node: nodes.Attribute) -> Values:
@@ -68,12 +83,12 @@ class Guesser:
         is_like_library = any(loader.variable.search(nodes.last_name(node.value)) for loader in TRAITS.loaders)
         return natives.native(self._linker.members(SYMBOLS, node.name)) if is_like_library else ()
 
-    def _by_name_alone(self, node: nodes.Attribute) -> Values:
+    def _by_name_alone(self, path: str, node: nodes.Attribute) -> Values:
         """`from ._missing import core; core.fire()`, where no Python class has `fire`."""
         linker, tail = self._linker, f".{nodes.last_name(node.value)}.{node.name}"
-        links = linker.named(node.name)
+        links = [link for link in linker.named(node.name) if self._store.listing.are_together(link.file, path)]
         spelled = [link for link in links if any(full.endswith(tail) for full in linker.full_names(link))]
-        return natives.native(spelled or linker.orphans(node.name) or links)
+        return natives.native(spelled or linker.orphans(node.name, path) or links)
 
     def _by_class(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
         # What is declared as a registry's class is of that or of one derived from it, and of no plain Python class.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, get_args
 
 from ...patterns.languages import HEADERS
-from ...patterns.names import last_part
+from ...patterns.names import ends_with, last_part
 from ...patterns.text import Span
 from ...providers import TRAITS
 from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role, Text
@@ -27,7 +27,10 @@ FunctionsAt = Callable[[str, Span], list[tuple[str, Span]]]
 
 
 class Found(NamedTuple):
-    """A definition that implements a binding. `caller` is the symbol of the kernel that it stands behind."""
+    """A definition that implements a binding. `caller` is the symbol of the kernel that it stands behind.
+
+    One whose source is not here has its binding's place, and a `url`, which may be empty.
+    """
 
     symbol: str
     path: str
@@ -35,6 +38,7 @@ class Found(NamedTuple):
     backend: str = ""
     role: Role = "body"
     caller: str = ""
+    url: str | None = None
 
 
 class Bodies:
@@ -50,11 +54,26 @@ class Bodies:
         def order(item: Found) -> tuple[int, bool, bool, tuple[bool, int]]:
             return _ROLES.index(item.role), only_wraps(item.backend), bool(item.caller), backend_order(item.backend)
 
-        found = [item for link in links for each in (*self._delegates(link), link) for item in self._own(each)]
+        found = [item for link in self._with_delegates(links) for item in self._own(link)]
         unique: dict[tuple[str, Span], Found] = {}
         for item in sorted(found, key=order):
             unique.setdefault((item.path, item.span), item)
         return list(unique.values())
+
+    def not_shipped(self, links: list[Link]) -> list[Found]:
+        """The functions that an installed package's bindings name, and that only its source has."""
+        found: dict[tuple[str, str], Found] = {}
+        for link in self._with_delegates(links):
+            library = self._store.listing.library_at(link.path)
+            if library is None or library.source:
+                continue
+            for body in link.binding.bodies:
+                if body.role == "body" and not any(self._locate(body, link.file, link)):
+                    absent = Found(
+                        _plain(body.symbol), link.path, self._linker.span(link), body.backend, url=library.link
+                    )
+                    found.setdefault((absent.symbol, body.backend), absent)
+        return sorted(found.values(), key=lambda item: backend_order(item.backend))
 
     def naming(self, symbol: str) -> Iterator[Link]:
         """The bindings whose registrations name a function of this unqualified name."""
@@ -84,6 +103,9 @@ class Bodies:
                 return owner if isinstance(owner, Registry) else None
         return None
 
+    def _with_delegates(self, links: list[Link]) -> list[Link]:
+        return [each for link in links for each in (*self._delegates(link), link)]
+
     def _delegates(self, link: Link) -> list[Link]:
         """The bindings whose bodies serve this one: a class's constructors, or another overload of an op."""
         linker = self._linker
@@ -91,7 +113,9 @@ class Bodies:
             return [each for class_ in classes for name in _CONSTRUCTORS for each in linker.inherited(class_, name)]
         if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
             return [
-                row for row in linker.orphans(link.name) if row.file == link.file and row.binding.kind == "function"
+                row
+                for row in linker.orphans(link.name, link.file)
+                if row.file == link.file and row.binding.kind == "function"
             ]
         name, _, overload = link.binding.delegate.partition(".")
         registry = name and self._registry_of(link)
@@ -130,6 +154,9 @@ class Bodies:
         scope, _, member = body.symbol.rpartition("::")
         symbol = f"{type_in(scope, link.frame).name}::{member}" if scope and link else body.symbol
         for found in self._symbols.functions(symbol, path, body.parameters):
+            # A kernel's namesake in a header, in another namespace, is the op's front, which only calls the dispatcher.
+            if body.kernel and found.path.endswith(HEADERS) and not ends_with(found.function.name, symbol):
+                continue
             yield Found(_shown(found), found.path, found.function.span, body.backend, body.role)
             if body.kernel:
                 yield from self._behind(found, body.backend)
@@ -203,8 +230,14 @@ class Bodies:
 
 
 def _shown(found: NativeFunction) -> str:
-    """`Shelf::size`, without namespaces; `x` for `MACRO(x)`."""
-    name = last_part(found.function.name)
-    if name.endswith(")") and not name.startswith("operator"):
-        return name[name.find("(") + 1 : -1].replace(",", ".")
-    return f"{found.scope}::{name}" if found.scope[:1].isupper() else name
+    """`Shelf::size`, without namespaces."""
+    name = _plain(found.function.name)
+    is_member = found.scope[:1].isupper() and name == last_part(found.function.name)
+    return f"{found.scope}::{name}" if is_member else name
+
+
+def _plain(symbol: str) -> str:
+    """`fire` for `kiln::fire`, and for `MACRO(fire)`."""
+    name = last_part(symbol)
+    is_in_macro = name.endswith(")") and not name.startswith("operator")
+    return name[name.find("(") + 1 : -1].replace(",", ".") if is_in_macro else name

@@ -113,12 +113,12 @@ class Linker(Structure):
             links = self._inherited[owner, name] = self._nearest(owner, name)
         return links
 
-    def orphans(self, name: str) -> list[Link]:
-        """The bindings of this name that no module or class is seen to hold."""
+    def orphans(self, name: str, near: str = "") -> list[Link]:
+        """The bindings of this name that no module or class is seen to hold, and that may belong with a file."""
         links = self.named(name)
         if links and name not in self._orphans:
             self._orphans[name] = [link for link in links if link.binding.kind != "module" and self._is_orphan(link)]
-        return self._orphans.get(name, [])
+        return [link for link in self._orphans.get(name, ()) if self.store.listing.are_together(link.file, near)]
 
     def preferred(self, links: Iterable[Link]) -> list[Link]:
         """The bindings to show for one name: one for each place, best first."""

@@ -106,7 +106,10 @@ class Structure:
     def modules(self, name: str, near: str, exact: bool) -> list[list[Owner]]:
         """The extension modules that an import of `name` may load, in groups that are equally likely, best first."""
         self.store.tracker.read(Aspect.STRUCTURE)
-        candidates = self._modules.get(name.rpartition(".")[2])
+        namesakes, may_define = self._modules.get(name.rpartition(".")[2], ()), self.store.listing.may_define
+        candidates = [
+            each for each in namesakes if any(may_define(by.file, name, near) for by in self.standing_for[each])
+        ]
         if not candidates or self.unread(name, near):
             return []
         same = [owner for owner in candidates if _may_be_same(owner.name, name)]

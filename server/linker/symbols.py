@@ -124,7 +124,7 @@ class Symbols:
         return found
 
     def _definers(self, name: str, near: str, scope: str = "") -> list[str]:
-        paths = self._outlines.definers(name)
+        paths = [path for path in self._outlines.definers(name) if self._store.listing.are_together(path, near)]
         if len(paths) > _MOST_FILES:
             homes = {*self._outlines.definers(scope), *self._outlines.definers(f"{scope}::{name}")}
             paths = sorted(paths, key=lambda path: (path not in homes, -nearness(path, near)))[:_MOST_FILES]

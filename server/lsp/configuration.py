@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 _SECTION = "bindnav"
 _PATIENCE = 2.0  # seconds that questions wait for the editor's answer
 # VS Code answers with the extension's own section, whose keys are spelled its way, and not all ours.
-_OUR_SPELLINGS = {"extraRoots": "extra-roots", "pythonPaths": "python-paths"}
+_OUR_SPELLINGS = {"extraRoots": "extra-roots", "pythonPaths": "python-paths", "pythonEnvironment": "python-environment"}
 _OF_THE_EXTENSION = ("path", "trace")
 
 
@@ -71,7 +71,9 @@ class Configuration:
             log.warning("the editor did not give its settings: %s", error)
             return
         values = self._table(answer[0] if answer else None)
-        self._asked = {_OUR_SPELLINGS.get(key, key): values[key] for key in values if key not in _OF_THE_EXTENSION}
+        # An empty text is a setting that is not set, and leaves in force the interpreter that the extension has sent.
+        ours = (key for key in values if key not in _OF_THE_EXTENSION and values[key] != "")
+        self._asked = {_OUR_SPELLINGS.get(key, key): values[key] for key in ours}
         self._apply()
 
     def _apply(self) -> None:

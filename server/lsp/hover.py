@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from urllib.parse import quote
 
-from ..navigator import Binding, Handler, Hover, Location, as_unicode
+from ..navigator import Binding, Handler, Hover, Implementation, Location, as_unicode
 from .uris import uri_of
 
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z\d, ]*")  # `CPU, CUDA`, which means nothing to Markdown
@@ -25,6 +25,9 @@ class PlainText:
 
     def link(self, label: str, location: Location) -> str:
         return self.word(label)
+
+    def web_link(self, label: str, url: str) -> str:
+        return self.word(f"{label} ({url})")
 
 
 class Markdown:
@@ -45,6 +48,9 @@ class Markdown:
     def link(self, label: str, location: Location) -> str:
         return f"[{self.word(label)}]({quote(uri_of(location.path), safe='%/:')}#L{location.line + 1})"
 
+    def web_link(self, label: str, url: str) -> str:
+        return f"[{self.word(label)}]({quote(url, safe='%/:')})"
+
 
 Markup = PlainText | Markdown
 LinkTo = Callable[[Location], str]
@@ -53,7 +59,9 @@ LinkTo = Callable[[Location], str]
 def hover_text(hover: Hover, markup: Markup) -> str:
     about = hover.about
     if isinstance(about, Binding):
-        link = _linking([*about.locations, *(each.location for each in about.implementations)], markup)
+        link = _linking(
+            [*about.locations, *(each.location for each in about.implementations if each.url is None)], markup
+        )
         return _binding_text(about, markup, link)
     return _handlers_text(about, markup, _linking([location for _, location in about], markup))
 
@@ -85,13 +93,19 @@ def _binding_text(binding: Binding, markup: Markup, link: LinkTo) -> str:
     others = [each for each in binding.implementations if each.kind != "implementation"]
     lines = [
         f"{markup.word(binding.convention)} {binding.kind}, bound in {places}",
-        *(_row(each.backend or each.kind, link(each.location), markup) for each in bodies[:_MOST_LINES]),
+        *(_row(each.backend or each.kind, _link_to(each, markup, link), markup) for each in bodies[:_MOST_LINES]),
         *(_row(each.kind, link(each.location), markup) for each in others[:_MOST_LINES]),
         *_more(len(bodies)),
     ]
     signatures = markup.block("\n".join(binding.signatures[:_MOST_LINES]), "python")
     doc = binding.doc and markup.block(binding.doc, "text")
     return "\n\n".join(filter(None, (signatures, doc, "\n".join(lines))))
+
+
+def _link_to(body: Implementation, markup: Markup, link: LinkTo) -> str:
+    if body.url is None:
+        return link(body.location)
+    return markup.web_link(body.location.label, body.url) if body.url else markup.word(body.location.label)
 
 
 def _row(heading: str, link: str, markup: Markup) -> str:

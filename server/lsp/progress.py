@@ -1,4 +1,4 @@
-"""Indexing, shown in the editor. Each run of a job has a token of its own, under which the percentage only rises."""
+"""Long work, shown in the editor. Each run of a job has a token of its own, under which the percentage only rises."""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from itertools import count
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+
+_NUMBERS = count()
 
 
 @dataclass
@@ -18,9 +20,9 @@ class _Bar:
 
 
 class ProgressReports:
-    def __init__(self, server: LanguageServer) -> None:
+    def __init__(self, server: LanguageServer, work: str = "indexing") -> None:
         self._server, self._loop = server, asyncio.get_running_loop()
-        self._tokens = (f"bindnav/indexing/{number}" for number in count())
+        self._tokens = (f"bindnav/{work}/{number}" for number in _NUMBERS)
         self._bar: _Bar | None = None
         self._is_allowed = False
         self._last: tuple[str, int, int] | None = None

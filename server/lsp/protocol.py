@@ -21,18 +21,35 @@ from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
 
 from .locations import Locations, as_json
 
-TRACE, EXPLAIN = "bindnav/trace", "bindnav/explain"
+TRACE, EXPLAIN, MISSING_SOURCE, FETCH = "bindnav/trace", "bindnav/explain", "bindnav/missingSource", "bindnav/fetch"
 _MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
 @attrs.define
 class _RequestAtPosition:
-    """The shape of our own requests."""
-
     id: int | str
     method: str
     params: types.TextDocumentPositionParams
     jsonrpc: str
+
+
+@attrs.define
+class FetchParams:
+    """The package is that of the document's environment."""
+
+    name: str
+    text_document: types.TextDocumentIdentifier | None = None
+
+
+@attrs.define
+class _FetchRequest:
+    id: int | str
+    method: str
+    params: FetchParams
+    jsonrpc: str
+
+
+_OWN_REQUESTS = {FETCH: _FetchRequest} | dict.fromkeys((TRACE, EXPLAIN, MISSING_SOURCE), _RequestAtPosition)
 
 
 def converter() -> Converter:
@@ -59,7 +76,7 @@ class Protocol(LanguageServerProtocol):
         self.own_handlers: dict[str, Callable[[Any], None]] = {_MALFORMED: lambda _: None}
 
     def get_message_type(self, method: str) -> type[Any] | None:
-        return _RequestAtPosition if method in (TRACE, EXPLAIN) else super().get_message_type(method)
+        return _OWN_REQUESTS.get(method) or super().get_message_type(method)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:

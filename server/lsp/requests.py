@@ -10,9 +10,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from ..navigator import Key, Location, Outdated, Position, Symbol, TraceStep
+from .fetching import fetch_source
 from .hover import Markdown, PlainText, hover_text
 from .locations import AtPosition, Locations, as_location, position_of, range_of
-from .protocol import EXPLAIN, TRACE
+from .protocol import EXPLAIN, FETCH, MISSING_SOURCE, TRACE
 from .server import Server
 from .uris import path_of
 
@@ -43,6 +44,8 @@ def add_requests(server: Server) -> None:
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
     server.feature(TRACE)(trace)
     server.feature(EXPLAIN)(explain)
+    server.feature(MISSING_SOURCE)(missing_source)
+    server.feature(FETCH)(fetch_source)
 
 
 async def definition(ls: Server, params: types.DefinitionParams) -> Locations | None:
@@ -96,7 +99,7 @@ async def resolve_code_lens(ls: Server, lens: types.CodeLens) -> types.CodeLens:
         data = msgspec.convert(lens.data, _LensData)
     except msgspec.ValidationError:
         raise JsonRpcInvalidParams("this code lens is not one of bindnav's") from None
-    uses = await _answer(ls.navigator.python_uses(data.keys))
+    uses = await _answer(ls.navigator.python_uses(path_of(data.uri) or "", data.keys))
     title = f"{len(uses)} Python use{'' if len(uses) == 1 else 's'}"
     return types.CodeLens(
         lens.range,
@@ -126,6 +129,12 @@ async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[
     return explanation.sentences if explanation else []
 
 
+async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -> dict[str, str] | None:
+    explanation = await _at(params, ls.navigator.explain)
+    package = explanation and explanation.lacks_source
+    return {"name": package.name, "version": package.version} if package else None
+
+
 async def _answer(future: Future[T]) -> T:
     try:
         return await asyncio.wrap_future(future)
@@ -152,12 +161,13 @@ def _symbol(symbol: Symbol, name: str) -> types.SymbolInformation:
 
 
 def _rows(steps: list[TraceStep], depth: int) -> Iterator[dict[str, object]]:
-    for kind, backend, location, children in steps:
+    for kind, backend, location, children, url in steps:
         yield {
             "kind": kind,
             "name": location.label,
             "backend": backend,
             "depth": depth,
             "location": as_location(location),
+            **({} if url is None else {"url": url}),
         }
         yield from _rows(children, depth + 1)

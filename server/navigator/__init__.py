@@ -1,12 +1,18 @@
 """The one door through which every front end asks: typed questions in, plain values out. Import from here only."""
 
 from ..checks.findings import DEFAULT_RULES, RULES
+from ..environment.installed import Installed
+from ..environment.names import normalised
+from ..environment.sources import Source, fetched_sources, remove
 from ..features.dump import FORMAT, Dump
+from ..features.packages import Package
 from ..features.status import Status
+from ..fetching.reports import FetchFailed, Report
 from ..linker.links import Key
 from ..paths import as_unicode, relative_to, repository_top, shown
 from ..workspace.settings import Settings, parse_settings
 from .answers import Binding, Explanation, Handler, Hover, Implementation, Lens, Location, Problem, Symbol, TraceStep
+from .fetches import fetch
 from .navigator import Listener, Navigator
 from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
@@ -19,26 +25,35 @@ __all__ = [
     "Binding",
     "Dump",
     "Explanation",
+    "FetchFailed",
     "Handler",
     "Hover",
     "Implementation",
+    "Installed",
     "Key",
     "Lens",
     "Listener",
     "Location",
     "Navigator",
     "Outdated",
+    "Package",
     "Position",
     "Problem",
+    "Report",
     "Settings",
+    "Source",
     "Status",
     "Symbol",
     "Target",
     "TraceStep",
     "as_unicode",
+    "fetch",
+    "fetched_sources",
+    "normalised",
     "parse_settings",
     "parse_target",
     "relative_to",
+    "remove",
     "repository_top",
     "shown",
 ]

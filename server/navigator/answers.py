@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...providers.facts import Kind
+from ..features.packages import Package
 from ..linker.links import Key
 
 
@@ -19,20 +20,26 @@ class Location(NamedTuple):
 
 
 class TraceStep(NamedTuple):
-    """`kind` is `wrapper`, `binding`, `implementation`, `meta function`, `decomposition` or `derivative`."""
+    """`kind` is `wrapper`, `binding`, `implementation`, `meta function`, `decomposition` or `derivative`.
+
+    An implementation whose source is not here has its binding's location, and a `url`: that of the package's code, or
+    an empty one.
+    """
 
     kind: str
     backend: str
     location: Location
     children: list["TraceStep"]
+    url: str | None = None
 
 
 class Implementation(NamedTuple):
-    """`kind` is as in a trace."""
+    """`kind` and `url` are as in a trace."""
 
     kind: str
     backend: str
     location: Location
+    url: str | None = None
 
 
 class Binding(NamedTuple):
@@ -82,5 +89,8 @@ class Problem(NamedTuple):
 
 
 class Explanation(NamedTuple):
+    """`lacks_source` is the installed package whose source would take the answer further."""
+
     sentences: list[str]
     is_bound: bool
+    lacks_source: Package | None

@@ -7,29 +7,32 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ...patterns.languages import uses_bindings
+from ...patterns.languages import only_uses_bindings, uses_bindings
 from ..checks.run import Checker
-from ..features import jumps, references, symbol_search, symbols
+from ..environment.installed import Installed
+from ..features import jumps, packages, references, symbol_search, symbols
 from ..features.cursor import Subject
 from ..features.dump import Dump, dump
-from ..features.explain import explain
+from ..features.leads import Leads, leads
+from ..features.packages import Package
 from ..features.status import Status, status
 from ..features.trace import trace
 from ..linker.links import Key
-from ..paths import under_root
 from ..project import Project
-from ..store.store import Store
 from ..workspace.cache import Caches
 from ..workspace.indexer import NOTICEABLE
-from ..workspace.indexing import STORE_JOBS, Indexing
+from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
+from ..workspace.listing import Library
 from ..workspace.settings import Settings
 from ..workspace.updates import Finished, Snapshot, Update
 from ..workspace.workspace import Workspace
 from .answers import Explanation, Hover, Lens, Location, Problem, Symbol, TraceStep
+from .engine import Engine
 from .presenter import Presenter
-from .queue import Priority, Question, Queue
+from .queue import Priority
 from .recorder import Recorder
+from .referrals import final
 from .targets import Position, Target
 
 log = logging.getLogger(__name__)
@@ -59,40 +62,43 @@ class Navigator:
     A question sees every change that was reported before it. One about a position fails with `Outdated` if that
     document changes before it is answered. Columns count in the units of `encoding`: utf-8, utf-16 or utf-32. With
     `quotes`, each location has the text of its line.
+
+    One engine has the project alone. It is asked first, and nothing else bears on `dump` and `check`. The other also
+    has the installed packages that the project imports, and is asked only about names that lead into those.
     """
 
     def __init__(self, folders: Iterable[str], settings: Settings | None = None, quotes: bool = False) -> None:
         self.encoding, self.quotes, self.listener = "utf-32", quotes, Listener()
-        self._workspace = Workspace(folders, settings or Settings())
         self._caches = Caches()
-        self._store = Store(self._caches)
-        self._project = Project(self._store)
-        self._checker = Checker(self._project)
         self._keeps_up = False
         self._errors: list[str] = []
         self._announced: int | None = None  # the revision that the listener was last told of
-        self._indexing = Indexing(
-            self._workspace, self._caches, lambda update: self._queue.deliver(update), self._progress
-        )
-        self._queue = Queue(self._store, self._indexing.demand, self._applied)
+        self._announced_libraries: tuple[Library, ...] = ()
+        folders, settings = list(folders), settings or Settings()
+        self._own = Engine(Workspace(folders, settings), self._caches, self._progress, self._applied)
+        self._wider = Engine(Workspace(folders, settings), self._caches, self._progress, self._applied_to_wider)
+        self._engines = self._own, self._wider
+        self._checker = Checker(self._own.project)
         self._recorder = Recorder(partial(self.ask, priority=Priority.BACKGROUND), self._progress, self._rested)
 
     def prepare(self) -> Future[list[str]]:
         """Begin on what a first jump needs. The future is done once the files are listed."""
-        if not all(self._caches[folder].path.exists() for folder in self._workspace.folders):
-            self._indexing.start_workers()
+        if not all(self._caches[folder].path.exists() for folder in self.folders):
+            self._own.indexing.start_workers()
         self.ask(lambda project: project.linker.prepare(), Priority.BACKGROUND)
         return self.settings_errors()
 
     def keep_up(self) -> None:
         """From now on, watch the disk and index ahead of the questions."""
         self._keeps_up = True
-        self._indexing.keep_up()
+        self._own.indexing.keep_up()
 
     def close(self) -> None:
-        self._queue.stop()
+        for engine in self._engines:
+            engine.queue.stop()
         self._recorder.stop()
-        self._indexing.stop()
+        for engine in self._engines:
+            engine.indexing.stop()
         for cache in list(self._caches.values()):
             cache.prune()
             cache.close()
@@ -101,55 +107,54 @@ class Navigator:
 
     @property
     def folders(self) -> list[str]:
-        return self._workspace.folders
+        return self._own.workspace.folders
 
     def configure(self, folders: Iterable[str] | None = None, settings: Settings | None = None) -> None:
-        workspace = self._workspace
-        workspace.configure(workspace.folders if folders is None else folders, settings or workspace.editor_settings)
+        folders = self.folders if folders is None else list(folders)
+        for engine in self._engines:
+            engine.workspace.configure(folders, settings or engine.workspace.editor_settings)
 
     def hold_questions(self) -> Callable[[], None]:
         """While a change is known to be on its way. Returns what ends the hold; the questions then see that change."""
         reason = object()
-        self._queue.hold(reason)
-        return lambda: self._queue.release(reason, self._workspace.version)
+        self._own.queue.hold(reason)
+        return lambda: self._own.queue.release(reason, self._own.workspace.version)
 
     def set_document(self, path: str, text: str | None) -> None:
         """The editor's text of a file, or None once it is closed."""
-        path = self._listed_path(path)
-        if self._workspace.set_document(path, text):
-            self._queue.outdate(path)
+        for engine in self._engines:
+            if engine.workspace.set_document(listed := engine.listed_path(path), text):
+                engine.queue.outdate(listed)
 
     def document_saved(self) -> None:
-        if unwatched := self._indexing.unwatched:
-            self._workspace.folders_changed(unwatched)
+        for engine in self._engines:
+            if unwatched := engine.indexing.unwatched:
+                engine.workspace.folders_changed(unwatched)
 
     def disk_changed(self, path: str | None = None) -> None:
         """For a change that no watcher reports: at this path or, with none, anywhere."""
-        self._workspace.disk_changed(path)
+        for engine in self._engines:
+            engine.workspace.disk_changed(path)
 
     # Questions about a name
 
     def definition(self, target: Target) -> Future[list[Location]]:
-        return self._about(target, lambda subject, show: show.locations(jumps.definition(self._project, subject)))
+        return self._about(target, lambda subject, show: show.locations(jumps.definition(show.project, subject)))
 
     def implementation(self, target: Target) -> Future[list[Location]]:
-        return self._about(target, lambda subject, show: show.locations(jumps.implementation(self._project, subject)))
+        return self._about(target, lambda subject, show: show.locations(jumps.implementation(show.project, subject)))
 
     def references(self, target: Target, with_declarations: bool = False) -> Future[list[Location]]:
         def answer(subject: Subject, show: Presenter) -> list[Location]:
-            return show.references(references.references(self._project, subject, with_declarations))
+            return show.references(references.references(show.project, subject, with_declarations))
 
         return self._about(target, answer)
 
     def trace(self, target: Target) -> Future[list[TraceStep]]:
-        return self._about(target, lambda subject, show: show.trace(trace(self._project, subject)))
+        return self._about(target, lambda subject, show: show.trace(trace(show.project, subject)))
 
     def explain(self, target: Target) -> Future[Explanation]:
-        def answer(subject: Subject, _: Presenter) -> Explanation:
-            typed = target if isinstance(target, str) else ""
-            return Explanation(explain(self._project, subject, typed), bool(subject.links))
-
-        return self._about(target, answer)
+        return self._about(target, lambda subject, show: show.explanation(subject, target), lambda found: False)
 
     def hover(self, position: Position) -> Future[Hover | None]:
         """None also while the index is being built."""
@@ -159,47 +164,45 @@ class Navigator:
 
     def lenses(self, path: str) -> Future[list[Lens] | None]:
         """None while the index is being built."""
-        path = self._listed_path(path)
 
-        def answer(project: Project) -> list[Lens]:
-            found = symbols.binding_places(project, path)
-            return [Lens(self._presenter().location(place), keys) for place, keys in found.items()]
+        def answer(path: str, show: Presenter) -> list[Lens]:
+            found = symbols.binding_places(show.project, path)
+            return [Lens(show.location(place), keys) for place, keys in found.items()]
 
-        return self.ask(answer, Priority.DECORATION, path, is_optional=True)
+        return self._in_file(path, answer, Priority.DECORATION, is_optional=True)
 
-    def python_uses(self, keys: list[Key]) -> Future[list[Location]]:
-        """What a lens shows."""
+    def python_uses(self, path: str, keys: list[Key]) -> Future[list[Location]]:
+        """What a lens in this file shows."""
 
-        def answer(project: Project) -> list[Location]:
-            links = [link for key in keys if (link := project.linker.with_key(key))]
-            found = self._presenter().references(references.of_bindings(project, links))
+        def answer(_: str, show: Presenter) -> list[Location]:
+            links = [link for key in keys if (link := show.project.linker.with_key(key))]
+            found = show.references(references.of_bindings(show.project, links))
             return [location for location in found if uses_bindings(location.path)]
 
-        return self.ask(answer, Priority.DECORATION)
+        return self._in_file(path, answer, Priority.DECORATION, outlasts_edits=True)
 
     def symbols_in(self, path: str) -> Future[list[Symbol]]:
-        path = self._listed_path(path)
-        return self.ask(lambda project: self._presenter().symbols(symbols.in_document(project, path)), document=path)
+        return self._in_file(path, lambda path, show: show.symbols(symbols.in_document(show.project, path)))
 
     def problems_in(self, path: str) -> Future[list[Problem]]:
         """By the default rules. A file that is not listed has none."""
-        path = self._listed_path(path)
+        path = self._own.listed_path(path)
 
         def answer(project: Project) -> list[Problem]:
             is_listed = path in project.store.listing.files
-            return self._presenter().problems(self._checker.in_file(path)) if is_listed else []
+            return self._presenter(project).problems(self._checker.in_file(path)) if is_listed else []
 
         return self.ask(answer, Priority.DECORATION, path)
 
     # Questions about the workspace
 
     def symbols(self, query: str) -> Future[list[Symbol]]:
-        return self.ask(lambda project: self._presenter().symbols(symbol_search.search(project, query)))
+        return self.ask(lambda project: self._presenter(project).symbols(symbol_search.search(project, query)))
 
     def check(self, rules: Collection[str], earlier: Dump | None = None) -> Future[list[Problem]]:
         def answer(project: Project) -> list[Problem]:
             project.store.require(*STORE_JOBS)
-            return self._presenter().problems(self._checker.everything(rules, earlier))
+            return self._presenter(project).problems(self._checker.everything(rules, earlier))
 
         return self._with_all_uses(answer) if "unused-binding" in rules else self.ask(answer)
 
@@ -210,53 +213,100 @@ class Navigator:
     def status(self) -> Future[Status]:
         return self.ask(status)
 
+    def installed(self, path: str = "") -> Future[Installed | None]:
+        """The environment of this file or else of the project, for `fetch`."""
+        return self.ask(partial(packages.installed_for, path=self._own.listed_path(path) if path else ""))
+
+    def imported_packages(self, installed: Installed) -> Future[list[Package]]:
+        """The native ones."""
+        return self.ask(lambda project: packages.imported(project, installed))
+
     def settings_errors(self) -> Future[list[str]]:
         return self.ask(lambda project: project.store.listing.errors)
 
     def cache_files(self) -> list[Path]:
-        return [self._caches[root].path for root in self._workspace.listing.roots]
+        return [self._caches[root].path for root in self._own.workspace.listing.roots]
 
     def ask(
-        self,
-        question: Callable[[Project], T],
-        priority: Priority = Priority.ASKED,
-        document: str | None = None,
-        is_optional: bool = False,
+        self, question: Callable[[Project], T], priority: Priority = Priority.ASKED, document: str | None = None
     ) -> Future[T]:
         """Any function of the project. It is for this package and for tests; a front end has the methods above."""
-        return self._queue.ask(self._question(question, priority, document, is_optional))
+        return self._own.ask(question, priority, document)
 
-    def _question(
-        self, question: Callable[[Project], object], priority: Priority, document: str | None, is_optional: bool
-    ) -> Question:
-        def answer() -> object:
-            self._project.refresh()
-            return question(self._project)
+    def _about(
+        self,
+        target: Target,
+        answer: Callable[[Subject, Presenter], T],
+        is_found: Callable[[T], bool] = bool,
+        is_optional: bool = False,
+    ) -> Future[T]:
+        path, typed = (target.path, "") if isinstance(target, Position) else ("", target)
 
-        return Question(answer, priority, self._workspace.version, document, is_optional)
-
-    def _about(self, target: Target, answer: Callable[[Subject, Presenter], T], is_optional: bool = False) -> Future[T]:
-        def question(_: Project) -> T:
-            presenter = self._presenter()
+        def subject_in(engine: Engine) -> Subject:
             # Only the listing knows the libraries, one of which the path may lead into through a link.
-            listed = target._replace(path=self._listed_path(target.path)) if isinstance(target, Position) else target
-            return answer(presenter.subject(listed), presenter)
+            listed = target._replace(path=engine.listed_path(path)) if isinstance(target, Position) else target
+            return self._presenter(engine.project).subject(listed)
 
-        document = self._listed_path(target.path) if isinstance(target, Position) else None
-        return self.ask(question, document=document, is_optional=is_optional)
+        def referred(libraries: tuple[Library, ...], along: Leads) -> Future[T]:
+            def question(project: Project) -> T:
+                return answer(subject_in(self._wider)._replace(leads=along.sure), self._presenter(project))
+
+            return self._ask_wider(libraries, question, Priority.ASKED, path, is_optional)
+
+        def question(project: Project) -> T | Future[T]:
+            if path and (libraries := packages.libraries_around(project, self._own.listed_path(path))):
+                return referred(libraries, Leads())
+            subject = subject_in(self._own)
+            if subject.links or subject.places:
+                return answer(subject, self._presenter(project))
+            along = leads(project, subject, typed)
+            found = answer(subject._replace(leads=along.sure), self._presenter(project))
+            libraries = () if is_found(found) else packages.libraries_along(project, subject.path, along)
+            return referred(libraries, along) if libraries else found
+
+        return final(self._own.ask(question, Priority.ASKED, path and self._own.listed_path(path), is_optional))
+
+    def _in_file(
+        self,
+        path: str,
+        answer: Callable[[str, Presenter], T],
+        priority: Priority = Priority.ASKED,
+        is_optional: bool = False,
+        outlasts_edits: bool = False,
+    ) -> Future[T]:
+        listed, document = self._own.listed_path(path), "" if outlasts_edits else path
+
+        def in_wider(project: Project) -> T:
+            return answer(self._wider.listed_path(path), self._presenter(project))
+
+        def question(project: Project) -> T | Future[T]:
+            if not only_uses_bindings(path) and (libraries := packages.libraries_around(project, listed)):
+                return self._ask_wider(libraries, in_wider, priority, document, is_optional)
+            return answer(listed, self._presenter(project))
+
+        return final(self._own.ask(question, priority, document and listed, is_optional))
+
+    def _ask_wider(
+        self,
+        libraries: tuple[Library, ...],
+        question: Callable[[Project], T],
+        priority: Priority,
+        document: str,
+        is_optional: bool,
+    ) -> Future[T]:
+        self._wider.workspace.set_installed(libraries)
+        if self._keeps_up:
+            self._wider.indexing.keep_up()
+        return self._wider.ask(question, priority, document and self._wider.listed_path(document), is_optional)
 
     def _with_all_uses(self, question: Callable[[Project], T]) -> Future[T]:
         """Asked once the workers have resolved the files, which the question would do one by one."""
-        later = self._question(question, Priority.ASKED, None, False)
-        self._recorder.then(partial(self._queue.ask, later))
+        later = self._own.question(question)
+        self._recorder.then(partial(self._own.queue.ask, later))
         return later.future
 
-    def _presenter(self) -> Presenter:
-        return Presenter(self._project, self.encoding, self.quotes)
-
-    def _listed_path(self, path: str) -> str:
-        listing = self._workspace.listing
-        return listing.through_link(path) or under_root(path, [*self._workspace.folders, *listing.roots])
+    def _presenter(self, project: Project) -> Presenter:
+        return Presenter(project, self.encoding, self.quotes)
 
     def _progress(self, job: Job, done: int, total: int) -> None:
         if total >= NOTICEABLE:
@@ -268,16 +318,27 @@ class Navigator:
                 if error not in self._errors:
                     self.listener.bad_settings(error)
             self._errors = update.listing.errors
-        elif isinstance(update, Finished) and update.jobs.issuperset(STORE_JOBS) and self._keeps_up:
+        elif _ends_indexing(update) and self._keeps_up:
             self._announce()
 
+    def _applied_to_wider(self, update: Update) -> None:
+        if _ends_indexing(update) and self._announced_libraries != self._wider.workspace.installed:
+            self._announced_libraries = self._wider.workspace.installed
+            self.listener.indexed(self._own.project.store.facts.binding_count)
+            self.listener.idle()
+
     def _announce(self) -> None:
-        if self._announced != self._store.tracker.revision:
-            self._announced = self._store.tracker.revision
-            self.listener.indexed(self._store.facts.binding_count)
+        store = self._own.project.store
+        if self._announced != store.tracker.revision:
+            self._announced = store.tracker.revision
+            self.listener.indexed(store.facts.binding_count)
             self._recorder.schedule()
 
     def _rested(self) -> None:
         for cache in list(self._caches.values()):
             cache.prune()
         self.listener.idle()
+
+
+def _ends_indexing(update: Update) -> bool:
+    return isinstance(update, Finished) and update.jobs.issuperset(STORE_JOBS)

@@ -3,11 +3,12 @@
 from ..checks.findings import Finding
 from ..features import cursor, hover, symbols, targets, trace
 from ..features.cursor import Subject
+from ..features.explain import explain, lacking_source
 from ..features.hover import Description
 from ..features.references import References
 from ..project import Place, Project
 from ..uses.search import FoundUses
-from .answers import Binding, Handler, Hover, Implementation, Location, Problem, Symbol, TraceStep
+from .answers import Binding, Explanation, Handler, Hover, Implementation, Location, Problem, Symbol, TraceStep
 from .targets import Position, Target
 
 
@@ -15,14 +16,14 @@ class Presenter:
     """Columns count in the units of `encoding`. With `quotes`, each location has the text of its line."""
 
     def __init__(self, project: Project, encoding: str, quotes: bool) -> None:
-        self._project, self._lines = project, project.sources.lines
+        self.project, self._lines = project, project.sources.lines
         self._encoding, self._quotes = encoding, quotes
 
     def subject(self, target: Target) -> Subject:
         if not isinstance(target, Position):
-            return targets.subject_named(self._project, target)
+            return targets.subject_named(self.project, target)
         offset = self._lines(target.path).offset(target.line, target.column, self._encoding)
-        return cursor.subject_at(self._project, target.path, offset)
+        return cursor.subject_at(self.project, target.path, offset)
 
     def location(self, place: Place) -> Location:
         lines = self._lines(place.path)
@@ -38,13 +39,18 @@ class Presenter:
         )
 
     def trace(self, steps: list[trace.Step] | tuple[trace.Step, ...]) -> list[TraceStep]:
-        return [TraceStep(s.kind, s.backend, self.location(s.place), self.trace(s.children)) for s in steps]
+        return [TraceStep(s.kind, s.backend, self.location(s.place), self.trace(s.children), s.url) for s in steps]
+
+    def explanation(self, subject: Subject, target: Target) -> Explanation:
+        lacking = lacking_source(self.project, subject)
+        sentences = explain(self.project, subject, target if isinstance(target, str) else "", lacking)
+        return Explanation(sentences, bool(subject.links), lacking)
 
     def hover(self, subject: Subject) -> Hover | None:
-        if description := hover.describe(self._project, subject):
+        if description := hover.describe(self.project, subject):
             about = self._binding(description)
         else:
-            about = [Handler(key, self.location(place)) for key, place in hover.handlers(self._project, subject)]
+            about = [Handler(key, self.location(place)) for key, place in hover.handlers(self.project, subject)]
         return Hover(self.location(Place(subject.path, subject.span)), about) if about else None
 
     def symbols(self, found: list[symbols.Symbol]) -> list[Symbol]:
@@ -55,7 +61,7 @@ class Presenter:
 
     def _finding(self, finding: Finding) -> Location:
         # A dump may come from anywhere, and must not make us quote a file outside the workspace.
-        if finding.path not in self._project.store.stamps:
+        if finding.path not in self.project.store.stamps:
             return Location(finding.path, 0, 0, 0, 0)
         return self.location(Place(finding.path, finding.span))
 
@@ -70,7 +76,10 @@ class Presenter:
     def _binding(self, description: Description) -> Binding:
         implementations = [
             Implementation(
-                trace.ROLES[found.role], found.backend, self.location(Place(found.path, found.span, found.symbol))
+                trace.ROLES[found.role],
+                found.backend,
+                self.location(Place(found.path, found.span, found.symbol)),
+                found.url,
             )
             for found in description.implementations
         ]

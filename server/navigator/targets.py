@@ -37,7 +37,7 @@ def parse_target(text: str, root: str) -> Target:
     if path is None:
         raise BadTarget(f"{file}: no such file")
     if not is_read(os.path.abspath(path)):
-        raise BadTarget(f"{file}: not a Python, C or C++ source file")
+        raise BadTarget(f"{file}: not a file of any language that bindnav reads")
     if not line or not column:
         raise BadTarget(f"{text}: lines and columns count from 1")
     return Position(os.path.abspath(path), line - 1, column - 1)

@@ -128,7 +128,7 @@ def _named(resolver: Resolver, path: str, annotation: nodes.Expression) -> Value
             case External(name):
                 last = name.rpartition(".")[2]
                 if last in _SCALARS or last.lower() in _CONTAINERS:
-                    return (Builtin(_CONTAINERS.get(last.lower(), last)),)
+                    return (Builtin(last) if last in _SCALARS else _container(last, ()),)
                 return UNKNOWN if name.startswith(_ANYTHING) else (External(f"{name}()"),)
             case _:
                 return MISSING if class_ is Unsure.MISSING else UNKNOWN
@@ -156,5 +156,11 @@ def _generic(
     if container := _CONTAINERS.get(name.lower()):
         listed = [argument for argument in arguments if not isinstance(argument, nodes.Constant)]
         count = {"dict": 2, "tuple": len(listed)}.get(container, 1)
-        return (Builtin(container, tuple(instances(resolver, path, item, receiver) for item in listed[:count])),)
+        return (_container(name, tuple(instances(resolver, path, item, receiver) for item in listed[:count])),)
     return instances(resolver, path, generic, receiver)
+
+
+def _container(name: str, items: tuple[Values, ...]) -> Builtin:
+    """A `Sequence` behaves like a list, and need not be one."""
+    type_ = _CONTAINERS[name.lower()]
+    return Builtin(type_, items, None if type_ == name.lower() else "")

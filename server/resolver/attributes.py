@@ -14,7 +14,7 @@ from ...patterns.python.scopes import Definition, Scope, reaching
 from ...providers import TRAITS
 from ...providers.facts import Registry
 from ..linker.links import Link
-from . import calls, imports, natives, stubs, two_sided
+from . import calls, imports, natives, standard, stubs, two_sided
 from .values import (
     CAUGHT,
     MISSING,
@@ -66,8 +66,8 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
             )
         case Builtin(type_, (errors,)) if type_ == CAUGHT:
             return errors if name in ("value", "exception") else ()
-        case Builtin(type_, items):
-            return (Builtin(f"{type_}.{name}"[:_LONGEST_NAME], items),) if name in _OF_BUILTINS else ()
+        case Builtin(type_, items, real):
+            return (Builtin(f"{type_}.{name}"[:_LONGEST_NAME], items, real),) if name in _OF_BUILTINS else ()
         case Native(links):
             if overloads := [link for link in links if link.binding.overload == name]:
                 return (Native(tuple(overloads), value.named),)
@@ -187,7 +187,7 @@ def _bound_in(resolver: Resolver, class_: Value, name: str) -> list[Link]:
         return resolver.linker.inherited(class_.owner, name)
     if isinstance(class_, Namespace):
         return resolver.linker.inherited(class_.registry, class_.prefix + name)
-    return []
+    return stubs.bound_in(resolver, class_, name) if isinstance(class_, PythonClass) else []
 
 
 def _definitions(resolver: Resolver, class_: PythonClass, name: str) -> list[Definition]:
@@ -251,8 +251,11 @@ def _undeclared(resolver: Resolver, order: Values, receiver: Value, name: str) -
             return found
         if isinstance(entry, PythonClass) and (found := _delegated(resolver, entry, name)):
             return found
+        if isinstance(entry, External) and (found := standard.defined_as(resolver, External(f"{entry.name}().{name}"))):
+            return found
     if Unsure.MISSING in order:
-        return natives.native(resolver.linker.orphans(name)) or MISSING
+        near = next((entry.path for entry in reversed(order) if isinstance(entry, PythonClass)), "")
+        return natives.native(resolver.linker.orphans(name, near)) or MISSING
     return UNKNOWN
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Parameter, Scope
 from ...patterns.types import Derivation
@@ -103,7 +104,9 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
     match callee:
         case PythonFunction():
             if (given := _returned_argument(resolver, call, callee)) is not None:
-                return unnamed(resolver.evaluate(path, given))
+                # One that only a stub shows is native, and is taken as such a one is below.
+                values = resolver.evaluate(path, given)
+                return values if callee.path.endswith(STUBS) else unnamed(values)
             return returned(resolver, callee)
         case PythonClass():
             return (Instance(callee),)

@@ -121,11 +121,14 @@ def method_result(method: Builtin) -> Values:
     items = method.items
     if type_ == "dict" and len(items) == 2:
         views = {"keys": list_of(items[0]), "values": list_of(items[1]), "items": list_of((Builtin("tuple", items),))}
-        return views.get(name) or (items[1] if name in ("get", "pop", "setdefault") else (Builtin(type_, items),))
+        return views.get(name) or (
+            items[1] if name in ("get", "pop", "setdefault") else (Builtin(type_, items, method.real),)
+        )
     if type_ in ("str", "bytes"):
-        return list_of((Builtin(type_),)) if "split" in name else (Builtin(type_),)
+        text = Builtin({"encode": "bytes", "decode": "str"}.get(name, type_))
+        return (Builtin("list", ((text,),)),) if "split" in name else (text,)
     if name == "copy":
-        return (Builtin(type_, items),)
+        return (Builtin(type_, items, method.real),)
     return items[0] if items and name in ("pop", "popleft") else UNKNOWN
 
 
@@ -138,7 +141,8 @@ def builtin_result(resolver: Resolver, path: str, function: str, arguments: tupl
     name = function.removeprefix("builtins.")
     if name in _SEQUENCES:
         items = elements(arguments[0]) if arguments else UNKNOWN
-        return (Builtin(name if name in ("tuple", "set") else "list", (items,)),)
+        real = None if name in ("list", "sorted", "tuple", "set") else function
+        return (Builtin(name if name in ("tuple", "set") else "list", (items,), real),)
     if name in _SCALARS:
         return (Builtin(_SCALARS[name]),)
     if name == "range":
@@ -150,7 +154,7 @@ def builtin_result(resolver: Resolver, path: str, function: str, arguments: tupl
     if name in ("next", "min", "max", "sum") and len(arguments) == 1:
         return elements(arguments[0])
     if name in ("collections.defaultdict", "collections.OrderedDict"):
-        return (Builtin("dict"),)
+        return (Builtin("dict", real=name),)
     return UNKNOWN if function.startswith(_ANYTHING) and name != "open" else (External(f"{function}()"),)
 
 

@@ -13,7 +13,7 @@ from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, reaching
 from ...providers.facts import Export
 from ..linker.owners import Dotted, Owner
-from . import attributes, natives
+from . import attributes, natives, standard
 from .values import MISSING, UNKNOWN, External, Module, Namespace, NativeObject, Unsure, Value, Values, known, union
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str
             earlier = [definition for definition in reaching(history, offset)[0] if definition.start < offset]
             return resolver.values_of(path, earlier) or submodule(resolver, origin, name)
         if isinstance(origin, Unsure):
-            return natives.native(resolver.linker.orphans(name)) or MISSING
+            return natives.native(resolver.linker.orphans(name, path)) or MISSING
         return attributes.attribute(resolver, origin, name)
 
     return union(map(of, imported(resolver, path, module))) or MISSING
@@ -103,7 +103,7 @@ def module_attribute(resolver: Resolver, module: Module, name: str) -> Values:
         return found
     if not module.source and resolver.linker.unread(module.name, module.home):
         return (External(f"{module.name}.{name}"),)
-    return natives.native(resolver.linker.orphans(name)) or MISSING
+    return natives.native(resolver.linker.orphans(name, module.source or module.folder or module.home)) or MISSING
 
 
 def member(resolver: Resolver, module: Module, name: str) -> Values:
@@ -215,7 +215,9 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
                     values.append(member(resolver, origin, name))
             elif isinstance(origin, NativeObject):
                 values.append(natives.native(resolver.linker.inherited(origin.owner, name)))
-            elif not isinstance(origin, External | Unsure):
+            elif isinstance(origin, External):
+                values.append(standard.defined_as(resolver, External(f"{origin.name}.{name}")))
+            elif not isinstance(origin, Unsure):
                 values.append(known(attributes.attribute(resolver, origin, name)))
         return union(values)
 
@@ -224,10 +226,11 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
 
 def _takes_from(resolver: Resolver, module: Module, name: str, source: str) -> bool:
     """Whether the module has the name only by importing it from `source`, to which it would bring nothing new."""
-    history = resolver.sources.module(module.source).body.definitions.get(name, []) if module.source else []
+    file = module.source or module.stub
+    history = resolver.sources.module(file).body.definitions.get(name, []) if file else []
     match [definition.value for definition in history]:
         case [nodes.Attribute(nodes.Import() as origin)]:
-            return any(isinstance(v, Module) and v.source == source for v in imported(resolver, module.source, origin))
+            return any(isinstance(v, Module) and v.source == source for v in imported(resolver, file, origin))
         case _:
             return False
 

@@ -15,6 +15,7 @@ from .values import Module
 
 _SUFFIXES = (*MODULES, *STUBS)
 _SUFFIX = pattern(r"\. \w++ (?: \. (?: in | tp ) )? \Z")  # .py, .pyi.in
+_STANDARD_FOLDER = f"{os.sep}Lib"
 _SOURCE_FOLDERS = ("src", "python", "lib", "py")
 
 
@@ -48,7 +49,21 @@ class Modules:
         for _ in range(level):
             path = os.path.dirname(path)
         self._note(os.path.basename(path))
+        if path not in self._folders and (standing_in := self._in_source(self._listing.installed_name(path))):
+            return standing_in
         return self._at(path, self._name(path)) or Module(self._name(path), folder=path)
+
+    def standard(self, name: str) -> Module | None:
+        """A top-level module of the standard library, in the interpreter's own tree."""
+        self._note(name)
+        folders = (
+            folder for folder in map(os.path.dirname, self.paths_named(name)) if folder.endswith(_STANDARD_FOLDER)
+        )
+        return next((self._at(os.path.join(folder, name), name) for folder in folders), None)
+
+    def may_be_python(self) -> bool:
+        self._tracker.reads.append(LAYOUT)
+        return self._listing.may_be_python
 
     def of_file(self, path: str) -> Module:
         if path not in self._of_files:
@@ -91,6 +106,14 @@ class Modules:
         self._tracker.read(Aspect.MODULE, name)
         self._tracker.reads.append(LAYOUT)
 
+    def _in_source(self, name: str) -> Module | None:
+        """An installed package's module, whose file is not read because its source is."""
+        first, *rest = name.split(".")
+        module = self.top_level(first, "") if first else None
+        for part in rest:
+            module = module and self.child(module, part)
+        return module
+
     def _module_of(self, path: str) -> Module:
         stem = _stem(path)
         return self._at(stem, self._name(stem)) or Module(os.path.basename(stem), path)
@@ -106,7 +129,8 @@ class Modules:
 
         def may_hold(parent: str) -> bool:
             is_outermost = self._is_package(os.path.join(parent, name)) and not self._inside_package(parent)
-            return is_outermost or self._on_path(parent, folder)
+            is_of_its_package = self._listing.may_define(os.path.join(parent, name), name, folder)
+            return is_of_its_package and (is_outermost or self._on_path(parent, folder))
 
         for stem, package in self._listing.packages.items():
             if package == name and self._is_package(stem):

@@ -137,7 +137,7 @@ def undeclared(resolver: Resolver, owner: Owner, receiver: Value, name: str) -> 
         is_in_class = any(whole in linker.classes for whole in linker.wholes(link.owner))
         return not is_in_class and (bool(owner.name) or link.file == home_of(owner))
 
-    return native(filter(may_belong, linker.orphans(name)))
+    return native(filter(may_belong, linker.orphans(name, _file_of(resolver, owner))))
 
 
 def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
@@ -152,7 +152,8 @@ def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
 
     def is_in_nameless_module(link: Link) -> bool:
         wholes = linker.wholes(link.owner) if link.owner else []
-        return any(isinstance(whole, Unplaced) and not whole.name for whole in wholes)
+        is_nameless = any(isinstance(whole, Unplaced) and not whole.name for whole in wholes)
+        return is_nameless and resolver.store.listing.may_define(link.file, module, "")
 
     return native(linker.members(Dotted(module), name) or filter(is_in_nameless_module, linker.named(name)))
 
@@ -160,6 +161,10 @@ def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
 def behind_module(resolver: Resolver, module: Module) -> list[Owner]:
     """The extension modules or native submodules that a module with no source is."""
     return imports.likeliest_extensions(resolver, module) or _submodules(resolver, module.name)
+
+
+def _file_of(resolver: Resolver, owner: Owner) -> str:
+    return next((link.file for link in resolver.linker.standing_for.get(owner, ())), home_of(owner))
 
 
 def _submodules(resolver: Resolver, name: str) -> list[Owner]:

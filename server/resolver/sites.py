@@ -3,7 +3,7 @@
 from ...patterns.languages import INTERFACES, STUBS, is_two_sided
 from ...patterns.python import nodes
 from ..linker.links import Link
-from . import attributes, imports, natives, stubs, two_sided
+from . import attributes, imports, natives, standard, stubs, two_sided
 from .resolver import Resolver
 from .values import Module, Namespace, Native, Values, union
 
@@ -23,7 +23,10 @@ def _values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
                 libraries = [value for value in resolver.evaluate(path, body.keyed[at]) if isinstance(value, Namespace)]
                 return union(attributes.attribute(resolver, library, site.value) for library in libraries)
             site = body.looked_up.get(at, site)
-        return resolver.attribute_at(path, site) if isinstance(site, nodes.Attribute) else resolver.evaluate(path, site)
+        values = (
+            resolver.attribute_at(path, site) if isinstance(site, nodes.Attribute) else resolver.evaluate(path, site)
+        )
+        return standard.at_site(resolver, path, site, values)
     definition = body.defined_at.get(at)
     if definition is None:
         return ()

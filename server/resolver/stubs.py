@@ -27,6 +27,14 @@ def declared(resolver: Resolver, stub: str, names: list[str]) -> Values:
     return natives.native(links)
 
 
+def bound_in(resolver: Resolver, class_: PythonClass, name: str) -> list[Link]:
+    """A class that only a stub shows has the members that bindings give to its dotted name."""
+    if not class_.path.endswith(STUBS):
+        return []
+    dotted = f"{resolver.modules.of_file(class_.path).name}.{resolver.scope(class_).name}"
+    return resolver.linker.members(Dotted(dotted), name)
+
+
 def stood_for(resolver: Resolver, class_: PythonClass, name: str) -> Values:
     """A class in a native module's stub that no binding is named after stands for the native classes most like it."""
     if not class_.path.endswith(STUBS):
@@ -131,7 +139,7 @@ def _at_top(resolver: Resolver, stub: str, name: str) -> list[Link]:
     links = [link for owner in (*owners, Dotted(module.name)) for link in linker.inherited(owner, name)]
     if links or not (owners or module.source):
         return links
-    classes = (link for link in linker.orphans(name) if link.binding.kind == "class")
+    classes = (link for link in linker.orphans(name, stub) if link.binding.kind == "class")
     return best(classes, lambda link: nearness(link.path, stub))
 
 

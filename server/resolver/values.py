@@ -77,10 +77,14 @@ class Super(Struct, frozen=True):
 
 
 class Builtin(Struct, frozen=True, cache_hash=True):
-    """An instance of a built-in type. `items` are a sequence's element, a dict's key and value, or a tuple's parts."""
+    """An instance of a built-in type. `items` are a sequence's element, a dict's key and value, or a tuple's parts.
+
+    One that only behaves like the type has its `real` class, such as `collections.deque`, or an empty one if unknown.
+    """
 
     type: str
     items: tuple["Values", ...] = ()
+    real: str | None = None
 
 
 class External(Struct, frozen=True):
@@ -133,4 +137,5 @@ def unnamed(values: Values) -> Values:
 
 
 def list_of(element: Values) -> Values:
-    return (Builtin("list", (element,)),)
+    """Anything that can be iterated over."""
+    return (Builtin("list", (element,), real=""),)

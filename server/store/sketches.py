@@ -67,6 +67,11 @@ class Sketches:
             held = self._word_sets[path] = frozenset(self._files.get(path, _NOTHING).words.split())
         return held.intersection(words.split())
 
+    def imports(self) -> set[str]:
+        """The top-level modules that any file imports. For a choice of libraries, which nothing remembers."""
+        self._tracker.require(Job.PYTHON)
+        return {module for findings in self._files.values() for module in findings.imports}
+
     def text_digest(self, path: str) -> int:
         self._tracker.require(Job.PYTHON)
         return self._files.get(path, _NOTHING).digest

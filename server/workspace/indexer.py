@@ -1,8 +1,10 @@
 """Bringing a job up to date: from the cache where that holds, and otherwise by scanning."""
 
 import contextlib
+import os
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
+from typing import TypeVar
 
 import msgspec
 
@@ -17,6 +19,7 @@ from .retries import Retries
 from .updates import Found, Snapshot
 from .workers import Workers
 
+T = TypeVar("T")
 Progress = Callable[[Job, int, int], None]
 
 NOTICEABLE = 60  # files: a job on fewer gets neither workers nor a progress bar
@@ -26,13 +29,6 @@ _HANDED_OVER_AT_ONCE = 200  # files, which the store takes in within about 20 ms
 _FINDINGS = msgspec.msgpack.Decoder(Findings)
 _DIED = skipped("the process that was reading it died", is_mishap=True)
 _TABLES = "macro tables"
-
-
-class _MacroTables(msgspec.Struct):
-    """A library never sees the project's macros, so its findings serve every workspace."""
-
-    of_projects: MacroTable = msgspec.field(default_factory=MacroTable)
-    of_libraries: MacroTable = msgspec.field(default_factory=MacroTable)
 
 
 class Indexer:
@@ -46,7 +42,7 @@ class Indexer:
         }
         self._macros: dict[str, list[Macro]] = {}
         self._unread_headers: set[str] = set()
-        self._tables: _MacroTables | None = None
+        self._tables: dict[str, MacroTable] = {}  # for each root
         self._tables_are_due = True
         self._helpers_by_file: dict[str, list[Helper]] = {}
         self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
@@ -60,7 +56,9 @@ class Indexer:
         paths = snapshot.changed if same_context else snapshot.changed.union(snapshot.stamps)
         for job, pending in self._pending.items():
             pending.update(path for path in paths if concerns(job, path))
-        self._tables_are_due |= any(concerns(Job.MACROS, path) for path in paths)
+        self._tables_are_due |= listing.roots.keys() != earlier.roots.keys() or any(
+            concerns(Job.MACROS, path) for path in paths
+        )
         self._helpers_are_due |= bool(self._pending[Job.HELPERS])
 
     def is_done(self, job: Job) -> bool:
@@ -85,23 +83,26 @@ class Indexer:
     def _collect_macros(self) -> Generator[Found]:
         if not self._tables_are_due:
             return
-        snapshot = self._snapshot
-        cache = self._caches[snapshot.listing.main_root]
+        snapshot, listing = self._snapshot, self._snapshot.listing
+        cache = self._caches[listing.main_root]
         headers = sorted(item for item in snapshot.stamps.items() if concerns(Job.MACROS, item[0]))
-        stamp = str(text_digest(repr((headers, sorted(snapshot.listing.libraries)))))
-        if (row := cache.get(_TABLES, "")) and row.stamp == stamp:
-            tables = msgspec.msgpack.decode(row.data, type=_MacroTables)
+        sights = {root: listing.seen_from(root) for root in ("", *listing.roots)}
+        stamp, key = str(text_digest(repr((headers, sights)))), "installed" if listing.installed else ""
+        if (row := cache.get(_TABLES, key)) and row.stamp == stamp:
+            shared = msgspec.msgpack.decode(row.data, type=list[MacroTable])
         else:
             for found in self._update(Job.MACROS):
                 self._macros |= {path: findings.macros for path, findings in found.findings.items()}
                 yield Found(Job.MACROS, {})
-            of_libraries = {path: macros for path, macros in self._macros.items() if self._is_in_library(path)}
-            tables = _MacroTables(MacroTable.of(self._macros), MacroTable.of(of_libraries))
+            shared = [MacroTable.of(self._within(seen, self._macros)) for seen in dict.fromkeys(sights.values())]
             if not snapshot.unsaved and self._unread_headers.isdisjoint(snapshot.stamps):
-                cache.put(_TABLES, [("", Row(stamp, 0, 0, msgspec.msgpack.encode(tables)))])
-        if self._tables and tables != self._tables:
+                cache.put(_TABLES, [(key, Row(stamp, 0, 0, msgspec.msgpack.encode(shared)))])
+        by_sight = dict(zip(dict.fromkeys(sights.values()), shared, strict=True))
+        tables = {root: by_sight[seen] for root, seen in sights.items()}
+        if changed := {root for root, table in self._tables.items() if tables.get(root) != table}:
+            outdated = [path for path in snapshot.stamps if (listing.root_of(path) or "") in changed]
             for job in (Job.BINDINGS, Job.OUTLINES):
-                self._pending[job].update(path for path in snapshot.stamps if concerns(job, path))
+                self._pending[job].update(path for path in outdated if concerns(job, path))
         self._tables, self._tables_are_due = tables, False
 
     def _collect_helpers(self) -> Generator[Found]:
@@ -157,16 +158,11 @@ class Indexer:
     def _scanner(self, job: Job, root: str) -> Scanner:
         listing = self._snapshot.listing
         if job is Job.PYTHON:
-            seen = (
-                own
-                for path, own in self._helpers_by_file.items()
-                if root not in listing.libraries or self._is_in_library(path)
-            )
+            seen = self._within(listing.seen_from(root), self._helpers_by_file).values()
             return Scanner(job, MacroTable(), listing.patterns, tuple(helper for own in seen for helper in own))
-        if job in (Job.MACROS, Job.HELPERS) or self._tables is None:
+        if job in (Job.MACROS, Job.HELPERS):
             return Scanner(job, MacroTable())
-        macros = self._tables.of_libraries if root in listing.libraries else self._tables.of_projects
-        return Scanner(job, macros, listing.patterns)
+        return Scanner(job, self._tables[root], listing.patterns)
 
     def _cached(self, job: Job, root: str, paths: list[str]) -> dict[str, Row]:
         """The rows that were made from these files as they are now."""
@@ -175,7 +171,8 @@ class Indexer:
             rows = {path: row for path in paths if (row := cache.get(job.name, path))}
         else:
             rows = cache.all(job.name)
-            cache.forget(job.name, rows.keys() - stamps.keys())
+            # Another workspace may read more of this root.
+            cache.forget(job.name, [path for path in rows.keys() - stamps.keys() if not os.path.exists(path)])
         return {path: rows[path] for path in paths if path in rows and rows[path].stamp == stamps.get(path)}
 
     def _scan(self, scanner: Scanner, requests: list[Request]) -> Generator[dict[str, Result]]:
@@ -202,6 +199,6 @@ class Indexer:
             self._outlined_with_bindings.update(path for path, found in findings.items() if found.outline)
         return Found(job, findings)
 
-    def _is_in_library(self, path: str) -> bool:
-        listing = self._snapshot.listing
-        return bool(listing.libraries) and listing.root_of(path) in listing.libraries
+    def _within(self, roots: tuple[str, ...], by_file: dict[str, list[T]]) -> dict[str, list[T]]:
+        root_of = self._snapshot.listing.root_of
+        return {path: own for path, own in by_file.items() if own and (root_of(path) or "") in roots}

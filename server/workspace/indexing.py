@@ -64,8 +64,9 @@ class Indexing:
 
     def keep_up(self) -> None:
         """From now on, watch the disk and run every job whenever something changes."""
-        self._keeps_up = True
-        self._changed()
+        if not self._keeps_up:
+            self._keeps_up = True
+            self._changed()
 
     def demand(self, demand: Demand) -> None:
         if demand != self._demand:

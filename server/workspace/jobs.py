@@ -49,6 +49,7 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
     facts: list[Fact] = []
     spans: list[Span] = []
     words: str = ""
+    imports: list[str] = []
     classes: list[ClassSketch] = []
     class_offsets: list[int] = []
     defines: list[str] = []
@@ -119,7 +120,7 @@ class Scanner:
         context_used = digest((helpers, self.patterns))
         if context_used == request.context_used:
             return Result(context_used, None)
-        findings = Findings(words=sketch.words(text), digest=text_digest(text))
+        findings = Findings(words=sketch.words(text), imports=sketch.imports(text), digest=text_digest(text))
         if not concerns(Job.BINDINGS, request.path):
             summary = summary_of(request.path, text)
             findings.facts, findings.spans, findings.problem = scanning.scan_python(summary, self.patterns, helpers)

@@ -1,19 +1,43 @@
 """The roots and their files, at one moment."""
 
 import os
+import sys
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
+from ...patterns.expression import pattern
 from ...providers import UserPattern
 from ..paths import is_within, upwards
 from .settings import Settings
+
+# `Modules/fire.c`, as the interpreter's own tree has it, or `src/_zlibmodule.c`
+_LIKE_STANDARD_MODULE = pattern(r"""
+    (?: ^ | / ) (?: (?: Modules | Objects | Python ) / (?: [^/]++ / )? [^/]+ | (?P<name> \w+ ) module ) \.c $
+""")
+
+
+class Library(NamedTuple):
+    """An installed package that is to be read. It is imported by the names of its `modules`.
+
+    Its `source` is a folder, or empty. The modules that are `installed` are read from the folder `site`. With no
+    source, `link` may be the address of its code on the web.
+    """
+
+    name: str
+    modules: tuple[str, ...]
+    source: str = ""
+    site: str = ""
+    installed: tuple[str, ...] = ()
+    link: str = ""
 
 
 @dataclass
 class Listing:
     """`files` maps each path to a stamp that changes with its text.
 
-    `roots` has the user's projects first, and then the `libraries`. `packages` has the folders that are installed
-    under another name than their own, with that name.
+    `roots` has the user's projects first, and then the `libraries`: the extra roots, and those of the packages that
+    are `installed`. `packages` has the folders that are installed under another name than their own, with that name.
 
     `links` has the path of each link that was followed, by its real target. `skipped` says why folders were left out.
 
@@ -24,6 +48,7 @@ class Listing:
 
     roots: dict[str, Settings] = field(default_factory=dict[str, Settings])
     libraries: set[str] = field(default_factory=set[str])
+    installed: tuple[Library, ...] = ()
     files: dict[str, str] = field(default_factory=dict[str, str])
     python_paths: list[str] = field(default_factory=list[str])
     packages: dict[str, str] = field(default_factory=dict[str, str])
@@ -44,13 +69,55 @@ class Listing:
     @property
     def layout(self) -> object:
         """What decides, besides the files' paths, where an import leads."""
-        return self.roots, sorted(self.libraries), self.python_paths, self.packages
+        return self.roots, sorted(self.libraries), self.installed, self.python_paths, self.packages, self.may_be_python
+
+    @cached_property
+    def may_be_python(self) -> bool:
+        """Whether a root may define standard modules. The paths must tell, so that plain Python need not wait."""
+        files = (self.relative(path).replace(os.sep, "/") for path in self.files if path.endswith(".c"))
+        names = (found["name"] for found in map(_LIKE_STANDARD_MODULE.search, files) if found)
+        return any(name is None or name in sys.stdlib_module_names for name in names)
 
     def root_of(self, path: str) -> str | None:
-        for root in self.roots:
+        """An installed package's root may lie in the project's."""
+        for root in self._roots_by_precedence:
             if is_within(path, root):
                 return root
         return None
+
+    def seen_from(self, root: str) -> tuple[str, ...]:
+        """The roots whose macros and helpers hold in this one. The empty one stands for the files outside them all.
+
+        A library sees no project, so that its findings serve every workspace. A project sees no installed package.
+        """
+        if root in self._installed_roots:
+            return (root,)
+        others = [each for each in ("", *self.roots) if each not in self._installed_roots]
+        return tuple(each for each in others if root not in self.libraries or each in self.libraries)
+
+    def library_at(self, path: str) -> Library | None:
+        """The installed package that a file or a folder is part of."""
+        for library in self.installed:
+            if library.source and is_within(path, library.source):
+                return library
+        return self.library_of(self.installed_name(path)) if self.installed else None
+
+    def library_of(self, module: str) -> Library | None:
+        """The installed package that has the module of this dotted name."""
+        return next((each for each in self.installed if module.partition(".")[0] in each.modules), None)
+
+    def installed_name(self, path: str) -> str:
+        """`kiln.oven` for `site-packages/kiln/oven.py`. It is empty for a path that is in no such folder."""
+        site = next((each.site for each in self.installed if each.site and is_within(path, each.site)), None)
+        return path[len(site) + 1 :].partition(".")[0].replace(os.sep, ".") if site else ""
+
+    def may_define(self, path: str, module: str, importer: str) -> bool:
+        """Whether what is at the path can be the module of this name, which only one installed package has."""
+        return not self.installed or self.library_at(path) == (self.library_of(module) or self.library_at(importer))
+
+    def are_together(self, one: str, other: str) -> bool:
+        """Whether a bare name may join two files, which it does not from one installed package to another."""
+        return not self.installed or self.library_at(one) == self.library_at(other)
 
     def through_link(self, path: str) -> str | None:
         """The path under which a file is listed, if that is by way of a link."""
@@ -60,3 +127,11 @@ class Listing:
     def relative(self, path: str) -> str:
         root = self.root_of(path)
         return path[len(root) :].lstrip(os.sep) if root else path
+
+    @cached_property
+    def _installed_roots(self) -> frozenset[str]:
+        return frozenset(root for each in self.installed for root in (each.source, each.site) if root in self.roots)
+
+    @cached_property
+    def _roots_by_precedence(self) -> list[str]:
+        return sorted(self.roots, key=lambda root: root not in self._installed_roots)

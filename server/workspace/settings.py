@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
@@ -19,12 +19,13 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
     extra_roots: tuple[str, ...] = ()
     python_paths: tuple[str, ...] = ()
     patterns: tuple[UserPattern, ...] = ()
+    python_environment: str = ""
 
     def __add__(self, other: "Settings") -> "Settings":
-        """Every setting is a list, so two sources add up."""
-        return Settings(
-            *(a + b for a, b in zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True))
-        )
+        """Lists add up, and of two single values the later counts."""
+        pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
+        values: list[Any] = [(later or own) if isinstance(own, str) else own + later for own, later in pairs]
+        return Settings(*values)
 
 
 KEYS = Settings.__struct_encode_fields__

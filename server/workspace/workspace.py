@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from ...patterns.languages import only_uses_bindings
 from ...patterns.limits import UnusableFile
 from ...patterns.text import normalise
+from ..paths import is_installed_or_fetched
 from .digests import text_digest
 from .files.lister import Changes, Lister
 from .jobs import is_read
-from .listing import Listing
+from .listing import Library, Listing
 from .reading import fingerprint_of, read_text
 from .settings import Settings
 from .updates import Snapshot
@@ -27,6 +28,7 @@ class Workspace:
 
     def __init__(self, folders: Iterable[str], editor_settings: Settings) -> None:
         self.folders, self.editor_settings = list(folders), editor_settings
+        self.installed: tuple[Library, ...] = ()
         self.version = 1
         self.latest = Snapshot(0, Listing(), {}, {})
         self.on_change: Callable[[], None] = lambda: None
@@ -44,6 +46,12 @@ class Workspace:
         if (folders := list(folders), settings) != (self.folders, self.editor_settings):
             with self._changing():
                 self.folders, self.editor_settings = folders, settings
+
+    def set_installed(self, libraries: tuple[Library, ...]) -> None:
+        """The installed packages that are to be read beside the folders."""
+        if libraries != self.installed:
+            with self._changing():
+                self.installed = libraries
 
     def disk_changed(self, path: str | None = None) -> None:
         """Something may have come, gone or changed at this path or, with none, anywhere."""
@@ -85,8 +93,10 @@ class Workspace:
         earlier = self.latest
         saved = documents.keys() & earlier.listing.files.keys()
         changes.paths.update(path for path in saved if fingerprint_of(path) != earlier.listing.files[path])
-        folders = self.folders or sorted({_project_of(path) for path in documents} - {""})
-        listing = self._lister.update(folders, self.editor_settings, changes)
+        folders = self.folders or sorted(
+            {_project_of(path) for path in documents if not is_installed_or_fetched(path)} - {""}
+        )
+        listing = self._lister.update(folders, self.editor_settings, changes, self.installed)
         unsaved = {path: text for path, text in documents.items() if _is_unsaved(listing, path, text)}
         stamps = listing.files | {path: f"unsaved:{text_digest(text)}" for path, text in unsaved.items()}
         suspects = {*unsaved, *earlier.unsaved} if listing is earlier.listing else {*stamps, *earlier.stamps}
@@ -106,7 +116,7 @@ def _is_unsaved(listing: Listing, path: str, text: str) -> bool:
     if path in listing.files:
         return not _is_saved(path, text)
     # Opening an ignored copy of a native source must not add its bindings. Python gets answers anywhere.
-    is_ignored = listing.root_of(path) is not None and os.path.exists(path)
+    is_ignored = (listing.root_of(path) is not None or is_installed_or_fetched(path)) and os.path.exists(path)
     return only_uses_bindings(path) or not is_ignored
 
 

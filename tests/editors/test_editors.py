@@ -10,7 +10,8 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from conftest import TOP
+from conftest import TOP, write
+from environments import GLAZE_SOURCE, archive, install
 
 
 @pytest.fixture
@@ -36,6 +37,24 @@ def test_neovim(tools, environment, kiln, tmp_path):
     plugin = shutil.copytree(TOP / "nvim-client", tmp_path / "plugin")
     command = [tools / "nvim/bin/nvim", "--clean", "-n", "--headless", "-l", TOP / "tests/editors/neovim.lua", plugin]
     assert run(command, cwd=kiln, env=environment) == "passed"
+
+
+@pytest.fixture
+def with_package(app, site, index):
+    """It must come before `environment`, which then names the index."""
+    install(site)
+    index.publish(archive(GLAZE_SOURCE))
+    return write(app, {"pyproject.toml": ""})
+
+
+def test_neovim_offers_to_fetch(tools, with_package, environment):
+    script = TOP / "tests/editors/neovim_packages.lua"
+    command = [tools / "nvim/bin/nvim", "--clean", "-n", "--headless", "-l", script, TOP / "nvim-client"]
+    assert run(command, cwd=with_package, env=environment) == "passed"
+
+
+def test_vs_code_offers_to_fetch(with_package, environment):
+    assert "passed" in run(["node", TOP / "vscode-client/scripts/test.mjs", "packages", with_package], env=environment)
 
 
 def test_neovim_follows_the_tags_file(tools, environment, kiln, bindnav):

@@ -50,3 +50,15 @@ def test_a_broken_entry_costs_only_itself(navigate, caplog, line, cause):
         torch.ops.aten.fi│re
     """)
     assert f"native_functions.yaml: the entry at line 2 is left out, because {cause}" in caplog.text
+
+
+def test_a_header_that_only_calls_the_op_is_no_kernel(navigate):
+    navigate.implementation("""
+        --- native_functions.yaml
+        - func: bake(Tensor self) -> Tensor
+        --- include/bake.h
+        namespace at { inline Tensor bake(const Tensor& clay) { return dispatch_bake(clay); } }
+        --- app.py
+        import torch
+        torch.ops.aten.ba│ke(1)
+    """)

@@ -122,3 +122,13 @@ def test_the_stub_beside_a_python_function_types_its_result(navigate):
     import mosaic
     mosaic.spare().fl│ip()"""
     )
+
+
+def test_a_function_that_hands_its_work_to_an_unknown_namesake_wraps_nothing(navigate):
+    wrapper = """
+    --- app.py
+    from mosaic import _core
+    def %s(tile): return _core.cut(tile.polish())
+    %s(1)"""
+    navigate.implementation(AT_BODY + wrapper % ("finish", "fin│ish"))
+    navigate.implementation(CORE % ("flip", "core_cut", "cut") + wrapper % ("polish", "pol│ish"))

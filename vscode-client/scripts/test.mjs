@@ -1,4 +1,4 @@
-// node test.mjs SCENARIO PROJECT, where PROJECT is a copy of the example. tests/editors runs this.
+// node test.mjs SCENARIO PROJECT, where PROJECT is a copy of the example, or one with a package. tests/editors runs this.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { withEditor } from "./editor.mjs";
@@ -75,6 +75,17 @@ async function languages(editor) {
   await editor.shows(".peekview-widget", "_dip.pyx");
 }
 
+async function packages(editor) {
+  await editor.go("main.py", 2, 8);
+  await editor.shows(".statusbar", "bindnav: 0 bindings");
+  await editor.command("bindnav: Go to Native Implementation");
+  await editor.page.getByRole("button", { name: "Fetch Source" }).click();
+  await editor.shows(".notifications-toasts", "glaze 1.0 is in");
+  await editor.go("main.py", 2, 8);
+  await editor.command("bindnav: Go to Native Implementation");
+  await editor.isAt("native.c", 1, 18);
+}
+
 async function setUp(editor) {
   await editor.go("studio.py", 10, 18);
   await editor.page.getByRole("button", { name: "Set Up" }).click();
@@ -90,6 +101,8 @@ if (scenario === "navigation") {
   writeFileSync(join(project, "kiln/_dip.pyx"), "from _glaze import mix\ncdef int stir(): pass\ndef dip(): stir(); mix()\n");
   writeFileSync(join(project, "src/lib.rs"), "#[pymodule] mod _glaze {\n#[pyfunction] fn mix() {} }\n");
   await withEditor(project, {}, languages);
+} else if (scenario === "packages") {
+  await withEditor(project, {}, packages);
 } else {
   const withoutServer = process.env.PATH.split(delimiter).filter((folder) => !existsSync(join(folder, "bindnav")));
   await withEditor(project, { path: withoutServer.join(delimiter) }, setUp);

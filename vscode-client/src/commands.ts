@@ -9,6 +9,12 @@ interface Step {
   backend: string;
   depth: number;
   location: Location;
+  url?: string;
+}
+
+interface Package {
+  name: string;
+  version: string;
 }
 
 /** Asks our server alone about the place of the cursor. */
@@ -29,20 +35,50 @@ class Question {
 }
 
 async function explain(question: Question): Promise<void> {
-  const sentences = await question.ask<string[]>("bindnav/explain");
-  void vscode.window.showInformationMessage(plain(sentences.join(" ") || "bindnav reads only files on disk."));
+  if (!(await offerSource(question))) {
+    const sentences = await question.ask<string[]>("bindnav/explain");
+    void vscode.window.showInformationMessage(plain(sentences.join(" ") || "bindnav reads only files on disk."));
+  }
 }
 
 /** Goes to the first implementation, which is the CPU's. Trace has the others. */
 async function goToNativeImplementation(question: Question): Promise<void> {
-  const found = (await question.ask<Location[] | null>("textDocument/implementation")) ?? (await question.ask<Location[] | null>("textDocument/definition"));
+  const bodies = await question.ask<Location[] | null>("textDocument/implementation");
+  const found = bodies ?? (await question.ask<Location[] | null>("textDocument/definition"));
   if (!found) {
     return explain(question);
+  }
+  if (!bodies) {
+    await offerSource(question);
   }
   await open(question.location(found[0]));
   if (found.length > 1) {
     vscode.window.setStatusBarMessage(`1 of ${found.length} implementations; "bindnav: Trace" lists them all`, 6000);
   }
+}
+
+/** Returns whether the name leads into a package whose source is missing. It does not wait for the user's choice. */
+async function offerSource(question: Question): Promise<boolean> {
+  const missing = await question.ask<Package | null>("bindnav/missingSource");
+  if (missing) {
+    const offer = plain(`The native source of ${missing.name} ${missing.version} is not here. Download it?`);
+    void vscode.window.showInformationMessage(offer, "Fetch Source").then((choice) => choice && fetchSource(question, missing));
+  }
+  return missing !== null;
+}
+
+async function fetchSource({ client, editor }: Question, { name }: Package): Promise<void> {
+  const params = { name, textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(editor.document) };
+  const progress = { location: vscode.ProgressLocation.Notification, title: plain(`Fetching the source of ${name}`), cancellable: true };
+  await vscode.window.withProgress(progress, async (_, token) => {
+    try {
+      void vscode.window.showInformationMessage(plain(`${await client.sendRequest<string>("bindnav/fetch", params, token)}. Jumps now lead there.`));
+    } catch (error) {
+      if (!token.isCancellationRequested) {
+        void vscode.window.showErrorMessage(plain(error instanceof Error ? error.message : String(error)));
+      }
+    }
+  });
 }
 
 async function trace(question: Question): Promise<void> {
@@ -54,11 +90,12 @@ async function trace(question: Question): Promise<void> {
     const location = question.location(step.location);
     const heading = step.kind === "implementation" && step.backend ? step.backend : step.kind;
     const label = `${"\u2003".repeat(step.depth)}${heading}: ${step.name}`.replaceAll("$(", "\\$(");
-    return { label, description: `${vscode.workspace.asRelativePath(location.uri)}:${location.range.start.line + 1}`, location };
+    const place = `${vscode.workspace.asRelativePath(location.uri)}:${location.range.start.line + 1}`;
+    return { label, description: step.url === undefined ? place : "its source is not here", location, isHere: step.url === undefined };
   });
   const picked = await vscode.window.showQuickPick(items, { placeHolder: "Type a backend or a name", matchOnDescription: true });
   if (picked) {
-    await open(picked.location);
+    await (picked.isHere ? open(picked.location) : offerSource(question));
   }
 }
 

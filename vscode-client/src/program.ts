@@ -24,7 +24,7 @@ export async function pythonExtension(): Promise<PythonExtension | undefined> {
   return extension?.activate().then(undefined, () => undefined);
 }
 
-async function selectedPython(): Promise<string | undefined> {
+export async function selectedPython(): Promise<string | undefined> {
   const selected = (await pythonExtension())?.environments?.getActiveEnvironmentPath().path;
   return selected && path.isAbsolute(selected) ? selected : undefined;
 }

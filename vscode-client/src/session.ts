@@ -2,15 +2,16 @@
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 import { plain } from "./messages";
-import { findServer, setUpServer } from "./program";
+import { findServer, selectedPython, setUpServer } from "./program";
 import { Status } from "./status";
 
 const LANGUAGES = ["python", "c", "cpp", "cuda-cpp", "objective-cpp", "rust"];
 const KEYS = { exclude: "exclude", include: "include", extraRoots: "extra-roots", pythonPaths: "python-paths", patterns: "patterns" };
 
-function serverSettings(): Record<string, unknown> {
+async function serverSettings(): Promise<Record<string, unknown>> {
   const settings = vscode.workspace.getConfiguration("bindnav");
-  return Object.fromEntries(Object.entries(KEYS).map(([ours, theirs]) => [theirs, settings.get(ours)]));
+  const lists = Object.fromEntries(Object.entries(KEYS).map(([ours, theirs]) => [theirs, settings.get(ours)]));
+  return { ...lists, "python-environment": settings.get("pythonEnvironment") || (await selectedPython()) || "" };
 }
 
 export class Session {
@@ -36,7 +37,7 @@ export class Session {
   }
 
   async sendSettings(): Promise<void> {
-    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { bindnav: serverSettings() } });
+    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { bindnav: await serverSettings() } });
   }
 
   private async start(): Promise<void> {
@@ -48,14 +49,14 @@ export class Session {
     }
     this.status.busy("indexing");
     this.log.info(`Starting ${command}`);
-    const client = new LanguageClient("bindnav", "bindnav", { command, args: ["serve"] }, this.options());
+    const client = new LanguageClient("bindnav", "bindnav", { command, args: ["serve"] }, await this.options());
     client.onNotification("bindnav/status", ({ bindings }: { bindings: number }) => this.status.ready(bindings));
     this.client = client;
     await client.start();
     await vscode.commands.executeCommand("setContext", "bindnav.running", true);
   }
 
-  private options(): LanguageClientOptions {
+  private async options(): Promise<LanguageClientOptions> {
     return {
       documentSelector: [
         ...LANGUAGES.map((language) => ({ scheme: "file", language })),
@@ -64,7 +65,7 @@ export class Session {
         { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}" },
         { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}.{in,tp}" },
       ],
-      initializationOptions: serverSettings,
+      initializationOptions: await serverSettings(),
       outputChannel: this.log,
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue }),

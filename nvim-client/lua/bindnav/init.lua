@@ -20,10 +20,45 @@ local function open_quickfix(title, items)
   vim.cmd('botright copen')
 end
 
+local function fetch(client, name, document)
+  vim.notify(('Fetching the source of %s'):format(name))
+  client:request('bindnav/fetch', { name = name, textDocument = document }, function(failure, outcome)
+    vim.notify(failure and failure.message or outcome, failure and vim.log.levels.ERROR or vim.log.levels.INFO)
+  end)
+end
+
+--- Offer to fetch the source of the package that the name under the cursor leads into, if that is missing.
+local function offer_source()
+  local document = vim.lsp.util.make_text_document_params(0)
+  ask('bindnav/missingSource', function(missing, client)
+    if not missing then
+      return
+    end
+    local prompt = ('The native source of %s %s is not here. Download it?'):format(missing.name, missing.version)
+    vim.ui.select({ 'Fetch source', 'Not now' }, { prompt = prompt }, function(_, choice)
+      if choice == 1 then
+        fetch(client, missing.name, document)
+      end
+    end)
+  end)
+end
+
 --- Say how far the name under the cursor resolves, and what would help.
 function M.explain()
   ask('bindnav/explain', function(sentences)
     vim.notify(table.concat(sentences, '\n'))
+    offer_source()
+  end)
+end
+
+--- Go to the first implementation, which is the CPU's. Where there is none, say why.
+function M.implementation()
+  ask('textDocument/implementation', function(bodies, client)
+    if bodies then
+      vim.lsp.util.show_document(bodies[1], client.offset_encoding, { focus = true })
+    else
+      M.explain()
+    end
   end)
 end
 
@@ -37,6 +72,9 @@ function M.trace()
       local item = vim.lsp.util.locations_to_items({ step.location }, client.offset_encoding)[1]
       local heading = step.kind == 'implementation' and step.backend ~= '' and step.backend or step.kind
       item.text = ('%s%s: %s'):format(('· '):rep(step.depth), heading, step.name)
+      if step.url then
+        item.text = ('%s (its source is not here) %s'):format(item.text, step.url)
+      end
       return item
     end, steps)
     open_quickfix('bindnav trace', items)

@@ -20,7 +20,13 @@ VOCABULARY = Vocabulary(
     make_class=Words(r"PyErr_NewException\w*"),
     # A module is known by its definition, a type by its spec, and an instance by its type.
     pass_on=Words(
-        *("PyModule_Create2?", "PyModuleDef_Init", "PyModule_FromDefAndSpec", "PyModule_GetDict"),
+        *(
+            "PyModule_Create2?",
+            "_PyModule_CreateInitialized",
+            "PyModuleDef_Init",
+            "PyModule_FromDefAndSpec",
+            "PyModule_GetDict",
+        ),
         *(r"PyType_FromSpec\w*", "PyType_GenericNew", r"PyObject_Call(?!Method)\w*", "Py_X?NewRef", "PyDoc_STR"),
         *("PyType_FromSlots", "PyModule_FromSlotsAndSpec", "PyStructSequence_NewType"),
     ),
@@ -46,6 +52,6 @@ VOCABULARY = Vocabulary(
     table_result_types=Words("PyMethodDef"),
     nothing=Words("Py_None"),
     handle_sources=Words(
-        "PyModule_(?:Create|New)", "PyImport_(?:Import|Add)Module", "PyType_From", r"vector \s*+ < \s*+ PyMethodDef"
+        "_?PyModule_(?:Create|New)", "PyImport_(?:Import|Add)Module", "PyType_From", r"vector \s*+ < \s*+ PyMethodDef"
     ),
 )

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from ...paths import GIT, VENDOR_FOLDERS, is_repository, is_within
+from ...paths import GIT, SITE_FOLDERS, VENDOR_FOLDERS, is_repository, is_within
 from ..jobs import is_read
 from ..reading import fingerprint_of, stamp_of, text_or_nothing
 from .git import Repository, Tracked, repository_at, tracked_in
@@ -16,7 +16,7 @@ IGNORE_FILE = ".gitignore"
 _NOT_A_PROJECT = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
 _CRATE = "Cargo.toml"
 DECIDING_NAMES = _NOT_A_PROJECT | {IGNORE_FILE, GIT, _CRATE}  # the entries that decide which others count
-_NEVER_SOURCES = frozenset(("node_modules", "__pycache__", "site-packages", "dist-packages"))
+_NEVER_SOURCES = SITE_FOLDERS | {"node_modules", "__pycache__"}
 _GENERATED = "generated"  # such a folder is read although git ignores it, since bindings are generated there
 _BUILD_COPIES = ("lib", "bdist.", "temp.")
 

@@ -20,7 +20,7 @@ _TO_BE_TRIED_AGAIN = "unknown"  # as a fingerprint that no file has, it makes ea
 # A repository's own configuration must not make git run a program or reach the network.
 _HARMLESS_OPTIONS = ("-c", "core.fsmonitor=false")
 _HARMLESS_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
-_SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")  # for their own repository
+SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")  # for their own repository
 
 
 class Configuration(NamedTuple):
@@ -124,7 +124,7 @@ def _git(top: str, arguments: tuple[str, ...]) -> list[str]:
     program = shutil.which("git")
     if not program or not os.path.isabs(program):  # a relative one may be the workspace's own
         raise OSError("it is not on the path")
-    environment = {key: value for key, value in os.environ.items() if key not in _SET_BY_HOOKS}
+    environment = {key: value for key, value in os.environ.items() if key not in SET_BY_HOOKS}
     try:
         done = subprocess.run(
             [program, "-C", top, *_HARMLESS_OPTIONS, *arguments],

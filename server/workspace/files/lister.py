@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ...paths import upwards
-from ..listing import Listing
+from ..listing import Library, Listing
 from ..settings import Settings
 from .folders import Contents, Folder, read_folder
 from .roots import Roots, read_roots
@@ -36,20 +36,22 @@ class Lister:
     def __init__(self) -> None:
         self._listing = Listing()
         self._roots = Roots(Listing(), [], {})
-        self._configuration: tuple[list[str], Settings] | None = None
+        self._configuration: tuple[list[str], Settings, tuple[Library, ...]] | None = None
         self._visits: dict[str, _Visit] = {}
         self._listed_as: dict[str, str] = {}  # each visited folder, by its real path
         self._is_link_in_the_way = False
         self._numbers = count()
 
-    def update(self, folders: list[str], editor: Settings, changes: Changes) -> Listing:
+    def update(
+        self, folders: list[str], editor: Settings, changes: Changes, installed: tuple[Library, ...] = ()
+    ) -> Listing:
         """The same listing as before if nothing has changed. One that was returned is never altered."""
-        is_configured_anew = (folders, editor) != self._configuration
+        is_configured_anew = (folders, editor, installed) != self._configuration
         if not is_configured_anew and changes == Changes():
             return self._listing
-        self._configuration = folders, editor
+        self._configuration = folders, editor, installed
         if is_configured_anew or changes.anywhere or not changes.paths.isdisjoint(self._roots.polled):
-            self._follow_roots(read_roots(folders, editor))
+            self._follow_roots(read_roots(folders, editor, installed))
         if changes.anywhere or not self._visits:
             self._read_everything()
         else:

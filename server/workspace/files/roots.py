@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ....providers import renamed_packages
 from ...paths import GIT, repository_top, under_root, upwards
 from .. import settings
-from ..listing import Listing
+from ..listing import Library, Listing
 from ..reading import fingerprint_of, text_or_nothing
 from ..settings import Settings, load_settings
 from .folders import IGNORE_FILE, Folder, Selection, outer_rules, rules_in
@@ -15,6 +15,8 @@ from .git import repository_at
 from .ignore import Rules, is_ignored_by
 
 _BUILD_FILES = ("setup.py", "pyproject.toml")
+_NOT_OF_A_LIBRARY = ("test/", "tests/", "/doc/", "/docs/", "/Doc/", "/benchmarks/", "/examples/")
+_SHIPPED_HEADERS = "include/"  # they only declare, or hand a call on; PyTorch's are 9,000 files
 _ANY_NAME = "\x01"  # which only a rule such as `*` matches
 
 
@@ -26,8 +28,8 @@ class Roots(NamedTuple):
     polled: dict[str, str]
 
 
-def read_roots(folders: Iterable[str], editor: Settings) -> Roots:
-    roots = Roots(Listing(), [], {})
+def read_roots(folders: Iterable[str], editor: Settings, installed: tuple[Library, ...]) -> Roots:
+    roots = Roots(Listing(installed=installed), [], {})
     listing = roots.listing
     for folder in folders:
         _poll(roots, [folder, *(os.path.join(folder, name) for name in settings.FILES)])
@@ -37,6 +39,7 @@ def read_roots(folders: Iterable[str], editor: Settings) -> Roots:
     for folder, chosen in list(listing.roots.items()):
         listing.python_paths += (_resolved(folder, path) for path in chosen.python_paths)
         _add_libraries(roots, folder, chosen)
+    _add_installed(roots)
     for root in listing.roots:
         _poll(roots, [os.path.join(root, name) for name in _BUILD_FILES])
         listing.packages |= _renamed_packages(root)
@@ -63,6 +66,22 @@ def _add_libraries(roots: Roots, folder: str, chosen: Settings) -> None:
         elif library not in listing.roots:
             listing.roots[library] = Settings(exclude=chosen.exclude)
             listing.libraries.add(library)
+
+
+def _add_installed(roots: Roots) -> None:
+    """A folder of installed packages is one root, of which all but the wanted modules is excluded."""
+    listing, excluded = roots.listing, dict[str, list[str]]()
+    for library in listing.installed:
+        if library.source:
+            excluded[library.source] = list(_NOT_OF_A_LIBRARY)
+        for module in library.installed:
+            rules = excluded.setdefault(library.site, ["/*", *_NOT_OF_A_LIBRARY, _SHIPPED_HEADERS])
+            rules += (f"!/{module}/", f"!/{module}.py", f"!/{module}.pyi")
+            if library.source:  # which has the native files, that a wheel may ship too
+                rules += (f"/{module}/**/*.*", f"!/{module}/**/*.py", f"!/{module}/**/*.pyi")
+    _poll(roots, list(excluded))
+    listing.roots |= {root: Settings(exclude=tuple(rules)) for root, rules in excluded.items()}
+    listing.libraries.update(excluded)
 
 
 def _renamed_packages(root: str) -> dict[str, str]:

@@ -1,0 +1,78 @@
+"""`bindnav fetch`: getting, listing and removing the sources of packages."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+
+import click
+
+from ..navigator import FetchFailed, Report, Source, fetch, fetched_sources, normalised, remove
+from . import output
+from .session import session
+from .terminal import ProgressBar, UnusableInput, printable
+
+
+def fetch_all(names: Sequence[str], root: str, index_url: str, origin: str) -> None:
+    """One that fails does not stop the others."""
+    with session(root) as navigator:
+        installed = navigator.installed().result()
+        if installed and not names:
+            names = [package.name for package in navigator.imported_packages(installed).result()]
+            if not names:
+                _say(f"The project imports no native package of {installed.environment.prefix}.")
+                return
+    has_failed = False
+    for name in names or ["bindnav"]:
+        try:
+            with contextlib.closing(_OnTerminal(name)) as report:
+                output.write(output.as_text([printable(fetch(installed, name, report, index_url, origin))]))
+        except FetchFailed as error:
+            has_failed = True
+            _say(f"Error: {name}: {error}" if names else f"Error: {error}")
+    sys.exit(2 if has_failed else 0)
+
+
+def show(names: Sequence[str]) -> None:
+    found = [source for name in names for source in _named(name)] if names else fetched_sources()
+    lines = (f"{source.name} {source.version}  {source.size() / 1e6:.1f} MB  {source.path}" for source in found)
+    output.write(output.as_text(map(printable, lines)))
+
+
+def remove_all(names: Sequence[str]) -> None:
+    failures = [
+        f"{name}: no source of it is here; `bindnav fetch --list` shows which are" for name in names if not _named(name)
+    ]
+    for source in (source for name in names for source in _named(name)):
+        try:
+            remove(source)
+        except OSError as error:
+            failures.append(f"{source.path}: it cannot be removed: {error.strerror}")
+        else:
+            output.write(output.as_text([printable(f"removed {source.name} {source.version}")]))
+    if failures:
+        raise UnusableInput(*failures)
+
+
+def _named(requirement: str) -> list[Source]:
+    """`kiln`, or `kiln==1.2`."""
+    name, _, version = requirement.partition("==")
+    return [each for each in fetched_sources() if each.name == normalised(name) and version in ("", each.version)]
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line), err=True)
+
+
+class _OnTerminal(Report):
+    def __init__(self, name: str) -> None:
+        self._name, self._bar = name, ProgressBar()
+
+    def say(self, sentence: str) -> None:
+        self._bar.close()
+        _say(f"{self._name}: {sentence}")
+
+    def progress(self, activity: str, done: int, total: int | None) -> None:
+        self._bar.show(f"{self._name}: {activity}", done, total, unit="")
+
+    def close(self) -> None:
+        self._bar.close()

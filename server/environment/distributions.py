@@ -1,0 +1,142 @@
+"""One installed package, as its metadata describes it."""
+
+import importlib.metadata
+import logging
+import os
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import msgspec
+
+from ...patterns.expression import pattern
+from ...patterns.languages import defines_bindings
+from ..workspace.reading import text_or_nothing
+from .names import normalised
+
+log = logging.getLogger(__name__)
+
+_COMPILED = (".so", ".pyd", ".dylib", ".dll")
+_REQUIRED = pattern(r"(?! .* \b extra [ ]*+ == ) [\w.-]++")  # `clay` in `clay>=2`, unless only an extra needs it
+_FORGE = pattern(r"https:// (?: github\.com | gitlab\.com | codeberg\.org ) / (?! sponsors/ ) [\w.-]++ / [\w.-]++")
+_CODE_LABEL = pattern(r"(?i) source [ _-]? (?: code )? | repo (?: sitory )? | code | git (?: hub | lab )?")
+# git_revision = "0123…"
+_COMMIT = pattern(r"(?i) (?: git | commit | revision ) [\w-]*+ [^\n]{0,20}? ['\"] g? (?P<commit> [0-9a-f]{40} ) ['\"]")
+_VERSION_FILES = ("version.py", "_version.py")
+
+
+class _Folder(msgspec.Struct):
+    editable: bool = False
+
+
+class _Repository(msgspec.Struct):
+    commit_id: str = ""
+
+
+class _DirectUrl(msgspec.Struct):
+    """Where it was installed from, if not from an index."""
+
+    url: str = ""
+    dir_info: _Folder = msgspec.field(default_factory=_Folder)
+    vcs_info: _Repository = msgspec.field(default_factory=_Repository)
+
+
+class Distribution:
+    """Each file of the metadata is read when it is first needed. `name` is normalised."""
+
+    def __init__(self, metadata_folder: Path) -> None:
+        self.site = str(metadata_folder.parent)
+        self.name = normalised(metadata_folder.stem.partition("-")[0])
+        self._folder, self._metadata = metadata_folder, importlib.metadata.PathDistribution(metadata_folder)
+
+    @cached_property
+    def version(self) -> str:
+        return "".join(self._fields("Version")[:1])
+
+    @cached_property
+    def requires(self) -> list[str]:
+        return [normalised(found[0]) for found in map(_REQUIRED.match, self._fields("Requires-Dist")) if found]
+
+    @cached_property
+    def modules(self) -> list[str]:
+        """The names that it can be imported by."""
+        names = {file.partition("/")[0].partition(".")[0] for file in self._files if file.endswith((".py", *_COMPILED))}
+        if self.checkout:
+            names = {name for name in names if not name.startswith("__editable__")} | self._editable_modules()
+        return sorted(name for name in names if name.isidentifier())
+
+    @cached_property
+    def is_native(self) -> bool:
+        """An editable one may be, since what is compiled of it is in no record."""
+        return bool(self.checkout) or any(file.endswith(_COMPILED) or defines_bindings(file) for file in self._files)
+
+    @cached_property
+    def checkout(self) -> str:
+        """The folder of an editable install, or else empty."""
+        address = urlsplit(self._direct_url.url)
+        is_editable = self._direct_url.dir_info.editable and address.scheme == "file"
+        return os.path.normpath(url2pathname(address.path)) if is_editable else ""
+
+    @property
+    def is_from_repository(self) -> bool:
+        return bool(self._direct_url.vcs_info.commit_id)
+
+    @cached_property
+    def repository(self) -> str:
+        """The address that the metadata gives for its code, whatever its scheme is, or else empty."""
+        if self.is_from_repository:
+            return self._direct_url.url
+        labelled = [field.partition(",")[::2] for field in self._fields("Project-URL")]
+        of_code = [address.strip() for label, address in labelled if _CODE_LABEL.fullmatch(label.strip())]
+        others = [*self._fields("Home-page"), *(address.strip() for _, address in labelled)]
+        for address in of_code[:1]:
+            return found[0] if (found := _FORGE.match(address)) else address
+        return next((found[0] for found in map(_FORGE.match, others) if found), "")
+
+    @cached_property
+    def commit(self) -> str:
+        """The one that it was built from, as the installer or the package's own build has noted it, or else empty."""
+        files = (os.path.join(self.site, module, name) for module in self.modules for name in _VERSION_FILES)
+        noted = (found["commit"] for file in files if (found := _COMMIT.search(text_or_nothing(file))))
+        return self._direct_url.vcs_info.commit_id or next(noted, "")
+
+    @cached_property
+    def _files(self) -> list[str]:
+        """`importlib.metadata` makes a path object of each, which takes seconds for a large environment."""
+        if record := self._text("RECORD"):
+            return [line.partition(",")[0] for line in record.split("\n")]
+        # A system's package manager leaves no record.
+        site, tops = Path(self.site), [name for name in self._text("top_level.txt").split() if name.isidentifier()]
+        files = (file for top in tops for layout in (f"{top}.*", f"{top}/**/*") for file in site.glob(layout))
+        return [file.relative_to(site).as_posix() for file in files]
+
+    def _editable_modules(self) -> set[str]:
+        """Those that it states, those in the folders that it puts on the path, and one of its own name."""
+        listings = (text_or_nothing(os.path.join(self.site, file)) for file in self._files if file.endswith(".pth"))
+        folders = (Path(line) for listing in listings for line in listing.split("\n") if os.path.isabs(line))
+        packages = (file.parent.name for folder in folders for file in folder.glob("*/__init__.py"))
+        stated = self._text("top_level.txt").split()
+        return set(stated or (*packages, self.name.replace("-", "_")))
+
+    @cached_property
+    def _direct_url(self) -> _DirectUrl:
+        try:
+            return msgspec.json.decode(self._text("direct_url.json") or "{}", type=_DirectUrl)
+        except msgspec.MsgspecError as error:
+            log.warning("%s: direct_url.json is left out, because it is malformed: %s", self._folder, error)
+            return _DirectUrl()
+
+    def _fields(self, key: str) -> list[str]:
+        return self._headers.get_all(key, []) if self._headers else []
+
+    @cached_property
+    def _headers(self) -> importlib.metadata.PackageMetadata | None:
+        try:
+            return self._metadata.metadata
+        except (OSError, ValueError, TypeError) as error:
+            log.warning("%s: its metadata cannot be read: %s", self._folder, error)
+            return None
+
+    def _text(self, name: str) -> str:
+        return text_or_nothing(str(self._folder / name))

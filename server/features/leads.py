@@ -1,0 +1,93 @@
+"""Which modules outside the project a name without an answer may come from."""
+
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...patterns.languages import uses_bindings
+from ...patterns.python import nodes, sketch
+from ..project import Project
+from ..resolver import attributes
+from ..resolver.values import (
+    Builtin,
+    External,
+    Instance,
+    Module,
+    PythonClass,
+    PythonFunction,
+    Super,
+    Unsure,
+    Value,
+    Values,
+    union,
+)
+from .cursor import Subject
+from .targets import dotted_name
+
+
+class Leads(NamedTuple):
+    """Top-level modules. It is seen to come from the `sure` ones; the `possible` ones are merely near it."""
+
+    sure: tuple[str, ...] = ()
+    possible: tuple[str, ...] = ()
+
+
+def leads(project: Project, subject: Subject, typed: str) -> Leads:
+    """`typed` is the name, if the subject has no place."""
+    if typed:
+        return Leads(_tops(subject.values) or (dotted_name(typed).partition(".")[0],))
+    if not uses_bindings(subject.path):
+        return Leads()
+    at = subject.span[0]
+    body = project.resolver.chain(subject.path, at)[-1].body
+    site = body.sites.get(at)
+    if call := body.by_keyword.get(at):
+        site = call.function
+        values = project.resolver.evaluate(subject.path, site)
+    elif site is None:
+        values = project.resolver.any_of(subject.path, _operands(project, subject))
+    else:  # a variable that holds a library's object is the project's own name, unless it is called
+        values = tuple(each for each in subject.values if at in body.calls or not _is_foreign_object(each))
+    if isinstance(site, nodes.Attribute) and Unsure.UNKNOWN in values:
+        inherited = _tops(_bases(project, project.resolver.evaluate(subject.path, site.value)))
+        return Leads(_tops(values), (*inherited, *_imports(project, subject)))
+    return Leads(_tops(values), _imports(project, subject) if Unsure.MISSING in values else ())
+
+
+def homes(project: Project, subject: Subject) -> list[str]:
+    """The top-level modules of the installed packages in which the subject's resolution has ended."""
+    paths = [link.path for link in subject.links]
+    paths += (each.path for each in subject.values if isinstance(each, PythonFunction | PythonClass))
+    names = [each.name for each in subject.values if isinstance(each, Module | External)]
+    return [name.partition(".")[0] for name in (*map(project.store.listing.installed_name, paths), *names) if name]
+
+
+def _imports(project: Project, subject: Subject) -> tuple[str, ...]:
+    """Those of its file. A standard module is imported everywhere, and says nothing of one name."""
+    imported = sketch.imports(project.sources.text(subject.path))
+    return tuple(name for name in imported if name not in sys.stdlib_module_names)
+
+
+def _bases(project: Project, receivers: Values) -> Values:
+    classes = (each.of if isinstance(each, Instance | Super) else each for each in receivers)
+    return union(attributes.lineage(project.resolver, each) for each in classes if isinstance(each, PythonClass))
+
+
+def _operands(project: Project, subject: Subject) -> Iterator[nodes.Expression]:
+    """Of the operator or the bracket that the subject touches."""
+    start, end = subject.span
+    body = project.resolver.chain(subject.path, start)[-1].body
+    for special in body.specials:
+        if special.at <= end and start < special.at + special.length:
+            yield from (receiver for receiver, _ in special.attempts)
+    yield from (call.function for call in body.nodes if isinstance(call, nodes.Call) and call.at == start)
+
+
+def _is_foreign_object(value: Value) -> bool:
+    return isinstance(value, External) and value.name.endswith("()")
+
+
+def _tops(values: Values) -> tuple[str, ...]:
+    names = [value.name for value in values if isinstance(value, External)]
+    names += ("builtins" for value in values if isinstance(value, Builtin) and "." in value.type)
+    return tuple(dict.fromkeys(name.partition(".")[0].removesuffix("()") for name in names))

@@ -1,0 +1,57 @@
+"""A workspace with its index, and the queue of questions to it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from ..paths import under_root
+from ..project import Project
+from ..store.store import Store
+from ..workspace.cache import Caches
+from ..workspace.indexer import Progress
+from ..workspace.indexing import Indexing
+from ..workspace.updates import Update
+from ..workspace.workspace import Workspace
+from .queue import Priority, Question, Queue
+
+T = TypeVar("T")
+
+
+class Engine:
+    """It does nothing until it is asked, or told to keep up. `applied` is told of each update once the store has it."""
+
+    def __init__(
+        self, workspace: Workspace, caches: Caches, progress: Progress, applied: Callable[[Update], None]
+    ) -> None:
+        self.workspace, self.project = workspace, Project(Store(caches))
+        self.indexing = Indexing(workspace, caches, lambda update: self.queue.deliver(update), progress)
+        self.queue = Queue(self.project.store, self.indexing.demand, applied)
+
+    def question(
+        self,
+        answer: Callable[[Project], object],
+        priority: Priority = Priority.ASKED,
+        document: str | None = None,
+        is_optional: bool = False,
+    ) -> Question:
+        """One that sees every change which has been reported by now."""
+
+        def refreshed() -> object:
+            self.project.refresh()
+            return answer(self.project)
+
+        return Question(refreshed, priority, self.workspace.version, document, is_optional)
+
+    def ask(
+        self,
+        answer: Callable[[Project], T],
+        priority: Priority = Priority.ASKED,
+        document: str | None = None,
+        is_optional: bool = False,
+    ) -> Future[T]:
+        return self.queue.ask(self.question(answer, priority, document, is_optional))
+
+    def listed_path(self, path: str) -> str:
+        """The path that a file is known by, whichever links it was reached through."""
+        listing = self.workspace.listing
+        return listing.through_link(path) or under_root(path, [*self.workspace.folders, *listing.roots])
