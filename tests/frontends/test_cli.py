@@ -92,6 +92,7 @@ def test_status(bindnav, kiln, cache_home):
     assert lines[:-1] == [
         f"root: {kiln}",
         '  exclude = ["old"]',
+        "environment: none found",
         "files: 7",
         "bindings: 9",
         "  pybind11: 9",
