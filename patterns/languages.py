@@ -1,6 +1,6 @@
 """The languages that are read. The server knows a language only as one of these values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ from .cpp import declarations, mask, places, repeats
 from .cython import source as cython
 from .outline import Outline
 from .python.summary import Summary
+from .rust import outline as rust_outline
 from .rust import source as rust
 from .rust import types as rust_types
 from .text import Span
@@ -23,8 +24,8 @@ class Language:
 
     name: str
     suffixes: tuple[str, ...]
-    # It takes the file as the language's providers were given it, so that it is parsed once.
-    outline: Callable[[Any], Outline] | None = None
+    # It takes the file as its providers were given it, so that it is parsed once, and the places of their lambdas.
+    outline: Callable[[Any, Collection[Span]], Outline] | None = None
     # What its providers are given of a file, if that takes nothing from other files.
     parse: Callable[[str], Any] | None = None
     summary: Callable[[str], Summary] | None = None
@@ -32,6 +33,8 @@ class Language:
     strings: Callable[[str], list[Span]] | None = None
     # Where a text defines a qualified name that is no function.
     find: Callable[[str, str], Span | None] | None = None
+    # Its files reach one another's functions by their paths, and not through headers.
+    has_modules: bool = False
     # What these define, other files see too.
     headers: tuple[str, ...] = ()
     # An import loads a file with one of these suffixes.
@@ -75,7 +78,15 @@ CYTHON = Language(
     modules=_with_templates(".pyx"),
     interfaces=_with_templates(".pxd"),
 )
-RUST = Language("Rust", (".rs",), parse=rust.RustSource, strings=rust.strings, types=rust_types.STANDARD_TYPES)
+RUST = Language(
+    "Rust",
+    (".rs",),
+    outline=lambda source, _: rust_outline.outline(source),
+    has_modules=True,
+    parse=rust.RustSource,
+    strings=rust.strings,
+    types=rust_types.STANDARD_TYPES,
+)
 PYTHON = Language("Python", (".py", *_PYTHON_STUBS), summary=Summary, modules=(".py",), stubs=_PYTHON_STUBS)
 LANGUAGES = (CPP, CYTHON, RUST, PYTHON)
 
@@ -85,6 +96,9 @@ INTERFACES = tuple(suffix for language in LANGUAGES for suffix in language.inter
 # In the order in which an import tries them: what is compiled comes before a Python file of its name.
 MODULES = (*(suffix for language in LANGUAGES for suffix in language.modules), *INTERFACES)
 OUTLINED = tuple(suffix for language in LANGUAGES if language.outline for suffix in language.suffixes)
+PREPROCESSED = tuple(
+    suffix for language in LANGUAGES if language.outline and not language.parse for suffix in language.suffixes
+)
 _DEFINING = (*OUTLINED, *(suffix for language in LANGUAGES if language.parse for suffix in language.suffixes))
 _USING = tuple(suffix for language in LANGUAGES if language.summary for suffix in language.suffixes)
 _TWO_SIDED = tuple(suffix for suffix in _USING if suffix in _DEFINING)

@@ -7,23 +7,32 @@ from msgspec import field
 from .record import Record
 from .text import Span
 
+UNKNOWN_ARITY = -1
+LAMBDA = "lambda"  # as the name of one
+OWN_CLASS = "this"  # as the type of a receiver
+
 
 class CallSite(Record, frozen=True, tag=False):
-    """A name in a function's body, at the offset `at` of the file.
+    """A name in a function's body, at the offset `at` of the file. It is qualified, without template arguments.
 
     `form` is "function" for `kiln::fire(x)`, "method" for `shelf.fire(x)`, and "value" for the `fire` that
-    `apply(x, fire)` passes on.
+    `apply(x, fire)` or `next = &fire` passes on. A method's `receiver` is a type, if the function declares it. If it
+    is a name that the function does not declare, that is the `field`.
     """
 
     name: str
     at: int
     form: Literal["function", "method", "value"] = "function"
+    arity: int = UNKNOWN_ARITY
+    receiver: str = ""
+    field: str = ""
 
 
 class Function(Record, frozen=True):
     """`name` is qualified, without template arguments. `MACRO(x)(int a) {` has the name `MACRO(x)`.
 
-    `span` is in the file. `opening` (of the parameters) and `body` are in the code that its macros expand to.
+    `span`, of the name, and `extent`, of it all, are in the file. `opening` (of the parameters) and `body` are in
+    the code that its macros expand to.
     """
 
     name: str
@@ -37,6 +46,9 @@ class Function(Record, frozen=True):
     specialisation: str = ""
     is_c: bool = False  # declared `extern "C"`
     is_qualified: bool = False  # defined outside its class or namespace
+    is_kernel: bool = False  # it runs on a device, and is launched from the host
+    is_relay: bool = False
+    extent: Span = (0, 0)
 
 
 class Class(Record, frozen=True):
@@ -56,9 +68,14 @@ class Alias(Record, frozen=True):
 
 
 class Outline(Record, frozen=True):
-    """`calls` has those in each function's body, under the function's `opening`."""
+    """`relays` pass calls on without being functions: macros, and tables of functions. `lambdas` are those that
+    bindings are given. `calls` has those of all three kinds, each under its `opening`.
+    """
 
     functions: list[Function]
     classes: list[Class]
     aliases: list[Alias]
+    relays: list[Function] = field(default_factory=list[Function])
+    lambdas: list[Function] = field(default_factory=list[Function])
+    includes: list[str] = field(default_factory=list[str])
     calls: dict[int, list[CallSite]] = field(default_factory=dict[int, list[CallSite]])

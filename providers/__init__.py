@@ -11,6 +11,7 @@ from .conventions import (
     c10,
     cpython,
     cython,
+    devices,
     generated,
     inline_extensions,
     packed,
@@ -25,7 +26,7 @@ from .conventions.builds import renamed_packages
 from .conventions.user_patterns import UserPattern
 from .files import NativeFile, ParsedFile, PythonFile, TextFile
 from .provider import Provider
-from .traits import Traits, joined
+from .traits import joined
 from .vocabulary import PLAIN_CPP, Vocabulary
 
 __all__ = ["NATIVE", "PARSED", "PYTHON", "TEXT", "TRAITS", "VOCABULARY", "UserPattern", "renamed_packages"]
@@ -59,5 +60,5 @@ TEXT: tuple[Provider[TextFile], ...] = (
 )
 
 _ALL = (*NATIVE, *(provider for own in PARSED.values() for provider in own), *PYTHON, *TEXT)
-TRAITS = joined(Traits(), (provider.traits for provider in _ALL))
+TRAITS = joined(devices.TRAITS, (provider.traits for provider in _ALL))
 VOCABULARY = reduce(Vocabulary.__or__, (provider.vocabulary for provider in NATIVE), PLAIN_CPP)

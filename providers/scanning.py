@@ -18,7 +18,7 @@ from ..patterns.outline import Outline
 from ..patterns.python.summary import Summary
 from ..patterns.text import Span
 from . import NATIVE, PARSED, PYTHON, TEXT, VOCABULARY, UserPattern, fetches, handovers
-from .facts import Fact
+from .facts import Binding, Fact, Implementation
 from .files import NativeFile, ParsedFile, PythonFile, TextFile
 from .handles import Handles
 from .helpers import Helper
@@ -53,6 +53,13 @@ def scan_alone(name: str, text: str) -> Scanned:
         readers = tuple(provider for provider in TEXT if any(fnmatchcase(name, each) for each in provider.names))
         facts, problem = _run(_marked(readers, text), TextFile(name, text, marks))
     return Scanned(facts, marks.spans, problem)
+
+
+def outline_alone(name: str, text: str) -> Outline:
+    """Of a file in a language that has a `parse` and an `outline`."""
+    language = language_of(name)
+    assert language and language.parse and language.outline
+    return language.outline(language.parse(text), ())
 
 
 def scan_python(summary: Summary, patterns: tuple[UserPattern, ...], helpers: tuple[Helper, ...] = ()) -> Scanned:
@@ -96,9 +103,9 @@ class NativeText:
         facts += handovers.scan(file.handles)
         return Scanned(facts, file.marks.spans, problem)
 
-    def outline(self) -> Outline:
+    def outline(self, scanned: Scanned | None = None) -> Outline:
         assert CPP.outline
-        return CPP.outline(self._source)
+        return CPP.outline(self._source, _inline_bodies(scanned) if scanned else ())
 
     @cached_property
     def _source(self) -> NativeSource:
@@ -106,6 +113,12 @@ class NativeText:
 
     def _is_marked(self, code: str) -> bool:
         return any(name in code for name in self._shared.active) or bool(_marked(NATIVE, code))
+
+
+def _inline_bodies(scanned: Scanned) -> set[Span]:
+    bodies = [body for fact in scanned.facts if isinstance(fact, Binding) for body in fact.bodies]
+    bodies += (fact.body for fact in scanned.facts if isinstance(fact, Implementation))
+    return {scanned.spans[body.mark.number] for body in bodies if body.mark}
 
 
 def _run(providers: Iterable[Provider[File]], file: File) -> tuple[list[Fact], str]:

@@ -12,11 +12,15 @@ Lists = TypeVar("Lists", "Traits", TypeNames)
 
 
 class Backend(NamedTuple):
-    """A device that ops have kernels for. Its sources stand in its `folder`, or have one of its `suffixes`."""
+    """A device that ops have kernels for. Its sources stand in its `folder`, or have one of its `suffixes`.
+
+    One without a folder serves every device. A trace follows first those that are `is_main`.
+    """
 
     name: str
     folder: str = ""
     suffixes: tuple[str, ...] = ()
+    is_main: bool = False
 
 
 class Loader(NamedTuple):
@@ -26,6 +30,29 @@ class Loader(NamedTuple):
     variable: Pattern  # finds the name of a variable that is likely to hold one
     call: Pattern  # finds the name of a function that is called on such a variable
     attribute: str  # under which a module that was built around a library holds it
+
+
+class OpCalls(NamedTuple):
+    """How native code calls the ops of a `registry`: as `namespace::fire(x)`, or as `x.fire()` on one of the `types`.
+
+    The name may have one of the `suffixes`, as `fire_out` has.
+    """
+
+    registry: Registry
+    namespaces: tuple[str, ...]
+    types: tuple[str, ...]
+    suffixes: tuple[str, ...]
+
+
+class EntryMethod(NamedTuple):
+    """A `method` that runs when a Python class's `apply` is called, or whatever else `through` names.
+
+    One that `is_deferred` runs later, and is no part of that call's own work.
+    """
+
+    method: str
+    through: str
+    is_deferred: bool = False
 
 
 class Traits(NamedTuple):
@@ -44,6 +71,14 @@ class Traits(NamedTuple):
     # Finds the result types of the functions that do a kernel's work. What gives anything else only serves it.
     kernel_results: tuple[Pattern, ...] = ()
     loaders: tuple[Loader, ...] = ()
+    op_calls: tuple[OpCalls, ...] = ()
+    # Matches an op that only checks, allocates or reshapes, given its name and its schema as one text.
+    minor_ops: tuple[Pattern, ...] = ()
+    # Matches the functions by which a vendor's library does work, as opposed to being set up.
+    vendor_calls: tuple[Pattern, ...] = ()
+    # The decorators that make a Python function a device's kernel.
+    kernel_decorators: tuple[str, ...] = ()
+    entry_methods: tuple[EntryMethod, ...] = ()
 
 
 def joined(empty: Lists, parts: Iterable[Lists]) -> Lists:

@@ -4,6 +4,9 @@ import os
 from typing import NamedTuple
 
 from ..patterns.text import Span
+from .calls.descent import Descent
+from .calls.graph import Graph
+from .calls.implementations import Implementations
 from .guess.guesser import Guesser
 from .linker.bodies import Bodies
 from .linker.linker import Linker
@@ -30,6 +33,7 @@ class Project:
         self.modules = Modules(store)
         self._link()
         self.uses = StoredUses(self.resolver)
+        self._join_calls()
 
     @property
     def anchor(self) -> str:
@@ -44,6 +48,8 @@ class Project:
         if tracker.changed_at(Source.FACTS) > self._revision:
             self._link()
             self.uses.follow(self.resolver)
+        if tracker.revision != self._revision:
+            self._join_calls()
         self._revision = tracker.revision
 
     def place(self, link: Link, label: str = "") -> Place:
@@ -54,6 +60,11 @@ class Project:
         self.resolver = Resolver(self.linker, self.modules, Guesser(self.linker))
         self.symbols = self.resolver.symbols
         self.bodies = Bodies(self.linker, self.symbols, self._functions_at)
+
+    def _join_calls(self) -> None:
+        self.graph = Graph(self.resolver, self.bodies, self.uses)
+        self.implementations = Implementations(self.graph)
+        self.descent = Descent(self.graph, self.implementations)
 
     def _functions_at(self, path: str, span: Span) -> list[tuple[str, Span]]:
         values = sites.values_at(self.resolver, path, span[0], self.sources.text(path)[slice(*span)])

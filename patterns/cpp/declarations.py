@@ -1,13 +1,14 @@
 """The outline that is kept of a file: with the type of each class's members, and the calls in each body."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from ..expression import occurrences, pattern
-from ..outline import CallSite, Class, Function, Outline
+from ..expression import pattern
+from ..outline import Class, Outline
 from ..text import Span
 from ..types import TypeNames
+from . import calls
 from .outline import without_specifiers
 from .source import NativeSource
 
@@ -34,23 +35,16 @@ _EARLIER_NAMES = pattern(r"(?: \w++ \s*+ , [\s*&]*+ )++ \Z")  # the `x, y,` of `
 _TEMPLATE_HEAD = pattern(r"template \s*+ (?P<list> < (?: [^<>]++ | (?&list) )*+ > )")
 _LONGEST_DECLARATION = 500  # characters before the member's name
 
-# `kiln::fire<float>(`, `shelf.add(` or `fire<<<1, 32>>>(`; or `&fire)` as a whole argument.
-_CALL = pattern(r"""
-    (?P<name> [^\W\d]\w*+ (?: :: [^\W\d]\w*+ )*+ ) (*SKIP) \s*+
-    (?: (?: < [^;(){}]{0,200} > \s*+ )? \( | (?P<passed> (?= [,)] ) ) )
-""")
-_BEFORE_ARGUMENT = pattern(r"(?r) [(,] \s*+ &?")
-_NOT_CALLED = frozenset(
-    "if for while switch return sizeof catch decltype alignof static_cast const_cast dynamic_cast reinterpret_cast "
-    "true false nullptr NULL this".split()
-)
 
-
-def outline(source: NativeSource) -> Outline:
-    found = source.outline
+def outline(source: NativeSource, bound: Collection[Span]) -> Outline:
+    """`bound` has the span of the `[` of each lambda that a binding is given."""
+    found, lambdas = source.outline, list(calls.lambdas_at(source, bound))
     classes = [replace(class_, members=_members(source, class_)) for class_ in found.classes]
-    calls = {function.opening: _calls(source, function) for function in found.functions}
-    return replace(found, classes=classes, calls=calls)
+    made = calls.of_functions(source, [*found.functions, *found.relays], lambdas)
+    macros = dict(calls.of_macros(source))
+    made |= {macro.opening: sites for macro, sites in macros.items()}
+    relays = [*(table for table in found.relays if made[table.opening]), *macros]
+    return Outline(found.functions, classes, found.aliases, relays, lambdas, source.includes(), made)
 
 
 def _members(source: NativeSource, class_: Class) -> dict[str, str]:
@@ -77,25 +71,3 @@ def _declared_type(code: str, class_start: int, at: int) -> str:
     text = _TEMPLATE_HEAD.sub("", text) if "template" in text else text
     text = without_specifiers(_EARLIER_NAMES.sub("", text) if "," in text else text)
     return "" if text.startswith(("using", "typedef")) or "(" in text else text
-
-
-def _calls(source: NativeSource, function: Function) -> list[CallSite]:
-    """The first call of each name. A variable of the function's own is left out where it is only passed on."""
-    code, calls = source.code, list[CallSite]()
-    seen: set[tuple[str, str]] = set()
-    for found in _CALL.finditer(code, *function.body):
-        name, at = found["name"], found.start()
-        if found["passed"] is not None:
-            form = "value"
-        else:
-            form = "method" if code[at - 1] in ".>" else "function"
-        if (name, form) in seen or name in _NOT_CALLED:
-            continue
-        seen.add((name, form))
-        if form != "value" or _is_passed_from_outside(code, function, name, at):
-            calls.append(CallSite(name, source.span(at, at + 1)[0], form))
-    return calls
-
-
-def _is_passed_from_outside(code: str, function: Function, name: str, at: int) -> bool:
-    return _BEFORE_ARGUMENT.match(code, 0, at) is not None and not occurrences(code, name, function.opening, at)

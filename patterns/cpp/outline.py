@@ -44,6 +44,7 @@ _NAMED_LAMBDA = pattern(r"auto \s*+ &*+ \s*+ (?P<name> \w++ ) \s*+ = \s*+ \[ [^\
 _UP_TO_LAMBDA_BODY = pattern(r"(?P<rest> [^{};]{0,300}+ ) \{")  # mutable -> int {
 _USING = pattern(r"using \s++ (?P<name> \w++ ) \s*+ = (?P<type> [^;{}]{1,500}+ ) ;")  # using Pots = vector<Pot>;
 _TYPEDEF = pattern(r"typedef \s (?P<type> [^;{}()]{1,500}? ) \b (?P<name> \w++ ) \s*+ ;")  # typedef vector<Pot> Pots;
+_TABLE = pattern(r"(?r) \b (?P<name> \w++ ) \s*+ (?: \[ [^\[\]]*+ \] \s*+ )*+ = \s*+")  # converters[] =
 _LAST_WORD = pattern(r"(?r) \b (\w++) \s*+")
 _ACCESS = pattern(r"\b (?: public | private | protected | virtual ) \b")
 # Characters. It bounds the work on a long run of macros without semicolons. The corpora reach 4,643.
@@ -76,7 +77,8 @@ def outline(brackets: Brackets, span: Callable[[int, int], Span]) -> Outline:
     aliases = [
         Alias(found["name"], found.start(), tidy(found["type"])) for found in find_all(brackets.code, _USING, _TYPEDEF)
     ]
-    return Outline(sorted(reader.functions, key=lambda function: function.opening), reader.classes, aliases)
+    functions = sorted(reader.functions, key=lambda function: function.opening)
+    return Outline(functions, reader.classes, aliases, reader.tables)
 
 
 @lru_cache(_REMEMBERED_TYPES)
@@ -90,6 +92,7 @@ class _Reader:
         self.brackets, self.code, self.span = brackets, brackets.code, span
         self.functions: list[Function] = []
         self.classes: list[Class] = []
+        self.tables: list[Function] = []
 
     def block(self, at: int, end: int, scope: _Scope) -> None:
         """Read each header from `at` to `end`, and enter the namespaces and classes."""
@@ -130,6 +133,13 @@ class _Reader:
             self._class(found, header, scope)
         elif function := self._function(header, scope):
             self.functions.append(function)
+        elif table := _TABLE.match(self.code, header.start, header.brace):
+            span, body = self.span(*table.span("name")), self._body(header.brace)
+            is_private = scope.is_private or _STATIC.search(text) is not None
+            extent = span[0], self._end_of(header.brace)
+            self.tables.append(
+                Function(table["name"], span, header.brace, body, "", "", is_private, is_relay=True, extent=extent)
+            )
 
     def _namespace(self, words: str | None, brace: int, scope: _Scope) -> None:
         """`words` follow the keyword `namespace`. An `extern "C"` block has None."""
@@ -178,6 +188,8 @@ class _Reader:
             specialisation=tidy(code[slice(*name.template)]) if name.template else "",
             is_c='extern "' in before,
             is_qualified="::" in name.text,
+            is_kernel="__global__" in before,
+            extent=(self.span(header.start, header.start + 1)[0], self._end_of(header.brace)),
         )
 
     def _name_and_parameters(self, header: _Header) -> tuple[Name, int] | None:
@@ -202,6 +214,10 @@ class _Reader:
         start, end = opening + 1, self.brackets.closing[opening]
         text = f"{macro.last}({tidy(self.code[start:end])})"
         return Name(text, text, macro.start, (self.brackets.skip_space(start), end), macro.template)
+
+    def _end_of(self, brace: int) -> int:
+        closing = min(self.brackets.closing[brace], len(self.code) - 1)
+        return self.span(closing, closing + 1)[1]
 
     def _body(self, brace: int) -> Span:
         return brace, self.brackets.closing[brace]

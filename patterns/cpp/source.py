@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import msgspec
@@ -13,7 +13,7 @@ from ..text import Span
 from ..types import parse_type
 from .brackets import Brackets
 from .expand import Expansion, Shared
-from .macros import Macro
+from .macros import Macro, read_macro
 from .mask import mask
 from .names import Name, name_before, tidy
 from .outline import outline
@@ -32,6 +32,7 @@ _STRING = pattern(r'"[ ]*+"')  # as masked
 _ESCAPE = pattern(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 _MEMBER_ACCESS = pattern(r"(?r) (?: \. | -> ) \s*+ (?: template \s++ )?")  # backwards from `get` in `x.template get`
+_INCLUDE = pattern(r"""\# [ \t]*+ (?: include | import ) [ \t]*+ [<"] ( [^>"\n]++ )""")  # #include <kiln/fire.h>
 _RETURN = pattern(r"\b return \b")
 _MOST_ALIASES_FOLLOWED = 4  # from one alias to the next; no binding in the corpora needs more than 1
 
@@ -63,12 +64,25 @@ class NativeSource:
     ) -> None:
         self._repeated = Repeated(text) if is_template else None
         text = self._repeated.text if self._repeated else text
-        self._expansion = Expansion(text, mask(text), shared, wanted)
+        self._unexpanded, masked = text, mask(text)
+        self._directives = masked.directives
+        self._expansion = Expansion(text, masked, shared, wanted)
         self.text, self.code = self._expansion.text, self._expansion.code
 
     def span(self, start: int, end: int) -> Span:
         span = self._expansion.span(start, end)
         return self._repeated.span(*span) if self._repeated else span
+
+    def macros(self) -> Iterator[tuple[Macro, Span]]:
+        """Those that the file defines, each with the span of its name."""
+        for directive in self._directives:
+            if macro := read_macro(directive):
+                start = self._unexpanded.find(macro.name, directive.start + len("#define"))
+                span = start, start + len(macro.name)
+                yield macro, self._repeated.span(*span) if self._repeated else span
+
+    def includes(self) -> list[str]:
+        return _INCLUDE.findall(self._unexpanded)
 
     @cached_property
     def brackets(self) -> Brackets:

@@ -13,7 +13,7 @@ from ...patterns.types import Derivation, TypeNames
 from ..facts import Mark, Parameter, Passing, Registry, Signature, Text
 from ..marks import Marks
 from ..signatures import items_in
-from ..traits import Backend, Traits
+from ..traits import Backend, EntryMethod, OpCalls, Traits
 
 OPS = "torch.ops"
 DEFAULT_OVERLOAD = "default"
@@ -40,9 +40,9 @@ OP_TRAITS = Traits(
         ),
     ),
     backends=(
-        Backend("CPU", "cpu"),
-        Backend("Composite"),
-        Backend("CUDA", "cuda", (".cu",)),
+        Backend("CPU", "cpu", is_main=True),
+        Backend("Composite", is_main=True),
+        Backend("CUDA", "cuda", (".cu", ".cuh"), is_main=True),
         Backend("HIP", "hip"),
         Backend("MPS", "mps"),
         Backend("XPU", "xpu"),
@@ -55,6 +55,31 @@ OP_TRAITS = Traits(
         """),
     ),
     kernel_results=(pattern(r"\b (?: void | Tensor ) \b"),),
+    op_calls=(
+        OpCalls(
+            Registry(f"{OPS}.aten"),
+            namespaces=("at", "torch", "at::cpu", "at::cuda", "at::redispatch", "at::symint", "torch::stable"),
+            types=("Tensor", "TensorBase", "Variable"),
+            suffixes=("_out", "_outf", "_symint", "_symint_out"),
+        ),
+    ),
+    minor_ops=(
+        pattern(r"""
+            _? (?: (?: new_ )? (?: empty | zeros | ones | full ) \w*+ | scalar_tensor | tensor | from_blob | resize\w*+
+                 | contiguous | clone | copy_? | to | to_copy | type_as | cpu | cuda | fill_ | zero_ | set_ | detach_?
+                 | (?: unsafe_ )? view\w*+ | reshape\w*+ | (?: un )? (?: squeeze | flatten ) _? | expand\w*+ | permute
+                 | t_? | transpose_? | narrow | select | slice | as_strided_? | resolve_\w++ | broadcast_\w++
+                 | item | (?: sym_ )? (?: size | stride | numel ) | dim | data | is_\w++
+                 | (?: assert | check | validate ) \w*+ | parallel_for | device_of
+                 | dtype | device | pin_memory | record_stream ) \b
+            | .*? -> \s*+ (?: Tensor \( a \) | bool | int | SymInt | ScalarType )    # a view, or no tensor at all
+        """),
+    ),
+    entry_methods=(
+        EntryMethod("forward", "__call__"),
+        EntryMethod("forward", "apply"),
+        EntryMethod("backward", "apply", is_deferred=True),
+    ),
 )
 
 

@@ -9,17 +9,18 @@ import click
 
 from .. import VERSION
 from .exits import Commands
-from .terminal import printable
+from .terminal import UnusableInput, printable
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from ..navigator import Location, Navigator, Target
+    from ..navigator import Location, Navigator, Target, TraceStep
 
 T = TypeVar("T")
 Ask: TypeAlias = "Callable[[Navigator, Target], Future[list[T]]]"
 
 _FOLDER = click.Path(exists=True, file_okay=False)
+_DEPTH = "Show all down to this many levels, and not just what fits a screen or two."
 _UNUSED = "It is bound, and no Python code here uses it."
 
 
@@ -28,7 +29,8 @@ _UNUSED = "It is bound, and no Python code here uses it."
 def main() -> None:
     """Jump between Python and the C, C++, CUDA, Cython or Rust behind it, with no build.
 
-    TARGET is a dotted name (torch.nn.functional.gelu), an op (aten::gelu) or FILE:LINE:COLUMN.
+    TARGET is a dotted name (torch.nn.functional.gelu), an op (aten::gelu), a native function's name as a profiler
+    prints it, or FILE:LINE:COLUMN.
 
     The exit status is 0 if something was found, 1 if nothing was, 2 for a wrong call or any failure, and 130 after
     Ctrl-C.
@@ -74,13 +76,45 @@ def references(target: str, root: str, as_json: bool) -> None:
 
 
 @query
-def trace(target: str, root: str, as_json: bool) -> None:
-    """Show the whole way from TARGET to its kernels, as a tree."""
-    from .output import Printer
+@click.option("--depth", type=click.IntRange(min=1), metavar="N", help=_DEPTH)
+@click.option("--backend", metavar="NAME", default="", help="Leave out the code of other backends than, say, CUDA.")
+def trace(target: str, root: str, as_json: bool, depth: int | None, backend: str) -> None:
+    """Show the whole way from TARGET down to its kernels, as a tree."""
+    _show_tree(target, root, as_json, lambda navigator, parsed: navigator.trace(parsed, depth, backend))
 
-    printer = Printer(root)
-    show = printer.tree_as_json if as_json else partial(printer.tree_as_text, target)
-    _answer(target, root, lambda navigator, parsed: navigator.trace(parsed), show)
+
+@query
+@click.option("--depth", type=click.IntRange(min=1), metavar="N", help=_DEPTH)
+def callers(target: str, root: str, as_json: bool, depth: int | None) -> None:
+    """Show the way from TARGET up through bindings and wrappers to the tests, as a tree."""
+    _show_tree(target, root, as_json, lambda navigator, parsed: navigator.callers(parsed, depth))
+
+
+@main.command()
+@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@click.option("--since", metavar="REV", default="HEAD", show_default=True, help="The revision to compare with.")
+@click.option("--json", "as_json", is_flag=True, help="Print the test functions, and the way to each.")
+def affected(root: str, since: str, as_json: bool) -> None:
+    """List the test files that reach the changed functions, the nearest first.
+
+    These are the tests to run first. It is no proof that the others are safe.
+    """
+    from ..navigator import NoChanges
+    from . import output
+    from .session import session
+
+    printer = output.Printer(root)
+    with session(root) as navigator:
+        try:
+            found = navigator.affected(since).result()
+        except NoChanges as error:
+            raise UnusableInput(str(error)) from None
+    output.write(printer.tests_as_json(found) if as_json else printer.tests_as_text(found))
+    for line in printer.unplaced(found):
+        click.echo(printable(f"bindnav: {line}"), err=True)
+    if not found.tests:
+        click.echo(printable(f"bindnav: no test is seen to reach a change since {since}."), err=True)
+        sys.exit(1)
 
 
 @main.command()
@@ -217,6 +251,13 @@ def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", if
 
     printer = Printer(root)
     _answer(target, root, ask, printer.as_json if as_json else printer.as_text, if_bound)
+
+
+def _show_tree(target: str, root: str, as_json: bool, ask: "Ask[TraceStep]") -> None:
+    from .output import Printer
+
+    printer = Printer(root)
+    _answer(target, root, ask, printer.tree_as_json if as_json else partial(printer.tree_as_text, target))
 
 
 def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], if_bound: str = "") -> None:

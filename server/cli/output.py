@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from ..navigator import Location, Status, TraceStep, as_unicode, shown
+from ..navigator import Affected, Location, Status, TraceStep, as_unicode, heading_of, marks_of, remark_on, shown
 from .exits import drop_output
 from .terminal import UnusableInput, printable
 
@@ -36,6 +36,25 @@ class Printer:
     def tree_as_json(self, steps: list[TraceStep]) -> bytes:
         return as_json(list(map(self._tree_record, steps)))
 
+    def tests_as_text(self, found: Affected) -> bytes:
+        return as_text(map(printable, dict.fromkeys(self._file(test.location.path) for test in found.tests)))
+
+    def tests_as_json(self, found: Affected) -> bytes:
+        def record(step: TraceStep) -> dict[str, object]:
+            return {"kind": step.kind, **self._record(step.location), **marks_of(step)}
+
+        return as_json(
+            [
+                {**self._record(location), "name": name, "distance": distance, "path": list(map(record, way))}
+                for location, name, distance, way in found.tests
+            ]
+        )
+
+    def unplaced(self, found: Affected) -> Iterator[str]:
+        for path, line, cause in found.unplaced:
+            where = self._file(path) if line is None else f"{self._file(path)}:{line + 1}"
+            yield f"{where}: this change is not placed, because {cause}"
+
     def _where(self, location: Location) -> str:
         return f"{self._file(location.path)}:{location.line + 1}:{location.column + 1}"
 
@@ -46,19 +65,19 @@ class Printer:
     def _tree_lines(self, steps: list[TraceStep], indent: str) -> Iterator[str]:
         for number, step in enumerate(steps, 1):
             branch, below = ("└─", "   ") if number == len(steps) else ("├─", "│  ")
-            heading = step.backend if step.kind == "implementation" and step.backend else step.kind
             where = self._where(step.location) if step.url is None else step.url or "(its source is not here)"
-            yield printable(f"{indent}{branch} {heading}: {step.location.label}  {where}")
+            yield printable(
+                f"{indent}{branch} {heading_of(step)}: {step.location.label}  {where}  {remark_on(step)}".rstrip()
+            )
             yield from self._tree_lines(step.children, indent + below)
 
     def _tree_record(self, step: TraceStep) -> dict[str, object]:
         children = list(map(self._tree_record, step.children))
-        absence = {} if step.url is None else {"url": step.url}
         return {
             "kind": step.kind,
             "backend": step.backend,
             **self._record(step.location),
-            **absence,
+            **marks_of(step),
             "children": children,
         }
 

@@ -3,12 +3,19 @@
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
-from ...patterns.languages import OUTLINED, defines_bindings, is_two_sided, only_uses_bindings, uses_bindings
-from ...patterns.names import last_part
+from ...patterns.languages import (
+    OUTLINED,
+    PREPROCESSED,
+    defines_bindings,
+    is_two_sided,
+    only_uses_bindings,
+    uses_bindings,
+)
 from ...patterns.python import nodes
 from ...patterns.text import Span
-from ...providers.facts import POINTERS, SYMBOLS, Binding, Fetch, Implementation, Lookup, Text
+from ...providers.facts import POINTERS, Binding, Fetch, Implementation, Lookup, Text
 from ...providers.scanning import Scanned
+from ..calls.nodes import Definition
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
 from ..project import Place, Project
@@ -30,7 +37,7 @@ class Subject(NamedTuple):
 
     The path is empty for a name that was typed, not pointed at. `places` are where something that is no binding is
     defined: a keyword's parameter, or the Python function that a native string names. `leads` are the top-level
-    modules outside the project that it is seen to come from.
+    modules outside the project that it is seen to come from. `functions` have the name that was typed.
     """
 
     path: str
@@ -39,6 +46,7 @@ class Subject(NamedTuple):
     values: Values = ()
     places: tuple[Place, ...] = ()
     leads: tuple[str, ...] = ()
+    functions: tuple[NativeFunction | Definition, ...] = ()
 
 
 def word_at(text: str, offset: int) -> Span:
@@ -113,27 +121,24 @@ def own_facts(project: Project, path: str) -> Scanned:
 
 
 def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
-    """The bindings that the native function under the cursor implements."""
-    if not defines_bindings(path):
-        return []
+    """The bindings that the function under the cursor implements."""
+    written = _written_at(project, path, offset) if defines_bindings(path) and not path.endswith(PREPROCESSED) else []
+    listing = (project.implementations.listing(function) for function in functions_at(project, path, offset))
+    return written or project.linker.in_order(dict.fromkeys(link for links in listing for link in links))
+
+
+def functions_at(project: Project, path: str, offset: int) -> list[NativeFunction | Definition]:
+    """The native function or the kernel whose name is under the cursor, where it is defined or elsewhere."""
+    if only_uses_bindings(path):
+        scope = project.resolver.chain(path, offset)[-1].child_before(offset)
+        named = Definition(path, scope.at) if scope and offset <= scope.at + len(scope.name) else None
+        return [named] if named and project.graph.is_kernel(named) else []
     if not path.endswith(OUTLINED):
-        return _written_at(project, path, offset)
-    text = project.sources.text(path)
+        return []
+    text, outline = project.sources.text(path), project.store.outlines.of(path)
+    defined = [NativeFunction(path, each) for each in outline.functions if each.span[0] <= offset <= each.span[1]]
     word = text[slice(*word_at(text, offset))]
-    functions = project.store.outlines.of(path).functions
-    defined = [NativeFunction(path, each) for each in functions if each.span[0] <= offset <= each.span[1]]
-    if not defined and word:
-        defined = project.symbols.functions(word, path)
-    places = {(each.path, each.function.span) for each in defined}
-
-    def is_implemented_here(link: Link) -> bool:
-        return any((found.path, found.span) in places for found in project.bodies.of([link]))
-
-    names = sorted({last_part(each.function.name) for each in defined})
-    links = list(filter(is_implemented_here, dict.fromkeys(link for n in names for link in project.bodies.bound_by(n))))
-    if defined and not links:
-        links = list(filter(is_implemented_here, project.linker.members(SYMBOLS, word)))
-    return project.linker.in_order(links)
+    return [*(defined or (project.symbols.functions(word, path) if word else ()))]
 
 
 def _written_at(project: Project, path: str, offset: int) -> list[Link]:

@@ -95,7 +95,7 @@ class _Dumper:
 
     def implementations(self, link: Link) -> list[DumpedImplementation]:
         dumped: list[DumpedImplementation] = []
-        for found in self._project.bodies.of([link]):
+        for found in self._project.implementations.of([link]):
             if found.role == "body":
                 at = self._position(found.path, found.span[0])
                 dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend))

@@ -42,7 +42,7 @@ def explain(project: Project, subject: Subject, target: str = "", lacking: Packa
     if lacking:
         name, version, _ = lacking
         advice = f"The native source of {name} {version} is not here; `bindnav fetch {name}` gets it."
-        is_reason = name != PYTHON and not (subject.links or wrapped(project, subject.values))
+        is_reason = name != PYTHON and not (subject.links or wrapped(project, subject))
         return [advice] if is_reason else [first, advice, *rest]
     unread = [name for name in _absent_modules(subject) if not project.store.listing.library_of(name)]
     installed = packages.installed_for(project, subject.path) if unread else None
@@ -66,6 +66,12 @@ def _absent_modules(subject: Subject) -> list[str]:
 def _about_subject(project: Project, subject: Subject, target: str) -> list[str]:
     if subject.links:
         return list(_about_binding(project, subject))
+    if subject.functions:
+        links = [link for function in subject.functions for link in project.implementations.listing(function)]
+        implemented = (
+            f"implements `{title(project, links[0])}`" if links else "no binding lists; `callers` goes up from it"
+        )
+        return [f"`{target}` is a native function that {implemented}."]
     if not subject.path:
         dotted = dotted_name(target)
         if reason := _about_unread_module(project, subject):
@@ -140,7 +146,7 @@ def _about_position(project: Project, subject: Subject, name: str) -> str:
     if isinstance(site, nodes.Attribute) and not known(subject.values):
         receivers = project.resolver.evaluate(path, site.value)
         return _why_lacking(project, receivers, nodes.dotted(site.value) or "the receiver", name)
-    return _what_it_is(project, subject.values, name)
+    return _what_it_is(project, subject, name)
 
 
 def _about_typed_name(project: Project, subject: Subject, dotted: str) -> list[str]:
@@ -150,16 +156,17 @@ def _about_typed_name(project: Project, subject: Subject, dotted: str) -> list[s
         prefix = ".".join(parts[:count])
         if values := known(imports.by_name(project.resolver, project.anchor, prefix)):
             if prefix == dotted:
-                return [_what_it_is(project, subject.values, dotted)]
+                return [_what_it_is(project, subject, dotted)]
             return [_why_lacking(project, values, prefix, parts[count])]
     return [f"`{dotted}` is not the name of a binding."]
 
 
-def _what_it_is(project: Project, values: Values, name: str) -> str:
+def _what_it_is(project: Project, subject: Subject, name: str) -> str:
+    values = subject.values
     match next(iter(known(values)), None):
         case External(origin) if origin.partition(".")[0] not in imports.WELL_KNOWN:
             return _about_absent_module(origin)
-        case PythonFunction() if behind := wrapped(project, values):
+        case PythonFunction() | PythonClass() if behind := wrapped(project, subject):
             return f"`{name}` wraps `{title(project, behind[0])}`; implementation and trace go through it."
         case PythonFunction() | PythonClass() | Module() | External() | Builtin():
             return f"`{name}` is plain Python, or from a library that is not in the workspace."

@@ -28,7 +28,7 @@ def describe(project: Project, subject: Subject) -> Description | None:
     if not links:
         return None
     try:
-        implementations = project.bodies.not_shipped(links) + project.bodies.of(links)
+        implementations = project.bodies.not_shipped(links) + project.implementations.of(links)
         signatures = [_heading(project, link) for link in links]
     except NotReady as missing:
         if missing.job in project.store.tracker.ever_ready:

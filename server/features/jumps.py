@@ -1,22 +1,18 @@
 """Go to definition and go to implementation."""
 
-from collections.abc import Iterator
-
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
-from ...patterns.python.scopes import Scope
 from ...providers.facts import INTERNAL
+from ..calls import wrappers
+from ..calls.nodes import Definition
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..project import Place, Project
-from ..resolver import decorators, sites, specials
-from ..resolver.values import Native, PythonFunction, Values, union
+from ..resolver import sites, specials
+from ..resolver.values import PythonClass, union
 from . import literals
 from .cursor import Subject
 from .registries import Registries
-
-_WRAPPER_DEPTH = 2  # Python functions inside one another, as `relu` in `relu6`
-_THIN = 12  # native functions; what returns the results of more is an algorithm, and no wrapper
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
@@ -30,27 +26,30 @@ def guess(project: Project, subject: Subject) -> list[Place]:
 
 
 def implementation(project: Project, subject: Subject) -> list[Place]:
-    links = subject.links or wrapped(project, subject.values) or _called(project, subject)
-    groups: dict[str, list[Link]] = {}
-    for link in links:
-        groups.setdefault(link.name, []).append(link)
-    bodies = (found for group in groups.values() for found in project.bodies.of(group) if found.role == "body")
-    places = {(found.path, found.span): Place(found.path, found.span, label(found)) for found in bodies}
+    implementations = project.implementations
+    found = implementations.of_each_name(subject.links or _called(project, subject))
+    if not (found or subject.links):
+        found = implementations.of_wrappers(wrappers_in(project, subject))
+    places = {(each.path, each.span): Place(each.path, each.span, label(each)) for each in found}
     return list(places.values()) or list(subject.places) or Registries(project, subject).implementations()
 
 
-def wrapped(project: Project, values: Values) -> list[Link]:
-    """The native functions whose results a thin Python function returns."""
-    functions = [value for value in values if isinstance(value, PythonFunction)]
-    links = {link.place: link for function in functions for link in _behind(project, function, 1)}.values()
-    scopes = list(map(project.resolver.scope, functions))
+def wrappers_in(project: Project, subject: Subject) -> list[Definition]:
+    """The Python functions that the subject is, or that run when it is called. A layer's class stands for its work."""
+    python, site = project.graph.python, _site(project, subject)
+    is_called = (
+        site is not None and subject.span[0] in project.resolver.chain(subject.path, subject.span[0])[-1].body.calls
+    )
+    found = (
+        python.called_by(subject.path, site) if site and is_called else python.nodes_of(subject.values, is_called=False)
+    )
+    classes = (Definition(each.path, each.at) for each in subject.values if isinstance(each, PythonClass))
+    return [*(node for node in found if isinstance(node, Definition)), *classes]
 
-    def likeness(link: Link) -> tuple[bool, bool]:
-        return any(scope.name == link.name for scope in scopes), any(scope.name in link.name for scope in scopes)
 
-    is_work_elsewhere = any(map(_calls_namesake, scopes)) and not any(any(likeness(link)) for link in links)
-    is_thin = len({link.name for link in links}) <= _THIN and not is_work_elsewhere
-    return sorted(links, key=likeness, reverse=True) if is_thin else []
+def wrapped(project: Project, subject: Subject) -> list[Link]:
+    """The bindings that do the work of the Python function that the subject is."""
+    return wrappers.ends(project.graph, wrappers_in(project, subject))[0]
 
 
 def title(project: Project, link: Link) -> str:
@@ -61,12 +60,6 @@ def title(project: Project, link: Link) -> str:
 
 def label(found: Found) -> str:
     return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
-
-
-def _calls_namesake(function: Scope) -> bool:
-    """`def fire(self, kiln): return stack(kiln.fire(self))` has the other `fire` do its work, and not `stack`."""
-    called = (call.function for call in function.body.calls.values())
-    return any(isinstance(each, nodes.Attribute) and each.name == function.name for each in called)
 
 
 def _defining(project: Project, link: Link) -> list[Place]:
@@ -92,35 +85,3 @@ def _called(project: Project, subject: Subject) -> list[Link]:
         if special.at == at:
             methods |= specials.of_special(resolver, path, special)
     return sites.links_of(resolver, union(methods.values()))
-
-
-def _behind(project: Project, function: PythonFunction, depth: int) -> Iterator[Link]:
-    resolver, path = project.resolver, function.path
-    if backing := decorators.natives_behind(resolver, path, resolver.scope(function)):
-        yield from sites.links_of(resolver, backing)
-        return
-    body = resolver.scope(function).body
-    pending = list(reversed(body.returns or body.expressions))
-    followed: set[str] = set()
-    while pending:
-        match pending.pop():
-            case nodes.Name(name) if name not in followed:
-                followed.add(name)
-                pending += (definition.value for definition in reversed(body.definitions.get(name, [])))
-            case nodes.Either(options) | nodes.Collection("tuple", options):
-                pending += reversed(options)
-            case nodes.Element(value) | nodes.Subscript(value) | nodes.Typed(_, value) if value:
-                pending.append(value)
-            case nodes.Call(called, arguments):
-                values = resolver.evaluate(path, called)
-                natives = tuple(
-                    Native(v.links) for v in values if isinstance(v, Native) and not v.links[0].binding.value
-                )
-                yield from sites.links_of(resolver, natives)
-                inner = [value for value in values if isinstance(value, PythonFunction) and value != function]
-                if depth < _WRAPPER_DEPTH:
-                    yield from (link for value in inner for link in _behind(project, value, depth + 1))
-                if not natives:
-                    pending += (argument for argument in arguments if isinstance(argument, nodes.Call))
-            case _:
-                pass

@@ -21,7 +21,8 @@ class References(NamedTuple):
 
 
 def references(project: Project, subject: Subject, with_declarations: bool = False) -> References:
-    links = subject.links or implemented_at(project, subject.path, subject.span[0])
+    named = [link for function in subject.functions for link in project.implementations.listing(function)]
+    links = subject.links or named or implemented_at(project, subject.path, subject.span[0])
     if not links:
         at = Place(subject.path, subject.span)
         fetched = fetches.of_python(project, at, subject.values) if uses_bindings(subject.path) else []

@@ -2,12 +2,15 @@
 
 import builtins
 
-from ...patterns.names import ends_with
+from ...patterns.names import ends_with, last_part
+from ...patterns.outline import Function
 from ...providers import TRAITS
+from ..calls.nodes import Definition
 from ..linker.links import Link
+from ..linker.symbols import NativeFunction
 from ..project import Project
 from ..resolver import imports, sites, standard
-from ..resolver.values import External, union
+from ..resolver.values import External, Unsure, union
 from .cursor import Subject
 
 
@@ -34,4 +37,34 @@ def subject_named(project: Project, target: str) -> Subject:
 
         named = linker.named_anywhere(target) or linker.named_anywhere(dotted.rpartition(".")[2])
         links = linker.preferred(filter(ends_so, named))
-    return Subject("", (0, 0), links, values)
+    is_python = "." in target or (values and not any(isinstance(value, External | Unsure) for value in values))
+    is_foreign = values == (External(f"builtins.{target}"),)
+    functions = () if links or is_python or is_foreign else functions_named(project, target)
+    return Subject("", (0, 0), links, values, functions=functions)
+
+
+def functions_named(project: Project, name: str) -> tuple[NativeFunction | Definition, ...]:
+    """The native functions whose qualified names end so, or else the kernels of that name that are in Python."""
+    outlines, last = project.store.outlines, last_part(name)
+
+    def is_named_so(function: Function) -> bool:
+        parts = iter(function.name.split("::"))  # a profiler leaves out no namespace, but a macro may hide one from us
+        return last_part(function.name) == last and (
+            all(part in parts for part in name.split("::")) or ends_with(name, function.name)
+        )
+
+    native = [
+        NativeFunction(path, each)
+        for path in outlines.definers(last)
+        for each in outlines.of(path).functions
+        if is_named_so(each)
+    ]
+    if native or "::" in name:
+        return tuple(native)
+    scopes = (
+        (path, scope)
+        for path in project.store.sketches.mentioners(name)
+        for scope in project.sources.module(path).body.children
+    )
+    defined = (Definition(path, scope.at) for path, scope in scopes if scope.name == name)
+    return tuple(each for each in defined if project.graph.is_kernel(each))

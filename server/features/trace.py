@@ -1,70 +1,145 @@
-"""The whole way from a Python name to the code that runs, as a tree."""
+"""The whole way down from a Python name or a native function to the code that runs, as a tree."""
 
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator
 
+from ..calls import ops
+from ..calls.nodes import Bound, Definition, Edge, Outside
+from ..linker.backends import backend_of, is_for, is_main, only_wraps
 from ..linker.bodies import Found
 from ..linker.links import Link
+from ..linker.symbols import NativeFunction
 from ..project import Place, Project
-from ..resolver.values import PythonFunction
 from .cursor import Subject
-from .jumps import title, wrapped
+from .steps import ROLES, Step, place_of, starts
+from .trees import Branch, Children, Growth, grow
 
-ROLES = {
-    "body": "implementation",
-    "meta": "meta function",
-    "decomposition": "decomposition",
-    "derivative": "derivative",
-}
+_ROOM = 78  # lines, so that a trace with its heading fits in 80
+# What a branch costs, as a number of halvings of its share of the room.
+_OTHER_BACKEND, _ANOTHER_OP, _GUESS, _UTILITY = 6.0, 1.0, 0.5, 3.0
 
 
-class Step(NamedTuple):
-    """`kind` is `wrapper`, `binding`, or one of the values of `ROLES`. `url` is as an implementation has it."""
-
-    kind: str
-    place: Place
-    backend: str = ""
-    children: tuple["Step", ...] = ()
-    url: str | None = None
-
-
-def trace(project: Project, subject: Subject) -> list[Step]:
-    if subject.links:
-        return _bindings(project, subject.links)
-    steps: list[Step] = []
-    for function in subject.values:
-        if isinstance(function, PythonFunction) and (behind := wrapped(project, (function,))):
-            name = project.resolver.scope(function).name
-            place = Place(function.path, (function.at, function.at + len(name)), name)
-            steps.append(Step("wrapper", place, children=tuple(_bindings(project, behind))))
-    return steps
+def trace(project: Project, subject: Subject, depth: int | None = None, backend: str = "") -> list[Step]:
+    """Empty for plain Python. With a `backend`, the others' code is left out."""
+    tracer = _Tracer(project, backend, is_whole=depth is not None)
+    edges = [edge for node in starts(project, subject) for edge in _by_overload(Edge(node, is_registered=True))]
+    roots = grow(edges, Growth(tracer.children, tracer.cost, tracer.identity, depth, _ROOM))
+    shown = (root for root in roots if root.children or root.cut or not isinstance(root.edge.node, Definition))
+    return list(map(tracer.step, shown))
 
 
-def _bindings(project: Project, links: list[Link]) -> list[Step]:
+def _by_overload(edge: Edge) -> list[Edge]:
+    if not isinstance(edge.node, Bound):
+        return [edge]
+    links = sorted(edge.node.links, key=lambda link: link.binding.overload != "default")
+    return [edge._replace(node=Bound((link,))) for link in links]
+
+
+class _Tracer:
+    """A binding is *direct* if the subject is that binding or its wrapper. It shows all that is registered for it."""
+
+    def __init__(self, project: Project, backend: str, is_whole: bool) -> None:
+        self._project, self._backend, self._is_whole = project, backend, is_whole
+        self._graph, self._descent = project.graph, project.descent
+
+    def children(self, branch: Branch) -> Children:
+        edges = (edge for edge in self._descent.below(branch.edge) if self._is_of_backend(edge))
+        if not isinstance(branch.edge.node, Bound):
+            is_wrapper = isinstance(branch.edge.node, Definition) and _is_direct(branch)
+            return Children(
+                each for edge in edges for each in (_by_overload(edge) if is_wrapper and edge.is_registered else [edge])
+            )
+        if _is_direct(branch):
+            earlier = {child.edge.node for sibling in _earlier_siblings(branch) for child in sibling.children}
+            return Children(edge for edge in edges if edge.node not in earlier)
+        bodies = [edge for edge in edges if edge.role == "body" and not only_wraps(edge.backend)]
+        main = [edge for edge in bodies if is_main(edge.backend) or self._is_whole or self._backend] or bodies
+        return Children(main)
+
+    def cost(self, branch: Branch) -> float | None:
+        edge = branch.edge
+        if _is_direct(branch) and edge.is_registered and not isinstance(edge.node, NativeFunction):
+            return None
+        is_utility = isinstance(edge.node, NativeFunction) and self._graph.native.is_shared(edge.node)
+        return (
+            (0 if is_main(self._backend_of(edge)) or self._backend else _OTHER_BACKEND)
+            + (_ANOTHER_OP if isinstance(edge.node, Bound) else 0)
+            + (_GUESS if edge.is_guess else 0)
+            + (_UTILITY if is_utility else 0)
+        )
+
+    def identity(self, branch: Branch) -> Hashable:
+        return branch.edge.node, branch.edge.role
+
+    def step(self, branch: Branch) -> Step:
+        edge, project = branch.edge, self._project
+        children = tuple(map(self.step, branch.children))
+        if isinstance(edge.node, Bound) and branch.cut != "repeated" and (branch.children or not branch.cut):
+            children = (*self._absent(branch, edge.node), *children, *self._formulas(branch, edge.node))
+        end = (
+            self._descent.end_of(Edge(edge.node)) if branch.cut == "more" and not isinstance(edge.node, Bound) else None
+        )
+        leads_to = place_of(project, end).label if end else ""
+        place = place_of(project, edge.node)
+        return Step(
+            self._kind(branch), place, self._backend_of(edge), children, None, edge.is_guess, branch.cut, leads_to
+        )
+
+    def _kind(self, branch: Branch) -> str:
+        edge = branch.edge
+        if self._graph.is_kernel(edge.node):
+            return "kernel"
+        if isinstance(edge.node, Outside):
+            return "op" if edge.node.is_op else "library"
+        if isinstance(edge.node, Bound):
+            return "binding" if _is_direct(branch) or not ops.is_general(edge.node.links[0]) else "op"
+        is_of_binding = branch.parent is not None and isinstance(branch.parent.edge.node, Bound)
+        if isinstance(edge.node, Definition) and not is_of_binding:
+            return "wrapper"
+        return ROLES[edge.role] if edge.is_registered and branch.parent else "function"
+
+    def _absent(self, branch: Branch, bound: Bound) -> Iterator[Step]:
+        """The kernels of a package whose source is not here."""
+        bodies = self._project.bodies
+        earlier = {
+            (each.symbol, each.backend) for other in _earlier_links(branch) for each in bodies.not_shipped(other)
+        }
+        for found in bodies.not_shipped(list(bound.links)):
+            if (found.symbol, found.backend) not in earlier and is_for(found.backend, self._backend):
+                yield _as_step(found)
+
+    def _formulas(self, branch: Branch, bound: Bound) -> Iterator[Step]:
+        """What is registered and is no function, as a derivative's formula is."""
+        bodies = self._project.bodies
+        earlier = {each for other in _earlier_links(branch) for each in bodies.of(other)}
+        for found in bodies.of(list(bound.links)) if _is_direct(branch) else ():
+            if found not in earlier and not self._graph.nodes_at(found):
+                yield _as_step(found)
+
+    def _backend_of(self, edge: Edge) -> str:
+        if isinstance(edge.node, NativeFunction) and not edge.is_registered:
+            return backend_of(edge.node.path)
+        return edge.backend
+
+    def _is_of_backend(self, edge: Edge) -> bool:
+        return is_for(self._backend_of(edge), self._backend)
+
+
+def _is_direct(branch: Branch) -> bool:
+    """Whether only wrappers are above it."""
+    above = branch.parent
+    while above and isinstance(above.edge.node, Definition) and above.edge.is_registered:
+        above = above.parent
+    return above is None and branch.edge.is_registered
+
+
+def _earlier_siblings(branch: Branch) -> list[Branch]:
     """Overloads often share their implementations, which are then shown under the first only."""
-    steps: list[Step] = []
-    shown: set[tuple[str, object]] = set()
-    for link in sorted(
-        links, key=lambda link: (link.name != links[0].name, link.name, link.binding.overload != "default")
-    ):
-        everything = project.bodies.not_shipped([link]) + project.bodies.of([link])
-        found = [item for item in everything if _identity(item) not in shown]
-        shown.update(map(_identity, found))
-        steps.append(Step("binding", project.place(link, title(project, link)), children=_nested(found)))
-    return steps
+    return branch.siblings[: branch.siblings.index(branch)]
 
 
-def _identity(found: Found) -> tuple[str, object]:
-    return (found.path, found.span) if found.url is None else (found.symbol, found.backend)
+def _earlier_links(branch: Branch) -> list[list[Link]]:
+    return [list(each.edge.node.links) for each in _earlier_siblings(branch) if isinstance(each.edge.node, Bound)]
 
 
-def _nested(found: list[Found]) -> tuple[Step, ...]:
-    """What stands behind a kernel is shown under it, and under the first only where several have its name."""
-    kernels = {item.symbol for item in found if not item.caller}
-    behind: dict[str, list[Step]] = {}
-    for item in found:
-        behind.setdefault(item.caller, []).append(_step(item))
-    return tuple(_step(item, tuple(behind.pop(item.symbol, ()))) for item in found if item.caller not in kernels)
-
-
-def _step(found: Found, children: tuple[Step, ...] = ()) -> Step:
-    return Step(ROLES[found.role], Place(found.path, found.span, found.symbol), found.backend, children, found.url)
+def _as_step(found: Found) -> Step:
+    return Step(ROLES[found.role], Place(found.path, found.span, found.symbol), found.backend, url=found.url)

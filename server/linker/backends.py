@@ -32,3 +32,27 @@ def backend_order(backend: str) -> tuple[bool, int]:
         if not backend or any(key.startswith(name) for key in keys):
             return False, number
     return True, next((number for number, name in enumerate(names) if name in backend), len(names))
+
+
+def serves(keys: str, backend: str) -> bool:
+    """Whether code of one backend, or of none, may serve what is registered for `CPU, SparseCUDA`, or for no device."""
+    return not backend or backend in keys or not any(each.folder and each.name in keys for each in TRAITS.backends)
+
+
+def narrowed(keys: str, backend: str) -> str:
+    """`CUDA` of `CPU, CUDA`, for the twin that stands in that backend's sources."""
+    own = [key for key in keys.split(", ") if backend and backend in key]
+    return ", ".join(own) or keys
+
+
+def is_main(keys: str) -> bool:
+    """Whether it is for no backend, or for one of those that a trace follows first."""
+    main = tuple(each.name for each in TRAITS.backends if each.is_main)
+    return not keys or (any(key.startswith(main) for key in keys.split(", ")) and not only_wraps(keys))
+
+
+def is_for(keys: str, wanted: str) -> bool:
+    """Whether what is registered for `CPU, CUDA` runs for the backend that the user names, in any case, or for none."""
+    names = keys.lower().split(", ")
+    of_all = tuple(each.name.lower() for each in TRAITS.backends if not each.folder)
+    return not (keys and wanted) or wanted.lower() in names or any(name.startswith(of_all) for name in names)

@@ -1,19 +1,20 @@
 """From a binding to the code that does its work, and back."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, get_args
 
 from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part
 from ...patterns.text import Span
-from ...providers import TRAITS
-from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role, Text
-from ..paths import is_test, nearness
+from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role
+from ..paths import is_test
 from ..ranking import best
+from ..store.facts import job_for
+from ..workspace.jobs import Job
 from . import declared
-from .backends import backend_of, backend_order, default_backend, only_wraps
+from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
 from .frames import type_in
 from .linker import Linker
 from .links import Link
@@ -27,7 +28,7 @@ FunctionsAt = Callable[[str, Span], list[tuple[str, Span]]]
 
 
 class Found(NamedTuple):
-    """A definition that implements a binding. `caller` is the symbol of the kernel that it stands behind.
+    """A definition that implements a binding. One that `hands_on` may leave its work to others, which are behind it.
 
     One whose source is not here has its binding's place, and a `url`, which may be empty.
     """
@@ -37,7 +38,8 @@ class Found(NamedTuple):
     span: Span
     backend: str = ""
     role: Role = "body"
-    caller: str = ""
+    hands_on: bool = False
+    is_behind: bool = False
     url: str | None = None
 
 
@@ -49,16 +51,25 @@ class Bodies:
         self._store, self._facts, self._outlines = linker.store, linker.facts, linker.store.outlines
 
     def of(self, links: list[Link]) -> list[Found]:
-        """What implements these bindings: the bodies first, in the backends' order, then the code behind kernels."""
+        """What is registered for these bindings."""
+        return in_order(item for link in self._with_delegates(links) for item in self._own(link))
 
-        def order(item: Found) -> tuple[int, bool, bool, tuple[bool, int]]:
-            return _ROLES.index(item.role), only_wraps(item.backend), bool(item.caller), backend_order(item.backend)
+    def pointed_to(self, pointer: str) -> list[Found]:
+        """What a pointer leads to that each backend sets, as a dispatch stub is."""
+        found: list[Found] = []
+        for path, fact in self._facts.find(Implementation, pointer):
+            if fact.registry == POINTERS:
+                backend = fact.body.backend or backend_of(path) or default_backend()
+                found += (item._replace(backend=backend) for item in self._locate(fact.body, path))
+        return found
 
-        found = [item for link in self._with_delegates(links) for item in self._own(link)]
-        unique: dict[tuple[str, Span], Found] = {}
-        for item in sorted(found, key=order):
-            unique.setdefault((item.path, item.span), item)
-        return list(unique.values())
+    def pointers_to(self, symbol: str) -> list[str]:
+        """The pointers that may lead to a function of this unqualified name."""
+        facts = (fact for _, fact in self._facts.implemented_by(symbol) if isinstance(fact, Implementation))
+        return list(dict.fromkeys(fact.name for fact in facts if fact.registry == POINTERS))
+
+    def is_registered_in(self, path: str, symbol: str) -> bool:
+        return any(file == path for file, _ in self._facts.implemented_by(symbol))
 
     def not_shipped(self, links: list[Link]) -> list[Found]:
         """The functions that an installed package's bindings name, and that only its source has."""
@@ -75,27 +86,39 @@ class Bodies:
                     found.setdefault((absent.symbol, body.backend), absent)
         return sorted(found.values(), key=lambda item: backend_order(item.backend))
 
-    def naming(self, symbol: str) -> Iterator[Link]:
+    def naming(self, symbol: str, job: Job = Job.BINDINGS) -> Iterator[Link]:
         """The bindings whose registrations name a function of this unqualified name."""
-        for path, fact in self._facts.implemented_by(symbol):
+        for path, fact in self._facts.implemented_by(symbol, job):
             if isinstance(fact, Binding):
                 yield from (link for link in self._linker.links_of(path, fact) if self._is_bound(link))
             elif fact.registry != POINTERS:
                 yield from self._linker.members(fact.registry, fact.name)
 
-    def bound_by(self, name: str) -> list[Link]:
-        """The bindings that a function of this unqualified name may implement. `of` has the last word."""
-        pointers = [
-            fact.name
-            for _, fact in self._facts.implemented_by(name)
-            if isinstance(fact, Implementation) and fact.registry == POINTERS
+    def having(self, path: str, span: Span, symbol: str) -> list[Link]:
+        """The bindings for which the function of this unqualified name and this place is registered."""
+        links = [
+            *self.naming(symbol, job_for(path)),
+            *self._marking(path, span),
+            *self._linker.members(SYMBOLS, symbol),
         ]
-        kernels = [kernel for called in (name, *pointers) for kernel in self._kernels_calling(called)]
-        links = [link for symbol in (name, *kernels) for link in self.naming(symbol)]
-        return links + [delegating for link in links for delegating in self._delegating.get(link.name, ())]
+        links += (delegating for link in list(links) for delegating in self._delegating.get(link.name, ()))
+        return [
+            link
+            for link in dict.fromkeys(links)
+            if any((each.path, each.span) == (path, span) for each in self.of([link]))
+        ]
+
+    def _marking(self, path: str, span: Span) -> Iterator[Link]:
+        """Those that have it as a place in their own file."""
+        spans = self._facts.spans(path)
+        for fact in self._facts.of_file(path) if span in spans else ():
+            if isinstance(fact, Binding) and any(body.mark and spans[body.mark.number] == span for body in fact.bodies):
+                yield from filter(self._is_bound, self._linker.links_of(path, fact))
+            elif isinstance(fact, Implementation) and fact.body.mark and spans[fact.body.mark.number] == span:
+                yield from self._linker.members(fact.registry, fact.name)
 
     def _is_bound(self, link: Link) -> bool:
-        return link in self._linker.named_or_internal(link.name)
+        return link in self._linker.named_or_internal(link.name) or link in self._linker.named_anywhere(link.name)
 
     def _registry_of(self, link: Link) -> Registry | None:
         for term in link.binding.owners[:1]:
@@ -153,83 +176,37 @@ class Bodies:
             return
         scope, _, member = body.symbol.rpartition("::")
         symbol = f"{type_in(scope, link.frame).name}::{member}" if scope and link else body.symbol
-        for found in self._symbols.functions(symbol, path, body.parameters):
-            # A kernel's namesake in a header, in another namespace, is the op's front, which only calls the dispatcher.
-            if body.kernel and found.path.endswith(HEADERS) and not ends_with(found.function.name, symbol):
-                continue
-            yield Found(_shown(found), found.path, found.function.span, body.backend, body.role)
-            if body.kernel:
-                yield from self._behind(found, body.backend)
-
-    def _behind(self, kernel: NativeFunction, backend: str) -> Iterator[Found]:
-        """What the pointers that a kernel calls or passes on lead to, and its helpers in its backend's sources."""
-        calls = self._outlines.calls(kernel.path, kernel.function)
-        called = [last_part(call.name) for call in calls if call.form == "function"]
-        passed = [name for call in calls if (name := last_part(call.name)) in self._pointers]
-        for name in dict.fromkeys(called + passed):
-            found = self._pointed_to(name) if name in self._pointers else self._helpers(kernel, name, backend)
-            yield from (item._replace(caller=_shown(kernel)) for item in found)
-
-    def _pointed_to(self, pointer: str) -> Iterator[Found]:
-        for path, fact in self._pointers[pointer]:
-            backend = fact.body.backend or backend_of(path) or default_backend()
-            yield from (item._replace(backend=backend) for item in self._locate(fact.body, path))
-
-    def _helpers(self, kernel: NativeFunction, name: str, backend: str) -> Iterator[Found]:
-        sources = (path for path in self._outlines.definers(name) if not path.endswith(HEADERS))
-        homes = [path for path in sources if (own := backend_of(path)) and own in backend]
-        if not homes:
-            return
-        for called in best(self._symbols.functions(name, kernel.path), lambda f: nearness(f.path, kernel.path)):
-            does_work = any(result.search(called.function.returns) for result in TRAITS.kernel_results)
-            if does_work and called.path in homes and called != kernel:
-                yield Found(_shown(called), called.path, called.function.span, backend_of(called.path))
-
-    def _kernels_calling(self, name: str) -> list[str]:
-        if name not in self._pointers and not any(map(backend_of, self._outlines.definers(name))):
-            return []
-        files = {path for symbol in self._kernel_symbols for path in self._outlines.definers(symbol)}
-        callers = [
-            last_part(function.name)
-            for path in sorted(files)
-            if not path.endswith(HEADERS) and self._outlines.may_call(path, name)
-            for function in self._outlines.of(path).functions
-            if any(last_part(call.name) == name for call in self._outlines.calls(path, function))
-        ]
-        return list(dict.fromkeys(callers))
-
-    @cached_property
-    def _pointers(self) -> dict[str, list[tuple[str, Implementation]]]:
-        found: dict[str, list[tuple[str, Implementation]]] = defaultdict(list)
-        for name in self._facts.names(Implementation):
-            for path, fact in self._facts.find(Implementation, name):
-                if fact.registry == POINTERS:
-                    found[name].append((path, fact))
-        return dict(found)
-
-    @cached_property
-    def _kernel_bindings(self) -> list[tuple[str, Binding]]:
-        return [
-            (path, binding)
-            for name in self._facts.names(Binding)
-            for path, binding in self._facts.find(Binding, name)
-            if isinstance(binding.name, Text) and (binding.delegate or any(body.kernel for body in binding.bodies))
-        ]
-
-    @cached_property
-    def _kernel_symbols(self) -> set[str]:
-        return {last_part(body.symbol) for _, binding in self._kernel_bindings for body in binding.bodies}
+        functions = self._symbols.functions(symbol, path, body.parameters)
+        if body.kernel:
+            # A namesake in a header, in another namespace, is the op's front, which only calls the dispatcher.
+            functions = [f for f in functions if ends_with(f.function.name, symbol) or not f.path.endswith(HEADERS)]
+        for found in best(functions, lambda each: serves(body.backend, backend_of(each.path))):
+            backend = narrowed(body.backend, backend_of(found.path)) if len(functions) > 1 else body.backend
+            yield Found(shown(found), found.path, found.function.span, backend, body.role, hands_on=body.kernel)
 
     @cached_property
     def _delegating(self) -> dict[str, list[Link]]:
         found: dict[str, list[Link]] = defaultdict(list)
-        for path, binding in self._kernel_bindings:
-            if binding.delegate:
-                found[binding.delegate.partition(".")[0]] += self._linker.links_of(path, binding)
+        for path, facts in sorted(self._facts.by_file(Job.BINDINGS).items()):
+            for fact in facts:
+                if isinstance(fact, Binding) and fact.delegate:
+                    found[fact.delegate.partition(".")[0]] += self._linker.links_of(path, fact)
         return dict(found)
 
 
-def _shown(found: NativeFunction) -> str:
+def in_order(found: Iterable[Found]) -> list[Found]:
+    """Each once: the bodies first, in the backends' order, and then the code behind them."""
+
+    def order(item: Found) -> tuple[int, bool, bool, tuple[bool, int]]:
+        return _ROLES.index(item.role), only_wraps(item.backend), item.is_behind, backend_order(item.backend)
+
+    unique: dict[tuple[str, Span], Found] = {}
+    for item in sorted(found, key=order):
+        unique.setdefault((item.path, item.span), item)
+    return list(unique.values())
+
+
+def shown(found: NativeFunction) -> str:
     """`Shelf::size`, without namespaces."""
     name = _plain(found.function.name)
     is_member = found.scope[:1].isupper() and name == last_part(found.function.name)

@@ -239,13 +239,18 @@ class Structure:
         return dict(found)
 
     @cached_property
-    def _named_by_build(self) -> dict[Registry, list[Registry]]:
-        """The registries whose names hold a macro of the build, under each name that its modules would give them."""
+    def registries(self) -> set[Registry]:
+        """Those that native code binds anything in."""
         everything = (fact for facts in self.facts.by_file(Job.BINDINGS).values() for fact in facts)
         owners = {owner for fact in everything if isinstance(fact, Binding) for owner in fact.owners}
+        return {owner for owner in owners if isinstance(owner, Registry)}
+
+    @cached_property
+    def _named_by_build(self) -> dict[Registry, list[Registry]]:
+        """The registries whose names hold a macro of the build, under each name that its modules would give them."""
         modules = {target.name.rpartition(".")[2] for _, target in self.facts.find(Target)}
         found: dict[Registry, list[Registry]] = defaultdict(list)
-        for registry in (owner for owner in owners if isinstance(owner, Registry)):
+        for registry in self.registries:
             for named in {with_build_name(registry, module) for module in modules} - {registry}:
                 found[named].append(registry)
         return dict(found)

@@ -21,7 +21,8 @@ from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
 
 from .locations import Locations, as_json
 
-TRACE, EXPLAIN, MISSING_SOURCE, FETCH = "bindnav/trace", "bindnav/explain", "bindnav/missingSource", "bindnav/fetch"
+TRACE, CALLERS, EXPLAIN = "bindnav/trace", "bindnav/callers", "bindnav/explain"
+MISSING_SOURCE, FETCH = "bindnav/missingSource", "bindnav/fetch"
 _MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
@@ -49,7 +50,7 @@ class _FetchRequest:
     jsonrpc: str
 
 
-_OWN_REQUESTS = {FETCH: _FetchRequest} | dict.fromkeys((TRACE, EXPLAIN, MISSING_SOURCE), _RequestAtPosition)
+_OWN_REQUESTS = {FETCH: _FetchRequest} | dict.fromkeys((TRACE, CALLERS, EXPLAIN, MISSING_SOURCE), _RequestAtPosition)
 
 
 def converter() -> Converter:

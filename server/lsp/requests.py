@@ -9,11 +9,11 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from ..navigator import Key, Location, Outdated, Position, Symbol, TraceStep
+from ..navigator import Key, Location, Outdated, Position, Symbol, TraceStep, marks_of
 from .fetching import fetch_source
 from .hover import Markdown, PlainText, hover_text
 from .locations import AtPosition, Locations, as_location, position_of, range_of
-from .protocol import EXPLAIN, FETCH, MISSING_SOURCE, TRACE
+from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, TRACE
 from .server import Server
 from .uris import path_of
 
@@ -43,6 +43,7 @@ def add_requests(server: Server) -> None:
     )
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
     server.feature(TRACE)(trace)
+    server.feature(CALLERS)(callers)
     server.feature(EXPLAIN)(explain)
     server.feature(MISSING_SOURCE)(missing_source)
     server.feature(FETCH)(fetch_source)
@@ -124,6 +125,10 @@ async def trace(ls: Server, params: types.TextDocumentPositionParams) -> list[di
     return list(_rows(await _at(params, ls.navigator.trace) or [], 0))
 
 
+async def callers(ls: Server, params: types.TextDocumentPositionParams) -> list[dict[str, object]]:
+    return list(_rows(await _at(params, ls.navigator.callers) or [], 0))
+
+
 async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[str]:
     explanation = await _at(params, ls.navigator.explain)
     return explanation.sentences if explanation else []
@@ -161,13 +166,7 @@ def _symbol(symbol: Symbol, name: str) -> types.SymbolInformation:
 
 
 def _rows(steps: list[TraceStep], depth: int) -> Iterator[dict[str, object]]:
-    for kind, backend, location, children, url in steps:
-        yield {
-            "kind": kind,
-            "name": location.label,
-            "backend": backend,
-            "depth": depth,
-            "location": as_location(location),
-            **({} if url is None else {"url": url}),
-        }
-        yield from _rows(children, depth + 1)
+    for step in steps:
+        row = {"kind": step.kind, "name": step.location.label, "backend": step.backend, "depth": depth}
+        yield {**row, "location": as_location(step.location), **marks_of(step)}
+        yield from _rows(step.children, depth + 1)

@@ -10,17 +10,32 @@ from ..features.status import Status
 from ..fetching.reports import FetchFailed, Report
 from ..linker.links import Key
 from ..paths import as_unicode, relative_to, repository_top, shown
+from ..workspace.files.changes import NoChanges
 from ..workspace.settings import Settings, parse_settings
-from .answers import Binding, Explanation, Handler, Hover, Implementation, Lens, Location, Problem, Symbol, TraceStep
+from .answers import (
+    Affected,
+    Binding,
+    Explanation,
+    Handler,
+    Hover,
+    Implementation,
+    Lens,
+    Location,
+    Problem,
+    Symbol,
+    TraceStep,
+)
 from .fetches import fetch
 from .navigator import Listener, Navigator
 from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
+from .wording import heading_of, marks_of, remark_on
 
 __all__ = [
     "DEFAULT_RULES",
     "FORMAT",
     "RULES",
+    "Affected",
     "BadTarget",
     "Binding",
     "Dump",
@@ -35,6 +50,7 @@ __all__ = [
     "Listener",
     "Location",
     "Navigator",
+    "NoChanges",
     "Outdated",
     "Package",
     "Position",
@@ -49,10 +65,13 @@ __all__ = [
     "as_unicode",
     "fetch",
     "fetched_sources",
+    "heading_of",
+    "marks_of",
     "normalised",
     "parse_settings",
     "parse_target",
     "relative_to",
+    "remark_on",
     "remove",
     "repository_top",
     "shown",

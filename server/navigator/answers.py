@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...providers.facts import Kind
+from ..features.affected import Unplaced
 from ..features.packages import Package
 from ..linker.links import Key
 
@@ -20,10 +21,10 @@ class Location(NamedTuple):
 
 
 class TraceStep(NamedTuple):
-    """`kind` is `wrapper`, `binding`, `implementation`, `meta function`, `decomposition` or `derivative`.
+    """A line of a trace or of a tree of callers. docs/calls.md lists the kinds.
 
     An implementation whose source is not here has its binding's location, and a `url`: that of the package's code, or
-    an empty one.
+    an empty one. `cut` is `more` if children are left out, and `repeated` if another step has them.
     """
 
     kind: str
@@ -31,6 +32,25 @@ class TraceStep(NamedTuple):
     location: Location
     children: list["TraceStep"]
     url: str | None = None
+    is_guess: bool = False
+    cut: str = ""
+    leads_to: str = ""
+
+
+class AffectedTest(NamedTuple):
+    """`name` is as pytest has it after the file's, or empty. `way` leads from a change up to the test."""
+
+    location: Location
+    name: str
+    distance: int
+    way: list[TraceStep]
+
+
+class Affected(NamedTuple):
+    """The tests of one file are together, and the nearest come first."""
+
+    tests: list[AffectedTest]
+    unplaced: list[Unplaced]
 
 
 class Implementation(NamedTuple):

@@ -11,6 +11,8 @@ from ...patterns.languages import only_uses_bindings, uses_bindings
 from ..checks.run import Checker
 from ..environment.installed import Installed
 from ..features import jumps, packages, references, symbol_search, symbols
+from ..features.affected import affected
+from ..features.callers import callers
 from ..features.cursor import Subject
 from ..features.dump import Dump, dump
 from ..features.leads import Leads, leads
@@ -20,6 +22,7 @@ from ..features.trace import trace
 from ..linker.links import Key
 from ..project import Project
 from ..workspace.cache import Caches
+from ..workspace.files.changes import changes_since
 from ..workspace.indexer import NOTICEABLE
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
@@ -27,7 +30,7 @@ from ..workspace.listing import Library
 from ..workspace.settings import Settings
 from ..workspace.updates import Finished, Snapshot, Update
 from ..workspace.workspace import Workspace
-from .answers import Explanation, Hover, Lens, Location, Problem, Symbol, TraceStep
+from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Symbol, TraceStep
 from .engine import Engine
 from .presenter import Presenter
 from .queue import Priority
@@ -150,8 +153,13 @@ class Navigator:
 
         return self._about(target, answer)
 
-    def trace(self, target: Target) -> Future[list[TraceStep]]:
-        return self._about(target, lambda subject, show: show.trace(trace(show.project, subject)))
+    def trace(self, target: Target, depth: int | None = None, backend: str = "") -> Future[list[TraceStep]]:
+        """Without a `depth`, as much as is readable."""
+        return self._about(target, lambda subject, show: show.steps(trace(show.project, subject, depth, backend)))
+
+    def callers(self, target: Target, depth: int | None = None) -> Future[list[TraceStep]]:
+        typed = target if isinstance(target, str) else ""
+        return self._about(target, lambda subject, show: show.steps(callers(show.project, subject, typed, depth)))
 
     def explain(self, target: Target) -> Future[Explanation]:
         return self._about(target, lambda subject, show: show.explanation(subject, target), lambda found: False)
@@ -209,6 +217,11 @@ class Navigator:
     def dump(self, brief: bool = False) -> Future[Dump]:
         """A `brief` one has no implementations and no uses."""
         return self.ask(partial(dump, brief=True)) if brief else self._with_all_uses(dump)
+
+    def affected(self, since: str = "HEAD") -> Future[Affected]:
+        """By what differs from that revision in the first folder. It blocks on git, and raises `NoChanges`."""
+        changes = changes_since(self.folders[0], since)
+        return self.ask(lambda project: self._presenter(project).affected(affected(project, changes)))
 
     def status(self) -> Future[Status]:
         return self.ask(status)

@@ -1,14 +1,29 @@
 """From the features' offsets to lines and columns, and back."""
 
+from collections.abc import Iterable
+
 from ..checks.findings import Finding
-from ..features import cursor, hover, symbols, targets, trace
+from ..features import affected, cursor, hover, symbols, targets
 from ..features.cursor import Subject
 from ..features.explain import explain, lacking_source
 from ..features.hover import Description
 from ..features.references import References
+from ..features.steps import ROLES, Step
 from ..project import Place, Project
 from ..uses.search import FoundUses
-from .answers import Binding, Explanation, Handler, Hover, Implementation, Location, Problem, Symbol, TraceStep
+from .answers import (
+    Affected,
+    AffectedTest,
+    Binding,
+    Explanation,
+    Handler,
+    Hover,
+    Implementation,
+    Location,
+    Problem,
+    Symbol,
+    TraceStep,
+)
 from .targets import Position, Target
 
 
@@ -38,8 +53,17 @@ class Presenter:
             [*self.locations(found.places), *(location for each in found.uses for location in self._uses(each))]
         )
 
-    def trace(self, steps: list[trace.Step] | tuple[trace.Step, ...]) -> list[TraceStep]:
-        return [TraceStep(s.kind, s.backend, self.location(s.place), self.trace(s.children), s.url) for s in steps]
+    def steps(self, steps: Iterable[Step]) -> list[TraceStep]:
+        return [
+            TraceStep(
+                s.kind, s.backend, self.location(s.place), self.steps(s.children), s.url, s.is_guess, s.cut, s.leads_to
+            )
+            for s in steps
+        ]
+
+    def affected(self, found: affected.Affected) -> Affected:
+        tests = [AffectedTest(self.location(t.place), t.name, t.distance, self.steps(t.way)) for t in found.tests]
+        return Affected(tests, found.unplaced)
 
     def explanation(self, subject: Subject, target: Target) -> Explanation:
         lacking = lacking_source(self.project, subject)
@@ -76,7 +100,7 @@ class Presenter:
     def _binding(self, description: Description) -> Binding:
         implementations = [
             Implementation(
-                trace.ROLES[found.role],
+                ROLES[found.role],
                 found.backend,
                 self.location(Place(found.path, found.span, found.symbol)),
                 found.url,

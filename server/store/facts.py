@@ -74,8 +74,8 @@ class Facts:
     def find_anywhere(self, kind: type[F], name: str = "") -> list[tuple[str, F]]:
         return self.find(kind, name) + self.find(kind, name, Job.PYTHON)
 
-    def implemented_by(self, symbol: str) -> list[tuple[str, Binding | Implementation]]:
-        return self._find((Body, symbol), Job.BINDINGS)
+    def implemented_by(self, symbol: str, job: Job = Job.BINDINGS) -> list[tuple[str, Binding | Implementation]]:
+        return self._find((Body, symbol), job)
 
     def names(self, kind: type, job: Job = Job.BINDINGS) -> list[str]:
         self._tracker.require(job)
@@ -116,7 +116,7 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
             yield Binding, name.value if isinstance(name, Text) else COMPUTED
             if fact.value:
                 yield Binding, WITH_VALUE
-            yield from {(Body, last_part(body.symbol)) for body in fact.bodies if not body.mark}
+            yield from {(Body, last_part(body.symbol)) for body in fact.bodies if not body.mark or body.is_reference}
         case Implementation(_, name, _, body):
             yield Implementation, name
             yield Body, last_part(body.symbol)

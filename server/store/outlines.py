@@ -1,6 +1,7 @@
 """What the native files define, and what each of their functions calls."""
 
 import zlib
+from collections.abc import Iterable
 
 import msgspec
 from cachetools import LRUCache
@@ -12,6 +13,7 @@ from .tracking import Aspect, Source, Tracker
 
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 _CALLS = msgspec.msgpack.Decoder(dict[int, list[CallSite]])
+_BUCKETS = 2**14  # a list of files for each name would take ten times the memory
 _EMPTY = Outline([], [], [])
 
 
@@ -21,7 +23,8 @@ class Outlines:
         self._files: dict[str, tuple[Job, Findings]] = {}
         self._definers = Postings()
         self._unpacked = LRUCache[str, Outline](600)
-        self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](50)
+        self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](200)
+        self._callers: list[list[str]] | None = None  # by the hash of a name; a file may no longer call it
 
     def record(self, job: Job, path: str, findings: Findings) -> None:
         """Either of two jobs may have outlined a file. The other finds nothing in it, and takes nothing away."""
@@ -34,6 +37,8 @@ class Outlines:
             del self._files[path]
         self._unpacked.pop(path, None)
         self._unpacked_calls.pop(path, None)
+        if self._callers is not None:
+            self._file_calls(path, set(findings.words.split()).difference(old.words.split()))
         changed: list[Source | str] = [path]
         if old.defines != findings.defines:
             self._definers.replace(path, old.defines, findings.defines)
@@ -42,7 +47,7 @@ class Outlines:
             self._tracker.changed(changed)
 
     def definers(self, name: str) -> list[str]:
-        """The files that define a function, a class or a type alias of this unqualified name."""
+        """The files that define a function, a class, a type alias or a relay of this unqualified name."""
         self._tracker.read(Aspect.DEFINERS, name)
         return self._definers[name]
 
@@ -65,10 +70,30 @@ class Outlines:
             self._unpacked_calls[path] = _CALLS.decode(zlib.decompress(findings.calls))
         return self._unpacked_calls[path].get(function.opening, [])
 
-    def may_call(self, path: str, name: str) -> bool:
-        """A quick test that saves unpacking the file's calls."""
-        findings = self._findings(path)
-        return findings is not None and name.encode() in zlib.decompress(findings.calls)
+    def callers(self, name: str) -> list[str]:
+        """The files that call or pass on something of this unqualified name. For searches, which nothing remembers."""
+        self._tracker.require(Job.OUTLINES)
+        if self._callers is None:
+            self._callers = [[] for _ in range(_BUCKETS)]
+            for path, (_, findings) in self._files.items():
+                self._file_calls(path, findings.words.split())
+        spaced, files = f" {name} ", self._files
+        return sorted(
+            {path for path in self._callers[hash(name) % _BUCKETS] if path in files and spaced in files[path][1].words}
+        )
+
+    def with_kernels(self) -> list[str]:
+        self._tracker.require(Job.OUTLINES)
+        return [path for path, (_, findings) in self._files.items() if findings.has_kernels]
+
+    def paths(self) -> list[str]:
+        self._tracker.require(Job.OUTLINES)
+        return sorted(self._files)
+
+    def _file_calls(self, path: str, names: Iterable[str]) -> None:
+        if self._callers is not None:
+            for name in names:
+                self._callers[hash(name) % _BUCKETS].append(path)
 
     def _findings(self, path: str) -> Findings | None:
         self._tracker.read(Aspect.DECLARATIONS, path)

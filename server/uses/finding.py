@@ -10,6 +10,7 @@ from ..linker.links import Key
 from ..resolver import sites, specials
 from ..resolver.resolver import Resolver
 from ..resolver.values import Module, Native, Value, Values
+from .python_calls import Mention, mentions_at
 from .records import Alias, Denotation, Use, UseKind
 
 # A parameter, an element or the result of an operator may hold a native function, but is not its name.
@@ -24,22 +25,32 @@ _NEVER_NAMES = (
 )
 
 
-def of_file(resolver: Resolver, path: str) -> dict[str, list[Denotation]]:
+def of_file(resolver: Resolver, path: str) -> tuple[dict[str, list[Denotation]], list[Mention]]:
+    """The uses of bindings by their words, and the mentions of Python's own functions and classes."""
     finder, words = _Finder(resolver, path), dict[int, str]()
     for scope in resolver.sources.module(path).descendants():
         words |= _words(scope.body, path)
     finder.add_words(sorted(words.items()))
     finder.add_special_methods(None)
-    return finder.by_word()
+    return finder.by_word(), finder.mentions()
 
 
 def of_word(resolver: Resolver, path: str, word: str) -> list[Denotation]:
     """What `of_file` has for the word. Unless it is a special method's, only the functions that hold it are parsed."""
-    finder, offsets = _Finder(resolver, path), resolver.sources.occurrences(path, word)
-    finder.add_words((at, word) for at in offsets if _word_at(resolver.chain(path, at)[-1].body, path, at) == word)
+    finder = _searched_for(resolver, path, word)
     if is_special(word):
         finder.add_special_methods(word)
     return finder.by_word().get(word, [])
+
+
+def mentions_by_word(resolver: Resolver, path: str, word: str) -> list[Mention]:
+    return _searched_for(resolver, path, word).mentions()
+
+
+def _searched_for(resolver: Resolver, path: str, word: str) -> "_Finder":
+    finder, offsets = _Finder(resolver, path), resolver.sources.occurrences(path, word)
+    finder.add_words((at, word) for at in offsets if _word_at(resolver.chain(path, at)[-1].body, path, at) == word)
+    return finder
 
 
 def _words(body: Suite, path: str) -> dict[int, str]:
@@ -65,6 +76,7 @@ class _Finder:
         self._keys: dict[Values, tuple[Key, ...]] = {}
         self._values: dict[int, tuple[Values, bool]] = {}
         self._found: dict[tuple[str, tuple[Key, ...]], Denotation] = {}
+        self._mentions: dict[tuple[int, int], Mention] = {}
 
     def by_word(self) -> dict[str, list[Denotation]]:
         by_word: dict[str, list[Denotation]] = {}
@@ -72,11 +84,18 @@ class _Finder:
             by_word.setdefault(word, []).append(denotation)
         return by_word
 
+    def mentions(self) -> list[Mention]:
+        return list(self._mentions.values())
+
     def add_words(self, words: Iterable[tuple[int, str]]) -> None:
         for at, word in words:
-            if self._is_plain_variable(at, word):
+            if self._is_plain_variable(at, word) and not self._is_imported(at, word):
                 continue
             values, is_guess = self._resolved(at, word)
+            for mention in mentions_at(self._resolver, self._path, at, word, values, is_guess):
+                scope = self._resolver.chain(self._path, at)[-1]
+                # One for each function is enough. Outside functions, each may belong to another definition's header.
+                self._mentions.setdefault((mention.callee, scope.at if scope.kind == "function" else at), mention)
             if keys := self._denoted(values):
                 chain = self._resolver.chain(self._path, at)
                 aliases = list(self._aliases(chain[-1], at))
@@ -126,6 +145,11 @@ class _Finder:
         if (scope.at, word) not in self._plain:
             self._plain[scope.at, word] = not any(map(self._may_give_binding, history))
         return self._plain[scope.at, word]
+
+    def _is_imported(self, at: int, word: str) -> bool:
+        """By the function that it stands in."""
+        value = self._resolver.chain(self._path, at)[-1].body.definitions[word][0].value
+        return type(value) is nodes.Attribute and type(value.value) is nodes.Import
 
     def _may_give_binding(self, definition: Definition) -> bool:
         if definition.confined:  # a comprehension's variable may hide a name of the module for a while only

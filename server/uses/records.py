@@ -43,12 +43,13 @@ class Denotation(Struct, array_like=True, gc=False):
 
 
 class FileUses(Struct, frozen=True, array_like=True):
-    """All the uses in a file, as an encoded `dict[str, list[Denotation]]` by their words.
+    """All the uses in a file, as an encoded `dict[str, list[Denotation]]` by their words, and its packed `mentions`.
 
     They hold while the file's text has the digest `text`, and the `topics` that were read for them have `digest`.
     """
 
     by_word: bytes
+    mentions: bytes
     text: int
     topics: bytes
     digest: int

@@ -17,7 +17,8 @@ from ..store.tracking import LAYOUT, STRUCTURE, Remembered, source_of, topics_in
 from ..workspace.cache import Cache, Row
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
-from . import finding
+from . import finding, python_calls
+from .python_calls import Mention
 from .records import Denotation, FileUses
 from .topics import Numbered, Topics, packed
 
@@ -38,6 +39,7 @@ class _Entry:
     """
 
     by_word: bytes
+    mentions: bytes
     text: int
     topics: Numbered
     digest: int
@@ -61,11 +63,12 @@ class StoredUses:
         self._entries: dict[str, _Entry | None] = {}
         # What has been resolved in files with no entry that holds, so that an interrupted search loses nothing.
         self._resolved: dict[object, Remembered[list[Denotation]]] = {}
+        self._mentioned: dict[object, Remembered[list[Mention]]] = {}
         self._users = Postings()
         self._survey: _Survey | None = None
 
     def follow(self, resolver: Resolver) -> None:
-        self._topics.resolver, self._resolved = resolver, {}
+        self._topics.resolver, self._resolved, self._mentioned = resolver, {}, {}
 
     def files_with(self, word: str) -> list[str]:
         """The files in which the word may be a use. Once every entry has been checked, their words need no search."""
@@ -87,7 +90,16 @@ class StoredUses:
 
     def of_file(self, path: str) -> dict[str, list[Denotation]]:
         entry = self._holding(path)
-        return _BY_WORD.decode(entry.by_word) if entry else finding.of_file(self._topics.resolver, path)
+        return _BY_WORD.decode(entry.by_word) if entry else finding.of_file(self._topics.resolver, path)[0]
+
+    def mentions_of(self, path: str, callee: int, name: str) -> list[Mention]:
+        """Where a file names the Python function or class of this number and name."""
+        if entry := self._holding(path):
+            return list(python_calls.mentions_in(entry.mentions, callee))
+        resolve = partial(finding.mentions_by_word, self._topics.resolver, path, name)
+        return [
+            each for each in self._tracker.remember(self._mentioned, (path, name), resolve) if each.callee == callee
+        ]
 
     def links_at(self, path: str, at: int, word: str) -> list[Link]:
         """The bindings that the word denotes, if that can be told with no work at all."""
@@ -122,7 +134,7 @@ class StoredUses:
         self._store.require(*STORE_JOBS)
         sources = self._store.sources
         with self._tracker.recording() as reads:
-            by_word = finding.of_file(self._topics.resolver, path)
+            by_word, mentions = finding.of_file(self._topics.resolver, path)
         problem = sources.summary(path).problem
         topics = topics_in(reads)
         others = packed({LAYOUT, STRUCTURE, *(topic for topic in topics if topic[1] != path)})
@@ -131,7 +143,12 @@ class StoredUses:
         if sources.drifted and not sources.drifted.isdisjoint(map(source_of, topics)):
             return None
         return FileUses(
-            msgspec.msgpack.encode(by_word), self._store.sketches.text_digest(path), others, digest, problem
+            msgspec.msgpack.encode(by_word),
+            python_calls.packed(mentions),
+            self._store.sketches.text_digest(path),
+            others,
+            digest,
+            problem,
         )
 
     def keep(self, files: Iterable[tuple[str, FileUses]]) -> None:
@@ -146,7 +163,7 @@ class StoredUses:
 
     def prune(self) -> None:
         self._cache.forget(Job.USES.name, self._cache.paths(Job.USES.name) - self._store.stamps.keys())
-        self._resolved = {}
+        self._resolved, self._mentioned = {}, {}
 
     @property
     def _cache(self) -> Cache:
@@ -182,7 +199,7 @@ class StoredUses:
             path, _WORDS.decode(old.by_word) if old else (), _WORDS.decode(found.by_word) if found else ()
         )
         self._entries[path] = found and _Entry(
-            found.by_word, found.text, self._topics.numbered(found.topics), found.digest
+            found.by_word, found.mentions, found.text, self._topics.numbered(found.topics), found.digest
         )
 
 

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...patterns.languages import HEADERS, OUTLINED, defines_bindings, language_of, only_uses_bindings, uses_bindings
+from ...patterns.languages import (
+    HEADERS,
+    OUTLINED,
+    PREPROCESSED,
+    defines_bindings,
+    language_of,
+    only_uses_bindings,
+    uses_bindings,
+)
 from ...patterns.limits import Mishap, UnusableFile
 from ...patterns.names import last_part
 from ...patterns.outline import Outline
@@ -41,6 +49,7 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
     """The result of a job on one file; each job fills in its own fields. `problem` says what was skipped, and why.
 
     The marks in `facts` count in `spans`. `outline` and `calls` are packed, since few of them are ever asked for.
+    `words` are those of a Python file, or the names that a native one calls, each with a space on both sides.
     `digest` is of a Python file's text, or of a native file's declarations without their positions.
     """
 
@@ -55,6 +64,7 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
     defines: list[str] = []
     outline: bytes = b""
     calls: bytes = b""
+    has_kernels: bool = False
     digest: int = 0
     problem: str = ""
 
@@ -92,7 +102,7 @@ class Scanner:
         try:
             text = read_text(request.path) if request.text is None else request.text
             check_size(len(text))
-            if self.job in (Job.BINDINGS, Job.OUTLINES) and request.path.endswith(OUTLINED):
+            if self.job in (Job.BINDINGS, Job.OUTLINES) and request.path.endswith(PREPROCESSED):
                 return self._native(request, text)
             if self.job is Job.PYTHON:
                 return self._python(request, text)
@@ -111,8 +121,8 @@ class Scanner:
         if self.job is Job.OUTLINES:
             _keep_outline(findings, file.outline())
         elif file.may_bind():
-            findings.facts, findings.spans, findings.problem = file.scan()
-            _keep_outline(findings, file.outline())
+            findings.facts, findings.spans, findings.problem = scanned = file.scan()
+            _keep_outline(findings, file.outline(scanned))
         return Result(context_used, msgspec.msgpack.encode(findings))
 
     def _python(self, request: Request, text: str) -> Result:
@@ -132,6 +142,8 @@ class Scanner:
         findings = Findings()
         if self.job is Job.MACROS:
             findings.macros = defined_in(text)
+        elif self.job is Job.OUTLINES:
+            _keep_outline(findings, scanning.outline_alone(path, text))
         elif self.job is Job.HELPERS:
             findings.helpers = scanning.helpers_in(path, summary_of(path, text))
         else:
@@ -165,8 +177,14 @@ def summary_of(path: str, text: str) -> Summary:
 def _keep_outline(findings: Findings, outline: Outline) -> None:
     functions, classes, aliases = outline.functions, outline.classes, outline.aliases
     members = {"::".join(function.name.split("::")[-2:]) for function in functions if function.is_qualified}
-    findings.defines = sorted(members | {last_part(item.name) for item in (*functions, *classes, *aliases)})
-    findings.outline = _packed(Outline(functions, classes, aliases))
+    findings.defines = sorted(
+        members | {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.relays)}
+    )
+    findings.outline = _packed(msgspec.structs.replace(outline, calls={}))
+    findings.words = (
+        f" {' '.join(sorted({last_part(site.name) for sites in outline.calls.values() for site in sites}))} "
+    )
+    findings.has_kernels = any(function.is_kernel for function in functions)
     findings.calls = _packed(outline.calls)
     findings.digest = digest(
         (

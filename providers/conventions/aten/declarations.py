@@ -54,7 +54,7 @@ def _schema(file: TextFile, written: Scalar | None) -> tuple[Schema, Text] | Non
 
 
 def _derivative(schema: Schema, name: Text) -> Implementation:
-    formula = Body("derivative", name.mark, role="derivative")
+    formula = Body(schema.name, name.mark, role="derivative")
     return Implementation(_ATEN, schema.name, name.mark, formula, CONVENTION, schema.overload)
 
 

@@ -114,13 +114,13 @@ def _remembered_git(top: str, arguments: tuple[str, ...], fingerprints: str) -> 
 @ttl_cache(maxsize=32, ttl=_BEFORE_ANOTHER_TRY)
 def _outcome(top: str, arguments: tuple[str, ...], _fingerprints: str) -> list[str] | OSError:
     try:
-        return _git(top, arguments)
+        return git(top, arguments)
     except OSError as error:
         return error
 
 
-def _git(top: str, arguments: tuple[str, ...]) -> list[str]:
-    """The records of the output. Raises `OSError` with the cause."""
+def git(top: str, arguments: tuple[str, ...], end: str = "\0") -> list[str]:
+    """The records of the output, each of which has this `end`. Raises `OSError` with the cause."""
     program = shutil.which("git")
     if not program or not os.path.isabs(program):  # a relative one may be the workspace's own
         raise OSError("it is not on the path")
@@ -139,4 +139,4 @@ def _git(top: str, arguments: tuple[str, ...]) -> list[str]:
         raise _GitMishap("it was killed")
     if done.returncode:
         raise OSError(os.fsdecode(done.stderr).partition("\n")[0])
-    return os.fsdecode(done.stdout).split("\0")[:-1]
+    return os.fsdecode(done.stdout).split(end)[:-1]

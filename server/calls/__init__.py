@@ -1,0 +1,1 @@
+"""Which function calls which, in every language, and through bindings. An edge is worked out when it is asked for."""

@@ -1,0 +1,243 @@
+"""Which of the functions of one name a native call means: by namespace, file, includes, arity and backend."""
+
+import os
+from collections import defaultdict
+from functools import cached_property
+
+from ...patterns.expression import pattern
+from ...patterns.languages import CPP, HEADERS, language_of
+from ...patterns.names import ends_with, last_part
+from ...patterns.outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
+from ...patterns.types import Type, parse_type, parse_types
+from ...providers import TRAITS
+from ..linker.backends import backend_of
+from ..linker.symbols import NativeFunction, Symbols
+from ..paths import is_test, nearness
+from ..ranking import best
+from ..store.store import Store
+from .nodes import Edge
+
+CALL_OPERATOR = "operator()"
+
+_FEW_FILES = 12  # that define a name, and are all looked into; of more, only those that the caller includes are
+_MOST_TWINS = 3  # files whose functions fit equally well, as those for several platforms do; with more, none is taken
+_IN_BRACKETS = pattern(r"(?P<group> [({] (?: [^(){}]++ | (?&group) )*+ [)}] )")  # whose commas part no parameters
+POINTER_TYPES = frozenset(name for names in (CPP.types, *TRAITS.types) for name in names.pointers)
+
+
+class Chooser:
+    """Valid until the store changes."""
+
+    def __init__(self, store: Store, symbols: Symbols) -> None:
+        self._store, self._outlines, self._symbols = store, store.outlines, symbols
+        self._by_name: dict[str, dict[str, list[Function]]] = {}
+        self._included: dict[str, set[str]] = {}
+        self._lineages: dict[tuple[str, str], list[str]] = {}
+
+    def functions(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
+        """They may be relays."""
+        if site.form == "method":
+            return self._methods(caller, site)
+        name = last_part(site.name)
+        found = [each for each in self._named(name, caller.path) if self._can_be(caller, site, each)]
+        if site.form == "value":  # which is more likely a variable than a function that nothing declares here
+            found = [each for each in found if self._is_declared_for(caller.path, each) or _is_global(each)]
+        return self._chosen(caller, site, found) if found else self._of_class(caller, site)
+
+    def _of_class(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
+        """`Fire<float>(heat)` makes an object, which as a rule is called if it can be."""
+        name = last_part(site.name)
+        homes = [path for path in self._outlines.definers(name) if self._sees(caller.path, path)]
+        if site.form == "value" or len(homes) != 1:
+            return []
+        members = (*self._in_file(homes[0], name), *self._in_file(homes[0], CALL_OPERATOR))
+        return [Edge(each) for each in members if each.scope == name and each.function.opening >= 0]
+
+    def _methods(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
+        type_ = self._receiver(caller, site)
+        if type_ is None:
+            return self._only_method(caller, site)
+        classes = self._classes(type_, caller.path)
+        for class_ in classes:
+            homes = {*self._outlines.definers(f"{class_}::{site.name}"), *self._outlines.definers(class_)}
+            members = (each for path in sorted(homes)[:_FEW_FILES] for each in self._in_file(path, site.name))
+            if found := [each for each in members if each.scope == class_ and self._may_link(caller.path, each)]:
+                return self._chosen(caller, site, found)
+        # A pure virtual function is implemented in the classes that derive from its own.
+        candidates = (
+            self._named(site.name, caller.path) if len(self._outlines.definers(site.name)) <= _FEW_FILES else []
+        )
+        heirs = [each for each in candidates if classes[0] in self._classes(Type(each.scope), each.path)[1:]]
+        return [Edge(each, is_guess=len(heirs) > 1) for each in heirs]
+
+    def _receiver(self, caller: NativeFunction, site: CallSite) -> Type | None:
+        """None if it is not stated, or is a template's parameter."""
+        written = caller.scope if site.receiver == OWN_CLASS else site.receiver
+        if site.field and caller.scope:
+            classes = self._symbols.lineage(Type(caller.scope), caller.path)
+            written = next(
+                (each.class_.members[site.field] for each in classes if site.field in each.class_.members), ""
+            )
+        type_ = parse_type(written)
+        while type_.last in POINTER_TYPES and type_.arguments:
+            type_ = type_.arguments[0]
+        return type_ if type_.name and type_.name not in caller.function.template else None
+
+    def _only_method(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
+        """A guess, if one class in sight has it and no other does. A short name may be any library's."""
+        is_telling = "_" in site.name.strip("_") or not site.name.islower()
+        if not is_telling or len(self._outlines.definers(site.name)) > 2:
+            return []
+        found = [each for each in self._named(site.name, caller.path) if self._symbols.is_method(each)]
+        if len({each.scope for each in found}) != 1 or not self._is_declared_for(caller.path, found[0]):
+            return []
+        return [edge._replace(is_guess=True) for edge in self._chosen(caller, site, found)]
+
+    def _can_be(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
+        *qualifiers, name = site.name.split("::")
+        if not qualifiers:
+            is_of_own_class = callee.scope in self._classes(Type(caller.scope), caller.path) if caller.scope else False
+            return (is_of_own_class and not _has_modules(caller.path)) or not self._symbols.is_method(callee)
+        # A macro or an inline namespace may stand between the parts, and a module is a file or a folder.
+        scopes = callee.function.name.split("::")[:-1]
+        scopes = [*_stem(callee.path).split(os.sep), *scopes] if _has_modules(callee.path) else scopes
+        rest = iter(scopes)
+        is_inherited = self._symbols.is_method(callee) and callee.scope in self._classes(
+            Type(qualifiers[-1]), caller.path
+        )
+        return is_inherited or (all(part in rest for part in qualifiers) and callee.scope != name)
+
+    def _chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
+        def merit(callee: NativeFunction) -> tuple[int, ...]:
+            own_backend, backend = backend_of(caller.path), backend_of(callee.path)
+            return (
+                _is_in_scope(caller, site, callee),
+                _arity_fit(callee.function, site),
+                callee.path == caller.path,
+                self._sees(caller.path, callee.path),
+                not (own_backend and backend) or own_backend == backend,
+                nearness(callee.path, caller.path),
+            )
+
+        chosen = best((each for each in found if _arity_fit(each.function, site) and each != caller), merit)
+        if chosen and chosen[0].function.opening < 0:  # a macro, which may be defined anew between its uses
+            earlier = [each for each in chosen if each.path == caller.path and each.function.span[0] < site.at]
+            chosen = earlier[-1:] if earlier and caller.function.opening >= 0 else chosen
+        if len({each.path for each in chosen}) > _MOST_TWINS:
+            return []
+        is_one = len({(each.path, each.function.name, each.function.parameters) for each in chosen}) == 1
+        return [Edge(each, is_guess=not (is_one and self._is_evident(caller, site, each))) for each in chosen]
+
+    def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
+        is_alone = len(self._outlines.definers(last_part(site.name))) == 1
+        return (
+            site.form == "method"
+            or self._sees(caller.path, callee.path)
+            or (is_alone and _is_in_scope(caller, site, callee))
+        )
+
+    def _named(self, name: str, near: str) -> list[NativeFunction]:
+        """Those that a file can be linked with."""
+        paths = self._outlines.definers(name)
+        if len(paths) > _FEW_FILES:
+            paths = [path for path in paths if self._sees(near, path)]
+        return [each for path in paths for each in self._in_file(path, name) if self._may_link(near, each)]
+
+    def _may_link(self, path: str, callee: NativeFunction) -> bool:
+        """A private function is its own file's, and that of those which include it. A test's is only the tests'."""
+        listing = self._store.listing
+        if callee.path == path:
+            return True
+        if is_test(listing.relative(callee.path)) and not is_test(listing.relative(path)):
+            return False
+        if not listing.are_together(callee.path, path):
+            return False
+        if _has_modules(path):
+            return _has_modules(callee.path)
+        return not callee.function.private or callee.path.endswith(HEADERS) or callee.path in self._includes(path)
+
+    def _is_declared_for(self, path: str, callee: NativeFunction) -> bool:
+        return self._sees(path, callee.path) or callee.function.is_kernel or _has_modules(path)
+
+    def _sees(self, path: str, other: str) -> bool:
+        """Whether the file is the other, includes it, or includes a header of its name."""
+        included = self._includes(path)
+        return (
+            path == other
+            or other in included
+            or (not other.endswith(HEADERS) and _stem(os.path.basename(other)) in included)
+        )
+
+    def _includes(self, path: str) -> set[str]:
+        """The files that it includes, and that those do: each by its path, and by its name without the suffix."""
+        if path not in self._included:
+            direct = self._headers(path)
+            files = {*direct, *(inner for header in direct for inner in self._headers(header))}
+            self._included[path] = files | {_stem(os.path.basename(file)) for file in files}
+        return self._included[path]
+
+    def _headers(self, path: str) -> list[str]:
+        found: list[str] = []
+        for written in self._outlines.of(path).includes:
+            ending = os.sep + os.path.normpath(written).lstrip(f".{os.sep}")
+            namesakes = (file for file in self._files.get(os.path.basename(ending), ()) if file.endswith(ending))
+            found += best(namesakes, lambda file: nearness(file, path))[:1]
+        return found
+
+    def _classes(self, type_: Type, near: str) -> list[str]:
+        """The last names of a class and of its bases."""
+        if (type_.name, near) not in self._lineages:
+            lineage = [last_part(each.class_.name) for each in self._symbols.lineage(type_, near)]
+            self._lineages[type_.name, near] = [] if type_.name.startswith("std::") else lineage
+        return self._lineages[type_.name, near] or [type_.last]
+
+    def _in_file(self, path: str, name: str) -> list[NativeFunction]:
+        if path not in self._by_name:
+            outline, by_name = self._outlines.of(path), defaultdict[str, list[Function]](list)
+            for function in (*outline.functions, *outline.relays):
+                by_name[last_part(function.name)].append(function)
+            self._by_name[path] = by_name
+        return [NativeFunction(path, function) for function in self._by_name[path].get(name, ())]
+
+    @cached_property
+    def _files(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for path in self._outlines.paths():
+            files.setdefault(path.rpartition(os.sep)[2], []).append(path)
+        return files
+
+
+def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
+    """Whether the name as it is written finds the function from the caller's namespaces, with no `using`."""
+    name = callee.function.name
+    if not ends_with(name, site.name):
+        return False
+    return caller.function.opening < 0 or caller.function.name.startswith(name.removesuffix(site.name))
+
+
+def _is_global(callee: NativeFunction) -> bool:
+    """`ImagingZipDecode` or `kiln_fire`, as C has them, and not `fire`, which any variable may be called."""
+    name = callee.function.name
+    return "::" not in name and not callee.function.private and ("_" in name.strip("_") or not name.islower())
+
+
+def _arity_fit(function: Function, site: CallSite) -> int:
+    """2 if it takes so many arguments, 0 if it cannot, and 1 if a declaration elsewhere may give it defaults."""
+    parameters = function.parameters
+    if site.arity == UNKNOWN_ARITY or "..." in parameters:
+        return 2
+    most = 0 if parameters in ("", "void") else _count(parameters)
+    return 0 if site.arity > most else 2 if site.arity >= most - parameters.count("=") else 1
+
+
+def _count(parameters: str) -> int:
+    return len(parse_types(_IN_BRACKETS.sub("", parameters)))
+
+
+def _has_modules(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and language.has_modules
+
+
+def _stem(path: str) -> str:
+    return path.rpartition(".")[0]

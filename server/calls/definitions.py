@@ -1,0 +1,69 @@
+"""The definitions of Python and Cython as nodes: which one holds an offset, and what kind of thing it is."""
+
+import os
+
+from ...patterns.expression import pattern
+from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
+from ...providers import TRAITS
+from ..paths import is_test
+from ..resolver.resolver import Resolver
+from ..resolver.values import External
+from .nodes import WHOLE_FILE, Definition
+
+_FILE_OF_TESTS = pattern(r"test_ .* \.py | .* _test \.py | tests? \.py")  # which pytest collects
+
+
+def holder_of(resolver: Resolver, path: str, offset: int) -> Definition:
+    """A function inside another is part of that. A decorator or a base belongs to what it is written for."""
+    chain = resolver.chain(path, offset)
+    for scope in chain:
+        if scope.kind == "function":
+            return Definition(path, scope.at)
+    before = chain[-1].child_before(offset)
+    if before and offset < before.start:
+        return Definition(path, before.at)
+    following = next((child for child in chain[-1].body.children if child.at > offset), None)
+    if following and following.decorators and _first_offset(following.decorators) <= offset:
+        return Definition(path, following.at)
+    return Definition(path, chain[-1].at if chain[-1].kind == "class" else WHOLE_FILE)
+
+
+def scopes_of(resolver: Resolver, definition: Definition) -> list[Scope]:
+    """From the module's down to its own."""
+    if definition.at == WHOLE_FILE:
+        return [resolver.sources.module(definition.path)]
+    return resolver.sources.chain_to(definition.path, definition.at)
+
+
+def name_of(resolver: Resolver, definition: Definition) -> str:
+    """`Shelf.size`, or a file's name."""
+    return ".".join(scope.name for scope in scopes_of(resolver, definition)[1:]) or os.path.basename(definition.path)
+
+
+def is_kernel(resolver: Resolver, definition: Definition) -> bool:
+    for decorator in scopes_of(resolver, definition)[-1].decorators:
+        named = decorator.function if isinstance(decorator, nodes.Call) else decorator
+        if nodes.dotted(named) in TRAITS.kernel_decorators:
+            return True
+        if any(name.endswith(f".{nodes.last_name(named)}") for name in TRAITS.kernel_decorators):
+            origins = (each.name for each in resolver.evaluate(definition.path, named) if isinstance(each, External))
+            if any(origin in TRAITS.kernel_decorators for origin in origins):
+                return True
+    return False
+
+
+def is_a_test(resolver: Resolver, definition: Definition) -> bool:
+    """A test function; or a class or a file of tests, whose own code runs for each of them."""
+    if not is_test(resolver.store.listing.relative(definition.path)):
+        return False
+    scope = scopes_of(resolver, definition)[-1]
+    if scope.kind == "function":
+        return scope.name.startswith("test")
+    if scope.kind == "class":
+        return any(child.name.startswith("test") for child in scope.body.children)
+    return _FILE_OF_TESTS.fullmatch(os.path.basename(definition.path)) is not None
+
+
+def _first_offset(decorators: tuple[nodes.Expression, ...]) -> float:
+    return min((node.at for node in nodes.walk(decorators) if isinstance(node, nodes.Name)), default=float("inf"))

@@ -1,0 +1,93 @@
+"""The part of the graph that a trace shows: the ways that end in a kernel, an op or a vendor's library."""
+
+from collections.abc import Iterator
+
+from ..linker.backends import backend_of
+from ..linker.links import Link
+from ..linker.symbols import NativeFunction
+from . import ops, wrappers
+from .graph import Graph
+from .implementations import Implementations
+from .nodes import Bound, Definition, Edge, Node, Outside
+
+_MOST_NATIVE = 600  # functions that are searched for an end; only a compiler or an interpreter has more on its way
+_MOST_PYTHON = 25  # the same in Python, where each costs far more, and where a wrapper's ends are near
+
+
+class Descent:
+    """Valid as long as its graph is."""
+
+    def __init__(self, graph: Graph, implementations: Implementations) -> None:
+        self._graph, self._implementations = graph, implementations
+        self._ends: dict[Node, Node | None] = {}
+
+    def below(self, edge: Edge) -> Iterator[Edge]:
+        """Each once. They are found as they are taken."""
+        graph, node = self._graph, edge.node
+        if isinstance(node, Bound):
+            yield from graph.callees(node)
+        elif edge.role == "body" and not graph.is_kernel(node):
+            listed = {each.node: each for each in self._listed(edge)}
+            for each in self._onward(node):
+                if each.node in listed or self.end_of(each):
+                    yield listed.pop(each.node, each)
+            yield from listed.values()
+
+    def end_of(self, edge: Edge) -> Node | None:
+        """The nearest end on the ways down from here, which may be the node itself."""
+        if self._is_end(edge):
+            return edge.node
+        if edge.node not in self._ends:
+            self._ends[edge.node] = self._search(edge.node)
+        return self._ends[edge.node]
+
+    def _listed(self, edge: Edge) -> Iterator[Edge]:
+        """What Go to Implementation leads to or through. It is shown even if it leads no further."""
+        graph, node = self._graph, edge.node
+        if isinstance(node, NativeFunction) and edge.hands_on:
+            yield from (
+                each._replace(is_registered=True) for each in self._implementations.handed_to(node, edge.backend)
+            )
+        elif isinstance(node, Definition):
+            links, _ = wrappers.ends(graph, [node])
+            for step in wrappers.steps(graph, node) if links else ():
+                inner = wrappers.ends(graph, [step])[0] if isinstance(step, Definition) else _links_of(step)
+                if not set(links).isdisjoint(inner):
+                    yield Edge(step, is_registered=True)
+
+    def _search(self, start: Node) -> Node | None:
+        most = _MOST_PYTHON if isinstance(start, Definition) else _MOST_NATIVE
+        reached, seen = [start], {start}
+        for node in reached:
+            for edge in self._onward(node):
+                if self._is_end(edge):
+                    return edge.node
+                if edge.node not in seen and len(reached) < most:
+                    seen.add(edge.node)
+                    reached.append(edge.node)
+        return None
+
+    def _onward(self, node: Node) -> Iterator[Edge]:
+        """The ops that a utility calls only check or allocate, and its work stays in its file or goes to a device."""
+        edges = self._graph.callees(node)
+        if isinstance(node, NativeFunction) and edges and self._graph.native.is_shared(node):
+            return (edge for edge in edges if _stays_with_work(node, edge))
+        return (edge for edge in edges if not any(map(ops.is_minor, _links_of(edge.node))) and edge.role == "body")
+
+    def _is_end(self, edge: Edge) -> bool:
+        node = edge.node
+        if isinstance(node, Bound):
+            return any(link.binding.kind == "op" for link in node.links)
+        is_pointed_to = edge.is_registered and bool(edge.backend)
+        return isinstance(node, Outside) or is_pointed_to or self._graph.is_kernel(node)
+
+
+def _stays_with_work(utility: NativeFunction, edge: Edge) -> bool:
+    node = edge.node
+    if isinstance(node, NativeFunction):
+        return node.path == utility.path or bool(backend_of(node.path)) or node.function.is_kernel
+    return isinstance(node, Outside) and not node.is_op
+
+
+def _links_of(node: Node) -> tuple[Link, ...]:
+    return node.links if isinstance(node, Bound) else ()

@@ -1,0 +1,102 @@
+"""The calls of all languages as one graph, in which a binding joins Python to what is registered for it."""
+
+from collections.abc import Iterable, Iterator
+
+from ...patterns.languages import OUTLINED, uses_bindings
+from ...patterns.names import last_part
+from ...providers.facts import SYMBOLS
+from ..linker.bodies import Bodies, Found
+from ..linker.links import Link
+from ..linker.symbols import NativeFunction
+from ..paths import is_test
+from ..resolver.resolver import Resolver
+from ..uses.stored import StoredUses
+from . import definitions
+from .native import NativeCalls
+from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
+from .python import PythonCalls
+
+
+class Graph:
+    """Valid until the store changes."""
+
+    def __init__(self, resolver: Resolver, bodies: Bodies, uses: StoredUses) -> None:
+        self.resolver, self.linker, self.bodies = resolver, resolver.linker, bodies
+        self.native = NativeCalls(resolver.linker, resolver.symbols, bodies)
+        self.python = PythonCalls(resolver, uses)
+
+    def callees(self, node: Node) -> list[Edge]:
+        match node:
+            case NativeFunction():
+                return self.native.callees(node)
+            case Definition():
+                return self.python.callees(node)
+            case Bound(links):
+                return [
+                    Edge(inner, False, True, found.backend, found.role, found.hands_on)
+                    for found in self.bodies.of(list(links))
+                    for inner in self.nodes_at(found)[:1]
+                ]
+            case _:
+                return []
+
+    def callers(self, node: Node) -> list[Iterator[Edge]]:
+        """In groups, each of which is searched only as far as it is read: bindings, other code, and tests."""
+        match node:
+            case NativeFunction(path, function):
+                links = self.bodies.having(path, function.span, last_part(function.name))
+                return [map(Edge, self.bindings(filter(self._is_used, links))), self.native.callers(node)]
+            case Definition():
+                implicit = iter([*map(Edge, self.bindings(self.having(node))), *self.python.implicit_callers(node)])
+                return [
+                    implicit,
+                    *(self._holders(self.python.mentions_of(node), tests, node) for tests in (False, True)),
+                ]
+            case Bound(links):
+                uses = self.python.callers_of_binding(links)
+                in_python = (self._holders(uses, tests, node) for tests in (False, True))
+                return [*in_python, self.native.callers_of_op(links)]
+            case _:
+                return []
+
+    def nodes_at(self, found: Found) -> list[Node]:
+        """None for what is no function, such as a formula."""
+        if uses_bindings(found.path):
+            return [definitions.holder_of(self.resolver, found.path, found.span[0])]
+        return list(self.native.at(found.path, found.span, found.symbol)) if found.path.endswith(OUTLINED) else []
+
+    def having(self, definition: Definition) -> list[Link]:
+        """The bindings for which a function in Python or Cython is registered."""
+        scope = definitions.scopes_of(self.resolver, definition)[-1]
+        if definition.at == WHOLE_FILE or scope.kind != "function":
+            return []
+        links = self.bodies.having(definition.path, (scope.at, scope.at + len(scope.name)), scope.name)
+        return [link for link in links if link.owner != SYMBOLS]
+
+    def is_kernel(self, node: Node) -> bool:
+        if isinstance(node, Definition):
+            return definitions.is_kernel(self.resolver, node)
+        return isinstance(node, NativeFunction) and node.function.is_kernel
+
+    def is_a_test(self, node: Node) -> bool:
+        return isinstance(node, Definition) and definitions.is_a_test(self.resolver, node)
+
+    def bindings(self, links: Iterable[Link]) -> list[Bound]:
+        """One for each name in each file, with its overloads."""
+        groups: dict[tuple[str, str, object], list[Link]] = {}
+        for link in {link.place: link for link in reversed(list(links))}.values():
+            groups.setdefault((link.path, link.name, link.owner), []).append(link)
+        return [Bound(tuple(self.linker.preferred(group))) for group in reversed(groups.values())]
+
+    def _is_used(self, link: Link) -> bool:
+        """Every function of a shared library could be called. Only those that are count as bindings."""
+        return link.owner != SYMBOLS or bool(self.python.callers_of_binding((link,)))
+
+    def _holders(self, mentions: Iterable[tuple[str, int, bool]], of_tests: bool, callee: Node) -> Iterator[Edge]:
+        seen: set[Node] = {callee}
+        for path, at, is_guess in mentions:
+            if is_test(self.linker.store.listing.relative(path)) == of_tests:
+                holder = definitions.holder_of(self.resolver, path, at)
+                if holder not in seen:
+                    seen.add(holder)
+                    yield Edge(holder, is_guess)

@@ -1,0 +1,133 @@
+"""The short list for a binding: its bodies, the functions that those hand their work to, and the kernels launched."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...patterns.languages import HEADERS
+from ...providers import TRAITS
+from ..linker.backends import backend_of
+from ..linker.bodies import Found, in_order, shown
+from ..linker.links import Link
+from ..linker.symbols import NativeFunction
+from . import ops, wrappers
+from .definitions import name_of
+from .graph import Graph
+from .nodes import Bound, Definition, Edge, Node
+
+_MOST_SEARCHED = 400  # functions below one binding; only a compiler or an interpreter has more of its own
+
+
+class Implementations:
+    """Valid as long as its graph is."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._native = graph, graph.native
+
+    def of(self, links: list[Link]) -> list[Found]:
+        """With the meta functions, decompositions and derivatives, which come last."""
+        return self._of(links, set(links))
+
+    def of_wrappers(self, functions: list[Definition]) -> list[Found]:
+        links, kernels = wrappers.ends(self._graph, functions)
+        return [*self.of_each_name(links), *map(self._as_found, kernels)]
+
+    def of_each_name(self, links: list[Link]) -> list[Found]:
+        """The bodies alone, with those of one name together."""
+        groups: dict[str, list[Link]] = {}
+        for link in links:
+            groups.setdefault(link.name, []).append(link)
+        return [found for group in groups.values() for found in self.of(group) if found.role == "body"]
+
+    def listing(self, node: NativeFunction | Definition) -> list[Link]:
+        """The bindings whose list holds this function."""
+        place = self._as_found(node)
+        pending: list[Node] = [node]
+        links: list[Link] = []
+        for current in pending:
+            if isinstance(current, Bound):
+                links += current.links
+            if len(pending) < _MOST_SEARCHED:
+                pending += [caller for caller in self._on_way_up(current, node) if caller not in pending]
+        return [
+            link
+            for link in links
+            if any((each.path, each.span) == (place.path, place.span) for each in self.of([link]))
+        ]
+
+    def handed_to(self, body: NativeFunction, backend: str) -> Iterator[Edge]:
+        """What its pointers lead to, and its helpers in its backend's own sources."""
+        for edge in self._native.callees(body):
+            if edge.is_registered:
+                yield edge
+            elif isinstance(helper := edge.node, NativeFunction) and not helper.path.endswith(HEADERS):
+                own = backend_of(helper.path)
+                does_work = any(result.search(helper.function.returns) for result in TRAITS.kernel_results)
+                if own and own in backend and does_work and not self._native.is_shared(helper):
+                    yield edge._replace(backend=own)
+
+    def _of(self, links: list[Link], seen: set[Link]) -> list[Found]:
+        registered = self._graph.bodies.of(links)
+        starts = [(found, node) for found in registered if found.role == "body" for node in self._graph.nodes_at(found)]
+        behind: list[Found] = []
+        for found, node in starts:
+            if isinstance(node, NativeFunction) and found.hands_on:
+                behind += (self._as_found(edge.node, edge.backend) for edge in self.handed_to(node, found.backend))
+        listed = in_order((*registered, *behind))
+        bodies = [found for found in listed if found.role == "body"]
+        for _, node in starts:
+            if isinstance(node, Definition) and links[0].binding.kind == "op":
+                bodies += self._below_python(node, seen)
+        bodies += map(self._as_found, self._kernels([node for _, node in starts if isinstance(node, NativeFunction)]))
+        return _unique((*bodies, *listed))
+
+    def _below_python(self, body: Definition, seen: set[Link]) -> list[Found]:
+        """An op that is written in Python over other ops has none of their implementations."""
+        links, kernels = wrappers.ends(self._graph, [body])
+        own = [link for link in links if link not in seen and not ops.is_general(link)]
+        below = self._of(own, seen | set(own)) if own else []
+        return [*(found for found in below if found.role == "body"), *map(self._as_found, kernels)]
+
+    def _kernels(self, bodies: list[NativeFunction]) -> list[NativeFunction]:
+        """However deep, but not through another op or a utility."""
+        reached = list(bodies) if self._has_kernels else []
+        seen = set(reached)
+        for function in reached:
+            if function.function.is_kernel or len(reached) > _MOST_SEARCHED:
+                continue
+            for edge in self._native.callees(function):
+                if isinstance(callee := edge.node, NativeFunction) and callee not in seen:
+                    seen.add(callee)
+                    if callee.function.is_kernel or not self._native.is_shared(callee):
+                        reached.append(callee)
+        return [function for function in reached if function.function.is_kernel]
+
+    def _on_way_up(self, current: Node, start: Node) -> list[Node]:
+        """Only a kernel is listed from further down than one call."""
+        graph = self._graph
+        if isinstance(current, NativeFunction):
+            bindings, callers = graph.callers(current)
+            may_be_listed = current == start or graph.is_kernel(start)
+            is_way = may_be_listed and (graph.is_kernel(current) or not self._native.is_shared(current))
+            return [edge.node for edge in (*bindings, *(callers if is_way else ()))]
+        if isinstance(current, Definition) and graph.is_kernel(start):
+            bindings, callers, _ = graph.callers(current)
+            return [edge.node for edge in (*bindings, *callers)]
+        return []
+
+    def _as_found(self, node: Node, backend: str = "") -> Found:
+        if isinstance(node, NativeFunction):
+            return Found(shown(node), node.path, node.function.span, backend or backend_of(node.path), is_behind=True)
+        assert isinstance(node, Definition)
+        name = name_of(self._graph.resolver, node).rpartition(".")[2]
+        return Found(name, node.path, (node.at, node.at + len(name)), is_behind=True)
+
+    @cached_property
+    def _has_kernels(self) -> bool:
+        return bool(self._graph.linker.store.outlines.with_kernels())
+
+
+def _unique(found: tuple[Found, ...]) -> list[Found]:
+    first: dict[object, Found] = {}
+    for each in found:
+        first.setdefault((each.path, each.span), each)
+    return list(first.values())

@@ -1,0 +1,177 @@
+"""The calls that native functions make, and those that are made of them."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from ...patterns.languages import HEADERS, PREPROCESSED
+from ...patterns.names import last_part
+from ...patterns.outline import LAMBDA, CallSite
+from ...patterns.text import Span
+from ...providers import TRAITS
+from ..linker.bodies import Bodies
+from ..linker.linker import Linker
+from ..linker.links import Link
+from ..linker.symbols import NativeFunction, Symbols
+from ..paths import nearness
+from . import ops
+from .choosing import CALL_OPERATOR, Chooser
+from .nodes import Bound, Edge, Node, Outside
+
+# Functions of different names that call one. The launchers of one op and its variants have fewer, as a rule.
+_MANY_CALLERS = 6
+_MANY_FILES = 12  # for each file that defines the name; then its callers need not be counted
+
+
+class NativeCalls:
+    """Valid until the store changes. Macros and tables are seen through: their calls are those of their users."""
+
+    def __init__(self, linker: Linker, symbols: Symbols, bodies: Bodies) -> None:
+        self._linker, self._bodies, self._outlines = linker, bodies, linker.store.outlines
+        self._chooser = Chooser(linker.store, symbols)
+        self._targets: dict[tuple[NativeFunction, CallSite], list[Edge]] = {}
+        self._callees: dict[NativeFunction, list[Edge]] = {}
+        self._shared: dict[NativeFunction, bool] = {}
+        self._callers_by_name: dict[str, dict[str, list[tuple[NativeFunction, CallSite]]]] = {}
+
+    def at(self, path: str, span: Span, name: str = "") -> list[NativeFunction]:
+        """The functions or the lambda whose name has this span. Of a template's several, those of the given name."""
+        outline = self._outlines.of(path)
+        found = [NativeFunction(path, each) for each in (*outline.functions, *outline.lambdas) if each.span == span]
+        return [each for each in found if last_part(name) in each.function.name] or found
+
+    def around(self, path: str, offset: int) -> list[NativeFunction]:
+        """The innermost functions, lambdas or tables that hold an offset."""
+        outline = self._outlines.of(path)
+        everything = (*outline.functions, *outline.lambdas, *outline.relays)
+        holders = [each for each in everything if each.extent[0] <= offset < each.extent[1]]
+        latest = max((each.extent[0] for each in holders), default=0)
+        return [NativeFunction(path, each) for each in holders if each.extent[0] == latest]
+
+    def callees(self, caller: NativeFunction) -> list[Edge]:
+        """In the order of the code, and each once."""
+        if caller not in self._callees:
+            edges: dict[Node, Edge] = {}
+            for edge in self._through_relays(caller, {caller}):
+                if edge.node not in edges or (edges[edge.node].is_guess and not edge.is_guess):
+                    edges[edge.node] = edge
+            self._callees[caller] = list(edges.values())
+        return self._callees[caller]
+
+    def callers(self, callee: NativeFunction) -> Iterator[Edge]:
+        """The nearest first. They are found as they are taken."""
+        return _each_once(self._up_through_relays(callee, {callee}))
+
+    def callers_of_op(self, links: tuple[Link, ...]) -> Iterator[Edge]:
+        places = {link.place for link in links}
+
+        def is_meant(node: Node) -> bool:
+            return isinstance(node, Bound) and any(link.place in places for link in node.links)
+
+        names = [] if all(map(ops.is_minor, links)) else ops.spellings(links[0])
+        direct = (edge for name in names for edge in self._calling(name, self._outlines.callers(name), is_meant))
+        return _each_once(chain.from_iterable(self._seen_through(edge, set()) for edge in direct))
+
+    def is_shared(self, function: NativeFunction) -> bool:
+        """Whether it is a utility, which many others call."""
+        if function not in self._shared:
+            self._shared[function] = self._is_popular(function) or self._has_many_callers(function)
+        return self._shared[function]
+
+    def _is_popular(self, function: NativeFunction) -> bool:
+        name = last_part(function.function.name)
+        return len(self._files_calling(function, name)) > _MANY_FILES * len(self._outlines.definers(name))
+
+    def _has_many_callers(self, function: NativeFunction) -> bool:
+        names: set[str | Span] = set()
+        for edge in self.callers(function):
+            if isinstance(edge.node, NativeFunction):
+                caller = edge.node.function
+                names.add(caller.span if caller.name == LAMBDA else caller.name)
+            if len(names) > _MANY_CALLERS:
+                return True
+        return False
+
+    def _through_relays(self, caller: NativeFunction, seen: set[NativeFunction]) -> Iterator[Edge]:
+        """A macro that is used everywhere checks or dispatches, and calls nothing of its user's."""
+        for site in self._outlines.calls(caller.path, caller.function):
+            for edge in self._targets_of(caller, site):
+                if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_relay):
+                    yield edge
+                elif edge.node not in seen and not self._is_popular(edge.node):
+                    seen.add(edge.node)
+                    yield from (_behind(edge, inner) for inner in self._through_relays(edge.node, seen))
+
+    def _up_through_relays(self, callee: NativeFunction, seen: set[NativeFunction]) -> Iterator[Edge]:
+        name = last_part(callee.function.name)
+        is_called_as_object = name in (CALL_OPERATOR, callee.scope)
+        for spelled in dict.fromkeys((callee.scope, name) if is_called_as_object else (name,)):
+            for edge in self._calling(spelled, self._files_calling(callee, spelled), lambda node: node == callee):
+                yield from self._seen_through(edge, seen)
+        for pointer in self._bodies.pointers_to(name):
+            for edge in self._calling(pointer, self._outlines.callers(pointer), lambda node: node == callee):
+                yield from self._seen_through(edge, seen)
+
+    def _seen_through(self, edge: Edge, seen: set[NativeFunction]) -> Iterator[Edge]:
+        if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_relay):
+            yield edge
+        elif edge.node not in seen and not self._is_popular(edge.node):
+            seen.add(edge.node)
+            yield from (_behind(edge, outer) for outer in self._up_through_relays(edge.node, seen))
+
+    def _files_calling(self, callee: NativeFunction, name: str) -> list[str]:
+        files = self._outlines.callers(name)
+        is_in_source = callee.path.endswith(PREPROCESSED) and not callee.path.endswith(HEADERS)
+        if callee.function.private and is_in_source and len(self._outlines.definers(name)) > 1:
+            files = [path for path in files if path == callee.path]
+        return sorted(files, key=lambda path: -nearness(path, callee.path))
+
+    def _calling(self, name: str, files: list[str], is_meant: Callable[[Node], bool]) -> Iterator[Edge]:
+        for path in files:
+            for caller, site in self._sites_in(path).get(name, ()):
+                for edge in self._targets_of(caller, site):
+                    if is_meant(edge.node):
+                        yield Edge(caller, edge.is_guess)
+
+    def _sites_in(self, path: str) -> dict[str, list[tuple[NativeFunction, CallSite]]]:
+        if path not in self._callers_by_name:
+            outline, sites = self._outlines.of(path), dict[str, list[tuple[NativeFunction, CallSite]]]()
+            for function in (*outline.functions, *outline.lambdas, *outline.relays):
+                caller = NativeFunction(path, function)
+                for site in self._outlines.calls(path, function):
+                    sites.setdefault(last_part(site.name), []).append((caller, site))
+            self._callers_by_name[path] = sites
+        return self._callers_by_name[path]
+
+    def _targets_of(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
+        if (caller, site) not in self._targets:
+            self._targets[caller, site] = self._resolved(caller, site)
+        return self._targets[caller, site]
+
+    def _resolved(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
+        name = last_part(site.name)
+        if site.form == "value" and self._bodies.is_registered_in(caller.path, name):
+            return []  # it is given to a binding here, which is what calls it
+        if site.form != "method" and (pointed := self._bodies.pointed_to(name)):
+            return [
+                Edge(function, is_registered=True, backend=found.backend)
+                for found in pointed
+                for function in self.at(found.path, found.span, found.symbol)
+            ]
+        if (edges := ops.called(self._linker, caller, site)) is not None:
+            return edges
+        edges = self._chooser.functions(caller, site) if self._outlines.definers(name) else []
+        if not edges and site.form == "function" and any(vendor.match(site.name) for vendor in TRAITS.vendor_calls):
+            return [Edge(Outside(site.name, caller.path, site.at))]
+        return edges
+
+
+def _behind(relay: Edge, edge: Edge) -> Edge:
+    return edge._replace(is_guess=True) if relay.is_guess else edge
+
+
+def _each_once(edges: Iterator[Edge]) -> Iterator[Edge]:
+    seen: set[Node] = set()
+    for edge in edges:
+        if edge.node not in seen:
+            seen.add(edge.node)
+            yield edge

@@ -1,0 +1,64 @@
+"""The way up from a native function or a binding, through other code, bindings and wrappers, to the tests."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ..calls.nodes import Bound, Definition, Edge, Node
+from ..linker.backends import backend_of
+from ..linker.symbols import NativeFunction
+from ..project import Project
+from .cursor import Subject
+from .steps import Step, place_of, starts
+from .targets import functions_named
+from .trees import Branch, Children, Growth, grow
+
+_ROOM = 98  # lines
+_MOST_OF_A_KIND = 8  # bindings, functions or files of tests below one line, unless a depth is asked for
+_GUESS = 1.0  # what such a branch costs, as a number of halvings of its share of the room
+
+
+def callers(project: Project, subject: Subject, typed: str, depth: int | None) -> list[Step]:
+    """A name that was `typed` stands for a native function before it does for a binding."""
+
+    def children(branch: Branch) -> Children:
+        groups = [] if project.graph.is_a_test(branch.edge.node) else project.graph.callers(branch.edge.node)
+        if depth:
+            return Children(edge for group in groups for edge in group)
+        groups = [_one_test_of_each_file(project, group) for group in groups]
+        edges = (edge for group in groups for edge in islice(group, _MOST_OF_A_KIND))
+        return Children(edges, lambda: any(next(group, None) for group in groups))
+
+    def cost(branch: Branch) -> float:
+        return _GUESS if branch.edge.is_guess else 0
+
+    def identity(branch: Branch) -> Node:
+        return branch.edge.node
+
+    growth = Growth(children, cost, identity, depth, _ROOM)
+    functions = functions_named(project, typed) if typed and "." not in typed else ()
+    return [_step(project, root) for root in grow(map(Edge, functions or starts(project, subject)), growth)]
+
+
+def kind_of(project: Project, node: Node) -> str:
+    if project.graph.is_kernel(node):
+        return "kernel"
+    if isinstance(node, Definition):
+        return "test" if project.graph.is_a_test(node) else "python"
+    return "binding" if isinstance(node, Bound) else "function"
+
+
+def _one_test_of_each_file(project: Project, edges: Iterator[Edge]) -> Iterator[Edge]:
+    files: set[str] = set()
+    for edge in edges:
+        if not (isinstance(edge.node, Definition) and project.graph.is_a_test(edge.node)):
+            yield edge
+        elif edge.node.path not in files:
+            files.add(edge.node.path)
+            yield edge
+
+
+def _step(project: Project, branch: Branch) -> Step:
+    node, children = branch.edge.node, tuple(_step(project, child) for child in branch.children)
+    backend = backend_of(node.path) if isinstance(node, NativeFunction) else ""
+    place = place_of(project, node)
+    return Step(kind_of(project, node), place, backend, children, is_guess=branch.edge.is_guess, cut=branch.cut)

@@ -1,0 +1,86 @@
+"""Growing a tree from the graph of calls, up or down, so that it stays readable."""
+
+import heapq
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from itertools import count
+from math import log2
+from typing import Literal, NamedTuple
+
+from ..calls.nodes import Edge
+
+_STEP = 0.01  # the price of any branch, so that no chain is free
+
+# Why a branch lacks children that it has in the graph: there was no room for some or all, or another branch has them.
+Cut = Literal["", "more", "repeated"]
+
+
+@dataclass(eq=False)
+class Branch:
+    """It is among its own `siblings`."""
+
+    edge: Edge
+    siblings: list["Branch"]
+    level: int = 1
+    parent: "Branch | None" = None
+    children: list["Branch"] = field(default_factory=list["Branch"])
+    cut: Cut = ""
+
+
+class Children(NamedTuple):
+    """`edges` are found as they are taken. `is_partial` tells, once they have been, whether some were left out."""
+
+    edges: Iterable[Edge]
+    is_partial: Callable[[], bool] = lambda: False
+
+
+class Growth(NamedTuple):
+    """A tree has at most `depth` levels or, with None, about `room` lines.
+
+    `cost` says how much less a branch is worth opening than its parent, beside their number. With None, it is opened
+    even if there is no room. `identity` is the same for the branches that would have the same children.
+    """
+
+    children: Callable[[Branch], Children]
+    cost: Callable[[Branch], float | None]
+    identity: Callable[[Branch], Hashable]
+    depth: int | None
+    room: int
+
+
+def grow(edges: Iterable[Edge], growth: Growth) -> list[Branch]:
+    """Branches with the fewest rivals on their way are opened first, so a long chain is followed to its end."""
+    roots, order = _branches(edges, None), count()
+    pending = [(0.0, next(order), root) for root in roots]
+    opened: set[Hashable] = set()
+    lines = len(roots)
+    while pending:
+        price, _, branch = heapq.heappop(pending)
+        edges, is_partial = growth.children(branch)
+        is_repeated = growth.identity(branch) in opened
+        is_full = branch.level >= growth.depth if growth.depth else price > 0 and lines >= growth.room
+        if is_repeated or is_full:
+            branch.cut = "" if next(iter(edges), None) is None else "repeated" if is_repeated else "more"
+            continue
+        children = _branches(edges, branch)
+        if not growth.depth and price > 0 and lines + len(children) > growth.room:
+            branch.cut = "more"
+            continue
+        opened.add(growth.identity(branch))
+        branch.children, branch.cut, lines = children, "more" if is_partial() else "", lines + len(children)
+        for child in children:
+            heapq.heappush(pending, (_price(price, child, len(children), growth), next(order), child))
+    return roots
+
+
+def _branches(edges: Iterable[Edge], parent: Branch | None) -> list[Branch]:
+    siblings: list[Branch] = []
+    siblings += [Branch(edge, siblings, parent.level + 1 if parent else 1, parent) for edge in edges]
+    return siblings
+
+
+def _price(above: float, branch: Branch, rivals: int, growth: Growth) -> float:
+    if growth.depth:
+        return branch.level
+    cost = growth.cost(branch)
+    return above if cost is None else above + cost + log2(rivals) + _STEP
