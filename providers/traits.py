@@ -35,10 +35,11 @@ class Loader(NamedTuple):
 class OpCalls(NamedTuple):
     """How native code calls the ops of a `registry`: as `namespace::fire(x)`, or as `x.fire()` on one of the `types`.
 
-    The name may have one of the `suffixes`, as `fire_out` has.
+    The name may have one of the `suffixes`, as `fire_out` has. Only the ops of the `convention` have such functions.
     """
 
     registry: Registry
+    convention: str
     namespaces: tuple[str, ...]
     types: tuple[str, ...]
     suffixes: tuple[str, ...]

@@ -11,7 +11,10 @@ from .mask import mask
 from .names import tidy
 from .source import NativeSource
 
-_TEMPLATE = r"(?(DEFINE) (?P<template> < (?! [<=] ) (?: [^<>;{}]++ | (?&template) )*+ > ) )"
+_TEMPLATE = r"""(?(DEFINE)
+    (?P<template> < (?! [<=] ) (?: [^<>;{}()]++ | (?&template) | (?&group) )*+ > )  # <float, Tile<4>, (N > 2)>
+    (?P<group> \( (?: [^();{}]++ | (?&group) )*+ \) ) )
+"""
 _MENTION = pattern(rf"""{_TEMPLATE}
     \b (?P<name> [^\W\d]\w*+ (?: (?&template)?+ :: (?: template \s++ )? [^\W\d]\w*+ )*+ ) (*SKIP)  # Kiln<int>::fire
     (?= \s*+ (?: (?&template) \s*+ )?
@@ -31,6 +34,7 @@ _IN_TEMPLATE = pattern(rf"{_TEMPLATE} (?&template) | template \s++")
 _RECEIVER = pattern(r"""(?r)
     (?: (?: this -> | (?<! [\w.>] ) ) (?P<variable> \w++ ) \s*+ )? (?: \. | -> ) \s*+ (?: template \s++ )?
 """)
+_NAMESPACE_ALIAS = pattern(r"namespace [ ]++ (\w++) [ ]*+ = [ ]*+ (?: :: )? ([\w:]++) ;")  # namespace kn = kiln::nets;
 _LAMBDA = pattern(r"\[ [^\[\]]*+ \] \s*+ (?P<parameters> \( )?")
 _UP_TO_BODY = pattern(r"[^{};]{0,300}+ \{")  # mutable -> int {
 _NO_TYPES = frozenset("return else case new delete throw goto do co_return co_await template using not and or".split())
@@ -44,9 +48,10 @@ _MOST_ALIKE = 4  # calls of one name in a body whose arguments are counted; more
 
 def of_functions(source: NativeSource, functions: list[Function], lambdas: list[Function]) -> dict[int, list[CallSite]]:
     """By each one's `opening`. What one of the `lambdas` calls is not called by the function around it."""
+    aliases = _namespace_aliases(source)
 
     def calls(function: Function, holes: list[Span]) -> list[CallSite]:
-        reader = _Reader(source.brackets, lambda at: source.span(at, at + 1)[0])
+        reader = _Reader(source.brackets, aliases, lambda at: source.span(at, at + 1)[0])
         return reader.calls(function.opening, function.body, holes)
 
     def holes_in(function: Function) -> list[Span]:
@@ -57,6 +62,7 @@ def of_functions(source: NativeSource, functions: list[Function], lambdas: list[
 
 def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]:
     """Those that call something. All their calls stand at their names, and their `opening` is a negative number."""
+    aliases = _namespace_aliases(source)
     for number, (macro, span) in enumerate(source.macros(), 1):
         if "(" not in macro.body:
             continue
@@ -64,7 +70,7 @@ def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]
             brackets = Brackets(mask(f" {macro.body};").code)
         except UnusableFile:
             continue
-        sites = _Reader(brackets, lambda _, at=span[0]: at).calls(0, (0, len(brackets.code)), [])
+        sites = _Reader(brackets, aliases, lambda _, at=span[0]: at).calls(0, (0, len(brackets.code)), [])
         if own := [site for site in sites if site.name not in (macro.name, *(macro.parameters or ()))]:
             yield Function(macro.name, span, -number, (0, 0), "", "...", private=True, is_relay=True), own
 
@@ -81,10 +87,15 @@ def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Functi
                 yield Function(LAMBDA, span, found.start(), body, "", parameters, private=True, extent=extent)
 
 
+def _namespace_aliases(source: NativeSource) -> dict[str, str]:
+    return dict(_NAMESPACE_ALIAS.findall(source.code))
+
+
 class _Reader:
     """`in_file` takes an offset in the code to the file."""
 
-    def __init__(self, brackets: Brackets, in_file: Callable[[int], int]) -> None:
+    def __init__(self, brackets: Brackets, aliases: dict[str, str], in_file: Callable[[int], int]) -> None:
+        self._aliases = aliases
         self._brackets, self._code, self._in_file = brackets, brackets.code, in_file
         self._variables: dict[str, str] = {}  # with their types
 
@@ -109,6 +120,8 @@ class _Reader:
     def _site(self, found: Match) -> CallSite | None:
         name, start = found["name"], found.start("name")
         name = _IN_TEMPLATE.sub("", name) if "<" in name else name
+        first, colons, rest = name.partition("::")
+        name = f"{self._aliases[first]}::{rest}" if colons and first in self._aliases else name
         is_member = self._code.endswith((".", "->", "template "), 0, start)
         access = _RECEIVER.match(self._code, 0, start) if is_member else None
         if not found["opening"]:

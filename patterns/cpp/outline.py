@@ -102,7 +102,10 @@ class _Reader:
             boundary = found.start()
             at = self.brackets.closing.get(boundary, boundary) + 1
             if self.code[boundary] == "(":
-                parentheses.append(boundary)
+                if self.code.startswith(")", at - 1):
+                    parentheses.append(boundary)
+                else:  # it is never closed, and must not hide the rest
+                    at = boundary + 1
                 continue
             if self.code[boundary] == "{":
                 start = max(self.brackets.skip_space(start, boundary), boundary - _LONGEST_HEADER)

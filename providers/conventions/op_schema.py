@@ -58,6 +58,7 @@ OP_TRAITS = Traits(
     op_calls=(
         OpCalls(
             Registry(f"{OPS}.aten"),
+            convention="aten",
             namespaces=("at", "torch", "at::cpu", "at::cuda", "at::redispatch", "at::symint", "torch::stable"),
             types=("Tensor", "TensorBase", "Variable"),
             suffixes=("_out", "_outf", "_symint", "_symint_out"),
@@ -72,7 +73,7 @@ OP_TRAITS = Traits(
                  | item | (?: sym_ )? (?: size | stride | numel ) | dim | data | is_\w++
                  | (?: assert | check | validate ) \w*+ | parallel_for | device_of
                  | dtype | device | pin_memory | record_stream ) \b
-            | .*? -> \s*+ (?: Tensor \( a \) | bool | int | SymInt | ScalarType )    # a view, or no tensor at all
+            | .*? -> \s*+ (?: Tensor \( a \) | (?! .* Tensor ) \w )    # a view, or no tensor at all
         """),
     ),
     entry_methods=(

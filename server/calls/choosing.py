@@ -21,6 +21,9 @@ CALL_OPERATOR = "operator()"
 
 _FEW_FILES = 12  # that define a name, and are all looked into; of more, only those that the caller includes are
 _MOST_TWINS = 3  # files whose functions fit equally well, as those for several platforms do; with more, none is taken
+_UNCOUNTABLE = pattern(
+    r"\.\.\. | (?: ^ | , ) [A-Z][A-Z\d]*+ _ [A-Z\d_]++ (?: \( | , | $ )"
+)  # a pack, or a macro of several
 _IN_BRACKETS = pattern(r"(?P<group> [({] (?: [^(){}]++ | (?&group) )*+ [)}] )")  # whose commas part no parameters
 POINTER_TYPES = frozenset(name for names in (CPP.types, *TRAITS.types) for name in names.pointers)
 
@@ -41,7 +44,9 @@ class Chooser:
         name = last_part(site.name)
         found = [each for each in self._named(name, caller.path) if self._can_be(caller, site, each)]
         if site.form == "value":  # which is more likely a variable than a function that nothing declares here
-            found = [each for each in found if self._is_declared_for(caller.path, each) or _is_global(each)]
+            found = [
+                each for each in found if self._is_declared_for(caller.path, each) or _is_global(each, caller.path)
+            ]
         return self._chosen(caller, site, found) if found else self._of_class(caller, site)
 
     def _of_class(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
@@ -84,9 +89,8 @@ class Chooser:
         return type_ if type_.name and type_.name not in caller.function.template else None
 
     def _only_method(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
-        """A guess, if one class in sight has it and no other does. A short name may be any library's."""
-        is_telling = "_" in site.name.strip("_") or not site.name.islower()
-        if not is_telling or len(self._outlines.definers(site.name)) > 2:
+        """A guess, if one class in sight has it and no other does."""
+        if not _is_telling(site.name) or len(self._outlines.definers(site.name)) > 2:
             return []
         found = [each for each in self._named(site.name, caller.path) if self._symbols.is_method(each)]
         if len({each.scope for each in found}) != 1 or not self._is_declared_for(caller.path, found[0]):
@@ -108,40 +112,47 @@ class Chooser:
         return is_inherited or (all(part in rest for part in qualifiers) and callee.scope != name)
 
     def _chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
-        def merit(callee: NativeFunction) -> tuple[int, ...]:
-            own_backend, backend = backend_of(caller.path), backend_of(callee.path)
-            return (
-                _is_in_scope(caller, site, callee),
-                _arity_fit(callee.function, site),
-                callee.path == caller.path,
-                self._sees(caller.path, callee.path),
-                not (own_backend and backend) or own_backend == backend,
-                nearness(callee.path, caller.path),
-            )
+        """What the language's own rules leave open, the backend and the folders decide, as a guess."""
 
-        chosen = best((each for each in found if _arity_fit(each.function, site) and each != caller), merit)
-        if chosen and chosen[0].function.opening < 0:  # a macro, which may be defined anew between its uses
-            earlier = [each for each in chosen if each.path == caller.path and each.function.span[0] < site.at]
-            chosen = earlier[-1:] if earlier and caller.function.opening >= 0 else chosen
-        if len({each.path for each in chosen}) > _MOST_TWINS:
+        def by_rules(callee: NativeFunction) -> tuple[int, ...]:
+            is_in_scope, is_seen = _is_in_scope(caller, site, callee), self._sees(caller.path, callee.path)
+            return is_in_scope, _arity_fit(callee.function, site), callee.path == caller.path, is_seen
+
+        def by_place(callee: NativeFunction) -> tuple[int, ...]:
+            backends = {backend_of(caller.path), backend_of(callee.path)} - {""}
+            return len(backends) < 2, nearness(callee.path, caller.path)
+
+        fitting = best((each for each in found if _arity_fit(each.function, site) and each != caller), by_rules)
+        if fitting and fitting[0].function.is_relay and not caller.function.is_relay:
+            # A macro may be defined anew between its uses.
+            fitting = [each for each in fitting if each.path == caller.path and each.function.span[0] < site.at][
+                -1:
+            ] or fitting
+        chosen = best(fitting, by_place)
+        if len({each.path for each in chosen if not each.function.specialisation}) > _MOST_TWINS:
             return []
-        is_one = len({(each.path, each.function.name, each.function.parameters) for each in chosen}) == 1
+        is_one = len({(each.path, each.function.name, each.function.parameters) for each in fitting}) == 1
         return [Edge(each, is_guess=not (is_one and self._is_evident(caller, site, each))) for each in chosen]
 
     def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
-        is_alone = len(self._outlines.definers(last_part(site.name))) == 1
-        return (
-            site.form == "method"
-            or self._sees(caller.path, callee.path)
-            or (is_alone and _is_in_scope(caller, site, callee))
-        )
+        return site.form == "method" or self._sees(caller.path, callee.path) or _is_in_scope(caller, site, callee)
 
     def _named(self, name: str, near: str) -> list[NativeFunction]:
         """Those that a file can be linked with."""
         paths = self._outlines.definers(name)
         if len(paths) > _FEW_FILES:
-            paths = [path for path in paths if self._sees(near, path)]
+            seen = [path for path in paths if self._sees(near, path)]
+            return [
+                each for path in seen for each in self._in_file(path, name) if self._may_link(near, each)
+            ] or self._specialised(name, paths)
         return [each for path in paths for each in self._in_file(path, name) if self._may_link(near, each)]
+
+    def _specialised(self, name: str, paths: list[str]) -> list[NativeFunction]:
+        """A template may be specialised in a file for each type and size, so that they compile side by side."""
+        first = self._in_file(paths[0], name)
+        if not (first and first[0].function.specialisation):
+            return []
+        return [each for path in paths for each in self._in_file(path, name) if each.function.specialisation]
 
     def _may_link(self, path: str, callee: NativeFunction) -> bool:
         """A private function is its own file's, and that of those which include it. A test's is only the tests'."""
@@ -210,21 +221,28 @@ class Chooser:
 def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
     """Whether the name as it is written finds the function from the caller's namespaces, with no `using`."""
     name = callee.function.name
+    if "::" in site.name and _has_modules(caller.path):
+        return True  # its path has been compared already
     if not ends_with(name, site.name):
         return False
     return caller.function.opening < 0 or caller.function.name.startswith(name.removesuffix(site.name))
 
 
-def _is_global(callee: NativeFunction) -> bool:
-    """`ImagingZipDecode` or `kiln_fire`, as C has them, and not `fire`, which any variable may be called."""
-    name = callee.function.name
-    return "::" not in name and not callee.function.private and ("_" in name.strip("_") or not name.islower())
+def _is_global(callee: NativeFunction, near: str) -> bool:
+    """Whether some header is likely to declare it for a file: it is in no namespace, or in the same folder."""
+    is_in_reach = "::" not in callee.function.name or os.path.dirname(callee.path) == os.path.dirname(near)
+    return is_in_reach and not callee.function.private and _is_telling(last_part(callee.function.name))
+
+
+def _is_telling(name: str) -> bool:
+    """`KilnFire` or `kiln_fire`, and not `fire`, which anything may be called."""
+    return "_" in name.strip("_") or not name.islower()
 
 
 def _arity_fit(function: Function, site: CallSite) -> int:
     """2 if it takes so many arguments, 0 if it cannot, and 1 if a declaration elsewhere may give it defaults."""
     parameters = function.parameters
-    if site.arity == UNKNOWN_ARITY or "..." in parameters:
+    if site.arity == UNKNOWN_ARITY or _UNCOUNTABLE.search(parameters):
         return 2
     most = 0 if parameters in ("", "void") else _count(parameters)
     return 0 if site.arity > most else 2 if site.arity >= most - parameters.count("=") else 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...patterns.names import last_part
 from ..linker.backends import backend_of
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
@@ -28,9 +29,13 @@ class Descent:
             yield from graph.callees(node)
         elif edge.role == "body" and not graph.is_kernel(node):
             listed = {each.node: each for each in self._listed(edge)}
+            names: set[object] = set()
             for each in self._onward(node):
-                if each.node in listed or self.end_of(each):
-                    yield listed.pop(each.node, each)
+                if each.node in listed:
+                    yield listed.pop(each.node)
+                elif _name_of(each) not in names and self.end_of(each):
+                    names.add(_name_of(each))
+                    yield each
             yield from listed.values()
 
     def end_of(self, edge: Edge) -> Node | None:
@@ -70,9 +75,15 @@ class Descent:
     def _onward(self, node: Node) -> Iterator[Edge]:
         """The ops that a utility calls only check or allocate, and its work stays in its file or goes to a device."""
         edges = self._graph.callees(node)
-        if isinstance(node, NativeFunction) and edges and self._graph.native.is_shared(node):
+        if isinstance(node, NativeFunction) and edges and self._graph.native.is_widespread(node):
             return (edge for edge in edges if _stays_with_work(node, edge))
-        return (edge for edge in edges if not any(map(ops.is_minor, _links_of(edge.node))) and edge.role == "body")
+        return (edge for edge in edges if edge.role == "body" and not self._is_minor(edge.node))
+
+    def _is_minor(self, node: Node) -> bool:
+        """A minor op, or a function that is registered for one, and is called directly."""
+        if isinstance(node, NativeFunction):
+            return any(map(ops.is_minor, self._graph.bodies.naming(last_part(node.function.name))))
+        return any(map(ops.is_minor, _links_of(node)))
 
     def _is_end(self, edge: Edge) -> bool:
         node = edge.node
@@ -80,6 +91,12 @@ class Descent:
             return any(link.binding.kind == "op" for link in node.links)
         is_pointed_to = edge.is_registered and bool(edge.backend)
         return isinstance(node, Outside) or is_pointed_to or self._graph.is_kernel(node)
+
+
+def _name_of(edge: Edge) -> object:
+    """The same for overloads among which a call does not decide. The first of them stands for the rest."""
+    node = edge.node
+    return (node.path, node.function.name) if isinstance(node, NativeFunction) and edge.is_guess else node
 
 
 def _stays_with_work(utility: NativeFunction, edge: Edge) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
 from ...providers import TRAITS
 from ..linker.backends import backend_of
@@ -14,6 +15,7 @@ from .definitions import name_of
 from .graph import Graph
 from .nodes import Bound, Definition, Edge, Node
 
+_CHECK = pattern(r"(?i) (?<! [a-z] ) (?: check | assert | validate ) s? (?! [a-z] )")  # `check_heat`, `fire_checks`
 _MOST_SEARCHED = 400  # functions below one binding; only a compiler or an interpreter has more of its own
 
 
@@ -55,14 +57,17 @@ class Implementations:
         ]
 
     def handed_to(self, body: NativeFunction, backend: str) -> Iterator[Edge]:
-        """What its pointers lead to, and its helpers in its backend's own sources."""
+        """What its pointers lead to, and its helpers in its backend's sources. Of undecided overloads, the first."""
+        guessed: set[str] = set()
         for edge in self._native.callees(body):
             if edge.is_registered:
                 yield edge
             elif isinstance(helper := edge.node, NativeFunction) and not helper.path.endswith(HEADERS):
                 own = backend_of(helper.path)
                 does_work = any(result.search(helper.function.returns) for result in TRAITS.kernel_results)
-                if own and own in backend and does_work and not self._native.is_shared(helper):
+                is_work = does_work and not _CHECK.search(helper.function.name) and helper.function.name not in guessed
+                if own and own in backend and is_work and not self._native.is_shared(helper):
+                    guessed.update([helper.function.name] if edge.is_guess else [])
                     yield edge._replace(backend=own)
 
     def _of(self, links: list[Link], seen: set[Link]) -> list[Found]:

@@ -19,6 +19,7 @@ from .nodes import Bound, Edge, Node, Outside
 
 # Functions of different names that call one. The launchers of one op and its variants have fewer, as a rule.
 _MANY_CALLERS = 6
+_FEW_FILES = 3
 _MANY_FILES = 12  # for each file that defines the name; then its callers need not be counted
 
 
@@ -50,11 +51,7 @@ class NativeCalls:
     def callees(self, caller: NativeFunction) -> list[Edge]:
         """In the order of the code, and each once."""
         if caller not in self._callees:
-            edges: dict[Node, Edge] = {}
-            for edge in self._through_relays(caller, {caller}):
-                if edge.node not in edges or (edges[edge.node].is_guess and not edge.is_guess):
-                    edges[edge.node] = edge
-            self._callees[caller] = list(edges.values())
+            self._callees[caller] = _merged(self._through_relays(caller, {caller}))
         return self._callees[caller]
 
     def callers(self, callee: NativeFunction) -> Iterator[Edge]:
@@ -76,6 +73,11 @@ class NativeCalls:
         if function not in self._shared:
             self._shared[function] = self._is_popular(function) or self._has_many_callers(function)
         return self._shared[function]
+
+    def is_widespread(self, function: NativeFunction) -> bool:
+        """Whether it is a utility of many files."""
+        files = self._files_calling(function, last_part(function.function.name))
+        return len(files) > _FEW_FILES and self.is_shared(function)
 
     def _is_popular(self, function: NativeFunction) -> bool:
         name = last_part(function.function.name)
@@ -167,6 +169,23 @@ class NativeCalls:
 
 def _behind(relay: Edge, edge: Edge) -> Edge:
     return edge._replace(is_guess=True) if relay.is_guess else edge
+
+
+def _merged(edges: Iterator[Edge]) -> list[Edge]:
+    """One for each function, op or name outside, which is a guess only if all of its calls are."""
+    merged: dict[object, Edge] = {}
+    for edge in edges:
+        node = edge.node
+        key = node.links[0].name if isinstance(node, Bound) else node.name if isinstance(node, Outside) else node
+        first = merged.setdefault(key, edge)
+        if isinstance(node, Bound) and isinstance(first.node, Bound):
+            links = sorted(
+                {*first.node.links, *node.links},
+                key=lambda link: (link.binding.overload != "default", link.mark.number),
+            )
+            first = first._replace(node=Bound(tuple(links)))
+        merged[key] = first._replace(is_guess=first.is_guess and edge.is_guess)
+    return list(merged.values())
 
 
 def _each_once(edges: Iterator[Edge]) -> Iterator[Edge]:

@@ -4,6 +4,7 @@ from ...patterns.names import last_part
 from ...patterns.outline import UNKNOWN_ARITY, CallSite
 from ...patterns.types import parse_type
 from ...providers import TRAITS
+from ...providers.facts import Parameter
 from ...providers.traits import OpCalls
 from ..linker.linker import Linker
 from ..linker.links import Link
@@ -15,7 +16,7 @@ from .nodes import Bound, Edge, Outside
 
 def is_minor(link: Link) -> bool:
     """Whether it is an op that only checks, allocates or reshapes."""
-    return link.binding.kind == "op" and _is_minor(link.name + link.binding.spelling)
+    return is_general(link) and _is_minor(link.name + link.binding.spelling)
 
 
 def is_general(link: Link) -> bool:
@@ -38,8 +39,9 @@ def called(linker: Linker, caller: NativeFunction, site: CallSite) -> list[Edge]
         written = last_part(site.name)
         name = min((written.removesuffix(suffix) for suffix in calls.suffixes), key=len)
         links = linker.members(calls.registry, written) or linker.members(calls.registry, name)
+        links = [link for link in links if link.binding.convention == calls.convention]
         if site.form == "method":
-            links = [link for link in links if _takes_receiver(link)]
+            links = [link for link in links if _has_receiver(link, calls) and _takes(link, site)]
         if links:
             chosen = _overloads(linker.preferred(links), site, written != name and "out" in written[len(name) :])
             return [] if all(map(is_minor, chosen)) else [Edge(Bound(tuple(chosen)), not is_sure)]
@@ -63,22 +65,26 @@ def _is_call_of_op(calls: OpCalls, caller: NativeFunction, site: CallSite) -> bo
     return False if any(type_ in declared for type_ in calls.types) else None
 
 
-def _takes_receiver(link: Link) -> bool:
-    signature = link.binding.signature
-    return signature is not None and any(parameter.name == "self" for parameter in signature.parameters)
+def _has_receiver(link: Link, calls: OpCalls) -> bool:
+    return any(each.name == "self" and each.annotation in calls.types for each in _parameters(link))
+
+
+def _takes(link: Link, site: CallSite) -> bool:
+    """Whether it takes so many arguments."""
+    parameters, given = _parameters(link), site.arity + (site.form == "method")
+    return site.arity == UNKNOWN_ARITY or sum(not each.default for each in parameters) <= given <= len(parameters)
 
 
 def _overloads(links: list[Link], site: CallSite, writes_out: bool) -> list[Link]:
-    """Those that take so many arguments. An overload that is only generated from another stands for that one."""
-    given = site.arity + (site.form == "method")
-
     def fit(link: Link) -> tuple[bool, bool]:
-        parameters = link.binding.signature.parameters if link.binding.signature else ()
-        required = sum(1 for parameter in parameters if not parameter.default)
-        has_out = any(parameter.passing == "keyword" and parameter.name.startswith("out") for parameter in parameters)
-        return has_out == writes_out, site.arity == UNKNOWN_ARITY or required <= given <= len(parameters)
+        has_out = any(each.passing == "keyword" and each.name.startswith("out") for each in _parameters(link))
+        return has_out == writes_out, _takes(link, site)
 
     return best(links, fit)
+
+
+def _parameters(link: Link) -> tuple[Parameter, ...]:
+    return link.binding.signature.parameters if link.binding.signature else ()
 
 
 def _is_minor(described: str) -> bool:

@@ -197,12 +197,10 @@ def check(root: str, format_: str, against: str | None, select: tuple[str, ...],
 @click.argument("packages", metavar="[PACKAGE]...", nargs=-1)
 @click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
 @click.option("--index-url", metavar="URL", default="", help="The index to ask, in place of pip's or uv's.")
-@click.option(
-    "--from", "origin", metavar="URL", default="", help="A repository (URL or URL@REV), an archive or a folder."
-)
+@click.option("--from", "origin", metavar="URL", help="A repository (URL or URL@REV), an archive or a folder.")
 @click.option("--list", "lists", is_flag=True, help="List the fetched sources.")
 @click.option("--remove", "removes", is_flag=True, help="Remove the sources of PACKAGE, or of PACKAGE==VERSION.")
-def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str, lists: bool, removes: bool) -> None:
+def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str | None, lists: bool, removes: bool) -> None:
     """Download the source of installed packages, so that jumps lead into it.
 
     With no PACKAGE, that of the native packages which the project imports. `python` is the interpreter's own.
@@ -211,6 +209,8 @@ def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str, lis
 
     if sum(map(bool, (lists, removes, origin or index_url))) > 1:
         raise click.UsageError("--list and --remove go with no other option.")
+    if origin == "":  # as from a variable that is not set
+        raise click.BadParameter("it is empty", param_hint="--from")
     if origin and len(packages) != 1:
         raise click.UsageError("--from needs exactly one PACKAGE.")
     if removes and not packages:
@@ -220,7 +220,7 @@ def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str, lis
     elif removes:
         sources.remove_all(packages)
     else:
-        sources.fetch_all(packages, root, index_url, origin)
+        sources.fetch_all(packages, root, index_url, origin or "")
 
 
 def _names(lists: tuple[str, ...]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from ..navigator import FetchFailed, Report, Source, fetch, fetched_sources, normalised, remove
+from ..navigator import NO_ENVIRONMENT, FetchFailed, Report, Source, fetch, fetched_sources, normalised, remove
 from . import output
 from .session import session
 from .terminal import ProgressBar, UnusableInput, printable
@@ -16,19 +16,19 @@ def fetch_all(names: Sequence[str], root: str, index_url: str, origin: str) -> N
     """One that fails does not stop the others."""
     with session(root) as navigator:
         installed = navigator.installed().result()
-        if installed and not names:
-            names = [package.name for package in navigator.imported_packages(installed).result()]
-            if not names:
-                _say(f"The project imports no native package of {installed.environment.prefix}.")
-                return
+        if installed is None:
+            raise UnusableInput(NO_ENVIRONMENT)
+        names = names or [package.name for package in navigator.imported_packages(installed).result()]
+    if not names:
+        _say(f"The project imports no native package of {installed.environment.prefix}.")
     has_failed = False
-    for name in names or ["bindnav"]:
+    for name in names:
         try:
             with contextlib.closing(_OnTerminal(name)) as report:
                 output.write(output.as_text([printable(fetch(installed, name, report, index_url, origin))]))
         except FetchFailed as error:
             has_failed = True
-            _say(f"Error: {name}: {error}" if names else f"Error: {error}")
+            _say(f"Error: {name}: {error}")
     sys.exit(2 if has_failed else 0)
 
 
@@ -56,7 +56,8 @@ def remove_all(names: Sequence[str]) -> None:
 def _named(requirement: str) -> list[Source]:
     """`kiln`, or `kiln==1.2`."""
     name, _, version = requirement.partition("==")
-    return [each for each in fetched_sources() if each.name == normalised(name) and version in ("", each.version)]
+    release = version.partition("+")[0]
+    return [each for each in fetched_sources() if each.name == normalised(name) and release in ("", each.version)]
 
 
 def _say(line: str) -> None:

@@ -67,6 +67,13 @@ class Distribution:
         return sorted(name for name in names if name.isidentifier())
 
     @cached_property
+    def parts(self) -> list[str]:
+        """`ware.glaze` and `ware.slip`, if it shares the namespace package `ware` with others. As a rule, none."""
+        shared = tuple(f"{name}/" for name in self.modules if f"{name}/__init__.py" not in self._files)
+        inner = (file.split("/")[:2] for file in self._files if shared and file.startswith(shared))
+        return sorted({f"{top}.{name.partition('.')[0]}" for top, name in inner})
+
+    @cached_property
     def is_native(self) -> bool:
         """An editable one may be, since what is compiled of it is in no record."""
         return bool(self.checkout) or any(file.endswith(_COMPILED) or defines_bindings(file) for file in self._files)
@@ -90,8 +97,8 @@ class Distribution:
         labelled = [field.partition(",")[::2] for field in self._fields("Project-URL")]
         of_code = [address.strip() for label, address in labelled if _CODE_LABEL.fullmatch(label.strip())]
         others = [*self._fields("Home-page"), *(address.strip() for _, address in labelled)]
-        for address in of_code[:1]:
-            return found[0] if (found := _FORGE.match(address)) else address
+        if of_code:
+            return found[0] if (found := _FORGE.match(of_code[0])) else of_code[0]
         return next((found[0] for found in map(_FORGE.match, others) if found), "")
 
     @cached_property

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ..paths import is_within, relative_to
-from ..workspace.listing import Library
-from ..workspace.reading import stamp_of
+from ..workspace.listing import Library, has_part
+from ..workspace.reading import fingerprint_of, stamp_of
 from . import sources
 from .distributions import Distribution
 from .finding import Environment
@@ -34,15 +34,24 @@ class Installed:
         return self.by_name.get(normalised(name)) or next(iter(self.providing([name])), None)
 
     def providing(self, modules: Iterable[str]) -> list[Distribution]:
-        """Those of these top-level modules. The standard ones are none's, which takes no reading to tell."""
-        foreign = sorted(set(modules) - sys.stdlib_module_names)
-        return list(dict.fromkeys(each for module in foreign for each in self._by_module.get(module, ())))
+        """Those that have the modules of these dotted names. For standard modules, no record is read."""
+        found: list[Distribution] = []
+        for name in sorted(set(modules)):
+            top = name.partition(".")[0]
+            sharing = [] if top in sys.stdlib_module_names else self._by_module.get(top, [])
+            found += [each for each in sharing if has_part(each.parts, name)] or sharing
+        return list(dict.fromkeys(found))
+
+    def with_native_halves(self, distribution: Distribution) -> list[Distribution]:
+        """Itself if it is native, and the native ones of its own name that it requires, as `kiln` does `kiln-core`."""
+        halves = (self.by_name.get(name) for name in distribution.requires if name.startswith(distribution.name))
+        return [each for each in (distribution, *halves) if each and each.is_native]
 
     def holding(self, path: str) -> list[Distribution]:
         """Those that a file belongs to, as it is installed, fetched or checked out."""
         for site in self.environment.sites:
             if is_within(path, site):
-                return self.providing([relative_to(path, site).partition("/")[0].partition(".")[0]])
+                return self.providing([relative_to(path, site).partition(".")[0].replace("/", ".")])
         for source in sources.fetched_sources():
             if is_within(path, source.path) and (found := self.by_name.get(source.name)):
                 return [found] if source_of(found) == source.path else []
@@ -94,9 +103,9 @@ def source_of(distribution: Distribution) -> str:
 def as_library(distribution: Distribution) -> Library:
     """A source stands in for the installed Python too, unless its build writes that."""
     source, modules = source_of(distribution), tuple(distribution.modules)
-    lacking = tuple(module for module in modules if not (source and _holds_module(source, module)))
+    from_site = tuple(name for name in modules if not (source and _holds_module(source, fingerprint_of(source), name)))
     link = "" if source else _link_to_code(distribution)
-    return Library(distribution.name, modules, source, distribution.site, lacking, link)
+    return Library(distribution.name, modules, source, distribution.site, from_site, link, tuple(distribution.parts))
 
 
 def _has_native_code(distribution: Distribution) -> bool:
@@ -104,7 +113,7 @@ def _has_native_code(distribution: Distribution) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _holds_module(source: str, module: str) -> bool:
+def _holds_module(source: str, _fingerprint: str, module: str) -> bool:
     layouts = ("*/" * depth + f"{module}/__init__.py" for depth in range(_DEEPEST_PACKAGE + 1))
     return any(any(Path(source).glob(layout)) for layout in (f"{module}.py", f"src/{module}.py", *layouts))
 

@@ -28,7 +28,7 @@ class Source(NamedTuple):
 
 
 def place_of(name: str, version: str) -> Source | None:
-    """Where this source is or would be. None if the name or the version is none, as `../1` is."""
+    """Where this source is or would be. None for an invalid name or version, such as `../1`."""
     release = version.partition("+")[0]  # the builds `1.0+cpu` and `1.0+gpu` have one source
     folder = f"{name}-{release}"
     return Source(name, release, os.path.join(sources_folder(), folder)) if _FOLDER.fullmatch(folder) else None

@@ -36,8 +36,8 @@ class Subject(NamedTuple):
     """The bindings that a name denotes or, if there are none, the `values` that it has in Python.
 
     The path is empty for a name that was typed, not pointed at. `places` are where something that is no binding is
-    defined: a keyword's parameter, or the Python function that a native string names. `leads` are the top-level
-    modules outside the project that it is seen to come from. `functions` have the name that was typed.
+    defined: a keyword's parameter, or the Python function that a native string names. `leads` are the
+    names outside the project that it is seen to come from. `functions` have the name that was typed.
     """
 
     path: str

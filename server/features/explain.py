@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator
 
-from ...patterns.languages import uses_bindings
+from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
 from ..environment.names import PYTHON
@@ -44,9 +44,24 @@ def explain(project: Project, subject: Subject, target: str = "", lacking: Packa
         advice = f"The native source of {name} {version} is not here; `bindnav fetch {name}` gets it."
         is_reason = name != PYTHON and not (subject.links or wrapped(project, subject))
         return [advice] if is_reason else [first, advice, *rest]
-    unread = [name for name in _absent_modules(subject) if not project.store.listing.library_of(name)]
-    installed = packages.installed_for(project, subject.path) if unread else None
-    return [first, *packages.about_modules(installed, unread), *rest]
+    # A name that is typed and leads nowhere is more likely misspelled than from a package.
+    if subject.links or not subject.leads or not (subject.path or External in map(type, subject.values)):
+        return [first, *rest]
+    lead = subject.leads[0]
+    if library := project.store.listing.library_of(lead):
+        is_unseen = library.source and not wrapped(project, subject) and not any(map(_is_in_python, subject.values))
+        return (
+            [f"The source of {library.name} is here, and no binding of this name is recognised in it.", *rest]
+            if is_unseen
+            else [first, *rest]
+        )
+    installed = packages.installed_for(project, subject.path)
+    reason = packages.about_module(installed, lead)
+    return [reason] if installed and installed.providing([lead]) else list(filter(None, (first, reason, *rest)))
+
+
+def _is_in_python(value: Value) -> bool:
+    return isinstance(value, PythonFunction | PythonClass) and not value.path.endswith(STUBS)
 
 
 def lacking_source(project: Project, subject: Subject) -> Package | None:
@@ -56,11 +71,6 @@ def lacking_source(project: Project, subject: Subject) -> Package | None:
         return None
     installed = packages.installed_for(project, subject.path)
     return packages.without_source(project, installed, modules) if installed else None
-
-
-def _absent_modules(subject: Subject) -> list[str]:
-    """A name that is typed and leads nowhere is more likely misspelled than from a package."""
-    return list(subject.leads) if subject.path or External in map(type, subject.values) else []
 
 
 def _about_subject(project: Project, subject: Subject, target: str) -> list[str]:
@@ -76,7 +86,7 @@ def _about_subject(project: Project, subject: Subject, target: str) -> list[str]
         dotted = dotted_name(target)
         if reason := _about_unread_module(project, subject):
             return [reason]
-        return [*_about_typed_name(project, subject, dotted), *_hints(project, dotted.rpartition(".")[2])]
+        return [*_about_typed_name(project, subject, dotted), *_hints(project, subject, dotted.rpartition(".")[2])]
     if problem := _about_unread_file(project, subject.path):
         return [problem]
     start, end = subject.span
@@ -89,7 +99,7 @@ def _about_subject(project: Project, subject: Subject, target: str) -> list[str]
     reasons: list[str] = []
     if subject.path not in project.store.listing.files and not is_installed_or_fetched(subject.path):
         reasons.append("This file is ignored, excluded or outside the roots. The `include` setting brings it in.")
-    return [*reasons, _about_position(project, subject, name), *_hints(project, name)]
+    return [*reasons, _about_position(project, subject, name), *_hints(project, subject, name)]
 
 
 def _about_unread_file(project: Project, path: str) -> str:
@@ -185,7 +195,7 @@ def _why_lacking(project: Project, receivers: Values, receiver: str, name: str) 
             return f"The type of `{receiver}` is unknown. An annotation, or an `isinstance` test, would settle it."
         case External(origin):
             return _about_absent_module(origin)
-        case NativeObject() | Namespace() | Instance(NativeObject()) | Module(source=""):
+        case NativeObject() | Namespace() | Instance(NativeObject()) | Module(is_native=True):
             return f"`{receiver}` is native, and no binding gives it `{name}`."
         case _:
             return f"`{receiver}` is Python, and is not seen to have `{name}`."
@@ -195,21 +205,30 @@ def _about_absent_module(origin: str) -> str:
     return f"The module `{origin.partition('.')[0]}` is not in the workspace. A checkout of it can go in `extra-roots`."
 
 
-def _hints(project: Project, name: str) -> Iterator[str]:
-    """The bindings that may have been meant, and the files that were not read in full."""
+def _hints(project: Project, subject: Subject, name: str) -> Iterator[str]:
+    """The bindings that may have been meant, and the files that were not read in full, in the subject's own package."""
+    linker, listing = project.linker, project.store.listing
+    library = next(filter(None, map(listing.library_of, subject.leads)), None) or listing.library_at(subject.path)
+
+    def titles(names: list[str]) -> str:
+        links = (
+            link for name in names for link in linker.named_anywhere(name) if listing.library_at(link.path) == library
+        )
+        return ", ".join(
+            f"`{each}`" for each in list(dict.fromkeys(title(project, link) for link in links))[:_MOST_HINTS]
+        )
+
     if not name:
         return
-    linker = project.linker
     if not linker.all_names():
         yield "No bindings were found in the workspace."
-    elif linker.named_anywhere(name):
-        yield f"Bindings of this name: {_titles(project, [name])}."
-    else:
-        near = difflib.get_close_matches(name, _all_names(project), _MOST_HINTS, _LEAST_LIKENESS)
-        if titles := _titles(project, near):
-            yield f"Near names: {titles}."
-    for path, problem in sorted(project.store.problems().items())[:_MOST_HINTS]:
-        yield f"{project.store.listing.relative(path)} might hold it: {problem}."
+    elif namesakes := titles([name]):
+        yield f"Bindings of this name: {namesakes}."
+    elif near := titles(difflib.get_close_matches(name, _all_names(project), _MOST_HINTS, _LEAST_LIKENESS)):
+        yield f"Near names: {near}."
+    problems = sorted(item for item in project.store.problems().items() if listing.library_at(item[0]) == library)
+    for path, problem in problems[:_MOST_HINTS]:
+        yield f"{listing.relative(path)} might hold it: {problem}."
 
 
 def _all_names(project: Project) -> Iterator[str]:
@@ -217,8 +236,3 @@ def _all_names(project: Project) -> Iterator[str]:
     for name in project.linker.all_names():
         project.store.require(Job.BINDINGS)
         yield name
-
-
-def _titles(project: Project, names: list[str]) -> str:
-    titles = dict.fromkeys(title(project, link) for name in names for link in project.linker.named_anywhere(name))
-    return ", ".join(f"`{each}`" for each in list(titles)[:_MOST_HINTS])

@@ -26,16 +26,22 @@ from .targets import dotted_name
 
 
 class Leads(NamedTuple):
-    """Top-level modules. It is seen to come from the `sure` ones; the `possible` ones are merely near it."""
+    """Dotted names. It is seen to come from the `sure` ones; the `possible` ones are merely near it."""
 
     sure: tuple[str, ...] = ()
     possible: tuple[str, ...] = ()
 
 
-def leads(project: Project, subject: Subject, typed: str) -> Leads:
-    """`typed` is the name, if the subject has no place."""
-    if typed:
-        return Leads(_tops(subject.values) or (dotted_name(typed).partition(".")[0],))
+def leads(project: Project, subject: Subject, name: str) -> Leads:
+    """`name` is what the user has typed, if the subject has no place.
+
+    | on | it comes from |
+    | `glaze.mix`, or `pot.fire` after `pot = glaze.Pot()` | `glaze`, surely |
+    | a keyword of `glaze.mix(…)`, or the `+` of `pot + 1` | the same, as the function or the operand does |
+    | `it.fire`, where nothing says what `it` is | possibly its class's bases, or what the file imports |
+    """
+    if name:
+        return Leads(_foreign(subject.values) or (dotted_name(name),))
     if not uses_bindings(subject.path):
         return Leads()
     at = subject.span[0]
@@ -49,17 +55,17 @@ def leads(project: Project, subject: Subject, typed: str) -> Leads:
     else:  # a variable that holds a library's object is the project's own name, unless it is called
         values = tuple(each for each in subject.values if at in body.calls or not _is_foreign_object(each))
     if isinstance(site, nodes.Attribute) and Unsure.UNKNOWN in values:
-        inherited = _tops(_bases(project, project.resolver.evaluate(subject.path, site.value)))
-        return Leads(_tops(values), (*inherited, *_imports(project, subject)))
-    return Leads(_tops(values), _imports(project, subject) if Unsure.MISSING in values else ())
+        inherited = _foreign(_bases(project, project.resolver.evaluate(subject.path, site.value)))
+        return Leads(_foreign(values), (*inherited, *_imports(project, subject)))
+    return Leads(_foreign(values), _imports(project, subject) if Unsure.MISSING in values else ())
 
 
 def homes(project: Project, subject: Subject) -> list[str]:
-    """The top-level modules of the installed packages in which the subject's resolution has ended."""
+    """The modules of the installed packages in which the subject's resolution has ended."""
     paths = [link.path for link in subject.links]
     paths += (each.path for each in subject.values if isinstance(each, PythonFunction | PythonClass))
     names = [each.name for each in subject.values if isinstance(each, Module | External)]
-    return [name.partition(".")[0] for name in (*map(project.store.listing.installed_name, paths), *names) if name]
+    return [name for name in (*map(project.store.listing.installed_name, paths), *names) if name]
 
 
 def _imports(project: Project, subject: Subject) -> tuple[str, ...]:
@@ -87,7 +93,7 @@ def _is_foreign_object(value: Value) -> bool:
     return isinstance(value, External) and value.name.endswith("()")
 
 
-def _tops(values: Values) -> tuple[str, ...]:
+def _foreign(values: Values) -> tuple[str, ...]:
     names = [value.name for value in values if isinstance(value, External)]
     names += ("builtins" for value in values if isinstance(value, Builtin) and "." in value.type)
-    return tuple(dict.fromkeys(name.partition(".")[0].removesuffix("()") for name in names))
+    return tuple(dict.fromkeys(name.partition("(")[0] for name in names))

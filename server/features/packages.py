@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -57,52 +57,59 @@ def libraries_along(project: Project, path: str, leads: Leads) -> tuple[Library,
     if installed is None:
         return ()
     needed = installed.leading_to_native_code(installed.providing(modules))
-    is_standard = not sys.stdlib_module_names.isdisjoint(modules) and installed.python_source() is not None
+    is_standard = any(map(_is_standard, modules)) and installed.python_source() is not None
     return _libraries(project, installed, needed) if needed or is_standard else ()
 
 
 def imported(project: Project, installed: Installed) -> list[Package]:
     """The native packages that the project itself imports."""
-    direct = installed.providing(name for name in project.store.sketches.imports() if not _is_own(project, name))
-    native = (each for each in direct if each.is_native)
+    native = {half for each in _imported(project, installed) for half in installed.with_native_halves(each)}
     return sorted(Package(each.name, each.version, source_of(each)) for each in native)
 
 
 def without_source(project: Project, installed: Installed, modules: Iterable[str]) -> Package | None:
-    """The package of the first of these top-level modules that is native, and whose source is not here."""
+    """The package of the first of these modules that is native, and whose source is not here."""
     for module in modules:
-        if module in sys.stdlib_module_names:
-            is_lacking = not (installed.python_source() or project.store.listing.may_be_python)
+        if _is_standard(module):
+            is_lacking = not (installed.python_source() or project.store.listing.may_define_standard)
             version = installed.environment.python
             return Package(PYTHON, version) if is_lacking and version else None
-        for each in installed.providing([module]):
-            if each.is_native and not source_of(each):
+        for each in (half for whole in installed.providing([module]) for half in installed.with_native_halves(whole)):
+            if not source_of(each):
                 return Package(each.name, each.version)
     return None
 
 
-def about_modules(installed: Installed | None, modules: Iterable[str]) -> Iterator[str]:
-    """Why none of these top-level modules is read."""
-    for module in (each for each in modules if each not in sys.stdlib_module_names):
-        if installed is None:
-            yield f"No Python environment was found that might have `{module}`. `python-environment` names one."
-        elif installed.providing([module]):
-            yield f"`{module}` is installed, and has no native code."
-        else:
-            yield f"`{module}` is not installed in {installed.environment.prefix}."
+def about_module(installed: Installed | None, module: str) -> str:
+    """Why a module is not read. It is empty for a standard one."""
+    top = module.partition(".")[0]
+    if _is_standard(module):
+        return ""
+    if installed is None:
+        return f"No Python environment was found that might have `{top}`. `python-environment` names one."
+    if installed.providing([module]):
+        return f"`{top}` is installed, and has no native code."
+    return f"`{top}` is not installed in {installed.environment.prefix}."
 
 
 def _libraries(project: Project, installed: Installed, needed: list[Distribution]) -> tuple[Library, ...]:
     """All that the project imports come along, so that one question after another finds the same libraries."""
-    direct = installed.providing(name for name in project.store.sketches.imports() if not _is_own(project, name))
     libraries: list[Library] = []
-    for library in map(as_library, installed.leading_to_native_code({*direct, *needed})):
+    for library in map(as_library, installed.leading_to_native_code({*_imported(project, installed), *needed})):
         modules = tuple(name for name in library.modules if not _is_own(project, name))
         if modules and library.source not in project.store.listing.roots:
-            from_site = tuple(name for name in library.installed if name in modules)
-            libraries.append(library._replace(modules=modules, installed=from_site))
-    python = None if project.store.listing.may_be_python else installed.python_source()
+            from_site = tuple(name for name in library.from_site if name in modules)
+            libraries.append(library._replace(modules=modules, from_site=from_site))
+    python = None if project.store.listing.may_define_standard else installed.python_source()
     return (*libraries, python) if python else tuple(libraries)
+
+
+def _imported(project: Project, installed: Installed) -> list[Distribution]:
+    return installed.providing(name for name in project.store.sketches.imports() if not _is_own(project, name))
+
+
+def _is_standard(module: str) -> bool:
+    return module.partition(".")[0] in sys.stdlib_module_names
 
 
 def _is_own(project: Project, module: str) -> bool:

@@ -15,7 +15,11 @@ from .trees import Branch, Children, Growth, grow
 
 _ROOM = 78  # lines, so that a trace with its heading fits in 80
 # What a branch costs, as a number of halvings of its share of the room.
-_OTHER_BACKEND, _ANOTHER_OP, _GUESS, _UTILITY = 6.0, 1.0, 0.5, 3.0
+_OTHER_BACKEND = 6.0
+_UTILITY = 3.0
+_LATER_OVERLOAD = 3.0
+_ANOTHER_OP = 1.5
+_GUESS = 0.5
 
 
 def trace(project: Project, subject: Subject, depth: int | None = None, backend: str = "") -> list[Step]:
@@ -59,16 +63,20 @@ class _Tracer:
         edge = branch.edge
         if _is_direct(branch) and edge.is_registered and not isinstance(edge.node, NativeFunction):
             return None
-        is_utility = isinstance(edge.node, NativeFunction) and self._graph.native.is_shared(edge.node)
+        is_utility = isinstance(edge.node, NativeFunction) and self._graph.native.is_widespread(edge.node)
         return (
             (0 if is_main(self._backend_of(edge)) or self._backend else _OTHER_BACKEND)
             + (_ANOTHER_OP if isinstance(edge.node, Bound) else 0)
+            + (_LATER_OVERLOAD if branch.parent and _is_later_overload(branch.parent) else 0)
             + (_GUESS if edge.is_guess else 0)
             + (_UTILITY if is_utility else 0)
         )
 
     def identity(self, branch: Branch) -> Hashable:
-        return branch.edge.node, branch.edge.role
+        node = branch.edge.node
+        if isinstance(node, Bound) and not _is_direct(branch):
+            return node.links[0].owner, node.links[0].name
+        return node, branch.edge.role
 
     def step(self, branch: Branch) -> Step:
         edge, project = branch.edge, self._project
@@ -130,6 +138,11 @@ def _is_direct(branch: Branch) -> bool:
     while above and isinstance(above.edge.node, Definition) and above.edge.is_registered:
         above = above.parent
     return above is None and branch.edge.is_registered
+
+
+def _is_later_overload(branch: Branch) -> bool:
+    node = branch.edge.node
+    return isinstance(node, Bound) and any(links[0].name == node.links[0].name for links in _earlier_links(branch))
 
 
 def _earlier_siblings(branch: Branch) -> list[Branch]:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from ..calls.nodes import Edge
 
+_DEAREST = 12.0  # a branch that has a four-thousandth of the room is beside the point, even if there is room
 _STEP = 0.01  # the price of any branch, so that no chain is free
 
 # Why a branch lacks children that it has in the graph: there was no room for some or all, or another branch has them.
@@ -58,7 +59,9 @@ def grow(edges: Iterable[Edge], growth: Growth) -> list[Branch]:
         price, _, branch = heapq.heappop(pending)
         edges, is_partial = growth.children(branch)
         is_repeated = growth.identity(branch) in opened
-        is_full = branch.level >= growth.depth if growth.depth else price > 0 and lines >= growth.room
+        is_full = (
+            branch.level >= growth.depth if growth.depth else price > _DEAREST or (price > 0 and lines >= growth.room)
+        )
         if is_repeated or is_full:
             branch.cut = "" if next(iter(edges), None) is None else "repeated" if is_repeated else "more"
             continue

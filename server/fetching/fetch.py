@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from unearth import Link
 
 from ...patterns.expression import pattern
 from ..environment import sources
+from ..environment.distributions import Distribution
+from ..environment.finding import Environment
 from ..environment.installed import Installed
 from ..environment.names import PYTHON, normalised
 from ..environment.sources import Source
@@ -36,10 +39,10 @@ class _Wanted(NamedTuple):
 
 def fetch(installed: Installed, name: str, report: Report, index_url: str = "", origin: str = "") -> str:
     """Returns a sentence on where the source now is. What comes from an `origin` replaces what was there."""
-    distribution = None if normalised(name) == PYTHON else installed.named(name)
+    distribution = None if normalised(name) == PYTHON else _installed_as(installed, name)
     if distribution and distribution.checkout and os.path.isdir(distribution.checkout):
         return f"{distribution.name} is an editable install, and its source is {distribution.checkout}"
-    wanted = _wanted(installed, name)
+    wanted = _package(distribution) if distribution else _interpreter(installed.environment)
     source = wanted.source
     if os.path.isdir(source.path) and not origin:
         return f"{source.name} {source.version} was fetched before, and is in {source.path}"
@@ -48,19 +51,29 @@ def fetch(installed: Installed, name: str, report: Report, index_url: str = "", 
             getter = _Getter(wanted, Index(index_url, source.name), scratch, report)
             sources.keep(getter.from_origin(origin) if origin else getter.as_published(), source, bool(origin))
     except OSError as error:
-        raise FetchFailed(f"Its source cannot be stored: {error}.") from None
+        raise FetchFailed(f"A file cannot be read or written: {error}.") from None
     return f"{source.name} {source.version} is in {source.path}"
 
 
-def _wanted(installed: Installed, name: str) -> _Wanted:
-    environment = installed.environment
-    if normalised(name) == PYTHON:
-        if source := sources.place_of(PYTHON, environment.python):
-            return _Wanted(source, _CPYTHON)
-        raise FetchFailed(f"Nothing in {environment.prefix} gives Python's version. Use a virtual environment.")
-    distribution = installed.named(name)
-    if distribution is None:
-        raise FetchFailed(f"It is not installed in {environment.prefix}. Install it, or set `python-environment`.")
+def _installed_as(installed: Installed, name: str) -> Distribution:
+    if distribution := installed.named(name):
+        return distribution
+    if name in sys.stdlib_module_names:
+        raise FetchFailed("It is part of Python, whose source `bindnav fetch python` gets.")
+    if "=" in name:
+        raise FetchFailed("Give its name alone: the version is the one that is installed.")
+    raise FetchFailed(
+        f"It is not installed in {installed.environment.prefix}. Install it, or set `python-environment`."
+    )
+
+
+def _interpreter(environment: Environment) -> _Wanted:
+    if source := sources.place_of(PYTHON, environment.python):
+        return _Wanted(source, _CPYTHON)
+    raise FetchFailed(f"Nothing in {environment.prefix} gives Python's version. Use a virtual environment.")
+
+
+def _package(distribution: Distribution) -> _Wanted:
     if source := sources.place_of(distribution.name, distribution.version):
         return _Wanted(source, distribution.repository, distribution.commit, not distribution.is_from_repository)
     raise FetchFailed(f"Its metadata in {distribution.site} gives no valid version. Install it again.")
@@ -82,9 +95,12 @@ class _Getter:
         if not repository.startswith("https://"):
             shown = without_password(repository)
             raise FetchFailed(f"{lack}, and the address in its metadata, {shown}, is not https. {_OTHERWISE}")
+        if is_released:
+            self._report.say(f"the index has no source release of {source.version}")
         return self._checked_out(repository)
 
     def from_origin(self, origin: str) -> Path:
+        origin = origin.removeprefix("git+")  # as pip writes it
         path = os.path.abspath(os.path.expanduser(origin))
         if os.path.isdir(path):
             return self._from_folder(path)
@@ -94,11 +110,11 @@ class _Getter:
             self._report.say(f"from {without_password(found['address'])}")
             return Repository(found["address"], self._scratch, self._report).at(found["revision"])
         if ":" not in origin:
-            raise FetchFailed(f"There is nothing at {origin}. {_OTHERWISE}")
+            raise FetchFailed(f"There is no source at {origin}. {_OTHERWISE}")
         return self._checked_out(origin)
 
     def _from_folder(self, folder: str) -> Path:
-        """A checkout that lacks the installed version, as a fork may, is taken as it stands."""
+        """A checkout that has no tag for the installed version, as a fork may, is taken as it stands."""
         if os.path.isfile(os.path.join(folder, "HEAD")):  # a repository with no work tree
             return self._checked_out(folder)
         if is_repository(folder):

@@ -1,6 +1,8 @@
 """What a fetch tells whoever asked for it."""
 
-from urllib.parse import urlsplit
+from ...patterns.expression import pattern
+
+_PASSWORD = pattern(r"(?<= :// ) [^/]* @")  # with its user
 
 
 class FetchFailed(Exception):
@@ -18,5 +20,4 @@ class Report:
 
 
 def without_password(address: str) -> str:
-    host = urlsplit(address).netloc
-    return address.replace(host, host.rpartition("@")[2], 1)
+    return _PASSWORD.sub("", address)

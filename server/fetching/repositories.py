@@ -16,8 +16,10 @@ from .reports import FetchFailed, Report, without_password
 _OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.symlinks=false", "-c", "core.fsmonitor=false")
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"}
 _GIVES_UP = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}  # after two silent minutes
-_TAG = pattern(r"refs/tags/ (?P<tag> (?P<prefix> .*? ) [-_/]? v? (?P<version> \d [\w.!-]*+ ) ) $")  # kiln-v1.2
-_PREFIXES = ("", "release", "rel", "version", "py", "python")
+_TAG = pattern(
+    r"refs/tags/ (?P<tag> (?: (?P<prefix> \D.*? ) [-_/] )?? v? (?P<version> \d [\w.!-]*+ ) ) $"
+)  # kiln2-v1.2
+_PREFIXES = ("", "release", "releases", "rel", "version", "py", "python")
 _PROGRESS = pattern(r"(?P<activity> Receiving [ ] objects | Updating [ ] files ) : [ ]*+ (?P<percent> \d++ ) %")
 
 
@@ -60,7 +62,11 @@ class Repository:
         """`v1.2`, `1.2.0` or `kiln-1.2`, and not another package's `glaze-1.2`."""
         for line in self._git("ls-remote", "--tags", "--refs", "--", self._address):
             found = _TAG.search(line)
-            if found and normalised(found["prefix"]) in (name, *_PREFIXES) and _is_same(found["version"], version):
+            if (
+                found
+                and normalised(found["prefix"] or "") in (name, *_PREFIXES)
+                and _is_same(found["version"], version)
+            ):
                 yield f"refs/tags/{found['tag']}"
 
     def _git(self, *arguments: str) -> list[str]:
@@ -91,7 +97,9 @@ class Repository:
         if git.returncode:
             cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), "it was killed")
             cause = cause.replace(self._address, self._shown)
-            raise FetchFailed(f"git failed on {self._shown} ({cause}). Check the network, or give `--from`.")
+            is_unknown = any(sign in cause for sign in ("find remote ref", "not our ref"))
+            advice = "Name a branch, a tag or a whole hash." if is_unknown else "Check the address and the network."
+            raise FetchFailed(f"git failed on {self._shown} ({cause}). {advice}")
         return lines
 
 

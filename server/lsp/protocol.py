@@ -35,6 +35,21 @@ class _RequestAtPosition:
 
 
 @attrs.define
+class TreeParams:
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+    depth: int | None = None
+
+
+@attrs.define
+class _TreeRequest:
+    id: int | str
+    method: str
+    params: TreeParams
+    jsonrpc: str
+
+
+@attrs.define
 class FetchParams:
     """The package is that of the document's environment."""
 
@@ -50,7 +65,13 @@ class _FetchRequest:
     jsonrpc: str
 
 
-_OWN_REQUESTS = {FETCH: _FetchRequest} | dict.fromkeys((TRACE, CALLERS, EXPLAIN, MISSING_SOURCE), _RequestAtPosition)
+_OWN_REQUESTS = {
+    TRACE: _TreeRequest,
+    CALLERS: _TreeRequest,
+    EXPLAIN: _RequestAtPosition,
+    MISSING_SOURCE: _RequestAtPosition,
+    FETCH: _FetchRequest,
+}
 
 
 def converter() -> Converter:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -13,7 +14,7 @@ from ..navigator import Key, Location, Outdated, Position, Symbol, TraceStep, ma
 from .fetching import fetch_source
 from .hover import Markdown, PlainText, hover_text
 from .locations import AtPosition, Locations, as_location, position_of, range_of
-from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, TRACE
+from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, TRACE, TreeParams
 from .server import Server
 from .uris import path_of
 
@@ -121,12 +122,12 @@ async def workspace_symbols(ls: Server, params: types.WorkspaceSymbolParams) -> 
     return [_symbol(symbol, name(symbol)) for symbol in await _answer(ls.navigator.symbols(params.query))]
 
 
-async def trace(ls: Server, params: types.TextDocumentPositionParams) -> list[dict[str, object]]:
-    return list(_rows(await _at(params, ls.navigator.trace) or [], 0))
+async def trace(ls: Server, params: TreeParams) -> list[dict[str, object]]:
+    return list(_rows(await _at(params, partial(ls.navigator.trace, depth=params.depth)) or [], 0))
 
 
-async def callers(ls: Server, params: types.TextDocumentPositionParams) -> list[dict[str, object]]:
-    return list(_rows(await _at(params, ls.navigator.callers) or [], 0))
+async def callers(ls: Server, params: TreeParams) -> list[dict[str, object]]:
+    return list(_rows(await _at(params, partial(ls.navigator.callers, depth=params.depth)) or [], 0))
 
 
 async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[str]:

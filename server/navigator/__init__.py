@@ -25,7 +25,7 @@ from .answers import (
     Symbol,
     TraceStep,
 )
-from .fetches import fetch
+from .fetches import NO_ENVIRONMENT, fetch
 from .navigator import Listener, Navigator
 from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
@@ -34,6 +34,7 @@ from .wording import heading_of, marks_of, remark_on
 __all__ = [
     "DEFAULT_RULES",
     "FORMAT",
+    "NO_ENVIRONMENT",
     "RULES",
     "Affected",
     "BadTarget",

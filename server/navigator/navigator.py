@@ -162,7 +162,10 @@ class Navigator:
         return self._about(target, lambda subject, show: show.steps(callers(show.project, subject, typed, depth)))
 
     def explain(self, target: Target) -> Future[Explanation]:
-        return self._about(target, lambda subject, show: show.explanation(subject, target), lambda found: False)
+        def answer(subject: Subject, show: Presenter) -> Explanation:
+            return show.explanation(subject, target)
+
+        return self._about(target, answer, is_found=lambda explanation: explanation.is_bound)
 
     def hover(self, position: Position) -> Future[Hover | None]:
         """None also while the index is being built."""
@@ -253,6 +256,7 @@ class Navigator:
         is_found: Callable[[T], bool] = bool,
         is_optional: bool = False,
     ) -> Future[T]:
+        """Asks the project and then, unless the answer `is_found` there, the packages that the name leads into."""
         path, typed = (target.path, "") if isinstance(target, Position) else ("", target)
 
         def subject_in(engine: Engine) -> Subject:

@@ -61,9 +61,9 @@ class Modules:
         )
         return next((self._at(os.path.join(folder, name), name) for folder in folders), None)
 
-    def may_be_python(self) -> bool:
+    def may_define_standard(self) -> bool:
         self._tracker.reads.append(LAYOUT)
-        return self._listing.may_be_python
+        return self._listing.may_define_standard
 
     def of_file(self, path: str) -> Module:
         if path not in self._of_files:

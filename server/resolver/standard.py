@@ -36,15 +36,15 @@ _SET_AT_START = {"builtins.open": "io.open"}  # by the interpreter, and by no mo
 
 def at_site(resolver: Resolver, path: str, site: nodes.Expression, values: Values) -> Values:
     """The values of a site, with each standard name replaced by what it is defined as."""
-    if not resolver.modules.may_be_python():
+    if not resolver.modules.may_define_standard():
         return values
-    return union(
-        [(_is_named_by(resolver, path, site, each) and defined_as(resolver, each)) or (each,) for each in values]
-    )
+    named = (value for value in values if _is_named_by(resolver, path, site, value))
+    defined = {value: defined_as(resolver, value) for value in named}
+    return union(defined.get(value) or (value,) for value in values)
 
 
 def defined_as(resolver: Resolver, value: Value) -> Values:
-    """Empty unless it is a standard name, and one that a root defines."""
+    """Empty unless it is a standard name, and one that a root defines. In `re.compile().match`, `()` is a call."""
     dotted = _name_of(value)
     first, *rest = _SET_AT_START.get(dotted, dotted).split(".")
 
@@ -58,7 +58,7 @@ def defined_as(resolver: Resolver, value: Value) -> Values:
                 values = natives.read(resolver, values)
         return known(values)
 
-    if first not in sys.stdlib_module_names or not resolver.modules.may_be_python():
+    if first not in sys.stdlib_module_names or not resolver.modules.may_define_standard():
         return ()
     return resolver.memo.step((dotted, defined_as), find, past_bound=())
 
@@ -101,7 +101,7 @@ def _member(resolver: Resolver, holder: Value, name: str) -> Values:
         return imports.member(resolver, holder, name)
     linker, owners = resolver.linker, _extensions(resolver, holder.name)
     links = [link for owner in (*owners, Dotted(holder.name)) for link in linker.members(owner, name)]
-    # A module often adds its types in a loop. They stand in its folder, and have their names as their titles.
+    # A module often adds its types in a loop. They stand in its file, and have their names as their titles.
     files = [link.file for owner in owners for link in linker.standing_for[owner]]
     titled = (link for link in linker.named(name) if link.binding.kind == "class" and link.file in files)
     return natives.native(links or titled)

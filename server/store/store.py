@@ -90,7 +90,7 @@ class Store:
         self.tracker.changed(changed)
 
     def _record(self, job: Job, path: str, found: Findings) -> None:
-        if found.problem and found.problem != self.problem(path):
+        if found.problem and found.problem != self.problem(path) and not self.listing.library_at(path):
             log.warning("%s: %s", path, found.problem)
         if found == _NOTHING:
             self._findings[job].pop(path, None)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -20,16 +21,21 @@ _LIKE_STANDARD_MODULE = pattern(r"""
 class Library(NamedTuple):
     """An installed package that is to be read. It is imported by the names of its `modules`.
 
-    Its `source` is a folder, or empty. The modules that are `installed` are read from the folder `site`. With no
-    source, `link` may be the address of its code on the web.
+    Its `source` is a folder, or empty. The modules `from_site` are read from the folder `site`. With no source,
+    `link` may be the address of its code on the web. It has its `parts` in a namespace package that others share.
     """
 
     name: str
     modules: tuple[str, ...]
     source: str = ""
     site: str = ""
-    installed: tuple[str, ...] = ()
+    from_site: tuple[str, ...] = ()
     link: str = ""
+    parts: tuple[str, ...] = ()
+
+
+def has_part(parts: Iterable[str], name: str) -> bool:
+    return any(f"{name}.".startswith(f"{part}.") for part in parts)
 
 
 @dataclass
@@ -69,17 +75,24 @@ class Listing:
     @property
     def layout(self) -> object:
         """What decides, besides the files' paths, where an import leads."""
-        return self.roots, sorted(self.libraries), self.installed, self.python_paths, self.packages, self.may_be_python
+        return (
+            self.roots,
+            sorted(self.libraries),
+            self.installed,
+            self.python_paths,
+            self.packages,
+            self.may_define_standard,
+        )
 
     @cached_property
-    def may_be_python(self) -> bool:
+    def may_define_standard(self) -> bool:
         """Whether a root may define standard modules. The paths must tell, so that plain Python need not wait."""
         files = (self.relative(path).replace(os.sep, "/") for path in self.files if path.endswith(".c"))
         names = (found["name"] for found in map(_LIKE_STANDARD_MODULE.search, files) if found)
         return any(name is None or name in sys.stdlib_module_names for name in names)
 
     def root_of(self, path: str) -> str | None:
-        """An installed package's root may lie in the project's."""
+        """An installed package's root may lie in the project's, or hold it. Then the inner one counts."""
         for root in self._roots_by_precedence:
             if is_within(path, root):
                 return root
@@ -97,14 +110,17 @@ class Listing:
 
     def library_at(self, path: str) -> Library | None:
         """The installed package that a file or a folder is part of."""
-        for library in self.installed:
-            if library.source and is_within(path, library.source):
-                return library
-        return self.library_of(self.installed_name(path)) if self.installed else None
+        if not self.installed:
+            return None
+        if name := self.installed_name(path):
+            return self.library_of(name)
+        root = self.root_of(path)
+        return next((each for each in self.installed if each.source == root), None)
 
     def library_of(self, module: str) -> Library | None:
         """The installed package that has the module of this dotted name."""
-        return next((each for each in self.installed if module.partition(".")[0] in each.modules), None)
+        sharing = [each for each in self.installed if module.partition(".")[0] in each.modules]
+        return next((each for each in sharing if has_part(each.parts, module)), sharing[0] if sharing else None)
 
     def installed_name(self, path: str) -> str:
         """`kiln.oven` for `site-packages/kiln/oven.py`. It is empty for a path that is in no such folder."""
@@ -134,4 +150,4 @@ class Listing:
 
     @cached_property
     def _roots_by_precedence(self) -> list[str]:
-        return sorted(self.roots, key=lambda root: root not in self._installed_roots)
+        return sorted(self.roots, key=len, reverse=True) if self.installed else list(self.roots)

@@ -74,6 +74,9 @@ expect(quickfix(vim.lsp.codelens.run), 'studio.py:8')
 go('studio.py', 'kiln\\.\\zsfire')
 expect(quickfix(vim.cmd.BindnavTrace), 'module.cpp:17 shelf.cpp:11')
 
+go('src/shelf.cpp', 'int \\zsfire')
+expect(quickfix(vim.cmd.BindnavCallers), 'shelf.cpp:11 module.cpp:17 studio.py:4 studio.py:1')
+
 go('studio.py', 'kiln\\.\\zsfire')
 vim.lsp.buf.hover()
 wait('the hover', function()

@@ -220,7 +220,7 @@ def test_from_takes_a_repository_a_revision_an_archive_or_a_folder(site, fetch, 
     (tmp_path / "glaze.tar.gz").write_bytes(archive({"state": "packed"}))
     origins = repository, repository.as_uri() + "@clay-1.0", tmp_path / "glaze.tar.gz"
     assert list(map(state_from, origins)) == ["tagged", "other", "packed"]
-    assert "There is nothing at" in fetch("glaze", "--from", "nowhere", status=2).stderr
+    assert "There is no source at" in fetch("glaze", "--from", "nowhere", status=2).stderr
     git(repository, "tag", "--delete", "v1.0.0")
     assert "`--from ADDRESS@REV`" in fetch("glaze", "--from", repository.as_uri(), status=2).stderr
     assert names_in(sources_home / "glaze-1.0") == ["state"]
@@ -236,3 +236,26 @@ def test_an_editor_has_the_server_fetch(app, site, index, launch):
     document = {"uri": (app / "main.py").as_uri()}
     assert "glaze 1.0 is in" in client.request("bindnav/fetch", {"name": "glaze", "textDocument": document})
     assert client.ask("definition", app / "main.py", "glaze.m│ix")
+
+
+@pytest.mark.parametrize("tag", ["ware2-1.0", "releases/1.0", "ware2_v1.0"])
+def test_a_tag_may_begin_with_the_packages_name(site, fetch, repository, sources_home, tag):
+    install(site, "ware2")
+    git(repository, "tag", "--delete", "v1.0.0")
+    git(repository, "tag", tag)
+    fetch("ware2", "--from", f"git+{repository.as_uri()}")
+    assert (sources_home / "ware2-1.0/state").read_text() == "latest"
+
+
+@pytest.mark.parametrize(
+    "arguments, advice",
+    [
+        (["json"], "fetch python"),
+        (["glaze==1.0"], "name alone"),
+        (["glaze", "--from", ""], "it is empty"),
+        (["glaze", "--from", "file://[a/b"], "Check the address"),
+    ],
+)
+def test_a_slip_gets_its_own_advice(site, fetch, arguments, advice):
+    install(site)
+    assert advice in fetch(*arguments, status=2).stderr

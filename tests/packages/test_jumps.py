@@ -166,3 +166,40 @@ def test_a_standard_name_answers_once_pythons_source_is_there(app, site, sources
     module = GLAZE_C.replace('"mix"', '"len"').replace("_native", "builtins")
     write(sources_home / "python-3.12.4", {"Python/builtins.c": module})
     assert "Python/builtins.c:1:18: glaze_mix" in bindnav("implementation", "len", cwd=app).stdout
+
+
+def test_each_package_of_a_shared_namespace_has_its_own_source(app, site, sources_home, bindnav):
+    for name in ("clay", "glaze"):
+        install(
+            site, name, files={f"ware/{name}/__init__.py": "from ._native import mix", f"ware/{name}/_native.so": ""}
+        )
+    write(app, {"main.py": "import ware.glaze"})
+    assert "`bindnav fetch glaze`" in bindnav("explain", "ware.glaze.mix", cwd=app, status=1).stdout
+    write(sources_home / "glaze-1.0", {"native.c": GLAZE_C})
+    assert "glaze_mix" in bindnav("implementation", "ware.glaze.mix", cwd=app).stdout
+    assert "`bindnav fetch clay`" in bindnav("explain", "ware.clay.mix", cwd=app, status=1).stdout
+
+
+def test_a_checkout_may_hold_the_environment_and_the_project(tmp_path, sources_home, bindnav):
+    checkout = write(tmp_path / "all", {"pots/__init__.py": "", "demo/main.py": "import glaze, pots"})
+    site = make_environment(checkout / ".venv")
+    origin = json.dumps({"url": checkout.as_uri(), "dir_info": {"editable": True}})
+    install(site, "pots", files={}, direct_url_json=origin)
+    install(site, files=GLAZE_WHEEL | {"glaze/_native.pyx": "def mix(parts): pass"})
+    write(checkout, {"demo/bindnav.toml": 'python-environment = "../.venv"'})
+    assert "_native.pyx" in bindnav("definition", "glaze.mix", cwd=checkout / "demo").stdout
+
+
+def test_the_native_half_of_a_pure_package_is_what_to_fetch(app, site, bindnav):
+    install(site, "studio-core")
+    install(site, "studio", files={"studio.py": "def fire(): pass"}, fields=["Requires-Dist: studio_core"])
+    write(app, {"main.py": "import studio"})
+    assert "studio-core 1.0: no source" in bindnav("status", app).stdout
+    assert "`bindnav fetch studio-core`" in bindnav("explain", "studio.fire", cwd=app, status=1).stdout
+
+
+def test_a_name_that_the_source_is_not_seen_to_bind_is_not_called_plain_python(app, fetched, bindnav):
+    assert (
+        "The source of glaze is here"
+        in bindnav("explain", "main.py:2:8", cwd=write(app, {"main.py": "import glaze\nglaze.stir"}), status=1).stdout
+    )

@@ -250,7 +250,7 @@ def test_trace(sample):
         ("CUDA", "bake_out_cuda", ("CUDA", "launch_bake")),
         ("meta function", "bake"),
         ("decomposition", "bake_in_python"),
-        ("derivative", "derivative"),
+        ("derivative", "bake"),
     )
 
 

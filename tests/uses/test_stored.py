@@ -103,7 +103,7 @@ def fresh(root, unsaved, monkeypatch, cache):
         by_word = {
             path: {w: d for w in words[path] if (d := finding.of_word(project.resolver, path, w))} for path in paths
         }
-        assert by_word == {path: finding.of_file(project.resolver, path) for path in paths}
+        assert by_word == {path: finding.of_file(project.resolver, path)[0] for path in paths}
         return by_word
 
     with monkeypatch.context() as patch, closing(Navigator([str(root)])) as navigator:
@@ -274,7 +274,7 @@ def test_a_name_may_hold_any_character(sample, caplog):
 
 def test_a_file_that_fails_leaves_the_others_stored(sample, monkeypatch, caplog):
     def of_file(resolver, path):
-        return 1 / 0 if path.endswith("app.py") else {}
+        return 1 / 0 if path.endswith("app.py") else ({}, [])
 
     monkeypatch.setattr(finding, "of_file", of_file)
     project = sample(TWO_USERS)

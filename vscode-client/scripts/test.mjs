@@ -40,8 +40,12 @@ async function navigation(editor) {
   await keyboard.press("Escape");
 
   await editor.command("bindnav: Trace");
-  await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "implementation: fire" }).click();
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "implementation: fire" }).click();
   await editor.isAt("shelf.cpp", 11, 5);
+
+  await editor.command("bindnav: Callers");
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "python: celadon_batch" }).click();
+  await editor.isAt("studio.py", 4, 5);
 
   await editor.go("studio.py", 9, 18);
   await editor.command("bindnav: Explain");

@@ -2,15 +2,7 @@ import * as vscode from "vscode";
 import type { LanguageClient, Location, Position } from "vscode-languageclient/node";
 import { plain } from "./messages";
 import type { Session } from "./session";
-
-interface Step {
-  kind: string;
-  name: string;
-  backend: string;
-  depth: number;
-  location: Location;
-  url?: string;
-}
+import { CallTree, type Direction, type Step } from "./tree";
 
 interface Package {
   name: string;
@@ -81,22 +73,15 @@ async function fetchSource({ client, editor }: Question, { name }: Package): Pro
   });
 }
 
-async function trace(question: Question): Promise<void> {
-  const steps = await question.ask<Step[]>("bindnav/trace");
+async function showCalls(question: Question, tree: CallTree, direction: Direction): Promise<void> {
+  const steps = await question.ask<Step[]>(`bindnav/${direction}`);
   if (steps.length === 0) {
     return explain(question);
   }
-  const items = steps.map((step) => {
-    const location = question.location(step.location);
-    const heading = step.kind === "implementation" && step.backend ? step.backend : step.kind;
-    const label = `${"\u2003".repeat(step.depth)}${heading}: ${step.name}`.replaceAll("$(", "\\$(");
-    const place = `${vscode.workspace.asRelativePath(location.uri)}:${location.range.start.line + 1}`;
-    return { label, description: step.url === undefined ? place : "its source is not here", location, isHere: step.url === undefined };
-  });
-  const picked = await vscode.window.showQuickPick(items, { placeHolder: "Type a backend or a name", matchOnDescription: true });
-  if (picked) {
-    await (picked.isHere ? open(picked.location) : offerSource(question));
+  if (steps.some((step) => step.url !== undefined)) {
+    await offerSource(question);
   }
+  await tree.show(question.client, direction, steps);
 }
 
 async function open({ uri, range }: vscode.Location): Promise<void> {
@@ -118,12 +103,16 @@ export function registerCommands(session: Session): vscode.Disposable[] {
     const places = convert && [convert.asUri(uri), convert.asPosition(position), uses.map((use) => convert.asLocation(use))];
     return places && vscode.commands.executeCommand("editor.action.showReferences", ...places);
   };
-  return Object.entries({
+  const tree = new CallTree();
+  const commands = Object.entries({
     goToNativeImplementation: atCursor(goToNativeImplementation),
-    trace: atCursor(trace),
+    trace: atCursor((question) => showCalls(question, tree, "trace")),
+    callers: atCursor((question) => showCalls(question, tree, "callers")),
+    closeCalls: () => tree.close(),
     explain: atCursor(explain),
     restart: () => session.restart(),
     showLog: () => session.log.show(),
     showReferences,
   }).map(([name, command]) => vscode.commands.registerCommand(`bindnav.${name}`, command));
+  return [tree, ...commands];
 }

@@ -62,23 +62,42 @@ function M.implementation()
   end)
 end
 
---- Fill the quickfix list with the way from the name under the cursor to its kernels.
-function M.trace()
-  ask('bindnav/trace', function(steps, client)
+local function text_of(step)
+  local heading = step.kind == 'implementation' and step.backend ~= '' and step.backend or step.kind
+  local words = { ('%s%s: %s'):format(('· '):rep(step.depth), heading, step.name) }
+  local remarks = {
+    step.url and '(its source is not here) ' .. step.url or false,
+    step.guess and '(a guess)' or false,
+    step.cut == 'repeated' and '(shown elsewhere)',
+    step.cut == 'more' and (step.leads_to and '… down to ' .. step.leads_to or '…'),
+  }
+  return table.concat(vim.list_extend(words, vim.tbl_filter(function(remark)
+    return remark
+  end, remarks)), ' ')
+end
+
+local function list_steps(direction)
+  ask('bindnav/' .. direction, function(steps, client)
     if #steps == 0 then
       return M.explain()
     end
     local items = vim.tbl_map(function(step)
       local item = vim.lsp.util.locations_to_items({ step.location }, client.offset_encoding)[1]
-      local heading = step.kind == 'implementation' and step.backend ~= '' and step.backend or step.kind
-      item.text = ('%s%s: %s'):format(('· '):rep(step.depth), heading, step.name)
-      if step.url then
-        item.text = ('%s (its source is not here) %s'):format(item.text, step.url)
-      end
+      item.text = text_of(step)
       return item
     end, steps)
-    open_quickfix('bindnav trace', items)
+    open_quickfix('bindnav ' .. direction, items)
   end)
+end
+
+--- Fill the quickfix list with the way from the name under the cursor down to its kernels.
+function M.trace()
+  list_steps('trace')
+end
+
+--- Fill it with the way from the function or the binding under the cursor up to its tests.
+function M.callers()
+  list_steps('callers')
 end
 
 --- What a code lens does when it is run.

@@ -74,7 +74,7 @@ def _add_installed(roots: Roots) -> None:
     for library in listing.installed:
         if library.source:
             excluded[library.source] = list(_NOT_OF_A_LIBRARY)
-        for module in library.installed:
+        for module in library.from_site:
             rules = excluded.setdefault(library.site, ["/*", *_NOT_OF_A_LIBRARY, _SHIPPED_HEADERS])
             rules += (f"!/{module}/", f"!/{module}.py", f"!/{module}.pyi")
             if library.source:  # which has the native files, that a wheel may ship too

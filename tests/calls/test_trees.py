@@ -1,0 +1,186 @@
+"""`trace`, `callers` and `affected` on the command line."""
+
+import json
+import re
+
+import pytest
+from conftest import git, write
+
+FILES = {
+    "native_functions.yaml": """
+- func: bake(Tensor self) -> Tensor
+  dispatch:
+    CPU: bake_cpu
+    CUDA: bake_cuda
+- func: stir(Tensor self) -> Tensor
+  dispatch:
+    CUDA: stir_cuda
+""",
+    "cpu/bake.cpp": "namespace native {\nvoid check(Tensor t) { complain(); }\nTensor bake_cpu(Tensor t) {\n  check(t);\n  cblas_sgemm(t);\n}\n}\n",
+    "bake.cu": """#define WIDTH 32
+namespace native {
+__device__ float warm(float x) {
+  return x + 1;
+}
+template <class T> __global__ void heat_rows(T* clay) { *clay = warm(*clay); }
+static int launch(Tensor t) { heat_rows<float><<<1, WIDTH>>>(t); }
+Tensor stir_cuda(Tensor t) { launch(t); }
+Tensor bake_cuda(Tensor t) { at::stir(t); launch(t); }
+}
+""",
+    "layers.py": "import torch\nclass Oven(torch.nn.Module):\n    def forward(self, x):\n        return torch.ops.aten.bake(x)\ndef plain(x):\n    return x\n",
+    "tests/conftest.py": "import pytest, layers\n@pytest.fixture\ndef oven():\n    return layers.Oven()\n",
+    "tests/test_layer.py": "class TestLayer:\n    def test_runs(self, oven):\n        pass\n",
+    "tests/test_stir.py": "import torch\ndef test_stirs():\n    torch.ops.aten.stir(1)\n",
+    "tests/test_plain.py": "from layers import plain\ndef test_plain():\n    plain(1)\n",
+}
+
+
+@pytest.fixture
+def tree(tmp_path):
+    root = write(tmp_path / "tree", FILES)
+    git(root, "init", "--quiet")
+    git(root, "add", ".")
+    git(root, "commit", "--quiet", "-m", "first")
+    return root
+
+
+@pytest.fixture
+def lines(tree, bindnav):
+    """Without the places, and with a space for each level."""
+
+    def run(*arguments):
+        text = re.sub(r"  \S+:\d+:\d+", "", bindnav(*arguments, cwd=tree).stdout)
+        return [re.sub(r"[│├└─ ]{3}", " ", line)[1:] for line in text.splitlines()[1:]]
+
+    return run
+
+
+def change(root, name, old, new):
+    write(root, {name: (root / name).read_text().replace(old, new)})
+
+
+def test_a_trace_shows_the_ways_that_end_in_work_and_each_subtree_once(lines):
+    assert lines("trace", "layers.Oven") == [
+        "wrapper: Oven",
+        " wrapper: Oven.forward",
+        "  binding: torch.ops.aten.bake",
+        "   CPU: bake_cpu",
+        "    library: cblas_sgemm",
+        "   CUDA: bake_cuda",
+        "    op: torch.ops.aten.stir",
+        "     CUDA: stir_cuda",
+        "      function: launch  (shown elsewhere)",
+        "    function: launch",
+        "     kernel: heat_rows",
+    ]
+
+
+def test_backend_narrows_it_and_a_cut_is_marked(lines, tree, bindnav):
+    assert lines("trace", "aten::bake", "--backend", "cuda", "--depth", "3") == [
+        "binding: torch.ops.aten.bake",
+        " CUDA: bake_cuda",
+        "  op: torch.ops.aten.stir  …",
+        "  function: launch  … down to heat_rows",
+    ]
+    (root,) = json.loads(bindnav("trace", "launch", "--depth", "1", "--json", cwd=tree).stdout)
+    assert (root["cut"], root["leads_to"], root["children"]) == ("more", "heat_rows", [])
+
+
+def test_plain_python_has_no_trace(tree, bindnav):
+    assert "plain Python" in bindnav("trace", "layers.plain", cwd=tree, status=1).stderr
+
+
+def test_a_wide_trace_is_kept_short_unless_a_depth_is_given(lines, tree):
+    launchers = [
+        f"__global__ void k{a}_{b}() {{}} int f{a}_{b}() {{ k{a}_{b}<<<1, 1>>>(); }}"
+        for a in range(9)
+        for b in range(9)
+    ]
+    groups = [f"int g{a}() {{ {' '.join(f'f{a}_{b}();' for b in range(9))} }}" for a in range(9)]
+    write(
+        tree,
+        {"wide.cu": "\n".join((*launchers, *groups, f"int wide() {{ {' '.join(f'g{a}();' for a in range(9))} }}"))},
+    )
+    short = lines("trace", "wide")
+    assert len(short) < 80 and any("… down to k" in line for line in short)
+    assert len(lines("trace", "wide", "--depth", "4")) == 1 + 9 + 81 + 81
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "heat_rows",
+        "bake.cu:6:40",
+        "void native::(anonymous namespace)::heat_rows<c10::Half, std::array<char*, 2> >(float*, int)",
+        "native::heat_rows<fl",
+    ],
+)
+def test_callers_go_up_to_the_tests(lines, target):
+    assert lines("callers", target) == [
+        "kernel: heat_rows",
+        " function: launch",
+        "  function: stir_cuda",
+        "   binding: torch.ops.aten.stir",
+        "    test: test_stirs",
+        "    function: bake_cuda  (shown elsewhere)",
+        "  function: bake_cuda",
+        "   binding: torch.ops.aten.bake",
+        "    python: Oven.forward",
+        "     python: Oven",
+        "      python: oven",
+        "       test: TestLayer.test_runs",
+    ]
+
+
+def test_callers_are_the_same_once_the_uses_are_stored(lines, tree, bindnav):
+    before = lines("callers", "warm")
+    bindnav("dump", tree)
+    assert lines("callers", "warm") == before
+
+
+def test_callers_pass_through_cython(tmp_path, bindnav):
+    pyx = 'cdef extern from "c.h":\n    int heat()\ncdef int inner():\n    return heat()\ndef outer():\n    return inner()\n'
+    files = {"c.h": "int heat(void);", "c.c": "int heat(void) { return 1; }", "_m.pyx": pyx}
+    write(tmp_path, files | {"test_m.py": "import _m\ndef test_outer():\n    _m.outer()\n"})
+    assert "test: test_outer" in bindnav("callers", "heat", cwd=tmp_path).stdout
+    assert "c.c:1:5" in bindnav("trace", "_m.outer", "--depth", "9", cwd=tmp_path).stdout
+
+
+def test_affected_lists_the_nearest_files_first(tree, bindnav):
+    change(tree, "bake.cu", "x + 1", "x + 2")
+    done = bindnav("affected", cwd=tree)
+    assert (done.stdout, done.stderr) == ("tests/test_stir.py\ntests/test_layer.py\n", "")
+    near, far = json.loads(bindnav("affected", "--json", cwd=tree).stdout)
+    assert [step["name"] for step in near["path"]] == [
+        "warm",
+        "heat_rows",
+        "launch",
+        "stir_cuda",
+        "torch.ops.aten.stir",
+        "test_stirs",
+    ]
+    assert (far["file"], far["name"]) == ("tests/test_layer.py", "TestLayer::test_runs")
+
+
+def test_it_takes_a_revision_removed_lines_python_and_new_tests(tree, bindnav):
+    change(tree, "cpu/bake.cpp", "  check(t);\n", "")
+    git(tree, "commit", "--quiet", "-am", "second")
+    assert bindnav("affected", cwd=tree, status=1).stdout == ""
+    assert bindnav("affected", "--since", "HEAD~1", cwd=tree).stdout == "tests/test_layer.py\n"
+    change(tree, "layers.py", "return x\n", "return -x\n")
+    write(tree, {"tests/test_née.py": "def test_new():\n    pass\n"})
+    assert bindnav("affected", cwd=tree).stdout == "tests/test_née.py\ntests/test_plain.py\n"
+
+
+def test_it_says_what_it_could_not_place(tree, bindnav):
+    change(tree, "bake.cu", "WIDTH 32", "WIDTH 64")
+    write(tree, {"CMakeLists.txt": "project(kiln)"})
+    (tree / "cpu/bake.cpp").unlink()
+    said = bindnav("affected", cwd=tree, status=1).stderr.splitlines()
+    assert [line.split(": ")[1] for line in said[:3]] == ["CMakeLists.txt", "bake.cu:1", "cpu/bake.cpp"]
+
+
+def test_a_wrong_revision_or_no_repository_is_a_wrong_call(tree, tmp_path, bindnav):
+    assert "no such revision" in bindnav("affected", "--since=--output=x", cwd=tree, status=2).stderr
+    assert "git cannot tell" in bindnav("affected", "--root", write(tmp_path / "bare", {"a.py": ""}), status=2).stderr
