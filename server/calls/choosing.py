@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from ...patterns.expression import pattern
 from ...patterns.languages import CPP, HEADERS, language_of
@@ -32,10 +32,12 @@ class Chooser:
     """Valid until the store changes."""
 
     def __init__(self, store: Store, symbols: Symbols) -> None:
-        self._store, self._outlines, self._symbols = store, store.outlines, symbols
+        self._store, self._outlines = store, store.outlines
         self._by_name: dict[str, dict[str, list[Function]]] = {}
+        self._is_method = cache(symbols.is_method)
+        self._named = cache(self._find_named)
         self._included: dict[str, set[str]] = {}
-        self._lineages: dict[tuple[str, str], list[str]] = {}
+        self._lineage = cache(symbols.lineage)
 
     def functions(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         """They may be relays."""
@@ -79,7 +81,7 @@ class Chooser:
         """None if it is not stated, or is a template's parameter."""
         written = caller.scope if site.receiver == OWN_CLASS else site.receiver
         if site.field and caller.scope:
-            classes = self._symbols.lineage(Type(caller.scope), caller.path)
+            classes = self._lineage(Type(caller.scope), caller.path)
             written = next(
                 (each.class_.members[site.field] for each in classes if site.field in each.class_.members), ""
             )
@@ -92,7 +94,7 @@ class Chooser:
         """A guess, if one class in sight has it and no other does."""
         if not _is_telling(site.name) or len(self._outlines.definers(site.name)) > 2:
             return []
-        found = [each for each in self._named(site.name, caller.path) if self._symbols.is_method(each)]
+        found = [each for each in self._named(site.name, caller.path) if self._is_method(each)]
         if len({each.scope for each in found}) != 1 or not self._is_declared_for(caller.path, found[0]):
             return []
         return [edge._replace(is_guess=True) for edge in self._chosen(caller, site, found)]
@@ -100,15 +102,15 @@ class Chooser:
     def _can_be(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
         *qualifiers, name = site.name.split("::")
         if not qualifiers:
-            is_of_own_class = callee.scope in self._classes(Type(caller.scope), caller.path) if caller.scope else False
-            return (is_of_own_class and not _has_modules(caller.path)) or not self._symbols.is_method(callee)
+            if not self._is_method(callee):
+                return True
+            has_receiver = self._is_method(caller) and not _has_modules(caller.path)  # without naming it
+            return has_receiver and callee.scope in self._classes(Type(caller.scope), caller.path)
         # A macro or an inline namespace may stand between the parts, and a module is a file or a folder.
         scopes = callee.function.name.split("::")[:-1]
         scopes = [*_stem(callee.path).split(os.sep), *scopes] if _has_modules(callee.path) else scopes
         rest = iter(scopes)
-        is_inherited = self._symbols.is_method(callee) and callee.scope in self._classes(
-            Type(qualifiers[-1]), caller.path
-        )
+        is_inherited = self._is_method(callee) and callee.scope in self._classes(Type(qualifiers[-1]), caller.path)
         return is_inherited or (all(part in rest for part in qualifiers) and callee.scope != name)
 
     def _chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
@@ -137,7 +139,7 @@ class Chooser:
     def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
         return site.form == "method" or self._sees(caller.path, callee.path) or _is_in_scope(caller, site, callee)
 
-    def _named(self, name: str, near: str) -> list[NativeFunction]:
+    def _find_named(self, name: str, near: str) -> list[NativeFunction]:
         """Those that a file can be linked with."""
         paths = self._outlines.definers(name)
         if len(paths) > _FEW_FILES:
@@ -197,10 +199,8 @@ class Chooser:
 
     def _classes(self, type_: Type, near: str) -> list[str]:
         """The last names of a class and of its bases."""
-        if (type_.name, near) not in self._lineages:
-            lineage = [last_part(each.class_.name) for each in self._symbols.lineage(type_, near)]
-            self._lineages[type_.name, near] = [] if type_.name.startswith("std::") else lineage
-        return self._lineages[type_.name, near] or [type_.last]
+        lineage = [] if type_.name.startswith("std::") else self._lineage(Type(type_.name), near)
+        return [last_part(each.class_.name) for each in lineage] or [type_.last]
 
     def _in_file(self, path: str, name: str) -> list[NativeFunction]:
         if path not in self._by_name:

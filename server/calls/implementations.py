@@ -6,7 +6,7 @@ from functools import cached_property
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
 from ...providers import TRAITS
-from ..linker.backends import backend_of
+from ..linker.backends import backend_of, is_of_host
 from ..linker.bodies import Found, in_order, shown
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
@@ -22,8 +22,9 @@ _MOST_SEARCHED = 400  # functions below one binding; only a compiler or an inter
 class Implementations:
     """Valid as long as its graph is."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph, self._native = graph, graph.native
+    def __init__(self, graph: Graph, is_for_all: bool = False) -> None:
+        """One that `is_for_all` bindings first goes up from every kernel, which spares going down from each binding."""
+        self._graph, self._native, self._is_for_all = graph, graph.native, is_for_all
 
     def of(self, links: list[Link]) -> list[Found]:
         """With the meta functions, decompositions and derivatives, which come last."""
@@ -77,12 +78,15 @@ class Implementations:
         for found, node in starts:
             if isinstance(node, NativeFunction) and found.hands_on:
                 behind += (self._as_found(edge.node, edge.backend) for edge in self.handed_to(node, found.backend))
+        launching = [
+            node for found, node in starts if isinstance(node, NativeFunction) and not is_of_host(found.backend)
+        ]
         listed = in_order((*registered, *behind))
         bodies = [found for found in listed if found.role == "body"]
         for _, node in starts:
             if isinstance(node, Definition) and links[0].binding.kind == "op":
                 bodies += self._below_python(node, seen)
-        bodies += map(self._as_found, self._kernels([node for _, node in starts if isinstance(node, NativeFunction)]))
+        bodies += map(self._as_found, self._kernels(launching))
         return _unique((*bodies, *listed))
 
     def _below_python(self, body: Definition, seen: set[Link]) -> list[Found]:
@@ -94,13 +98,13 @@ class Implementations:
 
     def _kernels(self, bodies: list[NativeFunction]) -> list[NativeFunction]:
         """However deep, but not through another op or a utility."""
-        reached = list(bodies) if self._has_kernels else []
+        reached = list(filter(self._may_launch, bodies))
         seen = set(reached)
         for function in reached:
             if function.function.is_kernel or len(reached) > _MOST_SEARCHED:
                 continue
             for edge in self._native.callees(function):
-                if isinstance(callee := edge.node, NativeFunction) and callee not in seen:
+                if isinstance(callee := edge.node, NativeFunction) and callee not in seen and self._may_launch(callee):
                     seen.add(callee)
                     if callee.function.is_kernel or not self._native.is_shared(callee):
                         reached.append(callee)
@@ -126,9 +130,28 @@ class Implementations:
         name = name_of(self._graph.resolver, node).rpartition(".")[2]
         return Found(name, node.path, (node.at, node.at + len(name)), is_behind=True)
 
+    def _may_launch(self, function: NativeFunction) -> bool:
+        return function in self._launchers if self._is_for_all else bool(self._files_with_kernels)
+
     @cached_property
-    def _has_kernels(self) -> bool:
-        return bool(self._graph.linker.store.outlines.with_kernels())
+    def _files_with_kernels(self) -> list[str]:
+        return self._graph.linker.store.outlines.with_kernels()
+
+    @cached_property
+    def _launchers(self) -> set[Node]:
+        """The kernels, and all that reach one other than through a utility."""
+        outlines = self._graph.linker.store.outlines
+        functions = (
+            NativeFunction(path, each) for path in self._files_with_kernels for each in outlines.of(path).functions
+        )
+        pending = [each for each in functions if each.function.is_kernel]
+        found: set[Node] = set(pending)
+        for function in pending:
+            if function.function.is_kernel or not self._native.is_shared(function):
+                new = {edge.node for edge in self._native.callers(function)} - found
+                found |= new
+                pending += (node for node in new if isinstance(node, NativeFunction))
+        return found
 
 
 def _unique(found: tuple[Found, ...]) -> list[Found]:

@@ -1,6 +1,7 @@
 """The calls that native functions make, and those that are made of them."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from itertools import chain
 
 from ...patterns.languages import HEADERS, PREPROCESSED
@@ -8,6 +9,7 @@ from ...patterns.names import last_part
 from ...patterns.outline import LAMBDA, CallSite
 from ...patterns.text import Span
 from ...providers import TRAITS
+from ..linker.backends import backend_of
 from ..linker.bodies import Bodies
 from ..linker.linker import Linker
 from ..linker.links import Link
@@ -20,7 +22,7 @@ from .nodes import Bound, Edge, Node, Outside
 # Functions of different names that call one. The launchers of one op and its variants have fewer, as a rule.
 _MANY_CALLERS = 6
 _FEW_FILES = 3
-_MANY_FILES = 12  # for each file that defines the name; then its callers need not be counted
+_MANY_FILES = 12  # that call a name, for each that defines it; then its callers need not be counted
 
 
 class NativeCalls:
@@ -28,6 +30,7 @@ class NativeCalls:
 
     def __init__(self, linker: Linker, symbols: Symbols, bodies: Bodies) -> None:
         self._linker, self._bodies, self._outlines = linker, bodies, linker.store.outlines
+        self._callers_of_name = cache(self._outlines.callers)
         self._chooser = Chooser(linker.store, symbols)
         self._targets: dict[tuple[NativeFunction, CallSite], list[Edge]] = {}
         self._callees: dict[NativeFunction, list[Edge]] = {}
@@ -65,7 +68,7 @@ class NativeCalls:
             return isinstance(node, Bound) and any(link.place in places for link in node.links)
 
         names = [] if all(map(ops.is_minor, links)) else ops.spellings(links[0])
-        direct = (edge for name in names for edge in self._calling(name, self._outlines.callers(name), is_meant))
+        direct = (edge for name in names for edge in self._calling(name, self._callers_of_name(name), is_meant))
         return _each_once(chain.from_iterable(self._seen_through(edge, set()) for edge in direct))
 
     def is_shared(self, function: NativeFunction) -> bool:
@@ -79,9 +82,18 @@ class NativeCalls:
         files = self._files_calling(function, last_part(function.function.name))
         return len(files) > _FEW_FILES and self.is_shared(function)
 
+    @cached_property
+    def _with_kernels(self) -> set[str]:
+        return set(self._outlines.with_kernels())
+
     def _is_popular(self, function: NativeFunction) -> bool:
         name = last_part(function.function.name)
-        return len(self._files_calling(function, name)) > _MANY_FILES * len(self._outlines.definers(name))
+        files = len(self._files_calling(function, name))
+        # What a header has for the host alone is a library's, and seldom one op's launcher.
+        is_of_library = function.path.endswith(HEADERS) and not (
+            backend_of(function.path) or function.path in self._with_kernels
+        )
+        return files > _MANY_FILES and (is_of_library or files > _MANY_FILES * len(self._outlines.definers(name)))
 
     def _has_many_callers(self, function: NativeFunction) -> bool:
         names: set[str | Span] = set()
@@ -107,7 +119,8 @@ class NativeCalls:
         name = last_part(callee.function.name)
         is_called_as_object = name in (CALL_OPERATOR, callee.scope)
         for spelled in dict.fromkeys((callee.scope, name) if is_called_as_object else (name,)):
-            for edge in self._calling(spelled, self._files_calling(callee, spelled), lambda node: node == callee):
+            files = sorted(self._files_calling(callee, spelled), key=lambda path: -nearness(path, callee.path))
+            for edge in self._calling(spelled, files, lambda node: node == callee):
                 yield from self._seen_through(edge, seen)
         for pointer in self._bodies.pointers_to(name):
             for edge in self._calling(pointer, self._outlines.callers(pointer), lambda node: node == callee):
@@ -121,11 +134,11 @@ class NativeCalls:
             yield from (_behind(edge, outer) for outer in self._up_through_relays(edge.node, seen))
 
     def _files_calling(self, callee: NativeFunction, name: str) -> list[str]:
-        files = self._outlines.callers(name)
+        files = self._callers_of_name(name)
         is_in_source = callee.path.endswith(PREPROCESSED) and not callee.path.endswith(HEADERS)
         if callee.function.private and is_in_source and len(self._outlines.definers(name)) > 1:
             files = [path for path in files if path == callee.path]
-        return sorted(files, key=lambda path: -nearness(path, callee.path))
+        return files
 
     def _calling(self, name: str, files: list[str], is_meant: Callable[[Node], bool]) -> Iterator[Edge]:
         for path in files:

@@ -8,14 +8,16 @@ from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import is_special
 from ...providers import TRAITS
+from ...providers.facts import SYMBOLS
 from ..linker.links import Link
-from ..paths import is_within, nearness
+from ..paths import is_test, is_within, nearness
 from ..resolver import attributes, sites
 from ..resolver.resolver import Resolver
 from ..resolver.values import External, Instance, Native, PythonClass, PythonFunction, Unsure, Value, Values, union
 from ..uses import python_calls
 from ..uses.search import uses_of
 from ..uses.stored import StoredUses
+from . import computed
 from .definitions import holder_of, scopes_of
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 
@@ -67,11 +69,15 @@ class PythonCalls:
     def callers_of_binding(self, links: tuple[Link, ...]) -> list[tuple[str, int, bool]]:
         """Each use's file and offset, and whether it is a guess."""
         found = uses_of(self._uses, self._resolver.linker, list(links))
-        return [(path, use.at, use.is_guess) for path, _, uses in found for use in uses if use.kind not in _NO_CALLS]
+        named = [(path, use.at, use.is_guess) for path, _, uses in found for use in uses if use.kind not in _NO_CALLS]
+        if named or links[0].binding.kind == "op" or links[0].owner == SYMBOLS:
+            return named
+        return [(path, at, True) for path, at in computed.spellings(self._resolver, links[0].name)]
 
     def mentions_of(self, callee: Definition) -> Iterator[tuple[str, int, bool]]:
         """As for a binding; the nearest first, and found as they are taken."""
         if callee.at == WHOLE_FILE:
+            yield from self._in_tests(self._resolver.modules.last_name(callee.path))
             return
         scope, uses = scopes_of(self._resolver, callee)[-1], self._uses
         number = python_calls.number_of(self._resolver, callee.path, callee.at)
@@ -126,6 +132,12 @@ class PythonCalls:
         names = (entry.method for entry in TRAITS.entry_methods if entry.through == through and not entry.is_deferred)
         found = union(attributes.attribute(self._resolver, class_, name) for name in names)
         return tuple(value for value in found if isinstance(value, PythonFunction | Native))
+
+    def _in_tests(self, module: str) -> Iterator[tuple[str, int, bool]]:
+        """What a module registers as it is imported is likely to be run by the tests that name it."""
+        for path in self._store.sketches.mentioners(module):
+            if is_test(self._store.listing.relative(path)):
+                yield from ((path, at, True) for at in self._store.sources.occurrences(path, module)[:1])
 
     def _asking_for_fixture(self, fixture: Definition, name: str, files: list[str]) -> Iterator[tuple[str, int, bool]]:
         is_shared = os.path.basename(fixture.path) == "conftest.py"

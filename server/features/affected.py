@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from ...patterns.expression import occurrences, pattern
 from ...patterns.languages import OUTLINED, STUBS, uses_bindings
+from ...patterns.names import last_part
 from ..calls.definitions import holder_of, name_of
 from ..calls.nodes import WHOLE_FILE, Definition, Edge, Node
+from ..linker.symbols import NativeFunction
 from ..project import Place, Project
 from ..workspace.files.changes import Hunk
 from .callers import kind_of
 from .steps import Step, place_of
 
 _GUESS = 2  # steps that a guessed call counts for beside its own
+_STRING = pattern(r'" [^"]*+ "')
 _COMMENTS = ("//", "/*", "* ", "*/", "# ")
 
 
@@ -58,7 +62,8 @@ def affected(project: Project, changes: dict[str, list[Hunk] | None]) -> Affecte
             changed |= dict.fromkeys(node for _, nodes in placed for node in nodes)
             if lost := [line for line, nodes in placed if not nodes]:
                 unplaced.append(Unplaced(path, lost[0], "it is outside any function, as a macro or a declaration is"))
-    return Affected(_by_file(list(_tests_above(project, list(changed)))), unplaced)
+    tests = list(_tests_above(project, list(changed)))
+    return Affected(_by_file(project, tests, [keys for node in changed for keys in _keys_of(project, node)]), unplaced)
 
 
 def _placed(project: Project, path: str, hunk: Hunk) -> Iterator[tuple[int, list[Node]]]:
@@ -112,13 +117,33 @@ def _way(project: Project, test: Node, came_from: dict[Node, tuple[Edge, Node | 
     return steps[::-1]
 
 
-def _by_file(tests: list[Test]) -> list[Test]:
-    """Of files that are equally near, the one with more tests at that distance is the likelier to run the change."""
+def _keys_of(project: Project, changed: Node) -> Iterator[list[str]]:
+    """The strings of each row of its file's tables that has this function: `{"RGB", "BGR;15", unpack_bgr15}`."""
+    if not isinstance(changed, NativeFunction):
+        return
+    lines = project.sources.lines(changed.path)
+    for at in occurrences(lines.text, last_part(changed.function.name)):
+        is_in_table = any(each.function.is_relay for each in project.graph.native.around(changed.path, at))
+        if is_in_table and (keys := _STRING.findall(lines.line(lines.position(at)[0]))):
+            yield keys
+
+
+def _by_file(project: Project, tests: list[Test], rows: list[list[str]]) -> list[Test]:
+    """A table chooses by its keys, so the files that spell a row's come first.
+
+    Of files that are equally near, the one with more tests at that distance is the likelier to run the change.
+    """
     files: dict[str, list[Test]] = {}
     for test in tests:
         files.setdefault(test.place.path, []).append(test)
 
-    def nearness(own: list[Test]) -> tuple[int, int, str]:
-        return own[0].distance, -sum(test.distance == own[0].distance for test in own), own[0].place.path
+    def nearness(own: list[Test]) -> tuple[int, int, int, str]:
+        path, distance = own[0].place.path, own[0].distance
+        text = project.sources.text(path) if rows else ""
+        spelled = [
+            any(all(key in text for key in keys) for keys in rows),
+            any(", ".join(keys) in text for keys in rows),
+        ].count(True)
+        return -spelled, distance, -sum(test.distance == distance for test in own), path
 
     return [test for own in sorted(files.values(), key=nearness) for test in own]

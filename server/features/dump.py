@@ -6,6 +6,7 @@ from functools import cache, partial
 import msgspec
 
 from ...providers.facts import SYMBOLS
+from ..calls.implementations import Implementations
 from ..linker.library import apparently_called
 from ..linker.links import Link
 from ..paths import shown
@@ -71,6 +72,7 @@ def dump(project: Project, brief: bool = False) -> Dump:
 class _Dumper:
     def __init__(self, project: Project) -> None:
         self._project, self._linker = project, project.linker
+        self._implementations = Implementations(project.graph, is_for_all=True)
         self._file = cache(partial(shown, root=project.store.listing.main_root))
 
     def binding(self, links: list[Link]) -> DumpedBinding:
@@ -95,7 +97,7 @@ class _Dumper:
 
     def implementations(self, link: Link) -> list[DumpedImplementation]:
         dumped: list[DumpedImplementation] = []
-        for found in self._project.implementations.of([link]):
+        for found in self._implementations.of([link]):
             if found.role == "body":
                 at = self._position(found.path, found.span[0])
                 dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend))

@@ -1,10 +1,12 @@
 """The devices and layers that an op has kernels for, by the names that the conventions declare."""
 
 import os
+from functools import lru_cache
 
 from ...providers import TRAITS
 
 
+@lru_cache(maxsize=16384)
 def backend_of(path: str) -> str:
     """The backend whose sources hold this file, going by its suffix or by one of the two folders above it."""
     folders = path.split(os.sep)[-3:-1]
@@ -56,3 +58,8 @@ def is_for(keys: str, wanted: str) -> bool:
     names = keys.lower().split(", ")
     of_all = tuple(each.name.lower() for each in TRAITS.backends if not each.folder)
     return not (keys and wanted) or wanted.lower() in names or any(name.startswith(of_all) for name in names)
+
+
+def is_of_host(keys: str) -> bool:
+    """Whether it is registered for the default backend alone, which launches no kernels."""
+    return bool(keys) and all(key.endswith(default_backend()) for key in keys.split(", "))

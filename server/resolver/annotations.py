@@ -46,6 +46,7 @@ _ANYTHING = (
     "builtins.object",
     "builtins.type",
     "typing.",
+    "_typeshed.",
     "typing_extensions.",
     "collections.abc.",
     "types.ModuleType",

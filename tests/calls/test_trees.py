@@ -184,3 +184,32 @@ def test_it_says_what_it_could_not_place(tree, bindnav):
 def test_a_wrong_revision_or_no_repository_is_a_wrong_call(tree, tmp_path, bindnav):
     assert "no such revision" in bindnav("affected", "--since=--output=x", cwd=tree, status=2).stderr
     assert "git cannot tell" in bindnav("affected", "--root", write(tmp_path / "bare", {"a.py": ""}), status=2).stderr
+
+
+CODECS = {
+    "codecs.c": """static void to_grey(void) {
+}
+static void to_sepia(void) {}
+static struct Row rows[] = {{"grey", to_grey},
+    {"sepia", to_sepia}};
+PyObject *convert(PyObject *m, PyObject *mode) { rows[0].run(); }
+PyObject *new_zip(PyObject *m, PyObject *none) {
+}
+static PyMethodDef all[] = {{"convert", convert, METH_O}, {"zip_decoder", new_zip, METH_O}, {NULL}};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_codecs_", NULL, -1, all};
+""",
+    "decoding.py": 'import _codecs_\ndef decoder(name):\n    return getattr(_codecs_, f"{name}_decoder")\n',
+    "png.py": 'def read():\n    return "zip"\nregister(read)\n',
+    "tests/test_a.py": 'import _codecs_\ndef test_a():\n    _codecs_.convert("sepia")\n',
+    "tests/test_b.py": 'import _codecs_\ndef test_b():\n    _codecs_.convert("grey")\n',
+    "tests/test_c.py": "import png\ndef test_c():\n    pass\n",
+}
+
+
+@pytest.mark.parametrize("function, expected", [("to_grey(void) {", "b a"), ("PyObject *none) {", "c")])
+def test_a_rows_keys_order_the_tests_and_a_computed_name_is_followed(tree, bindnav, function, expected):
+    write(tree, CODECS)
+    git(tree, "add", ".")
+    git(tree, "commit", "--quiet", "-m", "second")
+    change(tree, "codecs.c", function, f"{function} more();")
+    assert bindnav("affected", cwd=tree).stdout.split() == [f"tests/test_{each}.py" for each in expected.split()]

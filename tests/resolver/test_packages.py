@@ -132,3 +132,18 @@ def test_a_function_that_hands_its_work_to_an_unknown_namesake_wraps_nothing(nav
     %s(1)"""
     navigate.implementation(AT_BODY + wrapper % ("finish", "fin│ish"))
     navigate.implementation(CORE % ("flip", "core_cut", "cut") + wrapper % ("polish", "pol│ish"))
+
+
+def test_what_a_stub_calls_incomplete_may_be_anything(navigate):
+    navigate.definition("""
+        --- core.cpp
+        PYBIND11_MODULE(_core, m) { py::class_<Tile>(m, "Tile").def("«flip_over»", &Tile::flip); }
+        --- tray.py
+        def top(): return TILES[0]
+        --- tray.pyi
+        from _typeshed import Incomplete
+        def top() -> Incomplete: ...
+        --- app.py
+        import tray
+        tray.top().flip│_over()
+    """)
