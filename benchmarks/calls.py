@@ -63,7 +63,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path)
     parser.add_argument("--kernels", type=int, default=50, help="of how many to say whether they reach Python")
-    parser.add_argument("--edges", type=int, default=0, help="how many to print, for reading")
+    parser.add_argument(
+        "--edges", type=int, default=0, help="how many to print for reading, a third of them from Python"
+    )
     parser.add_argument("--timed", type=int, default=0, help="how many traces and trees of callers to time")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -77,17 +79,19 @@ def main() -> None:
         ops = sorted({each.name for each in navigator.dump(brief=True).result().bindings if each.kind == "op"})
         print("trace", json.dumps(timed(navigator, root, navigator.trace, chance.sample(ops, args.timed))))
         print("callers", json.dumps(timed(navigator, root, navigator.callers, chance.sample(kernels, args.timed))))
-    edges, reached = {}, 0
+    edges, reached = ({}, {}), 0  # from native code or a binding, and from Python
     for kernel in chance.sample(kernels, args.kernels):
         steps = flattened(navigator.callers(kernel).result())
         if any(step.kind in ("python", "test") for _, step in steps):
             reached += 1
         else:
             print(f"reaches no Python: {kernel.path}:{kernel.line + 1}, up to {where(steps[-1][1]) if steps else ''}")
-        edges |= {(where(step), where(callee)): step.is_guess for callee, step in steps if callee}
+        for callee, step in (pair for pair in steps if pair[0]):
+            edges[step.kind in ("python", "test")][where(step), where(callee)] = step.is_guess
     print(f"{reached} of {args.kernels} kernels reach Python; there are {len(kernels)}")
-    for (caller, callee), is_guess in chance.sample(sorted(edges.items()), args.edges):
-        print(f"{caller} -> {callee}{' (a guess)' * is_guess}")
+    for kind, count in zip(edges, (args.edges - args.edges // 3, args.edges // 3), strict=True):
+        for (caller, callee), is_guess in chance.sample(sorted(kind.items()), count):
+            print(f"{caller} -> {callee}{' (a guess)' * is_guess}")
     navigator.close()
 
 

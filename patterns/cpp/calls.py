@@ -1,5 +1,6 @@
 """The calls in the body of each function, macro and table, and the functions that they pass on by address."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from ..expression import Match, pattern
@@ -29,6 +30,9 @@ _DECLARATION = pattern(rf"""{_TEMPLATE}
         (?P<name> [^\W\d]\w*+ ) (?= \s*+ (?: [=;,)\[{{] | :(?!:) ) )
       | [ ]++ (?P<name> [^\W\d]\w*+ ) (?= \( ) )
 """)
+_MADE = pattern(
+    rf"{_TEMPLATE} \s*+ = \s*+ (?P<type> (?: \w++ :: )*+ [A-Z][a-z]\w*+ (?&template)?+ ) [({{] [^;.]*+ ;"
+)  # = Shelf(3);
 _IN_TEMPLATE = pattern(rf"{_TEMPLATE} (?&template) | template \s++")
 # Backwards from `add` in `shelf.add`, `this->shelf->add` or `top().add`
 _RECEIVER = pattern(r"""(?r)
@@ -76,7 +80,9 @@ def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]
 
 
 def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Function]:
-    for found in _LAMBDA.finditer(source.code) if spans else ():
+    if not spans:
+        return
+    for found in _LAMBDA.finditer(source.code):
         if (span := source.span(found.start(), found.start() + 1)) in spans:
             closing = source.brackets.closing
             after = closing[found.end() - 1] + 1 if found["parameters"] else found.end()
@@ -97,31 +103,38 @@ class _Reader:
     def __init__(self, brackets: Brackets, aliases: dict[str, str], in_file: Callable[[int], int]) -> None:
         self._aliases = aliases
         self._brackets, self._code, self._in_file = brackets, brackets.code, in_file
-        self._variables: dict[str, str] = {}  # with their types
+        self._variables: dict[str, list[tuple[int, str]]] = {}  # where each is declared, and as what
 
     def calls(self, opening: int, body: Span, holes: list[Span]) -> list[CallSite]:
         """Each once. The function's own variables are no functions, though one may be an object that is called."""
-        for found in _DECLARATION.finditer(self._code, opening, body[1]):
-            if found["type"] not in _NO_TYPES:
-                self._variables.setdefault(found["name"], found["type"])
-        sites: dict[tuple[str, str, int, str, str], CallSite] = {}
-        counts: dict[str, int] = {}
+        sites = [*self._declarations(opening, body)]
+        counts = Counter[str]()
         edges = [body[0], *(edge for hole in holes for edge in hole), body[1] + 1]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             for found in _MENTION.finditer(self._code, start, end):
                 name = found["name"]
                 if name in _NO_FUNCTIONS or (not found["opening"] and name in self._variables):
                     continue
-                counts[name] = counts.get(name, 0) + 1
+                counts[name] += 1
                 if counts[name] <= _MOST_ALIKE and (site := self._site(found)):
-                    sites.setdefault((site.name, site.form, site.arity, site.receiver, site.field), site)
-        return list(sites.values())
+                    sites.append(site)
+        first = {(site.name, site.form, site.arity, site.receiver, site.field): site for site in reversed(sites)}
+        return sorted(first.values(), key=lambda site: site.at)
+
+    def _declarations(self, opening: int, body: Span) -> Iterator[CallSite]:
+        """Notes each variable. `Shelf shelf(3)` also calls the constructor."""
+        for found in _DECLARATION.finditer(self._code, opening, body[1]):
+            type_, after = found["type"], found.end()
+            if type_ in _NO_TYPES:
+                continue
+            if type_ == "auto":
+                type_ = made["type"] if (made := _MADE.match(self._code, after)) else ""
+            self._variables.setdefault(found["name"], []).append((found.start("name"), type_))
+            if after > body[0] and self._code.startswith("(", after) and type_:
+                yield CallSite(self._plain(type_), self._in_file(found.start()), arity=self._arity(after))
 
     def _site(self, found: Match) -> CallSite | None:
-        name, start = found["name"], found.start("name")
-        name = _IN_TEMPLATE.sub("", name) if "<" in name else name
-        first, colons, rest = name.partition("::")
-        name = f"{self._aliases[first]}::{rest}" if colons and first in self._aliases else name
+        name, start = self._plain(found["name"]), found.start("name")
         is_member = self._code.endswith((".", "->", "template "), 0, start)
         access = _RECEIVER.match(self._code, 0, start) if is_member else None
         if not found["opening"]:
@@ -130,19 +143,25 @@ class _Reader:
         at, arity = self._in_file(start), self._arity(found.start("opening"))
         if access:
             variable = access["variable"] or ""
-            type_ = OWN_CLASS if variable == "this" else self._variables.get(variable)
-            return CallSite(name, at, "method", arity, _stated(type_), variable if type_ is None else "")
+            type_ = OWN_CLASS if variable == "this" else self._type_of(variable, start)
+            return CallSite(name, at, "method", arity, type_, "" if type_ or variable in self._variables else variable)
         if name not in self._variables:
             return CallSite(name, at, "function", arity)
-        type_ = _stated(self._variables[name])
-        is_declared_here = self._code.endswith(self._variables[name], 0, self._brackets.trim(start))
-        return CallSite("operator()", at, "method", arity, type_) if type_ and not is_declared_here else None
+        is_declared_here = any(place == start for place, _ in self._variables[name])
+        type_ = "" if is_declared_here else self._type_of(name, start)
+        return CallSite("operator()", at, "method", arity, type_) if type_ else None
+
+    def _type_of(self, variable: str, at: int) -> str:
+        """By its latest declaration before this place, since each branch may have one. Empty if it is not stated."""
+        return tidy(next((type_ for place, type_ in reversed(self._variables.get(variable, ())) if place < at), ""))
+
+    def _plain(self, name: str) -> str:
+        """Without template arguments, and with the namespace that an alias stands for."""
+        name = _IN_TEMPLATE.sub("", name) if "<" in name else name
+        first, colons, rest = name.partition("::")
+        return f"{self._aliases[first]}::{rest}" if colons and first in self._aliases else name
 
     def _arity(self, opening: int) -> int:
         closing = self._brackets.closing[opening]
         is_spread = self._code.find("...", opening, closing) >= 0 or self._code.find("__VA_", opening, closing) >= 0
         return UNKNOWN_ARITY if is_spread else len(self._brackets.arguments(opening))
-
-
-def _stated(type_: str | None) -> str:
-    return "" if type_ in (None, "auto") else tidy(type_ or "")

@@ -63,6 +63,7 @@ class _Scope(NamedTuple):
 class _Header(msgspec.Struct):
     """`parentheses` are the opening ones at its top level, and `template` has the names of template parameters."""
 
+    first: int  # and `start` is after its `template <…>`
     start: int
     brace: int
     parentheses: list[int]
@@ -109,7 +110,7 @@ class _Reader:
                 continue
             if self.code[boundary] == "{":
                 start = max(self.brackets.skip_space(start, boundary), boundary - _LONGEST_HEADER)
-                self._definition(_Header(start, boundary, parentheses), scope)
+                self._definition(_Header(start, start, boundary, parentheses), scope)
             start, parentheses = at, []
 
     def named_lambdas(self) -> None:
@@ -192,7 +193,7 @@ class _Reader:
             is_c='extern "' in before,
             is_qualified="::" in name.text,
             is_kernel="__global__" in before,
-            extent=(self.span(header.start, header.start + 1)[0], self._end_of(header.brace)),
+            extent=(self.span(header.first, header.first + 1)[0], self._end_of(header.brace)),
         )
 
     def _name_and_parameters(self, header: _Header) -> tuple[Name, int] | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from enum import IntEnum
 from functools import cache, cached_property
 
 from ...patterns.expression import pattern
@@ -58,7 +59,7 @@ class Chooser:
         if site.form == "value" or len(homes) != 1:
             return []
         members = (*self._in_file(homes[0], name), *self._in_file(homes[0], CALL_OPERATOR))
-        return [Edge(each) for each in members if each.scope == name and each.function.opening >= 0]
+        return [Edge(each) for each in members if each.scope == name and not each.function.is_relay]
 
     def _methods(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         type_ = self._receiver(caller, site)
@@ -125,15 +126,21 @@ class Chooser:
             return len(backends) < 2, nearness(callee.path, caller.path)
 
         fitting = best((each for each in found if _arity_fit(each.function, site) and each != caller), by_rules)
-        if fitting and fitting[0].function.is_relay and not caller.function.is_relay:
-            # A macro may be defined anew between its uses.
-            fitting = [each for each in fitting if each.path == caller.path and each.function.span[0] < site.at][
-                -1:
-            ] or fitting
+        macros = [each for each in fitting if each.function.is_relay and each.path == caller.path]
+        if not caller.function.is_relay and (earlier := [each for each in macros if each.function.span[0] < site.at]):
+            fitting = [earlier[-1]]  # a macro may be defined anew between its uses
         chosen = best(fitting, by_place)
         if len({each.path for each in chosen if not each.function.specialisation}) > _MOST_TWINS:
             return []
-        is_one = len({(each.path, each.function.name, each.function.parameters) for each in fitting}) == 1
+        is_one = (
+            len(
+                {
+                    (each.path, each.function.name, each.function.parameters, each.function.specialisation)
+                    for each in fitting
+                }
+            )
+            == 1
+        )
         return [Edge(each, is_guess=not (is_one and self._is_evident(caller, site, each))) for each in chosen]
 
     def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
@@ -225,7 +232,7 @@ def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction)
         return True  # its path has been compared already
     if not ends_with(name, site.name):
         return False
-    return caller.function.opening < 0 or caller.function.name.startswith(name.removesuffix(site.name))
+    return caller.function.is_relay or caller.function.name.startswith(name.removesuffix(site.name))
 
 
 def _is_global(callee: NativeFunction, near: str) -> bool:
@@ -239,13 +246,20 @@ def _is_telling(name: str) -> bool:
     return "_" in name.strip("_") or not name.islower()
 
 
-def _arity_fit(function: Function, site: CallSite) -> int:
-    """2 if it takes so many arguments, 0 if it cannot, and 1 if a declaration elsewhere may give it defaults."""
+class _Fit(IntEnum):
+    NONE = 0
+    WITH_DEFAULTS = 1  # which a declaration elsewhere may give it
+    EXACT = 2
+
+
+def _arity_fit(function: Function, site: CallSite) -> _Fit:
     parameters = function.parameters
     if site.arity == UNKNOWN_ARITY or _UNCOUNTABLE.search(parameters):
-        return 2
+        return _Fit.EXACT
     most = 0 if parameters in ("", "void") else _count(parameters)
-    return 0 if site.arity > most else 2 if site.arity >= most - parameters.count("=") else 1
+    if site.arity > most:
+        return _Fit.NONE
+    return _Fit.EXACT if site.arity >= most - parameters.count("=") else _Fit.WITH_DEFAULTS
 
 
 def _count(parameters: str) -> int:

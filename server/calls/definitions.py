@@ -57,12 +57,25 @@ def is_a_test(resolver: Resolver, definition: Definition) -> bool:
     """A test function; or a class or a file of tests, whose own code runs for each of them."""
     if not is_test(resolver.store.listing.relative(definition.path)):
         return False
-    scope = scopes_of(resolver, definition)[-1]
-    if scope.kind == "function":
-        return scope.name.startswith("test")
-    if scope.kind == "class":
-        return any(child.name.startswith("test") for child in scope.body.children)
-    return _FILE_OF_TESTS.fullmatch(os.path.basename(definition.path)) is not None
+    _, *scopes = scopes_of(resolver, definition)
+    if not scopes:
+        return is_file_of_tests(definition.path)
+    outermost, own = scopes[0], scopes[-1]
+    if outermost.kind == "class" and not _is_class_of_tests(outermost, definition.path):
+        return False
+    return own.kind == "class" or own.name.startswith("test")
+
+
+def is_file_of_tests(path: str) -> bool:
+    return _FILE_OF_TESTS.fullmatch(os.path.basename(path)) is not None
+
+
+def _is_class_of_tests(class_: Scope, path: str) -> bool:
+    """A mixin's tests run only in the classes that derive from it."""
+    has_tests = any(child.name.startswith("test") for child in class_.body.children)
+    if class_.name.startswith("Test"):
+        return has_tests or (bool(class_.bases) and not class_.body.children)
+    return has_tests and bool(class_.bases) and is_file_of_tests(path)
 
 
 def _first_offset(decorators: tuple[nodes.Expression, ...]) -> float:

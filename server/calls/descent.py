@@ -22,20 +22,22 @@ class Descent:
         self._graph, self._implementations = graph, implementations
         self._ends: dict[Node, Node | None] = {}
 
-    def below(self, edge: Edge) -> Iterator[Edge]:
+    def below(self, edge: Edge, with_all_overloads: bool) -> Iterator[Edge]:
         """Each once. They are found as they are taken."""
         graph, node = self._graph, edge.node
         if isinstance(node, Bound):
             yield from graph.callees(node)
         elif edge.role == "body" and not graph.is_kernel(node):
             listed = {each.node: each for each in self._listed(edge)}
-            names: set[object] = set()
+            seen: set[object] = set()
             for each in self._onward(node):
                 if each.node in listed:
                     yield listed.pop(each.node)
-                elif _name_of(each) not in names and self.end_of(each):
-                    names.add(_name_of(each))
-                    yield each
+                elif end := self.end_of(each):
+                    likeness = each.node if with_all_overloads else self._likeness(each, end)
+                    if likeness not in seen:
+                        seen.add(likeness)
+                        yield each
             yield from listed.values()
 
     def end_of(self, edge: Edge) -> Node | None:
@@ -46,19 +48,22 @@ class Descent:
             self._ends[edge.node] = self._search(edge.node)
         return self._ends[edge.node]
 
+    def _likeness(self, edge: Edge, end: Node) -> object:
+        """The same for overloads among which a call does not decide, unless they launch different kernels."""
+        if not (isinstance(edge.node, NativeFunction) and edge.is_guess):
+            return edge.node
+        return edge.node.path, edge.node.function.name, end if self._graph.is_kernel(end) else None
+
     def _listed(self, edge: Edge) -> Iterator[Edge]:
         """What Go to Implementation leads to or through. It is shown even if it leads no further."""
         graph, node = self._graph, edge.node
         if isinstance(node, NativeFunction) and edge.hands_on:
-            yield from (
-                each._replace(is_registered=True) for each in self._implementations.handed_to(node, edge.backend)
-            )
-        elif isinstance(node, Definition):
-            links, _ = wrappers.ends(graph, [node])
-            for step in wrappers.steps(graph, node) if links else ():
+            yield from (each._replace(is_listed=True) for each in self._implementations.handed_to(node, edge.backend))
+        elif isinstance(node, Definition) and (links := wrappers.ends(graph, [node])[0]):
+            for step in wrappers.inner_calls(graph, node):
                 inner = wrappers.ends(graph, [step])[0] if isinstance(step, Definition) else _links_of(step)
                 if not set(links).isdisjoint(inner):
-                    yield Edge(step, is_registered=True)
+                    yield Edge(step, is_listed=True)
 
     def _search(self, start: Node) -> Node | None:
         most = _MOST_PYTHON if isinstance(start, Definition) else _MOST_NATIVE
@@ -89,14 +94,8 @@ class Descent:
         node = edge.node
         if isinstance(node, Bound):
             return any(link.binding.kind == "op" for link in node.links)
-        is_pointed_to = edge.is_registered and bool(edge.backend)
+        is_pointed_to = edge.is_listed and bool(edge.backend)
         return isinstance(node, Outside) or is_pointed_to or self._graph.is_kernel(node)
-
-
-def _name_of(edge: Edge) -> object:
-    """The same for overloads among which a call does not decide. The first of them stands for the rest."""
-    node = edge.node
-    return (node.path, node.function.name) if isinstance(node, NativeFunction) and edge.is_guess else node
 
 
 def _stays_with_work(utility: NativeFunction, edge: Edge) -> bool:

@@ -1,10 +1,11 @@
 """The calls of all languages as one graph, in which a binding joins Python to what is registered for it."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from ...patterns.languages import OUTLINED, uses_bindings
 from ...patterns.names import last_part
-from ...providers.facts import SYMBOLS
+from ...providers.facts import SYMBOLS, Registry
 from ..linker.bodies import Bodies, Found
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
@@ -14,7 +15,7 @@ from ..uses.stored import StoredUses
 from . import definitions
 from .native import NativeCalls
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
-from .python import PythonCalls
+from .python import PythonCalls, Site
 
 
 class Graph:
@@ -33,7 +34,7 @@ class Graph:
                 return self.python.callees(node)
             case Bound(links):
                 return [
-                    Edge(inner, False, True, found.backend, found.role, found.hands_on)
+                    Edge(inner, is_listed=True, backend=found.backend, role=found.role, hands_on=found.hands_on)
                     for found in self.bodies.of(list(links))
                     for inner in self.nodes_at(found)[:1]
                 ]
@@ -47,11 +48,7 @@ class Graph:
                 links = self.bodies.having(path, function.span, last_part(function.name))
                 return [map(Edge, self.bindings(filter(self._is_used, links))), self.native.callers(node)]
             case Definition():
-                implicit = iter([*map(Edge, self.bindings(self.having(node))), *self.python.implicit_callers(node)])
-                return [
-                    implicit,
-                    *(self._holders(self.python.mentions_of(node), tests, node) for tests in (False, True)),
-                ]
+                return self._callers_in_python(node)
             case Bound(links):
                 uses = self.python.callers_of_binding(links)
                 in_python = (self._holders(uses, tests, node) for tests in (False, True))
@@ -60,7 +57,7 @@ class Graph:
                 return []
 
     def nodes_at(self, found: Found) -> list[Node]:
-        """None for what is no function, such as a formula."""
+        """Empty for what is no function, such as a formula."""
         if uses_bindings(found.path):
             return [definitions.holder_of(self.resolver, found.path, found.span[0])]
         return list(self.native.at(found.path, found.span, found.symbol)) if found.path.endswith(OUTLINED) else []
@@ -85,18 +82,35 @@ class Graph:
         """One for each name in each file, with its overloads."""
         groups: dict[tuple[str, str, object], list[Link]] = {}
         for link in {link.place: link for link in reversed(list(links))}.values():
-            groups.setdefault((link.path, link.name, link.owner), []).append(link)
+            home = "" if isinstance(link.owner, Registry) else link.path  # an op may be defined once for each build
+            groups.setdefault((home, link.name, link.owner), []).append(link)
         return [Bound(tuple(self.linker.preferred(group))) for group in reversed(groups.values())]
+
+    def _callers_in_python(self, callee: Definition) -> list[Iterator[Edge]]:
+        """A function in Cython is its own binding, and needs no second line."""
+        links = self.having(callee)
+        own = tuple(link for link in links if (link.path, self.linker.span(link)[0]) == (callee.path, callee.at))
+        bound = map(Edge, self.bindings(link for link in links if link not in own))
+        as_bound = self.python.callers_of_binding(own) if own else []
+        mentions = (
+            self._holders(chain(as_bound, self.python.mentions_of(callee)), tests, callee) for tests in (False, True)
+        )
+        return [chain(bound, self.python.implicit_callers(callee)), *mentions]
 
     def _is_used(self, link: Link) -> bool:
         """Every function of a shared library could be called. Only those that are count as bindings."""
         return link.owner != SYMBOLS or bool(self.python.callers_of_binding((link,)))
 
-    def _holders(self, mentions: Iterable[tuple[str, int, bool]], of_tests: bool, callee: Node) -> Iterator[Edge]:
+    def _holders(self, mentions: Iterable[Site], of_tests: bool, callee: Node) -> Iterator[Edge]:
+        """A file's own code comes last, since it seldom does more than pass a name on."""
         seen: set[Node] = {callee}
+        files: list[Edge] = []
         for path, at, is_guess in mentions:
             if is_test(self.linker.store.listing.relative(path)) == of_tests:
                 holder = definitions.holder_of(self.resolver, path, at)
-                if holder not in seen:
-                    seen.add(holder)
+                if holder not in seen and holder.at == WHOLE_FILE:
+                    files.append(Edge(holder, is_guess))
+                elif holder not in seen:
                     yield Edge(holder, is_guess)
+                seen.add(holder)
+        yield from files

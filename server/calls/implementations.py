@@ -61,13 +61,13 @@ class Implementations:
         """What its pointers lead to, and its helpers in its backend's sources. Of undecided overloads, the first."""
         guessed: set[str] = set()
         for edge in self._native.callees(body):
-            if edge.is_registered:
+            if edge.is_listed:
                 yield edge
             elif isinstance(helper := edge.node, NativeFunction) and not helper.path.endswith(HEADERS):
                 own = backend_of(helper.path)
                 does_work = any(result.search(helper.function.returns) for result in TRAITS.kernel_results)
                 is_work = does_work and not _CHECK.search(helper.function.name) and helper.function.name not in guessed
-                if own and own in backend and is_work and not self._native.is_shared(helper):
+                if own and own in backend and is_work and not self._native.is_utility(helper):
                     guessed.update([helper.function.name] if edge.is_guess else [])
                     yield edge._replace(backend=own)
 
@@ -106,7 +106,7 @@ class Implementations:
             for edge in self._native.callees(function):
                 if isinstance(callee := edge.node, NativeFunction) and callee not in seen and self._may_launch(callee):
                     seen.add(callee)
-                    if callee.function.is_kernel or not self._native.is_shared(callee):
+                    if callee.function.is_kernel or not self._native.is_utility(callee):
                         reached.append(callee)
         return [function for function in reached if function.function.is_kernel]
 
@@ -116,7 +116,7 @@ class Implementations:
         if isinstance(current, NativeFunction):
             bindings, callers = graph.callers(current)
             may_be_listed = current == start or graph.is_kernel(start)
-            is_way = may_be_listed and (graph.is_kernel(current) or not self._native.is_shared(current))
+            is_way = may_be_listed and (graph.is_kernel(current) or not self._native.is_utility(current))
             return [edge.node for edge in (*bindings, *(callers if is_way else ()))]
         if isinstance(current, Definition) and graph.is_kernel(start):
             bindings, callers, _ = graph.callers(current)
@@ -147,7 +147,7 @@ class Implementations:
         pending = [each for each in functions if each.function.is_kernel]
         found: set[Node] = set(pending)
         for function in pending:
-            if function.function.is_kernel or not self._native.is_shared(function):
+            if function.function.is_kernel or not self._native.is_utility(function):
                 new = {edge.node for edge in self._native.callers(function)} - found
                 found |= new
                 pending += (node for node in new if isinstance(node, NativeFunction))

@@ -21,7 +21,7 @@ from .nodes import Bound, Edge, Node, Outside
 
 # Functions of different names that call one. The launchers of one op and its variants have fewer, as a rule.
 _MANY_CALLERS = 6
-_FEW_FILES = 3
+_FILES_OF_ONE_OP = 3  # that call a function: its CPU's, its CUDA's and a shared one
 _MANY_FILES = 12  # that call a name, for each that defines it; then its callers need not be counted
 
 
@@ -34,7 +34,7 @@ class NativeCalls:
         self._chooser = Chooser(linker.store, symbols)
         self._targets: dict[tuple[NativeFunction, CallSite], list[Edge]] = {}
         self._callees: dict[NativeFunction, list[Edge]] = {}
-        self._shared: dict[NativeFunction, bool] = {}
+        self._utilities: dict[NativeFunction, bool] = {}
         self._callers_by_name: dict[str, dict[str, list[tuple[NativeFunction, CallSite]]]] = {}
 
     def at(self, path: str, span: Span, name: str = "") -> list[NativeFunction]:
@@ -71,22 +71,22 @@ class NativeCalls:
         direct = (edge for name in names for edge in self._calling(name, self._callers_of_name(name), is_meant))
         return _each_once(chain.from_iterable(self._seen_through(edge, set()) for edge in direct))
 
-    def is_shared(self, function: NativeFunction) -> bool:
-        """Whether it is a utility, which many others call."""
-        if function not in self._shared:
-            self._shared[function] = self._is_popular(function) or self._has_many_callers(function)
-        return self._shared[function]
+    def is_utility(self, function: NativeFunction) -> bool:
+        """Whether many others call it, so that it is no one binding's work."""
+        if function not in self._utilities:
+            self._utilities[function] = self._is_called_everywhere(function) or self._has_many_callers(function)
+        return self._utilities[function]
 
     def is_widespread(self, function: NativeFunction) -> bool:
-        """Whether it is a utility of many files."""
+        """Whether it is a utility, and not just that of one file or op."""
         files = self._files_calling(function, last_part(function.function.name))
-        return len(files) > _FEW_FILES and self.is_shared(function)
+        return len(files) > _FILES_OF_ONE_OP and self.is_utility(function)
 
     @cached_property
     def _with_kernels(self) -> set[str]:
         return set(self._outlines.with_kernels())
 
-    def _is_popular(self, function: NativeFunction) -> bool:
+    def _is_called_everywhere(self, function: NativeFunction) -> bool:
         name = last_part(function.function.name)
         files = len(self._files_calling(function, name))
         # What a header has for the host alone is a library's, and seldom one op's launcher.
@@ -111,7 +111,7 @@ class NativeCalls:
             for edge in self._targets_of(caller, site):
                 if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_relay):
                     yield edge
-                elif edge.node not in seen and not self._is_popular(edge.node):
+                elif edge.node not in seen and not self._is_called_everywhere(edge.node):
                     seen.add(edge.node)
                     yield from (_behind(edge, inner) for inner in self._through_relays(edge.node, seen))
 
@@ -129,7 +129,7 @@ class NativeCalls:
     def _seen_through(self, edge: Edge, seen: set[NativeFunction]) -> Iterator[Edge]:
         if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_relay):
             yield edge
-        elif edge.node not in seen and not self._is_popular(edge.node):
+        elif edge.node not in seen and not self._is_called_everywhere(edge.node):
             seen.add(edge.node)
             yield from (_behind(edge, outer) for outer in self._up_through_relays(edge.node, seen))
 
@@ -168,7 +168,7 @@ class NativeCalls:
             return []  # it is given to a binding here, which is what calls it
         if site.form != "method" and (pointed := self._bodies.pointed_to(name)):
             return [
-                Edge(function, is_registered=True, backend=found.backend)
+                Edge(function, is_listed=True, backend=found.backend)
                 for found in pointed
                 for function in self.at(found.path, found.span, found.symbol)
             ]

@@ -37,11 +37,15 @@ Node = NativeFunction | Definition | Bound | Outside
 
 
 class Edge(NamedTuple):
-    """The other end of a call. If that `is_registered` for a binding or a pointer, it has a backend and a role."""
+    """The other end of a call. It `is_listed` if Go to Implementation leads to it or through it.
+
+    What is registered for a binding or a dispatch stub is so, and has a `backend` and a `role`. A body that `hands_on`
+    may leave its work to functions in its backend's sources.
+    """
 
     node: Node
     is_guess: bool = False
-    is_registered: bool = False
+    is_listed: bool = False
     backend: str = ""
     role: Role = "body"
-    hands_on: bool = False  # as a `Found` does
+    hands_on: bool = False

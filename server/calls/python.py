@@ -1,7 +1,7 @@
 """The calls that Python and Cython functions make, and those that are made of them. A mention counts as a call."""
 
-import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
@@ -10,19 +10,39 @@ from ...patterns.python.specials import is_special
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..linker.links import Link
-from ..paths import is_test, is_within, nearness
+from ..paths import is_test, nearness
 from ..resolver import attributes, sites
 from ..resolver.resolver import Resolver
-from ..resolver.values import External, Instance, Native, PythonClass, PythonFunction, Unsure, Value, Values, union
+from ..resolver.values import (
+    External,
+    Instance,
+    Module,
+    Native,
+    PythonClass,
+    PythonFunction,
+    Unsure,
+    Value,
+    Values,
+    union,
+)
 from ..uses import python_calls
 from ..uses.search import uses_of
 from ..uses.stored import StoredUses
-from . import computed
+from . import computed, fixtures, layers
 from .definitions import holder_of, scopes_of
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 
 _CALLED_KINDS = ("function", "method", "op")
+_RUN_BY_TESTERS = ("test", "setUp", "setup_")  # as a mixin's methods are, for each class that has it
 _NO_CALLS = ("import", "stub")  # as kinds of use
+
+
+class Site(NamedTuple):
+    """Where something is called."""
+
+    path: str
+    at: int
+    is_guess: bool = False
 
 
 class PythonCalls:
@@ -45,15 +65,20 @@ class PythonCalls:
         """What runs when this expression is called. `kernel[grid]` and `wrap(kernel)[grid]` launch the kernel."""
         resolver = self._resolver
         match function:
-            case nodes.Subscript(nodes.Call(_, (launched,))) | nodes.Subscript(launched) if nodes.dotted(launched):
-                return self.nodes_of(resolver.evaluate(path, launched), is_called=False)
+            case nodes.Subscript(nodes.Call(_, (launched,))) | nodes.Subscript(launched):
+                if kernels := self.nodes_of(resolver.evaluate(path, launched), is_called=False):
+                    return kernels
             case nodes.Attribute(holder, name) if any(entry.through == name for entry in TRAITS.entry_methods):
                 classes = (each for each in resolver.evaluate(path, holder) if isinstance(each, PythonClass))
                 if methods := union(self._entry_methods(class_, name) for class_ in classes):
                     return self.nodes_of(methods, is_called=False)
+            case nodes.Name() | nodes.Attribute() if aliased := layers.aliased_entry(resolver, path, function):
+                return self.called_by(*aliased)
             case _:
                 pass
-        return self.nodes_of(resolver.evaluate(path, function), is_called=True)
+        called = self.nodes_of(resolver.evaluate(path, function), is_called=True)
+        held = union(self._entry_methods(class_, "__call__") for class_ in layers.held_by(resolver, path, function))
+        return list(dict.fromkeys((*called, *self.nodes_of(held, is_called=False))))
 
     def nodes_of(self, values: Values, is_called: bool) -> list[Node]:
         found: list[Node] = []
@@ -66,26 +91,30 @@ class PythonCalls:
                 found += self.nodes_of(self._work_of(value), is_called=False)
         return found
 
-    def callers_of_binding(self, links: tuple[Link, ...]) -> list[tuple[str, int, bool]]:
-        """Each use's file and offset, and whether it is a guess."""
+    def callers_of_binding(self, links: tuple[Link, ...]) -> list[Site]:
         found = uses_of(self._uses, self._resolver.linker, list(links))
-        named = [(path, use.at, use.is_guess) for path, _, uses in found for use in uses if use.kind not in _NO_CALLS]
+        named = [
+            Site(path, use.at, use.is_guess)
+            for path, _, uses in found
+            for use in uses
+            if use.kind not in _NO_CALLS and not (use.kind == "string" and self._only_asks(path, use.at))
+        ]
         if named or links[0].binding.kind == "op" or links[0].owner == SYMBOLS:
             return named
-        return [(path, at, True) for path, at in computed.spellings(self._resolver, links[0].name)]
+        return [Site(path, at, is_guess=True) for path, at in computed.spellings(self._resolver, links[0].name)]
 
-    def mentions_of(self, callee: Definition) -> Iterator[tuple[str, int, bool]]:
-        """As for a binding; the nearest first, and found as they are taken."""
+    def mentions_of(self, callee: Definition) -> Iterator[Site]:
+        """The nearest first, and found as they are taken."""
         if callee.at == WHOLE_FILE:
-            yield from self._in_tests(self._resolver.modules.last_name(callee.path))
+            yield from self._imported_by_tests(callee.path)
             return
         scope, uses = scopes_of(self._resolver, callee)[-1], self._uses
         number = python_calls.number_of(self._resolver, callee.path, callee.at)
         files = sorted(self._store.sketches.mentioners(scope.name), key=lambda path: -nearness(path, callee.path))
         for path in (path for path in files if not path.endswith(STUBS)):
-            yield from ((path, each.at, each.is_guess) for each in uses.mentions_of(path, number, scope.name))
+            yield from (Site(path, each.at, each.is_guess) for each in uses.mentions_of(path, number, scope.name))
         if "fixture" in scope.decorator_names:
-            yield from self._asking_for_fixture(callee, scope.name, files)
+            yield from (Site(path, at) for path, at in fixtures.users(self._resolver, callee.path, scope))
 
     def implicit_callers(self, callee: Definition) -> list[Edge]:
         """A method that runs without being named, or in place of a base's, is reached through its class."""
@@ -93,7 +122,8 @@ class PythonCalls:
         if outer is None or scope is None or (outer.kind, scope.kind) != ("class", "function"):
             return []
         class_ = Definition(callee.path, outer.at)
-        if is_special(scope.name) or any(entry.method == scope.name for entry in TRAITS.entry_methods):
+        is_entry = any(entry.method == scope.name for entry in TRAITS.entry_methods)
+        if is_entry or is_special(scope.name) or scope.name.startswith(_RUN_BY_TESTERS):
             return [Edge(class_)]
         bases = attributes.lineage(self._resolver, PythonClass(callee.path, outer.at))[1:]
         may_override = any(
@@ -133,17 +163,18 @@ class PythonCalls:
         found = union(attributes.attribute(self._resolver, class_, name) for name in names)
         return tuple(value for value in found if isinstance(value, PythonFunction | Native))
 
-    def _in_tests(self, module: str) -> Iterator[tuple[str, int, bool]]:
-        """What a module registers as it is imported is likely to be run by the tests that name it."""
-        for path in self._store.sketches.mentioners(module):
+    def _imported_by_tests(self, source: str) -> Iterator[Site]:
+        """What a module registers as it is imported is likely to be run by the tests that import it."""
+        name = self._resolver.modules.last_name(source)
+        for path in self._store.sketches.mentioners(name):
             if is_test(self._store.listing.relative(path)):
-                yield from ((path, at, True) for at in self._store.sources.occurrences(path, module)[:1])
+                for at in self._store.sources.occurrences(path, name)[:1]:
+                    values = sites.values_at(self._resolver, path, at, name)
+                    if any(isinstance(value, Module) and value.source == source for value in values):
+                        yield Site(path, at, is_guess=True)
 
-    def _asking_for_fixture(self, fixture: Definition, name: str, files: list[str]) -> Iterator[tuple[str, int, bool]]:
-        is_shared = os.path.basename(fixture.path) == "conftest.py"
-        for path in files:
-            if path == fixture.path or (is_shared and is_within(path, os.path.dirname(fixture.path))):
-                for at in self._store.sources.occurrences(path, name):
-                    header = self._resolver.chain(path, at)[-1].child_before(at)
-                    if header and header.at < at < header.start and any(p.name == name for p in header.parameters):
-                        yield path, at, False
+    def _only_asks(self, path: str, at: int) -> bool:
+        """`hasattr(kiln, "fire")` runs nothing."""
+        calls = self._resolver.chain(path, at)[-1].body.calls.values()
+        names = (call.argument(1) for call in calls if nodes.dotted(call.function) == "hasattr")
+        return any(isinstance(name, nodes.String) and name.at == at for name in names)

@@ -15,7 +15,7 @@ _DEEPEST = 3  # Python functions inside one another, as a layer's `forward`, `re
 _THIN = 12  # bound names; what returns the results of more is an algorithm, and no wrapper
 
 
-def steps(graph: Graph, wrapper: Definition) -> list[Node]:
+def inner_calls(graph: Graph, wrapper: Definition) -> list[Node]:
     """One level down."""
     scope = scopes_of(graph.resolver, wrapper)[-1]
     if scope.kind != "function":
@@ -52,7 +52,7 @@ def ends(graph: Graph, wrappers: list[Definition]) -> tuple[list[Link], list[Def
 
 
 def _ends(graph: Graph, wrapper: Definition, depth: int) -> Iterator[Node]:
-    for node in steps(graph, wrapper):
+    for node in inner_calls(graph, wrapper):
         if not isinstance(node, Definition) or graph.is_kernel(node):
             yield node
         elif depth < _DEEPEST:
@@ -110,7 +110,7 @@ def _is_passed_on(graph: Graph, wrappers: list[Definition]) -> bool:
     """Whether the namesake is seen to be a wrapper itself."""
     for wrapper in wrappers:
         name = scopes_of(graph.resolver, wrapper)[-1].name
-        inner = (node for node in steps(graph, wrapper) if isinstance(node, Definition))
+        inner = (node for node in inner_calls(graph, wrapper) if isinstance(node, Definition))
         if any(scopes_of(graph.resolver, node)[-1].name == name and any(_ends(graph, node, 2)) for node in inner):
             return True
     return False

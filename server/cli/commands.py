@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs, so that `serve` and `--help` start quickly."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -80,7 +81,9 @@ def references(target: str, root: str, as_json: bool) -> None:
 @click.option("--backend", metavar="NAME", default="", help="Leave out the code of other backends than, say, CUDA.")
 def trace(target: str, root: str, as_json: bool, depth: int | None, backend: str) -> None:
     """Show the whole way from TARGET down to its kernels, as a tree."""
-    _show_tree(target, root, as_json, lambda navigator, parsed: navigator.trace(parsed, depth, backend))
+    steps = _show_tree(target, root, as_json, lambda navigator, parsed: navigator.trace(parsed, depth, backend))
+    if backend and not _has_backend(steps, backend):
+        click.echo(printable(f"bindnav: nothing here is for the backend {backend} in particular."), err=True)
 
 
 @query
@@ -113,7 +116,10 @@ def affected(root: str, since: str, as_json: bool) -> None:
     for line in printer.unplaced(found):
         click.echo(printable(f"bindnav: {line}"), err=True)
     if not found.tests:
-        click.echo(printable(f"bindnav: no test is seen to reach a change since {since}."), err=True)
+        click.echo(
+            printable(f"bindnav: no test under {os.path.abspath(root)} is seen to reach a change since {since}."),
+            err=True,
+        )
         sys.exit(1)
 
 
@@ -253,14 +259,18 @@ def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", if
     _answer(target, root, ask, printer.as_json if as_json else printer.as_text, if_bound)
 
 
-def _show_tree(target: str, root: str, as_json: bool, ask: "Ask[TraceStep]") -> None:
+def _show_tree(target: str, root: str, as_json: bool, ask: "Ask[TraceStep]") -> "list[TraceStep]":
     from .output import Printer
 
     printer = Printer(root)
-    _answer(target, root, ask, printer.tree_as_json if as_json else partial(printer.tree_as_text, target))
+    return _answer(target, root, ask, printer.tree_as_json if as_json else partial(printer.tree_as_text, target))
 
 
-def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], if_bound: str = "") -> None:
+def _has_backend(steps: "list[TraceStep]", name: str) -> bool:
+    return any(name.lower() in step.backend.lower() or _has_backend(step.children, name) for step in steps)
+
+
+def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], if_bound: str = "") -> list[T]:
     """`if_bound` says why nothing was found for a target that is a binding."""
     from . import output
     from .session import parse, session
@@ -274,3 +284,4 @@ def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], byt
             reasons = [if_bound] if if_bound and explanation.is_bound else explanation.sentences
             click.echo(printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
             sys.exit(1)
+    return found

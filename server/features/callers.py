@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ..calls.nodes import Bound, Definition, Edge, Node
+from ..calls.nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 from ..linker.backends import backend_of
 from ..linker.symbols import NativeFunction
 from ..project import Project
@@ -14,7 +14,9 @@ from .trees import Branch, Children, Growth, grow
 
 _ROOM = 98  # lines
 _MOST_OF_A_KIND = 8  # bindings, functions or files of tests below one line, unless a depth is asked for
-_GUESS = 1.0  # what such a branch costs, as a number of halvings of its share of the room
+# What a branch costs, as a number of halvings of its share of the room.
+_GUESS = 1.0
+_WHOLE_FILE = 4.0
 
 
 def callers(project: Project, subject: Subject, typed: str, depth: int | None) -> list[Step]:
@@ -29,7 +31,8 @@ def callers(project: Project, subject: Subject, typed: str, depth: int | None) -
         return Children(edges, lambda: any(next(group, None) for group in groups))
 
     def cost(branch: Branch) -> float:
-        return _GUESS if branch.edge.is_guess else 0
+        is_file = isinstance(branch.edge.node, Definition) and branch.edge.node.at == WHOLE_FILE
+        return (_GUESS if branch.edge.is_guess else 0) + (_WHOLE_FILE if is_file else 0)
 
     def identity(branch: Branch) -> Node:
         return branch.edge.node

@@ -57,7 +57,11 @@ def explain(project: Project, subject: Subject, target: str = "", lacking: Packa
         )
     installed = packages.installed_for(project, subject.path)
     reason = packages.about_module(installed, lead)
-    return [reason] if installed and installed.providing([lead]) else list(filter(None, (first, reason, *rest)))
+    if installed and installed.providing([lead]):
+        return [reason]
+    if lead == target and "." not in target and reason:
+        return [f"No binding, native function or module is named `{target}`.", *rest]
+    return list(filter(None, (first, reason, *rest)))
 
 
 def _is_in_python(value: Value) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from ..calls import ops
 from ..calls.nodes import Bound, Definition, Edge, Outside
-from ..linker.backends import backend_of, is_for, is_main, only_wraps
+from ..linker.backends import backend_of, is_for, is_main, is_of_host, only_wraps
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
@@ -25,7 +25,7 @@ _GUESS = 0.5
 def trace(project: Project, subject: Subject, depth: int | None = None, backend: str = "") -> list[Step]:
     """Empty for plain Python. With a `backend`, the others' code is left out."""
     tracer = _Tracer(project, backend, is_whole=depth is not None)
-    edges = [edge for node in starts(project, subject) for edge in _by_overload(Edge(node, is_registered=True))]
+    edges = [edge for node in starts(project, subject) for edge in _by_overload(Edge(node, is_listed=True))]
     roots = grow(edges, Growth(tracer.children, tracer.cost, tracer.identity, depth, _ROOM))
     shown = (root for root in roots if root.children or root.cut or not isinstance(root.edge.node, Definition))
     return list(map(tracer.step, shown))
@@ -46,11 +46,16 @@ class _Tracer:
         self._graph, self._descent = project.graph, project.descent
 
     def children(self, branch: Branch) -> Children:
-        edges = (edge for edge in self._descent.below(branch.edge) if self._is_of_backend(edge))
+        edges = (edge for edge in self._descent.below(branch.edge, self._is_whole) if self._is_of_backend(edge))
+        if branch.parent is None and isinstance(branch.edge.node, Definition):
+            # The function that was asked about shows the bindings that it calls, if it has nothing better.
+            called = self._graph.callees(branch.edge.node)
+            bound = (edge._replace(is_listed=True) for edge in called if isinstance(edge.node, Bound))
+            edges = iter(list(edges) or ([] if self._backend else bound))
         if not isinstance(branch.edge.node, Bound):
             is_wrapper = isinstance(branch.edge.node, Definition) and _is_direct(branch)
             return Children(
-                each for edge in edges for each in (_by_overload(edge) if is_wrapper and edge.is_registered else [edge])
+                each for edge in edges for each in (_by_overload(edge) if is_wrapper and edge.is_listed else [edge])
             )
         if _is_direct(branch):
             earlier = {child.edge.node for sibling in _earlier_siblings(branch) for child in sibling.children}
@@ -61,7 +66,7 @@ class _Tracer:
 
     def cost(self, branch: Branch) -> float | None:
         edge = branch.edge
-        if _is_direct(branch) and edge.is_registered and not isinstance(edge.node, NativeFunction):
+        if _is_direct(branch) and edge.is_listed and not isinstance(edge.node, NativeFunction):
             return None
         is_utility = isinstance(edge.node, NativeFunction) and self._graph.native.is_widespread(edge.node)
         return (
@@ -88,9 +93,8 @@ class _Tracer:
         )
         leads_to = place_of(project, end).label if end else ""
         place = place_of(project, edge.node)
-        return Step(
-            self._kind(branch), place, self._backend_of(edge), children, None, edge.is_guess, branch.cut, leads_to
-        )
+        kind, backend = self._kind(branch), self._backend_of(edge)
+        return Step(kind, place, backend, children, is_guess=edge.is_guess, cut=branch.cut, leads_to=leads_to)
 
     def _kind(self, branch: Branch) -> str:
         edge = branch.edge
@@ -103,7 +107,7 @@ class _Tracer:
         is_of_binding = branch.parent is not None and isinstance(branch.parent.edge.node, Bound)
         if isinstance(edge.node, Definition) and not is_of_binding:
             return "wrapper"
-        return ROLES[edge.role] if edge.is_registered and branch.parent else "function"
+        return ROLES[edge.role] if edge.is_listed and branch.parent else "function"
 
     def _absent(self, branch: Branch, bound: Bound) -> Iterator[Step]:
         """The kernels of a package whose source is not here."""
@@ -119,25 +123,28 @@ class _Tracer:
         """What is registered and is no function, as a derivative's formula is."""
         bodies = self._project.bodies
         earlier = {each for other in _earlier_links(branch) for each in bodies.of(other)}
-        for found in bodies.of(list(bound.links)) if _is_direct(branch) else ():
-            if found not in earlier and not self._graph.nodes_at(found):
+        for found in bodies.of(list(bound.links)):
+            if _is_direct(branch) and found not in earlier and not self._graph.nodes_at(found):
                 yield _as_step(found)
 
     def _backend_of(self, edge: Edge) -> str:
-        if isinstance(edge.node, NativeFunction) and not edge.is_registered:
+        if isinstance(edge.node, NativeFunction) and not edge.is_listed:
             return backend_of(edge.node.path)
         return edge.backend
 
     def _is_of_backend(self, edge: Edge) -> bool:
-        return is_for(self._backend_of(edge), self._backend)
+        is_on_device = isinstance(edge.node, Definition) and self._graph.is_kernel(edge.node)
+        return is_for(self._backend_of(edge), self._backend) and not (
+            is_on_device and is_of_host(self._backend.upper())
+        )
 
 
 def _is_direct(branch: Branch) -> bool:
     """Whether only wrappers are above it."""
     above = branch.parent
-    while above and isinstance(above.edge.node, Definition) and above.edge.is_registered:
+    while above and isinstance(above.edge.node, Definition) and above.edge.is_listed:
         above = above.parent
-    return above is None and branch.edge.is_registered
+    return above is None and branch.edge.is_listed
 
 
 def _is_later_overload(branch: Branch) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...providers.facts import Kind
-from ..features.affected import Unplaced
+from ..features.changed import Unplaced
 from ..features.packages import Package
 from ..linker.links import Key
 

@@ -172,3 +172,12 @@ def test_rust(calls):
         "src/oven.rs cool",
         "src/lib.rs dry",
     ]
+
+
+def test_each_branch_has_its_own_variable_and_a_declaration_calls_its_constructor(calls):
+    assert calls("""
+        --- a.cpp
+        struct Pot { Pot(int size) {} void turn() {} };
+        struct Jug { void turn() {} void pour() {} };
+        void start() { if (a) { Pot it(3); } else { Jug it; it.turn(); } auto made = Jug(); made.pour(); }
+    """) == ["a.cpp Pot::Pot", "a.cpp Jug::turn", "a.cpp Jug::pour"]

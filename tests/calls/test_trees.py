@@ -213,3 +213,71 @@ def test_a_rows_keys_order_the_tests_and_a_computed_name_is_followed(tree, bindn
     git(tree, "commit", "--quiet", "-m", "second")
     change(tree, "codecs.c", function, f"{function} more();")
     assert bindnav("affected", cwd=tree).stdout.split() == [f"tests/test_{each}.py" for each in expected.split()]
+
+
+def test_asking_whether_an_op_is_there_is_no_call(lines, tree):
+    write(tree, {"probe.py": 'import torch\ndef has():\n    return hasattr(torch.ops.aten, "stir")\n'})
+    assert not any("has" in line for line in lines("callers", "aten::stir"))
+
+
+def test_overloads_that_launch_different_kernels_are_all_shown(lines, tree):
+    code = "__global__ void k1() {} __global__ void k2() {} void go(float*) { k1<<<1, 1>>>(); } void go(half*) { k2<<<1, 1>>>(); }"
+    write(tree, {"two.cu": code + " void both() { go(x); }"})
+    assert lines("trace", "both")[1:] == [
+        " function: go  (a guess)",
+        "  kernel: k1",
+        " function: go  (a guess)",
+        "  kernel: k2",
+    ]
+
+
+@pytest.mark.parametrize(
+    "field, call",
+    [
+        ("nn.Sequential(Oven())", "self.all(x)"),
+        ("nn.ModuleList([Oven() for _ in x])", "[each(x) for each in self.all]"),
+        ("None", "baked(x)"),
+    ],
+)
+def test_layers_in_a_container_and_an_alias_of_apply(lines, tree, field, call):
+    write(tree, {"aliases.py": "from layers import Oven\nbaked = Oven.apply\n"})
+    model = f"class Model:\n  def __init__(self): self.all = {field}\n  def forward(self, x): {call}"
+    write(tree, {"model.py": f"from torch import nn\nfrom layers import Oven\nfrom aliases import baked\n{model}"})
+    assert "  wrapper: Oven.forward" in lines("trace", "model.Model")
+
+
+def test_a_backend_that_nothing_is_for_and_a_name_that_nothing_has_are_named(tree, bindnav):
+    assert "backend cdua" in bindnav("trace", "aten::bake", "--backend", "cdua", cwd=tree).stderr
+    assert "native function or module is named" in bindnav("callers", "heat_rws", cwd=tree, status=1).stderr
+
+
+MORE = {
+    "ops.cpp": 'TORCH_LIBRARY(kiln, m) {\n  m.def("dip(int a) -> ()");\n  m.def("dry",\n    &dry_fast);\n}\nTORCH_LIBRARY_IMPL(kiln, CPU, m) {\n  m.impl("dip", &dip_once);\n}\n'
+    "template <typename T>\nvoid dip_once(T* out) {\n  * out = 1;\n}\nvoid idle() {\n}\n",
+    "tools.py": "import torch\ndef dip():\n    torch.ops.kiln.dip(1)\ndef last():\n    pass\n",
+    "tests/auto/conftest.py": "import pytest, torch\n@pytest.fixture(autouse=True)\ndef dried():\n    torch.ops.kiln.dry()\n",
+    "tests/auto/test_dry.py": "def test_dry():\n    pass\n",
+    "tests/mixins.py": "import tools\nclass Dipping:\n    def test_dips(self):\n        tools.dip()\n",
+    "tests/test_dip.py": "from mixins import Dipping\nclass TestDip(Dipping):\n    pass\n",
+    "tests/test_marked.py": "import pytest\n@pytest.mark.usefixtures('oven')\ndef test_marked():\n    pass\n",
+}
+
+
+@pytest.mark.parametrize(
+    "name, old, new, listed, said",
+    [
+        ("ops.cpp", "* out = 1", "* out = 2", ["tests/test_dip.py"], ""),
+        ("ops.cpp", "typename T", "class T", ["tests/test_dip.py"], ""),
+        ("ops.cpp", "&dip_once", "&dip_twice", ["tests/test_dip.py"], ""),
+        ("ops.cpp", "&dry_fast", "&dry_slow", ["tests/auto/test_dry.py"], ""),
+        ("layers.py", "bake(x)", "bake(-x)", ["tests/test_layer.py", "tests/test_marked.py"], ""),
+        ("ops.cpp", "idle() {", "idle() { rest();", [], "nothing is seen to call idle"),
+        ("tools.py", "def last():\n    pass\n", "", [], "outside any function"),
+    ],
+)
+def test_each_kind_of_change_is_placed_or_named(tree, bindnav, name, old, new, listed, said):
+    git(write(tree, MORE), "add", ".")
+    git(tree, "commit", "--quiet", "-m", "second")
+    change(tree, name, old, new)
+    done = bindnav("affected", cwd=tree, status=0 if listed else 1)
+    assert (done.stdout.split(), said in done.stderr, bool(done.stderr)) == (listed, True, bool(said))

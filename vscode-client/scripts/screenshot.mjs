@@ -11,8 +11,12 @@ const line = lines.findIndex((text) => text.includes("return F.gelu("));
 await withEditor(checkout, {}, async (editor) => {
   await editor.go(file, line + 1, lines[line].indexOf("gelu") + 2);
   await editor.shows(".statusbar", / bindings/);
-  await editor.command("View: Toggle Primary Side Bar Visibility");
   await editor.command("bindnav: Trace");
-  await editor.shows(".quick-input-list", "GeluKernelImpl");
+  await editor.shows(".sidebar", "GeluKernelImpl");
+  const { x, width } = await editor.page.locator(".sidebar").first().boundingBox();
+  await editor.page.mouse.move(x + width, 300);
+  await editor.page.mouse.down();
+  await editor.page.mouse.move(x + width + 330, 300);
+  await editor.page.mouse.up();
   await editor.page.screenshot({ path: output });
 });
