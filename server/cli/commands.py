@@ -78,7 +78,7 @@ def references(target: str, root: str, as_json: bool) -> None:
 
 @query
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help=_DEPTH)
-@click.option("--backend", metavar="NAME", default="", help="Leave out the code of other backends than, say, CUDA.")
+@click.option("--backend", metavar="NAME", default="", help="Show only the code of this backend, such as cpu.")
 def trace(target: str, root: str, as_json: bool, depth: int | None, backend: str) -> None:
     """Show the whole way from TARGET down to its kernels, as a tree."""
     steps = _show_tree(target, root, as_json, lambda navigator, parsed: navigator.trace(parsed, depth, backend))
