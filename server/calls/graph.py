@@ -9,7 +9,6 @@ from ...providers.facts import SYMBOLS, Registry
 from ..linker.bodies import Bodies, Found
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
-from ..paths import is_test
 from ..resolver.resolver import Resolver
 from ..uses.stored import StoredUses
 from . import definitions
@@ -51,7 +50,7 @@ class Graph:
                 return self._callers_in_python(node)
             case Bound(links):
                 uses = self.python.callers_of_binding(links)
-                in_python = (self._holders(uses, tests, node) for tests in (False, True))
+                in_python = (self._holders(self.python.only(uses, in_tests), node) for in_tests in (False, True))
                 return [*in_python, self.native.callers_of_op(links)]
             case _:
                 return []
@@ -93,7 +92,10 @@ class Graph:
         bound = map(Edge, self.bindings(link for link in links if link not in own))
         as_bound = self.python.callers_of_binding(own) if own else []
         mentions = (
-            self._holders(chain(as_bound, self.python.mentions_of(callee)), tests, callee) for tests in (False, True)
+            self._holders(
+                chain(self.python.only(as_bound, in_tests), self.python.mentions_of(callee, in_tests)), callee
+            )
+            for in_tests in (False, True)
         )
         return [chain(bound, self.python.implicit_callers(callee)), *mentions]
 
@@ -101,16 +103,15 @@ class Graph:
         """Every function of a shared library could be called. Only those that are count as bindings."""
         return link.owner != SYMBOLS or bool(self.python.callers_of_binding((link,)))
 
-    def _holders(self, mentions: Iterable[Site], of_tests: bool, callee: Node) -> Iterator[Edge]:
+    def _holders(self, mentions: Iterable[Site], callee: Node) -> Iterator[Edge]:
         """A file's own code comes last, since it seldom does more than pass a name on."""
         seen: set[Node] = {callee}
         files: list[Edge] = []
         for path, at, is_guess in mentions:
-            if is_test(self.linker.store.listing.relative(path)) == of_tests:
-                holder = definitions.holder_of(self.resolver, path, at)
-                if holder not in seen and holder.at == WHOLE_FILE:
-                    files.append(Edge(holder, is_guess))
-                elif holder not in seen:
-                    yield Edge(holder, is_guess)
-                seen.add(holder)
+            holder = definitions.holder_of(self.resolver, path, at)
+            if holder not in seen and holder.at == WHOLE_FILE:
+                files.append(Edge(holder, is_guess))
+            elif holder not in seen:
+                yield Edge(holder, is_guess)
+            seen.add(holder)
         yield from files

@@ -1,6 +1,7 @@
 """The calls that Python and Cython functions make, and those that are made of them. A mention counts as a call."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...patterns.languages import STUBS
@@ -10,7 +11,7 @@ from ...patterns.python.specials import is_special
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..linker.links import Link
-from ..paths import is_test, nearness
+from ..paths import is_test, is_within, nearness
 from ..resolver import attributes, sites
 from ..resolver.resolver import Resolver
 from ..resolver.values import (
@@ -103,18 +104,24 @@ class PythonCalls:
             return named
         return [Site(path, at, is_guess=True) for path, at in computed.spellings(self._resolver, links[0].name)]
 
-    def mentions_of(self, callee: Definition) -> Iterator[Site]:
-        """The nearest first, and found as they are taken."""
+    def mentions_of(self, callee: Definition, in_tests: bool) -> Iterator[Site]:
+        """Those in the files of tests, or those in the others. The nearest first, and found as they are taken."""
         if callee.at == WHOLE_FILE:
-            yield from self._imported_by_tests(callee.path)
+            yield from self._imported_by_tests(callee.path) if in_tests else ()
             return
         scope, uses = scopes_of(self._resolver, callee)[-1], self._uses
         number = python_calls.number_of(self._resolver, callee.path, callee.at)
-        files = sorted(self._store.sketches.mentioners(scope.name), key=lambda path: -nearness(path, callee.path))
-        for path in (path for path in files if not path.endswith(STUBS)):
+        mentioners = self._store.sketches.mentioners(scope.name)
+        files = (path for path in mentioners if self._is_test(path) == in_tests and not path.endswith(STUBS))
+        for path in sorted(files, key=lambda path: -nearness(path, callee.path)):
             yield from (Site(path, each.at, each.is_guess) for each in uses.mentions_of(path, number, scope.name))
         if "fixture" in scope.decorator_names:
-            yield from (Site(path, at) for path, at in fixtures.users(self._resolver, callee.path, scope))
+            users = fixtures.users(self._resolver, callee.path, scope)
+            yield from self.only((Site(path, at) for path, at in users), in_tests)
+
+    def only(self, found: Iterable[Site], in_tests: bool) -> Iterator[Site]:
+        """Those in the files of tests, or those in the others."""
+        return (site for site in found if self._is_test(site.path) == in_tests)
 
     def implicit_callers(self, callee: Definition) -> list[Edge]:
         """A method that runs without being named, or in place of a base's, is reached through its class."""
@@ -166,12 +173,24 @@ class PythonCalls:
     def _imported_by_tests(self, source: str) -> Iterator[Site]:
         """What a module registers as it is imported is likely to be run by the tests that import it."""
         name = self._resolver.modules.last_name(source)
-        for path in self._store.sketches.mentioners(name):
-            if is_test(self._store.listing.relative(path)):
-                for at in self._store.sources.occurrences(path, name)[:1]:
-                    values = sites.values_at(self._resolver, path, at, name)
-                    if any(isinstance(value, Module) and value.source == source for value in values):
-                        yield Site(path, at, is_guess=True)
+        tests = filter(self._is_test, self._may_import(source, name))
+        for path in sorted(tests, key=lambda path: -nearness(path, source)):
+            for at in self._store.sources.occurrences(path, name)[:1]:
+                values = sites.values_at(self._resolver, path, at, name)
+                if any(isinstance(value, Module) and value.source == source for value in values):
+                    yield Site(path, at, is_guess=True)
+
+    def _may_import(self, source: str, name: str) -> list[str]:
+        """From outside its package, a module is imported by the package's name and its own."""
+        mentioners = self._store.sketches.mentioners
+        package = os.path.dirname(source.removesuffix(os.sep + "__init__.py"))
+        if os.path.join(package, "__init__.py") not in self._store.snapshot.stamps:
+            return mentioners(name)
+        naming_both = set(mentioners(os.path.basename(package)))
+        return [path for path in mentioners(name) if path in naming_both or is_within(path, package)]
+
+    def _is_test(self, path: str) -> bool:
+        return is_test(self._store.listing.relative(path))
 
     def _only_asks(self, path: str, at: int) -> bool:
         """`hasattr(kiln, "fire")` runs nothing."""

@@ -215,6 +215,21 @@ def test_a_rows_keys_order_the_tests_and_a_computed_name_is_followed(tree, bindn
     assert bindnav("affected", cwd=tree).stdout.split() == [f"tests/test_{each}.py" for each in expected.split()]
 
 
+def test_what_a_packages_module_registers_leads_to_the_tests_that_import_it(tree, bindnav):
+    files = {name: text for name, text in CODECS.items() if name in ("codecs.c", "decoding.py")} | {
+        "formats/__init__.py": "",
+        "formats/png.py": CODECS["png.py"],
+        "formats/tests/__init__.py": "",
+        "formats/tests/test_inside.py": "from .. import png\ndef test_inside():\n    pass\n",
+        "tests/test_outside.py": "from formats import png\ndef test_outside():\n    pass\n",
+        "tests/test_namesake.py": "def test_namesake():\n    png = 1\n",
+    }
+    git(write(tree, files), "add", ".")
+    git(tree, "commit", "--quiet", "-m", "second")
+    change(tree, "codecs.c", "PyObject *none) {", "PyObject *none) { more();")
+    assert bindnav("affected", cwd=tree).stdout.split() == ["formats/tests/test_inside.py", "tests/test_outside.py"]
+
+
 def test_asking_whether_an_op_is_there_is_no_call(lines, tree):
     write(tree, {"probe.py": 'import torch\ndef has():\n    return hasattr(torch.ops.aten, "stir")\n'})
     assert not any("has" in line for line in lines("callers", "aten::stir"))
