@@ -2,8 +2,10 @@ import threading
 import time
 
 import pytest
+from bindnav.server.linker.linker import Linker
 from bindnav.server.navigator import Navigator, Outdated
 from bindnav.server.navigator.queue import Priority
+from bindnav.server.store.tracking import Tracker
 from bindnav.server.workspace.jobs import Job
 from sample import PATIENCE
 
@@ -125,3 +127,17 @@ def test_a_question_that_is_a_little_slow_overtakes_a_long_one(project):
     assert project.about_project(a_little_slow) == "first"
     question.let_go.set()
     assert future.result(PATIENCE) == "done"
+
+
+def test_linking_the_native_bindings_does_not_wait_for_python_to_be_read(sample, monkeypatch):
+    project = sample("""
+        --- setup.py
+        setup(ext_modules=[Extension("kiln._core", ["module.cpp"])])
+        --- module.cpp
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("fire", &fire); }
+    """)
+    awaited, require = set(), Tracker.require
+    monkeypatch.setattr(Tracker, "require", lambda tracker, job: (awaited.add(job), require(tracker, job)))
+    project.navigator.ask(lambda each: Linker(each.store).prepare()).result(PATIENCE)
+    assert Job.BINDINGS in awaited
+    assert Job.PYTHON not in awaited
