@@ -103,9 +103,10 @@ class NativeText:
         facts += handovers.scan(file.handles)
         return Scanned(facts, file.marks.spans, problem)
 
-    def outline(self, scanned: Scanned | None = None) -> Outline:
+    def outline(self) -> Outline:
+        """It has the lambdas that bindings are given, which only a scan finds."""
         assert CPP.outline
-        return CPP.outline(self._source, _inline_bodies(scanned) if scanned else ())
+        return CPP.outline(self._source, _inline_bodies(self.scan()) if self.may_bind() else ())
 
     @cached_property
     def _source(self) -> NativeSource:

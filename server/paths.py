@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 import platformdirs
 
@@ -64,7 +63,6 @@ def under_root(path: str, roots: Iterable[str]) -> str:
     return path
 
 
-@lru_cache(maxsize=16384)
 def is_test(relative: str) -> bool:
     return _TEST.search(relative) is not None
 

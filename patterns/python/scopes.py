@@ -97,6 +97,14 @@ class Suite(Struct, array_like=True, dict=True):
         return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
 
     @cached_property
+    def annotations(self) -> set[int]:
+        """The offsets of the sites that stand in annotations."""
+        roots = [node.annotation for node in self.nodes if type(node) is Typed]
+        for child in self.children:
+            roots += filter(None, (child.annotation, *(parameter.annotation for parameter in child.parameters)))
+        return {node.at for node in walk(roots) if isinstance(node, _SITES)}
+
+    @cached_property
     def specials(self) -> list[Special]:
         return sorted(
             dict.fromkeys(specials(self.nodes, self.constructs, (store.target for store in self.stores))), key=_AT
@@ -220,6 +228,13 @@ class Scope(Struct, array_like=True, dict=True, eq=False):
         chain = self.chain(at)
         child = chain[-1].child_before(at)
         return [*chain, child] if child and child.at == at else chain
+
+    def stretch_around(self, offset: int) -> Span:
+        """The first and the last offset of its own code on both sides of this one, up to the scopes inside it."""
+        children = self.body.children
+        count = bisect_right(children, offset, key=_START)
+        first = children[count - 1].end + 1 if count else self.start
+        return first, children[count].start - 1 if count < len(children) else self.end
 
     def descendants(self) -> Iterator["Scope"]:
         yield self

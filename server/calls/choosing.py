@@ -13,7 +13,7 @@ from ...patterns.types import Type, parse_type, parse_types
 from ...providers import TRAITS
 from ..linker.backends import backend_of
 from ..linker.symbols import NativeFunction, Symbols
-from ..paths import is_test, nearness
+from ..paths import nearness
 from ..ranking import best
 from ..store.store import Store
 from .nodes import Edge
@@ -168,7 +168,7 @@ class Chooser:
         listing = self._store.listing
         if callee.path == path:
             return True
-        if is_test(listing.relative(callee.path)) and not is_test(listing.relative(path)):
+        if listing.is_test(callee.path) and not listing.is_test(path):
             return False
         if not listing.are_together(callee.path, path):
             return False

@@ -6,7 +6,6 @@ from ...patterns.expression import pattern
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ...providers import TRAITS
-from ..paths import is_test
 from ..resolver.resolver import Resolver
 from ..resolver.values import External
 from .nodes import WHOLE_FILE, Definition
@@ -23,10 +22,15 @@ def holder_of(resolver: Resolver, path: str, offset: int) -> Definition:
     before = chain[-1].child_before(offset)
     if before and offset < before.start:
         return Definition(path, before.at)
-    following = next((child for child in chain[-1].body.children if child.at > offset), None)
-    if following and following.decorators and _first_offset(following.decorators) <= offset:
-        return Definition(path, following.at)
+    if decorated := decorated_at(chain[-1], offset):
+        return Definition(path, decorated.at)
     return Definition(path, chain[-1].at if chain[-1].kind == "class" else WHOLE_FILE)
+
+
+def decorated_at(scope: Scope, offset: int) -> Scope | None:
+    """The function or class in this scope among whose decorators the offset lies."""
+    following = next((child for child in scope.body.children if child.at > offset), None)
+    return following if following and _first_offset(following.decorators) <= offset else None
 
 
 def scopes_of(resolver: Resolver, definition: Definition) -> list[Scope]:
@@ -55,7 +59,7 @@ def is_kernel(resolver: Resolver, definition: Definition) -> bool:
 
 def is_a_test(resolver: Resolver, definition: Definition) -> bool:
     """A test function; or a class or a file of tests, whose own code runs for each of them."""
-    if not is_test(resolver.store.listing.relative(definition.path)):
+    if not resolver.store.listing.is_test(definition.path):
         return False
     _, *scopes = scopes_of(resolver, definition)
     if not scopes:

@@ -16,6 +16,8 @@ from .native import NativeCalls
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 from .python import PythonCalls, Site
 
+_OTHERS_THEN_TESTS = (False, True)  # as `in_tests`
+
 
 class Graph:
     """Valid until the store changes."""
@@ -50,7 +52,9 @@ class Graph:
                 return self._callers_in_python(node)
             case Bound(links):
                 uses = self.python.callers_of_binding(links)
-                in_python = (self._holders(self.python.only(uses, in_tests), node) for in_tests in (False, True))
+                in_python = (
+                    self._holders(self.python.running(uses, in_tests), node) for in_tests in _OTHERS_THEN_TESTS
+                )
                 return [*in_python, self.native.callers_of_op(links)]
             case _:
                 return []
@@ -93,9 +97,9 @@ class Graph:
         as_bound = self.python.callers_of_binding(own) if own else []
         mentions = (
             self._holders(
-                chain(self.python.only(as_bound, in_tests), self.python.mentions_of(callee, in_tests)), callee
+                chain(self.python.running(as_bound, in_tests), self.python.mentions_of(callee, in_tests)), callee
             )
-            for in_tests in (False, True)
+            for in_tests in _OTHERS_THEN_TESTS
         )
         return [chain(bound, self.python.implicit_callers(callee)), *mentions]
 

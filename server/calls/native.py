@@ -9,12 +9,13 @@ from ...patterns.names import last_part
 from ...patterns.outline import LAMBDA, CallSite
 from ...patterns.text import Span
 from ...providers import TRAITS
-from ..linker.backends import backend_of
+from ..linker.backends import backend_of, serves
 from ..linker.bodies import Bodies
 from ..linker.linker import Linker
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction, Symbols
 from ..paths import nearness
+from ..ranking import best
 from . import ops
 from .choosing import CALL_OPERATOR, Chooser
 from .nodes import Bound, Edge, Node, Outside
@@ -167,9 +168,10 @@ class NativeCalls:
         if site.form == "value" and self._bodies.is_registered_in(caller.path, name):
             return []  # it is given to a binding here, which is what calls it
         if site.form != "method" and (pointed := self._bodies.pointed_to(name)):
+            devices = [backend_of(caller.path)] if backend_of(caller.path) else self._bodies.backends(caller)
             return [
                 Edge(function, is_listed=True, backend=found.backend)
-                for found in pointed
+                for found in best(pointed, lambda each: any(serves(keys, each.backend) for keys in devices))
                 for function in self.at(found.path, found.span, found.symbol)
             ]
         if (edges := ops.called(self._linker, caller, site)) is not None:

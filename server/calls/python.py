@@ -1,6 +1,5 @@
 """The calls that Python and Cython functions make, and those that are made of them. A mention counts as a call."""
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,13 +10,12 @@ from ...patterns.python.specials import is_special
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..linker.links import Link
-from ..paths import is_test, is_within, nearness
+from ..paths import nearness
 from ..resolver import attributes, sites
 from ..resolver.resolver import Resolver
 from ..resolver.values import (
     External,
     Instance,
-    Module,
     Native,
     PythonClass,
     PythonFunction,
@@ -30,7 +28,7 @@ from ..uses import python_calls
 from ..uses.search import uses_of
 from ..uses.stored import StoredUses
 from . import computed, fixtures, layers
-from .definitions import holder_of, scopes_of
+from .definitions import decorated_at, holder_of, scopes_of
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 
 _CALLED_KINDS = ("function", "method", "op")
@@ -109,19 +107,17 @@ class PythonCalls:
         if callee.at == WHOLE_FILE:
             yield from self._imported_by_tests(callee.path) if in_tests else ()
             return
-        scope, uses = scopes_of(self._resolver, callee)[-1], self._uses
+        scope = scopes_of(self._resolver, callee)[-1]
         number = python_calls.number_of(self._resolver, callee.path, callee.at)
-        mentioners = self._store.sketches.mentioners(scope.name)
-        files = (path for path in mentioners if self._is_test(path) == in_tests and not path.endswith(STUBS))
-        for path in sorted(files, key=lambda path: -nearness(path, callee.path)):
-            yield from (Site(path, each.at, each.is_guess) for each in uses.mentions_of(path, number, scope.name))
+        yield from self._stored(number, scope.name, callee.path, in_tests)
         if "fixture" in scope.decorator_names:
             users = fixtures.users(self._resolver, callee.path, scope)
-            yield from self.only((Site(path, at) for path, at in users), in_tests)
+            yield from self.running((Site(path, at) for path, at in users), in_tests)
 
-    def only(self, found: Iterable[Site], in_tests: bool) -> Iterator[Site]:
-        """Those in the files of tests, or those in the others."""
-        return (site for site in found if self._is_test(site.path) == in_tests)
+    def running(self, found: Iterable[Site], in_tests: bool) -> Iterator[Site]:
+        """Those of the sites that may run what they name: in the files of tests, or in the others."""
+        own = (site for site in found if self._store.listing.is_test(site.path) == in_tests)
+        return (site for site in own if in_tests or not self._only_registers(site.path, site.at))
 
     def implicit_callers(self, callee: Definition) -> list[Edge]:
         """A method that runs without being named, or in place of a base's, is reached through its class."""
@@ -172,25 +168,20 @@ class PythonCalls:
 
     def _imported_by_tests(self, source: str) -> Iterator[Site]:
         """What a module registers as it is imported is likely to be run by the tests that import it."""
-        name = self._resolver.modules.last_name(source)
-        tests = filter(self._is_test, self._may_import(source, name))
-        for path in sorted(tests, key=lambda path: -nearness(path, source)):
-            for at in self._store.sources.occurrences(path, name)[:1]:
-                values = sites.values_at(self._resolver, path, at, name)
-                if any(isinstance(value, Module) and value.source == source for value in values):
-                    yield Site(path, at, is_guess=True)
+        name, number = self._resolver.modules.last_name(source), python_calls.number_of_module(source)
+        return (site._replace(is_guess=True) for site in self._stored(number, name, source, in_tests=True))
 
-    def _may_import(self, source: str, name: str) -> list[str]:
-        """From outside its package, a module is imported by the package's name and its own."""
-        mentioners = self._store.sketches.mentioners
-        package = os.path.dirname(source.removesuffix(os.sep + "__init__.py"))
-        if os.path.join(package, "__init__.py") not in self._store.snapshot.stamps:
-            return mentioners(name)
-        naming_both = set(mentioners(os.path.basename(package)))
-        return [path for path in mentioners(name) if path in naming_both or is_within(path, package)]
+    def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[Site]:
+        is_test = self._store.listing.is_test
+        files = (path for path in self._store.sketches.mentioners(name) if is_test(path) == in_tests)
+        for path in sorted(files, key=lambda path: -nearness(path, near)):
+            if not path.endswith(STUBS):
+                yield from (Site(path, each.at, each.is_guess) for each in self._uses.mentions_of(path, number, name))
 
-    def _is_test(self, path: str) -> bool:
-        return is_test(self._store.listing.relative(path))
+    def _only_registers(self, path: str, at: int) -> bool:
+        """`@lowering_of(kiln.fire)` stands in for the binding. A test's decorator would hand it to the test."""
+        scope = self._resolver.chain(path, at)[-1]
+        return at not in scope.body.calls and decorated_at(scope, at) is not None
 
     def _only_asks(self, path: str, at: int) -> bool:
         """`hasattr(kiln, "fire")` runs nothing."""

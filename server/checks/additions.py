@@ -7,7 +7,6 @@ from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ..linker.owners import Owner
-from ..paths import is_test
 from ..project import Project
 from ..resolver.imports import WELL_KNOWN
 from ..resolver.values import External, Module, Namespace, Native, Unsure
@@ -66,7 +65,7 @@ class Additions:
         text = self._sources.text(path)
         filled = set[str](way.findall(text))
         # After `setattr(cls, name, f)`, any class that the file passes or lists may be that `cls`.
-        if any(map(_SOME_CLASS.fullmatch, filled)) and not is_test(self._project.store.listing.relative(path)):
+        if any(map(_SOME_CLASS.fullmatch, filled)) and not self._project.store.listing.is_test(path):
             filled.update(_CLASS_AS_ITEM.findall(text))
         return filled
 

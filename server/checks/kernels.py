@@ -7,7 +7,6 @@ from ...patterns.languages import uses_bindings
 from ...providers.facts import Binding, Implementation, Registry, Text
 from ..features.jumps import title
 from ..linker.links import Link
-from ..paths import is_test
 from ..project import Project
 from ..store.facts import COMPUTED
 from .certainty import Certainty
@@ -26,7 +25,7 @@ class MissingImplementations:
 
     def in_file(self, path: str) -> Iterator[Finding]:
         """Only native code is judged. Tests register half an op on purpose, and are passed over."""
-        if uses_bindings(path) or is_test(self._project.store.listing.relative(path)):
+        if uses_bindings(path) or self._project.store.listing.is_test(path):
             return
         for fact in self._facts.of_file(path):
             if isinstance(fact, Implementation):

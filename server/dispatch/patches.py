@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from ...patterns.expression import occurrences, pattern
-from ..paths import is_test
 from ..resolver import attributes
 from ..resolver.resolver import Resolver
 from ..resolver.values import Anonymous, External, Instance, PythonClass, PythonFunction, Value, Values
@@ -20,7 +19,7 @@ def patches(
     if not classes:
         return
     for path, at in _assignments(resolver, method):
-        if path != asking and is_test(resolver.store.listing.relative(path)):
+        if path != asking and resolver.store.listing.is_test(path):
             continue
         for holders, assigned in resolver.assignments_at(path, at):
             if not classes.isdisjoint(holders):

@@ -10,7 +10,6 @@ from cachetools import LRUCache
 from ..linker.linker import Linker
 from ..linker.links import Link
 from ..linker.owners import Owner, home_of
-from ..paths import is_test
 from ..store.tracking import Remembered
 
 _SHORTEST_TITLE = 4  # letters; `op` and `set` end too many names by chance
@@ -51,7 +50,7 @@ class NativeClasses:
             bindings = {
                 class_: Candidacy(number, link)
                 for number, (class_, link) in enumerate(self._with_member(name, links).items())
-                if for_test or not is_test(self._linker.store.listing.relative(link.path))
+                if for_test or not self._linker.store.listing.is_test(link.path)
                 if base is None or base in self._linker.lineage(class_)
             }
             dressed = tuple(filter(self.python_names, bindings))

@@ -10,7 +10,6 @@ from ...providers.facts import SYMBOLS
 from ..linker.linker import Linker
 from ..linker.links import Link
 from ..linker.owners import Built, Owner
-from ..paths import is_test
 from ..resolver import attributes, natives
 from ..resolver.resolver import Resolver
 from ..resolver.values import UNKNOWN, Instance, Namespace, Native, NativeObject, Unsure, Value, Values, known, union
@@ -93,7 +92,7 @@ class Guesser:
     def _by_class(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
         # What is declared as a registry's class is of that or of one derived from it, and of no plain Python class.
         base = next(filter(None, (attributes.registry_of(resolver, receiver) for receiver in receivers)), None)
-        candidates = self._classes.candidates(node.name, is_test(self._store.listing.relative(path)), base)
+        candidates = self._classes.candidates(node.name, self._store.listing.is_test(path), base)
         if not candidates.bindings:
             return ()
         used = self._evidence(path, node)

@@ -12,7 +12,6 @@ from ...patterns.languages import defines_bindings
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import Scope
-from ..paths import is_test
 from ..ranking import best
 from ..resolver import attributes
 from ..resolver.resolver import Resolver
@@ -79,7 +78,7 @@ def _defined(resolver: Resolver, path: str, node: Expression) -> list[_Step]:
 def _classes_named(resolver: Resolver, name: str) -> list[_Step]:
     """For an import from a package that fills itself at run time. Of several, those least deep in the tree."""
     sketches, relative = resolver.store.sketches, resolver.store.listing.relative
-    classes = [found for found in sketches.named(name).in_sources if not is_test(relative(found.path))]
+    classes = [found for found in sketches.named(name).in_sources if not resolver.store.listing.is_test(found.path)]
     nearest_top = best(classes, lambda found: -len(relative(found.path).split("/")))
     return [_Step(found.path, nodes.Defined(sketches.offset(found))) for found in nearest_top]
 

@@ -19,7 +19,6 @@ from ...patterns.python import nodes
 from ...patterns.python.sketch import ClassSketch
 from ..linker.linker import Linker
 from ..linker.owners import Owner
-from ..paths import is_test
 from ..resolver.resolver import Resolver
 from ..store.sketches import SketchedClass
 from ..store.tracking import Remembered
@@ -104,10 +103,8 @@ class Rivals:
                 yield from (found for found in declaring if (found.path, found.number) in in_sight.underived)
         yield from in_sight.derived
         if anywhere:
-            relative = self._linker.store.listing.relative
-            yield from (
-                found for found in self._sketches.declaring(name).in_sources if not is_test(relative(found.path))
-            )
+            is_test = self._linker.store.listing.is_test
+            yield from (found for found in self._sketches.declaring(name).in_sources if not is_test(found.path))
 
     def _seen_from(self, resolver: Resolver, path: str, name: str) -> _InSight:
         """The classes with this member that stand beside the file, or whose name or module it spells."""

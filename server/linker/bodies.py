@@ -9,7 +9,6 @@ from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part
 from ...patterns.text import Span
 from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role
-from ..paths import is_test
 from ..ranking import best
 from ..store.facts import job_for
 from ..workspace.jobs import Job
@@ -67,6 +66,13 @@ class Bodies:
         """The pointers that may lead to a function of this unqualified name."""
         facts = (fact for _, fact in self._facts.implemented_by(symbol) if isinstance(fact, Implementation))
         return list(dict.fromkeys(fact.name for fact in facts if fact.registry == POINTERS))
+
+    def backends(self, function: NativeFunction) -> list[str]:
+        """Those for which a function of its name is registered, each as the registration lists them: `CPU, CUDA`."""
+        name = last_part(function.function.name)
+        facts = (fact for _, fact in self._facts.implemented_by(name))
+        bodies = (body for fact in facts for body in (fact.bodies if isinstance(fact, Binding) else (fact.body,)))
+        return [body.backend for body in bodies if last_part(body.symbol) == name]
 
     def is_registered_in(self, path: str, symbol: str) -> bool:
         return any(file == path for file, _ in self._facts.implemented_by(symbol))
@@ -158,8 +164,8 @@ class Bodies:
 
     def _serves(self, path: str, kernel: Implementation, link: Link) -> bool:
         """A test's kernel serves only a test's op."""
-        relative = self._store.listing.relative
-        is_in_reach = not is_test(relative(path)) or is_test(relative(link.path))
+        is_test = self._store.listing.is_test
+        is_in_reach = not is_test(path) or is_test(link.path)
         return is_in_reach and kernel.overload in ("", link.binding.overload)
 
     def _locate(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...patterns.text import Span
 from ...providers.facts import INTERNAL, SYMBOLS, Binding, Export, Extension, Kind, Registry, Text
-from ..paths import is_test, is_vendored
+from ..paths import is_vendored
 from ..ranking import best
 from ..store.facts import COMPUTED, WITH_VALUE, job_for
 from ..store.store import Store
@@ -129,7 +129,7 @@ class Linker(Structure):
             is_special = link.binding.overload not in _SHOWN_FIRST
             return is_vendored(path), "generated" in path, link.path, is_special, self.span(link)
 
-        links = best(links, lambda link: (not is_test(relative(link.path)), -link.binding.rank))
+        links = best(links, lambda link: (not self.store.listing.is_test(link.path), -link.binding.rank))
         if len(links) < 2:
             return links
         links.sort(key=order)

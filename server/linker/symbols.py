@@ -8,7 +8,7 @@ from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part, scope_part
 from ...patterns.outline import Class, Function
 from ...patterns.types import Type, parse_type, parse_types
-from ..paths import is_test, nearness
+from ..paths import nearness
 from ..ranking import best
 from ..store.store import Store
 
@@ -49,8 +49,8 @@ class Symbols:
             found = self._methods(found, classes, last_part(scope))
         else:
             found = self._in_namespace(found, symbol, near)
-        relative = self._store.listing.relative
-        found = best(found, lambda f: (f.path == near, not is_test(relative(f.path)) or is_test(relative(near))))
+        is_test = self._store.listing.is_test
+        found = best(found, lambda f: (f.path == near, not is_test(f.path) or is_test(near)))
         if parameters is not None:
             wanted = _parameter_types(parameters)
             found = best(found, lambda f: -len(wanted ^ _parameter_types(f.function.parameters)))

@@ -194,7 +194,7 @@ class Terms:
             if owner.name:
                 yield Label(owner.name.rpartition(".")[2], path, title.mark)
             home, own = home_of(owner), owner.frame if isinstance(owner, Built) else ()
-            for fact in self._facts.of_file(home) if home else ():
+            for fact in self._facts.of_file(home):
                 if isinstance(fact, NativeClass) and fact.title and owner in self.owners(fact.term, home, own, depth):
                     yield Label(fact.title.value.rpartition(".")[2], home, fact.title.mark)
 

@@ -86,7 +86,8 @@ class Facts:
         return self._of_files[job]
 
     def of_file(self, path: str) -> list[Fact]:
-        return self.by_file(job_for(path)).get(path, _NO_FACTS)
+        """An empty path is no file, and waits for no job."""
+        return self.by_file(job_for(path)).get(path, _NO_FACTS) if path else _NO_FACTS
 
     def spans(self, path: str) -> list[Span]:
         self._tracker.require(job_for(path))

@@ -15,26 +15,22 @@ _OUTLINE = msgspec.msgpack.Decoder(Outline)
 _CALLS = msgspec.msgpack.Decoder(dict[int, list[CallSite]])
 _BUCKETS = 2**14  # a list of files for each name would take ten times the memory
 _EMPTY = Outline([], [], [])
+_NOTHING = Findings()
 
 
 class Outlines:
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
-        self._files: dict[str, tuple[Job, Findings]] = {}
+        self._files: dict[str, Findings] = {}
         self._definers = Postings()
         self._unpacked = LRUCache[str, Outline](600)
         self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](200)
         self._callers: list[list[str]] | None = None  # by the hash of a name; a file may no longer call it
 
-    def record(self, job: Job, path: str, findings: Findings) -> None:
-        """Either of two jobs may have outlined a file. The other finds nothing in it, and takes nothing away."""
-        old_job, old = self._files.get(path) or (job, Findings())
-        if not findings.outline and (old_job is not job or not old.outline):
-            return
+    def record(self, path: str, findings: Findings) -> None:
+        old = self._files.pop(path, _NOTHING)
         if findings.outline:
-            self._files[path] = job, findings
-        else:
-            del self._files[path]
+            self._files[path] = findings
         self._unpacked.pop(path, None)
         self._unpacked_calls.pop(path, None)
         if self._callers is not None:
@@ -75,16 +71,16 @@ class Outlines:
         self._tracker.require(Job.OUTLINES)
         if self._callers is None:
             self._callers = [[] for _ in range(_BUCKETS)]
-            for path, (_, findings) in self._files.items():
+            for path, findings in self._files.items():
                 self._file_calls(path, findings.words.split())
         spaced, files = f" {name} ", self._files
         return sorted(
-            {path for path in self._callers[hash(name) % _BUCKETS] if path in files and spaced in files[path][1].words}
+            {path for path in self._callers[hash(name) % _BUCKETS] if path in files and spaced in files[path].words}
         )
 
     def with_kernels(self) -> list[str]:
         self._tracker.require(Job.OUTLINES)
-        return [path for path, (_, findings) in self._files.items() if findings.has_kernels]
+        return [path for path, findings in self._files.items() if findings.has_kernels]
 
     def paths(self) -> list[str]:
         self._tracker.require(Job.OUTLINES)
@@ -97,5 +93,4 @@ class Outlines:
 
     def _findings(self, path: str) -> Findings | None:
         self._tracker.read(Aspect.DECLARATIONS, path)
-        _, findings = self._files.get(path, (None, None))
-        return findings
+        return self._files.get(path)

@@ -52,6 +52,7 @@ class _PythonFile:
         self.is_to_be_cached = False
         self.facts: OwnFacts | None = None
         self.occurrences: dict[str, list[int]] = {}
+        self.chains_to: dict[int, tuple[list[Scope], Topic]] = {}
 
     def topic_at(self, offset: int) -> Topic:
         number = self.summary.block_at(offset)
@@ -60,7 +61,7 @@ class _PythonFile:
 
 @dataclass(slots=True)
 class _Visit:
-    """The function that was last looked into. Nine lookups in ten are for the same one again."""
+    """The stretch of a function that was last looked into. Nine lookups in ten are for the same one again."""
 
     path: str
     start: int
@@ -126,14 +127,18 @@ class Sources:
             self._tracker.reads.append(visit.topic)
             return visit.chain
         chain = self._entering(path, offset).chain(offset)
-        innermost = chain[-1]
-        if innermost.kind == "function" and not innermost.body.children:
-            self._visit = _Visit(path, innermost.start, innermost.end, chain, self._file(path).topic_at(offset))
+        if chain[-1].kind == "function":
+            self._visit = _Visit(path, *chain[-1].stretch_around(offset), chain, self._file(path).topic_at(offset))
         return chain
 
     def chain_to(self, path: str, at: int) -> list[Scope]:
         """The scopes down to the one whose name stands at `at`."""
-        return self._entering(path, at).chain_to(at)
+        file = self._file(path)
+        if at not in file.chains_to:
+            file.chains_to[at] = self._module(file).chain_to(at), file.topic_at(at)
+        chain, topic = file.chains_to[at]
+        self._tracker.reads.append(topic)
+        return chain
 
     def fields(self, path: str, class_: Scope, name: str) -> list[Expression]:
         """What the methods of a class assign to `self.name`."""

@@ -100,5 +100,5 @@ class Store:
             self.facts.record(job, path, found)
         if job is Job.PYTHON:
             self.sketches.record(path, found)
-        else:
-            self.outlines.record(job, path, found)
+        elif job is Job.OUTLINES:
+            self.outlines.record(path, found)

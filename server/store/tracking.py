@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, MutableMapping
 from contextlib import contextmanager
 from enum import IntEnum, auto
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from ..workspace.jobs import Job
@@ -179,14 +180,10 @@ class Tracker:
 
 def topics_in(reads: Reads) -> set[Topic]:
     """All that was read, also by way of remembered results."""
-    topics: set[Topic] = set()
-    seen: set[Remembered[Any]] = set()
+    seen: set[Topic | Remembered[Any]] = set()
     pending = [reads]
     while pending:
-        for read in pending.pop():
-            if isinstance(read, tuple):
-                topics.add(read)
-            elif read not in seen:
-                seen.add(read)
-                pending.append(read.reads)
-    return topics
+        fresh = set(chain.from_iterable(pending)) - seen
+        seen |= fresh
+        pending = [read.reads for read in fresh if not isinstance(read, tuple)]
+    return {read for read in seen if isinstance(read, tuple)}

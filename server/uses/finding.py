@@ -10,7 +10,7 @@ from ..linker.links import Key
 from ..resolver import sites, specials
 from ..resolver.resolver import Resolver
 from ..resolver.values import Module, Native, Value, Values
-from .python_calls import Mention, mentions_at
+from .python_calls import Mention, Mentions
 from .records import Alias, Denotation, Use, UseKind
 
 # A parameter, an element or the result of an operator may hold a native function, but is not its name.
@@ -26,7 +26,7 @@ _NEVER_NAMES = (
 
 
 def of_file(resolver: Resolver, path: str) -> tuple[dict[str, list[Denotation]], list[Mention]]:
-    """The uses of bindings by their words, and the mentions of Python's own functions and classes."""
+    """The uses of bindings by their words, and the mentions of Python's own functions, classes and modules."""
     finder, words = _Finder(resolver, path), dict[int, str]()
     for scope in resolver.sources.module(path).descendants():
         words |= _words(scope.body, path)
@@ -76,7 +76,7 @@ class _Finder:
         self._keys: dict[Values, tuple[Key, ...]] = {}
         self._values: dict[int, tuple[Values, bool]] = {}
         self._found: dict[tuple[str, tuple[Key, ...]], Denotation] = {}
-        self._mentions: dict[tuple[int, int], Mention] = {}
+        self._mentions = Mentions(resolver, path)
 
     def by_word(self) -> dict[str, list[Denotation]]:
         by_word: dict[str, list[Denotation]] = {}
@@ -85,17 +85,14 @@ class _Finder:
         return by_word
 
     def mentions(self) -> list[Mention]:
-        return list(self._mentions.values())
+        return list(self._mentions)
 
     def add_words(self, words: Iterable[tuple[int, str]]) -> None:
         for at, word in words:
             if self._is_plain_variable(at, word) and not self._is_imported(at, word):
                 continue
             values, is_guess = self._resolved(at, word)
-            for mention in mentions_at(self._resolver, self._path, at, word, values, is_guess):
-                scope = self._resolver.chain(self._path, at)[-1]
-                # One for each function is enough. Outside functions, each may belong to another definition's header.
-                self._mentions.setdefault((mention.callee, scope.at if scope.kind == "function" else at), mention)
+            self._mentions.add(at, word, values, is_guess)
             if keys := self._denoted(values):
                 chain = self._resolver.chain(self._path, at)
                 aliases = list(self._aliases(chain[-1], at))

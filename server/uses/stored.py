@@ -93,7 +93,7 @@ class StoredUses:
         return _BY_WORD.decode(entry.by_word) if entry else finding.of_file(self._topics.resolver, path)[0]
 
     def mentions_of(self, path: str, callee: int, name: str) -> list[Mention]:
-        """Where a file names the Python function or class of this number and name."""
+        """Where a file names the Python function, class or module of this number and name."""
         if entry := self._holding(path):
             return list(python_calls.mentions_in(entry.mentions, callee))
         resolve = partial(finding.mentions_by_word, self._topics.resolver, path, name)

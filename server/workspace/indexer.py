@@ -47,7 +47,6 @@ class Indexer:
         self._helpers_by_file: dict[str, list[Helper]] = {}
         self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
         self._helpers_are_due = True
-        self._outlined_with_bindings: set[str] = set()
 
     def follow(self, snapshot: Snapshot) -> None:
         earlier, self._snapshot = self._snapshot.listing, snapshot
@@ -73,11 +72,6 @@ class Indexer:
         else:
             yield from self._collect_macros()
             yield from self._update(Job.BINDINGS)
-        if job is Job.OUTLINES:
-            # A file with bindings was outlined while it was parsed for them.
-            outlined = self._pending[job] & self._outlined_with_bindings
-            self._pending[job] -= outlined
-            yield Found(job, {path: Findings() for path in outlined})
         yield from self._update(job)
 
     def _collect_macros(self) -> Generator[Found]:
@@ -194,9 +188,6 @@ class Indexer:
 
     def _accept(self, job: Job, findings: dict[str, Findings]) -> Found:
         self._pending[job].difference_update(findings)
-        if job is Job.BINDINGS:
-            self._outlined_with_bindings.difference_update(findings)
-            self._outlined_with_bindings.update(path for path, found in findings.items() if found.outline)
         return Found(job, findings)
 
     def _within(self, roots: tuple[str, ...], by_file: dict[str, list[T]]) -> dict[str, list[T]]:

@@ -121,8 +121,7 @@ class Scanner:
         if self.job is Job.OUTLINES:
             _keep_outline(findings, file.outline())
         elif file.may_bind():
-            findings.facts, findings.spans, findings.problem = scanned = file.scan()
-            _keep_outline(findings, file.outline(scanned))
+            findings.facts, findings.spans, findings.problem = file.scan()
         return Result(context_used, msgspec.msgpack.encode(findings))
 
     def _python(self, request: Request, text: str) -> Result:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...providers import UserPattern
-from ..paths import is_within, upwards
+from ..paths import is_test, is_within, upwards
 from .settings import Settings
 
 # `Modules/fire.c`, as the interpreter's own tree has it, or `src/_zlibmodule.c`
@@ -143,6 +143,16 @@ class Listing:
     def relative(self, path: str) -> str:
         root = self.root_of(path)
         return path[len(root) :].lstrip(os.sep) if root else path
+
+    def is_test(self, path: str) -> bool:
+        """Going by its path below its root, since a root itself may lie in a folder of tests."""
+        if path not in self._tests:
+            self._tests[path] = is_test(self.relative(path))
+        return self._tests[path]
+
+    @cached_property
+    def _tests(self) -> dict[str, bool]:
+        return {}
 
     @cached_property
     def _installed_roots(self) -> frozenset[str]:

@@ -125,6 +125,23 @@ def test_a_stub_leads_to_each_backends_function(calls):
     """) == ["cpu/b.cpp bake_rows"]
 
 
+def test_one_backends_function_leads_to_its_own_side_of_a_stub(calls):
+    assert calls("""
+        --- native_functions.yaml
+        - func: bake(Tensor self) -> Tensor
+          dispatch:
+            CPU: start
+        --- a.cpp
+        void start(Iterator& it) { bake_stub(kCPU, it); }
+        --- cpu/b.cpp
+        static void bake_rows(Iterator& it) {}
+        REGISTER_DISPATCH(bake_stub, &bake_rows);
+        --- b.cu
+        static void bake_blocks(Iterator& it) {}
+        REGISTER_DISPATCH(bake_stub, &bake_blocks);
+    """) == ["cpu/b.cpp bake_rows"]
+
+
 @pytest.mark.parametrize(
     "body, label",
     [

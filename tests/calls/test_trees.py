@@ -235,6 +235,19 @@ def test_asking_whether_an_op_is_there_is_no_call(lines, tree):
     assert not any("has" in line for line in lines("callers", "aten::stir"))
 
 
+@pytest.mark.parametrize(
+    "name, code, is_caller",
+    [
+        ("more.py", "def other(oven: Oven) -> Oven:\n    held: Oven = oven", False),
+        ("more.py", "@lowering_of(torch.ops.aten.bake)\ndef other():\n    pass", False),
+        ("tests/test_more.py", "@each_of(torch.ops.aten.bake)\ndef test_other():\n    pass", True),
+    ],
+)
+def test_an_annotation_or_a_registering_decorator_is_no_call(lines, tree, name, code, is_caller):
+    write(tree, {name: f"import torch\nfrom layers import Oven\n{code}\n"})
+    assert any("other" in line for line in lines("callers", "aten::bake")) == is_caller
+
+
 def test_overloads_that_launch_different_kernels_are_all_shown(lines, tree):
     code = "__global__ void k1() {} __global__ void k2() {} void go(float*) { k1<<<1, 1>>>(); } void go(half*) { k2<<<1, 1>>>(); }"
     write(tree, {"two.cu": code + " void both() { go(x); }"})
