@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from ...patterns.expression import pattern
 from ...patterns.languages import CPP, HEADERS, language_of
@@ -22,6 +22,7 @@ CALL_OPERATOR = "operator()"
 
 _FEW_FILES = 12  # that define a name, and are all looked into; of more, only those that the caller includes are
 _MOST_TWINS = 3  # files whose functions fit equally well, as those for several platforms do; with more, none is taken
+_REMEMBERED_LISTS = 4096  # of parameters; each overload is tried for each call of its name
 _UNCOUNTABLE = pattern(
     r"\.\.\. | (?: ^ | , ) [A-Z][A-Z\d]*+ _ [A-Z\d_]++ (?: \( | , | $ )"
 )  # a pack, or a macro of several
@@ -253,17 +254,22 @@ class _Fit(IntEnum):
 
 
 def _arity_fit(function: Function, site: CallSite) -> _Fit:
-    parameters = function.parameters
-    if site.arity == UNKNOWN_ARITY or _UNCOUNTABLE.search(parameters):
+    counts = None if site.arity == UNKNOWN_ARITY else _counts(function.parameters)
+    if counts is None:
         return _Fit.EXACT
-    most = 0 if parameters in ("", "void") else _count(parameters)
+    fewest, most = counts
     if site.arity > most:
         return _Fit.NONE
-    return _Fit.EXACT if site.arity >= most - parameters.count("=") else _Fit.WITH_DEFAULTS
+    return _Fit.EXACT if site.arity >= fewest else _Fit.WITH_DEFAULTS
 
 
-def _count(parameters: str) -> int:
-    return len(parse_types(_IN_BRACKETS.sub("", parameters)))
+@lru_cache(_REMEMBERED_LISTS)
+def _counts(parameters: str) -> tuple[int, int] | None:
+    """The fewest and the most arguments that these parameters take, if that can be told."""
+    if _UNCOUNTABLE.search(parameters):
+        return None
+    most = 0 if parameters in ("", "void") else len(parse_types(_IN_BRACKETS.sub("", parameters)))
+    return most - parameters.count("="), most
 
 
 def _has_modules(path: str) -> bool:

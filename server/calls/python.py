@@ -173,7 +173,7 @@ class PythonCalls:
 
     def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[Site]:
         is_test = self._store.listing.is_test
-        files = (path for path in self._store.sketches.mentioners(name) if is_test(path) == in_tests)
+        files = (path for path in self._uses.files_mentioning(number, name) if is_test(path) == in_tests)
         for path in sorted(files, key=lambda path: -nearness(path, near)):
             if not path.endswith(STUBS):
                 yield from (Site(path, each.at, each.is_guess) for each in self._uses.mentions_of(path, number, name))

@@ -15,6 +15,7 @@ from ..workspace.jobs import Job
 from . import declared
 from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
 from .frames import type_in
+from .library import exported_functions
 from .linker import Linker
 from .links import Link
 from .symbols import NativeFunction, Symbols
@@ -52,6 +53,13 @@ class Bodies:
     def of(self, links: list[Link]) -> list[Found]:
         """What is registered for these bindings."""
         return in_order(item for link in self._with_delegates(links) for item in self._own(link))
+
+    def kernels(self, link: Link) -> Iterator[tuple[str, Implementation]]:
+        """What is registered for a binding apart from it, each with its file."""
+        if link.owner != INTERNAL and (registry := self._registry_of(link)):
+            for path, fact in self._facts.find_anywhere(Implementation, link.name):
+                if self._linker.is_one_registry(fact.registry, registry) and self._serves(path, fact, link):
+                    yield path, fact
 
     def pointed_to(self, pointer: str) -> list[Found]:
         """What a pointer leads to that each backend sets, as a dispatch stub is."""
@@ -102,17 +110,15 @@ class Bodies:
 
     def having(self, path: str, span: Span, symbol: str) -> list[Link]:
         """The bindings for which the function of this unqualified name and this place is registered."""
-        links = [
-            *self.naming(symbol, job_for(path)),
-            *self._marking(path, span),
-            *self._linker.members(SYMBOLS, symbol),
-        ]
+        links = [*self.naming(symbol, job_for(path)), *self._marking(path, span)]
+        links += exported_functions(self._store, symbol, only=path)
         links += (delegating for link in list(links) for delegating in self._delegating.get(link.name, ()))
-        return [
-            link
-            for link in dict.fromkeys(links)
-            if any((each.path, each.span) == (path, span) for each in self.of([link]))
-        ]
+
+        def has_it(link: Link) -> bool:
+            bodies = (found for each in self._with_delegates([link]) for found in self._own(each, symbol))
+            return any((found.path, found.span) == (path, span) for found in bodies)
+
+        return list(filter(has_it, dict.fromkeys(links)))
 
     def _marking(self, path: str, span: Span) -> Iterator[Link]:
         """Those that have it as a place in their own file."""
@@ -151,16 +157,20 @@ class Bodies:
         others = self._linker.members(registry, name) if registry else []
         return [other for other in others if other.binding.overload == (overload or link.binding.overload)]
 
-    def _own(self, link: Link) -> Iterator[Found]:
+    def _own(self, link: Link, symbol: str = "") -> Iterator[Found]:
+        """With a `symbol`, the functions of other unqualified names need not be looked for."""
         if link.owner == SYMBOLS:
             yield Found(link.name, link.path, self._linker.span(link))
             return
-        for body in link.binding.bodies:
+
+        def is_wanted(body: Body) -> bool:
+            return not symbol or body.mark is not None or last_part(body.symbol) == symbol
+
+        for body in filter(is_wanted, link.binding.bodies):
             yield from self._locate(body, link.file, link)
-        if link.owner != INTERNAL and (registry := self._registry_of(link)):
-            for path, fact in self._facts.find_anywhere(Implementation, link.name):
-                if self._linker.is_one_registry(fact.registry, registry) and self._serves(path, fact, link):
-                    yield from self._locate(fact.body, path)
+        for path, kernel in self.kernels(link):
+            if is_wanted(kernel.body):
+                yield from self._locate(kernel.body, path)
 
     def _serves(self, path: str, kernel: Implementation, link: Link) -> bool:
         """A test's kernel serves only a test's op."""

@@ -10,11 +10,11 @@ from .links import Link
 _FROM_FUNCTION = Signature((), lacks_types=True)
 
 
-def exported_functions(store: Store, name: str) -> list[Link]:
-    """Their marks count in the functions of their files' outlines."""
+def exported_functions(store: Store, name: str, only: str = "") -> list[Link]:
+    """Those of all files, or of the `only` one. Their marks count in the functions of their files' outlines."""
     links: list[Link] = []
     for loader in TRAITS.loaders[:1]:
-        for path in store.outlines.definers(name):
+        for path in [only] if only else store.outlines.definers(name):
             for number, function in enumerate(store.outlines.of(path).functions):
                 if _is_exported_as(function, name):
                     mark = Mark(number)

@@ -75,8 +75,12 @@ def packed(mentions: Iterable[Mention]) -> bytes:
     return b"".join(_PAIR.pack(each.callee, ~each.at if each.is_guess else each.at) for each in mentions)
 
 
+def as_packed(callee: int) -> bytes:
+    return _NUMBER.pack(callee)
+
+
 def mentions_in(pairs: bytes, callee: int) -> Iterator[Mention]:
-    wanted, start = _NUMBER.pack(callee), 0
+    wanted, start = as_packed(callee), 0
     while (start := pairs.find(wanted, start)) >= 0:
         if start % _PAIR.size == 0:
             _, at = _PAIR.unpack_from(pairs, start)

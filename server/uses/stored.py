@@ -72,12 +72,20 @@ class StoredUses:
 
     def files_with(self, word: str) -> list[str]:
         """The files in which the word may be a use. Once every entry has been checked, their words need no search."""
-        survey, sketches = self._survey, self._store.sketches
-        if not survey or survey.revision != self._tracker.revision or len(survey.without_entry) > _FEW_FILES:
+        sketches = self._store.sketches
+        if (without_entry := self._few_without_entry()) is None:
             # A special method is used without its name.
             return sorted(filter(uses_bindings, self._store.stamps)) if is_special(word) else sketches.mentioners(word)
-        unstored = (path for path in survey.without_entry if is_special(word) or sketches.words_among(path, word))
+        unstored = (path for path in without_entry if is_special(word) or sketches.words_among(path, word))
         return sorted({*self._users[word], *unstored})
+
+    def files_mentioning(self, callee: int, name: str) -> list[str]:
+        """The files that may name the Python function, class or module of this number and name."""
+        if (without_entry := self._few_without_entry()) is None:
+            return self._store.sketches.mentioners(name)
+        wanted = python_calls.as_packed(callee)
+        stored = (path for path, entry in self._entries.items() if entry and wanted in entry.mentions)
+        return sorted({*stored, *(path for path in without_entry if self._store.sketches.words_among(path, name))})
 
     def of_word(self, path: str, word: str) -> list[Denotation]:
         if entry := self._holding(path):
@@ -169,6 +177,13 @@ class StoredUses:
     def _cache(self) -> Cache:
         """What a library's code denotes depends on the whole workspace, so it is not kept in the library's cache."""
         return self._store.caches[self._store.listing.main_root]
+
+    def _few_without_entry(self) -> list[str] | None:
+        """None if there are many, or if the entries have not been checked since the last change."""
+        survey = self._survey
+        if not survey or survey.revision != self._tracker.revision or len(survey.without_entry) > _FEW_FILES:
+            return None
+        return survey.without_entry
 
     def _holding(self, path: str) -> _Entry | None:
         self._tracker.require(Job.PYTHON)
