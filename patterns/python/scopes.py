@@ -213,10 +213,10 @@ class Scope(Struct, array_like=True, dict=True, eq=False):
         if self.annotation:
             yield self.annotation
 
-    def chain(self, offset: int) -> list["Scope"]:
-        """The scopes whose bodies hold `offset`, outermost first."""
+    def chain(self, offset: int, enters_functions: bool = True) -> list["Scope"]:
+        """The scopes whose bodies hold `offset`, outermost first. To end at the first function spares parsing it."""
         chain: list[Scope] = [self]
-        while children := chain[-1].body.children:
+        while (enters_functions or chain[-1].kind != "function") and (children := chain[-1].body.children):
             child = children[bisect_right(children, offset, key=_AT) - 1]
             if not child.start <= offset <= child.end:
                 break

@@ -15,16 +15,15 @@ _FILE_OF_TESTS = pattern(r"test_ .* \.py | .* _test \.py | tests? \.py")  # whic
 
 def holder_of(resolver: Resolver, path: str, offset: int) -> Definition:
     """A function inside another is part of that. A decorator or a base belongs to what it is written for."""
-    chain = resolver.chain(path, offset)
-    for scope in chain:
-        if scope.kind == "function":
-            return Definition(path, scope.at)
-    before = chain[-1].child_before(offset)
+    scope = resolver.sources.outer_scope(path, offset)
+    if scope.kind == "function":
+        return Definition(path, scope.at)
+    before = scope.child_before(offset)
     if before and offset < before.start:
         return Definition(path, before.at)
-    if decorated := decorated_at(chain[-1], offset):
+    if decorated := decorated_at(scope, offset):
         return Definition(path, decorated.at)
-    return Definition(path, chain[-1].at if chain[-1].kind == "class" else WHOLE_FILE)
+    return Definition(path, scope.at if scope.kind == "class" else WHOLE_FILE)
 
 
 def decorated_at(scope: Scope, offset: int) -> Scope | None:

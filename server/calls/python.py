@@ -180,6 +180,9 @@ class PythonCalls:
 
     def _only_registers(self, path: str, at: int) -> bool:
         """`@lowering_of(kiln.fire)` stands in for the binding. A test's decorator would hand it to the test."""
+        sources = self._resolver.sources
+        if sources.text(path).find("@", sources.outer_scope(path, at).start, at) < 0:  # which spares parsing the body
+            return False
         scope = self._resolver.chain(path, at)[-1]
         return at not in scope.body.calls and decorated_at(scope, at) is not None
 

@@ -1,19 +1,17 @@
 """What the native files define, and what each of their functions calls."""
 
 import zlib
-from collections.abc import Iterable
 
 import msgspec
 from cachetools import LRUCache
 
 from ...patterns.outline import CallSite, Function, Outline
 from ..workspace.jobs import Findings, Job
-from .postings import Postings
+from .postings import Postings, RoughPostings
 from .tracking import Aspect, Source, Tracker
 
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 _CALLS = msgspec.msgpack.Decoder(dict[int, list[CallSite]])
-_BUCKETS = 2**14  # a list of files for each name would take ten times the memory
 _EMPTY = Outline([], [], [])
 _NOTHING = Findings()
 
@@ -25,7 +23,7 @@ class Outlines:
         self._definers = Postings()
         self._unpacked = LRUCache[str, Outline](600)
         self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](200)
-        self._callers: list[list[str]] | None = None  # by the hash of a name; a file may no longer call it
+        self._callers: RoughPostings | None = None
 
     def record(self, path: str, findings: Findings) -> None:
         old = self._files.pop(path, _NOTHING)
@@ -34,7 +32,7 @@ class Outlines:
         self._unpacked.pop(path, None)
         self._unpacked_calls.pop(path, None)
         if self._callers is not None:
-            self._file_calls(path, set(findings.words.split()).difference(old.words.split()))
+            self._callers.add(path, set(findings.words.split()).difference(old.words.split()))
         changed: list[Source | str] = [path]
         if old.defines != findings.defines:
             self._definers.replace(path, old.defines, findings.defines)
@@ -70,13 +68,11 @@ class Outlines:
         """The files that call or pass on something of this unqualified name. For searches, which nothing remembers."""
         self._tracker.require(Job.OUTLINES)
         if self._callers is None:
-            self._callers = [[] for _ in range(_BUCKETS)]
+            self._callers = RoughPostings()
             for path, findings in self._files.items():
-                self._file_calls(path, findings.words.split())
+                self._callers.add(path, findings.words.split())
         spaced, files = f" {name} ", self._files
-        return sorted(
-            {path for path in self._callers[hash(name) % _BUCKETS] if path in files and spaced in files[path].words}
-        )
+        return sorted(path for path in self._callers[name] if path in files and spaced in files[path].words)
 
     def with_kernels(self) -> list[str]:
         self._tracker.require(Job.OUTLINES)
@@ -85,11 +81,6 @@ class Outlines:
     def paths(self) -> list[str]:
         self._tracker.require(Job.OUTLINES)
         return sorted(self._files)
-
-    def _file_calls(self, path: str, names: Iterable[str]) -> None:
-        if self._callers is not None:
-            for name in names:
-                self._callers[hash(name) % _BUCKETS].append(path)
 
     def _findings(self, path: str) -> Findings | None:
         self._tracker.read(Aspect.DECLARATIONS, path)

@@ -131,6 +131,10 @@ class Sources:
             self._visit = _Visit(path, *chain[-1].stretch_around(offset), chain, self._file(path).topic_at(offset))
         return chain
 
+    def outer_scope(self, path: str, offset: int) -> Scope:
+        """The outermost function around `offset`, whose body is left unread, or else the class or the module."""
+        return self.module(path).chain(offset, enters_functions=False)[-1]
+
     def chain_to(self, path: str, at: int) -> list[Scope]:
         """The scopes down to the one whose name stands at `at`."""
         file = self._file(path)

@@ -79,6 +79,10 @@ def as_packed(callee: int) -> bytes:
     return _NUMBER.pack(callee)
 
 
+def callees_in(pairs: bytes) -> set[int]:
+    return {callee for callee, _ in _PAIR.iter_unpack(pairs)}
+
+
 def mentions_in(pairs: bytes, callee: int) -> Iterator[Mention]:
     wanted, start = as_packed(callee), 0
     while (start := pairs.find(wanted, start)) >= 0:

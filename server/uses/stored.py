@@ -12,7 +12,7 @@ from ...patterns.languages import uses_bindings
 from ...patterns.python.specials import is_special
 from ..linker.links import Key, Link
 from ..resolver.resolver import Resolver
-from ..store.postings import Postings
+from ..store.postings import Postings, RoughPostings
 from ..store.tracking import LAYOUT, STRUCTURE, Remembered, source_of, topics_in
 from ..workspace.cache import Cache, Row
 from ..workspace.indexing import STORE_JOBS
@@ -65,6 +65,7 @@ class StoredUses:
         self._resolved: dict[object, Remembered[list[Denotation]]] = {}
         self._mentioned: dict[object, Remembered[list[Mention]]] = {}
         self._users = Postings()
+        self._mentioners: RoughPostings | None = None
         self._survey: _Survey | None = None
 
     def follow(self, resolver: Resolver) -> None:
@@ -83,8 +84,14 @@ class StoredUses:
         """The files that may name the Python function, class or module of this number and name."""
         if (without_entry := self._few_without_entry()) is None:
             return self._store.sketches.mentioners(name)
-        wanted = python_calls.as_packed(callee)
-        stored = (path for path, entry in self._entries.items() if entry and wanted in entry.mentions)
+        if self._mentioners is None:
+            self._mentioners = RoughPostings()
+            for path, entry in self._entries.items():
+                self._mentioners.add(path, python_calls.callees_in(entry.mentions if entry else b""))
+        wanted, entries = python_calls.as_packed(callee), self._entries
+        stored = (
+            path for path in self._mentioners[callee] if (entry := entries.get(path)) and wanted in entry.mentions
+        )
         return sorted({*stored, *(path for path in without_entry if self._store.sketches.words_among(path, name))})
 
     def of_word(self, path: str, word: str) -> list[Denotation]:
@@ -213,6 +220,9 @@ class StoredUses:
         self._users.replace(
             path, _WORDS.decode(old.by_word) if old else (), _WORDS.decode(found.by_word) if found else ()
         )
+        if found and self._mentioners is not None:
+            known = python_calls.callees_in(old.mentions if old else b"")
+            self._mentioners.add(path, python_calls.callees_in(found.mentions) - known)
         self._entries[path] = found and _Entry(
             found.by_word, found.mentions, found.text, self._topics.numbered(found.topics), found.digest
         )
