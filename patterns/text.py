@@ -35,12 +35,21 @@ codecs.register_error(_AS_LATIN_1, _as_latin_1)
 
 def decode(data: bytes) -> str:
     """As a byte order mark or a coding line says, or else UTF-8. A byte that does not decode is Latin-1."""
-    declared = _CODING_LINE.match(data[:256].decode("latin-1")) if b"coding" in data[:256] else None
-    encoding = (declared and webencodings.lookup(declared[1])) or webencodings.UTF8
-    text, _ = webencodings.decode(data, encoding, errors=_AS_LATIN_1)
+    text, _ = webencodings.decode(data, _declared_encoding(data), errors=_AS_LATIN_1)
     if "\0" in text[:8192]:
         raise UnusableFile("it is a binary file, or in UTF-32, or in UTF-16 without a byte order mark")
     return normalise(text)
+
+
+def codec_of(data: bytes) -> codecs.CodecInfo:
+    """The one by which `decode` reads it."""
+    _, encoding = webencodings.decode(data, _declared_encoding(data), errors="ignore")
+    return encoding.codec_info
+
+
+def _declared_encoding(data: bytes) -> webencodings.Encoding:
+    declared = _CODING_LINE.match(data[:256].decode("latin-1")) if b"coding" in data[:256] else None
+    return (declared and webencodings.lookup(declared[1])) or webencodings.UTF8
 
 
 def normalise(text: str) -> str:

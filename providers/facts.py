@@ -150,6 +150,9 @@ class Body(Record, frozen=True):
     `parameters` picks among overloads of the symbol. The calls of a `kernel` lead on to further implementations. If it
     `is_reference`, the mark is at a name in Python that stands for the function, which may be in another file.
     With a `header`, the symbol is whatever that declares under the name: a type or a macro too.
+
+    One that `is_direct` is called with just the binding's arguments; a lambda has its own as `parameters`. One with an
+    `arity` is called with that many, whatever the binding is given.
     """
 
     symbol: str
@@ -160,6 +163,8 @@ class Body(Record, frozen=True):
     kernel: bool = False
     is_reference: bool = False
     header: str = ""
+    is_direct: bool = False
+    arity: int = 0
 
 
 Passing = Literal["position", "either", "keyword", "rest", "rest of keywords"]
@@ -180,13 +185,15 @@ class Signature(Record, frozen=True, tag=False):
     """What a function takes, and the annotation of its `result` if the convention states one.
 
     If it `may_take_self` and proves to be a method, the first parameter is the object. One that `lacks_types` has at
-    most the names of the last parameters; the function that implements it has the rest.
+    most the names of the last parameters; the function that implements it has the rest. One that `is_exact` is
+    known to refuse every call that does not fit it. Any other is only good enough to show.
     """
 
     parameters: tuple[Parameter, ...]
     result: str = ""
     may_take_self: bool = False
     lacks_types: bool = False
+    is_exact: bool = False
 
 
 class Binding(Record, frozen=True, cache_hash=True):
@@ -235,7 +242,11 @@ class Implementation(Record, frozen=True):
 
 
 class NativeClass(Record, frozen=True):
-    """`term` is the Python class for the C++ `type`. A base is a term, or the name of a C++ type."""
+    """`term` is the Python class for the C++ `type`. A base is a term, or the name of a C++ type.
+
+    The instances of one that `is_open` may have attributes that the class does not bind. Those of one that
+    `is_meta` are classes.
+    """
 
     term: Term
     function: int = FILE_SCOPE
@@ -244,6 +255,8 @@ class NativeClass(Record, frozen=True):
     title: Text | None = None
     convention: str = ""
     doc: str = ""
+    is_open: bool = False
+    is_meta: bool = False
 
 
 class Ownership(Record, frozen=True):
@@ -336,6 +349,15 @@ class Fetch(Record, frozen=True):
     function: int = FILE_SCOPE
 
 
+class Flaw(Record, frozen=True):
+    """A fault that shows within one file, to be reported at `mark`. `other_side` says what is at odds with it."""
+
+    rule: Literal["format-mismatch", "flags-mismatch"]
+    message: str
+    mark: Mark
+    other_side: Text | None = None
+
+
 Fact = (
     Binding
     | Implementation
@@ -350,4 +372,5 @@ Fact = (
     | Target
     | Unread
     | Portion
+    | Flaw
 )

@@ -77,8 +77,9 @@ class NativeFile(NamedTuple):
         if called is None:
             return ()
         if called.body:
-            return (Body("lambda", self.marks.at(self.source.span(called.start, called.start + 1)), backend=backend),)
-        return (Body(called.symbol, None, called.parameters, backend),)
+            mark = self.marks.at(self.source.span(called.start, called.start + 1))
+            return (Body("lambda", mark, called.parameters, backend, is_direct=not called.is_adapted),)
+        return (Body(called.symbol, None, called.parameters, backend, is_direct=not called.is_adapted),)
 
 
 class FoundCall(NamedTuple):

@@ -1,10 +1,14 @@
-"""Reading parameters and defaults, for the providers that state a `Signature`."""
+"""Reading and writing a `Signature`: from C++, from Python and as text."""
+
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from ..patterns.cpp.brackets import Brackets
 from ..patterns.cpp.variables import declared_parameter
 from ..patterns.expression import pattern
+from ..patterns.python import scopes
+from ..patterns.python.nodes import dotted
 from ..patterns.types import parse_type
 from .facts import Parameter, Passing, Signature
 
@@ -26,14 +30,47 @@ def as_python(value: str) -> str:
 
 
 def declared_parameters(listed: str) -> list[Parameter]:
-    """Those of a C++ list such as `const Clay& clay, int`, which go by position."""
+    """Those of a C++ list such as `const Clay& clay, int`, which go by position. A `...` takes the rest."""
     parameters: list[Parameter] = []
     for number, (start, end) in enumerate(Brackets(listed).split(0, len(listed))):
         text = listed[start:end]
         type_, name = parse_type(text), declared_parameter(text).name
         has_name = name and name != type_.last and not text.endswith(">")
-        parameters.append(Parameter(name if has_name else f"arg{number}", "position", type=str(type_)))
+        passing = "rest" if "..." in text.rpartition(">")[2] else "position"
+        if text != "void":
+            parameters.append(Parameter(name if has_name else f"arg{number}", passing, type=str(type_)))
     return parameters
+
+
+def with_names(declared: list[Parameter], named: list[Parameter], rest_types: Mapping[str, Passing]) -> Signature:
+    """A function's parameters under the names that its binding gives. Without a name, one goes by position.
+
+    The names go to the last of the parameters, since `self` gets none.
+    """
+    parameters = [replace(each, passing=rest_types.get(parse_type(each.type).last, each.passing)) for each in declared]
+    takers = [number for number, each in enumerate(parameters) if each.passing == "position"]
+    if len(named) > len(takers):
+        return Signature(tuple(named))
+    unnamed = len(takers) - len(named)
+    for number, given in zip(takers[unnamed:], named, strict=True):
+        parameters[number] = replace(given, name=given.name or parameters[number].name, type=parameters[number].type)
+    # A template's pack stands for a number that we do not know, and libraries differ in whether the rest is named.
+    is_pack = any(each.passing == "rest" for each in declared)
+    is_exact = not is_pack and (not named or len(takers) == len(parameters))
+    return Signature(tuple(parameters), may_take_self=unnamed > 0, is_exact=is_exact)
+
+
+def of_python(parameters: Iterable[scopes.Parameter]) -> tuple[Parameter, ...]:
+    def passing(parameter: scopes.Parameter) -> Passing:
+        if parameter.stars:
+            return "rest" if parameter.stars == 1 else "rest of keywords"
+        return parameter.only_by or "either"
+
+    def converted(parameter: scopes.Parameter) -> Parameter:
+        annotation = dotted(parameter.annotation) if parameter.annotation else ""
+        return Parameter(parameter.name, passing(parameter), annotation, default="..." if parameter.default else "")
+
+    return tuple(map(converted, parameters))
 
 
 def items_in(listed: str) -> list[tuple[str, int]]:
@@ -58,3 +95,29 @@ def read_python_signature(listed: str) -> Signature:
         elif not name.startswith("$"):
             parameters.append(Parameter(name, passing, default=default))
     return Signature(tuple(parameters))
+
+
+def as_text(signature: Signature) -> str:
+    """`(clay: Clay, /, heat: int = 900, *, fast: bool = False) -> Pot`"""
+    parts: list[str] = []
+    passings = [parameter.passing for parameter in signature.parameters]
+    for number, parameter in enumerate(signature.parameters):
+        if parameter.passing == "keyword" and not {"keyword", "rest"} & set(passings[:number]):
+            parts.append("*")
+        parts.append(_parameter_as_text(parameter))
+        if parameter.passing == "position" and "position" not in passings[number + 1 :]:
+            parts.append("/")
+    return f"({', '.join(parts)})" + (f" -> {signature.result}" if signature.result else "")
+
+
+def as_plain_text(signature: Signature) -> str:
+    """`(clay, /, heat=..., *, fast=...)`, which is all that decides whether a call fits."""
+    bare = (Parameter(each.name, each.passing, default="..." if each.default else "") for each in signature.parameters)
+    return as_text(Signature(tuple(bare)))
+
+
+def _parameter_as_text(parameter: Parameter) -> str:
+    name = {"rest": "*", "rest of keywords": "**"}.get(parameter.passing, "") + parameter.name
+    if parameter.annotation:
+        return f"{name}: {parameter.annotation}" + (f" = {parameter.default}" if parameter.default else "")
+    return f"{name}={parameter.default}" if parameter.default else name

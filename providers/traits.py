@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from ..patterns.expression import Pattern
 from ..patterns.types import TypeNames
-from .facts import Registry
+from .facts import Passing, Registry
 
 Lists = TypeVar("Lists", "Traits", TypeNames)
 
@@ -30,6 +30,7 @@ class Loader(NamedTuple):
     variable: Pattern  # finds the name of a variable that is likely to hold one
     call: Pattern  # finds the name of a function that is called on such a variable
     attribute: str  # under which a module that was built around a library holds it
+    parameter_types: str  # the attribute of a function in which Python lists what it takes
 
 
 class OpCalls(NamedTuple):
@@ -56,6 +57,17 @@ class EntryMethod(NamedTuple):
     is_deferred: bool = False
 
 
+class BareName(NamedTuple):
+    """How to rename a binding of this `convention` whose name stands in no string, if `lead` matches backwards from it.
+
+    With an `addition`, that is put where the lead begins, with the new name for `{}`, and the name itself stays.
+    """
+
+    convention: str
+    lead: Pattern
+    addition: str = ""
+
+
 class Traits(NamedTuple):
     # Dotted Python names whose attributes are registries, whether or not their package is in the workspace. Each comes
     # with the name that those registries begin with.
@@ -80,6 +92,15 @@ class Traits(NamedTuple):
     # The decorators that make a Python function a device's kernel.
     kernel_decorators: tuple[str, ...] = ()
     entry_methods: tuple[EntryMethod, ...] = ()
+    # The native types of parameters that take all further arguments.
+    rest_types: tuple[tuple[str, Passing], ...] = ()
+    # The native types of a kernel's first parameter that stand for no argument of its op.
+    context_types: tuple[str, ...] = ()
+    # Types of a schema, each with what matches the native types that stand for it and for no other of these.
+    schema_types: tuple[tuple[str, Pattern], ...] = ()
+    # The decorators that register a Python function as a kernel, and give it back as it is.
+    registering_decorators: tuple[str, ...] = ()
+    bare_names: tuple[BareName, ...] = ()
 
 
 def joined(empty: Lists, parts: Iterable[Lists]) -> Lists:

@@ -20,16 +20,21 @@ class Wrappers(WordLists, frozen=True):
 
     take_function_last: Words = Words()  # wrap(option, &fire)
     pick_overload: Words = Words()  # pick<int, bool>(&fire)
+    keep_parameters: Words = Words()  # what they give is called just as the function is, like a cast's result
 
 
 class Callee(msgspec.Struct, frozen=True, gc=False):
-    """A `symbol`, with the `parameters` that a cast picks an overload by; or a lambda at `start`, with its `body`."""
+    """A `symbol`, with the `parameters` that a cast picks an overload by; or a lambda at `start`, with its `body`.
+
+    One that `is_adapted` stands in a call that may give a function with other parameters.
+    """
 
     symbol: str
     start: int
     parameters: str | None = None
     body: Span | None = None
     template: str = ""
+    is_adapted: bool = False
 
 
 def callee(source: NativeSource, part: Span, wrappers: Wrappers) -> Callee | None:
@@ -59,9 +64,10 @@ def _unwrap(source: NativeSource, part: Span, wrappers: Wrappers, parameters: st
         parameters = tidy(source[name.template])
     elif name.template and name.text.endswith("_cast"):
         parameters = _cast_parameters(source[name.template])
+    is_cast = "cast" in name.text.lower() or last_part(name.text) in wrappers.keep_parameters
     for candidate in _wrapped(source, name, wrappers):
         if found := _unwrap(source, candidate, wrappers, parameters, depth + 1):
-            return found
+            return found if is_cast else msgspec.structs.replace(found, is_adapted=True)
     return None
 
 

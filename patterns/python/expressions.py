@@ -38,6 +38,7 @@ _CONSTANTS = {
 _COLLECTIONS = {"list": "list", "set": "set", "tuple": "tuple", "expression_list": "tuple", "type_parameter": "tuple"}
 _PATTERNS = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"))
 _TRANSPARENT = frozenset(("parenthesized_expression", "type", "await", "as_pattern_target"))
+_NO_CODE = ("comment", "line_continuation")
 _TYPE_TOKEN = pattern(r"[^\W\d] [\w.]*+ | [\[\],]")  # the parts of "dict[str, kiln.Pot]"
 _TEXT = Constant("str")
 _LONGEST_STRING = 2000  # a longer one is prose or data, and no name or schema
@@ -101,7 +102,7 @@ class ExpressionReader:
         self._depth -= 1
 
     def all(self, nodes: list[Node]) -> tuple[Expression, ...]:
-        return tuple([self.read(node) for node in nodes if node.type != "comment"])
+        return tuple([self.read(node) for node in nodes if node.type not in _NO_CODE])
 
     def keep(self, expression: Expression) -> None:
         if expression is not UNKNOWN and not isinstance(expression, Constant):
@@ -170,6 +171,7 @@ class ExpressionReader:
         arguments: list[Expression] = []
         keywords: list[tuple[str, Expression]] = []
         keywords_at: list[int] = []
+        spreads_keywords = False
         for item in listed.named_children:
             kind = item.type
             if kind == "keyword_argument":
@@ -178,9 +180,12 @@ class ExpressionReader:
                 keywords_at.append(keyword.start_byte)
             elif kind == "dictionary_splat":
                 self._spill(item, UNKNOWN)
-            elif kind != "comment":
+                spreads_keywords = True
+            elif kind not in _NO_CODE:
                 arguments.append(self.read(item))
-        return Call(function, tuple(arguments), tuple(keywords), listed.start_byte, tuple(keywords_at))
+        return Call(
+            function, tuple(arguments), tuple(keywords), listed.start_byte, tuple(keywords_at), spreads_keywords
+        )
 
     def _subscript(self, node: Node) -> Expression:
         children = node.named_children
@@ -307,7 +312,7 @@ class ExpressionReader:
         if item.type == "pair":
             key, value = (self.read(item.child_by_field_name(field)) for field in ("key", "value"))
             return Dictionary((key,), (value,))
-        return Collection("set" if node.type == "set_comprehension" else "list", (self.read(item),))
+        return Collection("set" if node.type == "set_comprehension" else "list", (self.read(item),), True)
 
     def _unquoted(self, annotation: Expression) -> Expression:
         """The annotation with its forward references read as types."""

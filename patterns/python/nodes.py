@@ -18,13 +18,17 @@ class Attribute(Record, frozen=True, tag=1):
 
 
 class Call(Record, frozen=True, tag=2):
-    """`at` is the offset of the opening parenthesis, and `keywords_at` has that of each keyword."""
+    """`at` is the offset of the opening parenthesis, and `keywords_at` has that of each keyword.
+
+    One that `spreads_keywords` has a `**more`, which is not kept.
+    """
 
     function: "Expression"
     arguments: tuple["Expression", ...] = ()
     keywords: tuple[tuple[str, "Expression"], ...] = ()
     at: int = -1
     keywords_at: tuple[int, ...] = ()
+    spreads_keywords: bool = False
 
     def argument(self, index: int, keyword: str = "") -> "Expression | None":
         if 0 <= index < len(self.arguments):
@@ -55,10 +59,11 @@ class Constant(Record, frozen=True, tag=5):
 
 
 class Collection(Record, frozen=True, tag=6):
-    """A list, tuple or set, written out or as a comprehension."""
+    """A list, tuple or set, written out or as a comprehension. The latter `is_computed`, and has one item for all."""
 
     type: str
     items: tuple["Expression", ...]
+    is_computed: bool = False
 
 
 class Dictionary(Record, frozen=True, tag=7):
@@ -166,6 +171,21 @@ Expression = (
 )
 
 UNKNOWN = Unknown()
+
+
+class Arguments(Record, frozen=True, tag=False):
+    """What a call passes: `count` arguments by position, and these `keywords`."""
+
+    count: int
+    keywords: tuple[str, ...] = ()
+
+
+def arguments_of(call: Call) -> Arguments | None:
+    """None for `fire(*pots)` and `fire(**options)`."""
+    spreads = any(type(each) is Operation and each.operator == "*" and not each.signs for each in call.arguments)
+    if spreads or call.spreads_keywords:
+        return None
+    return Arguments(len(call.arguments), tuple([name for name, _ in call.keywords]))
 
 
 _PARTS: dict[type, Callable[[Any], tuple[Expression, ...]]] = {

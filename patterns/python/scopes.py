@@ -49,10 +49,13 @@ class Definition(Record, frozen=True, tag=False):
 
 
 class Parameter(Record, frozen=True, tag=False):
+    """One that stands before a `/` is `only_by` position, and one after a `*` by keyword."""
+
     name: str
     stars: int = 0
     annotation: Expression | None = None
     default: Expression | None = None
+    only_by: Literal["", "position", "keyword"] = ""
 
 
 class Store(Record, frozen=True, tag=False):
@@ -65,7 +68,8 @@ class Store(Record, frozen=True, tag=False):
 class Suite(Struct, array_like=True, dict=True):
     """What the statements of one scope say. Star imports are the definitions of `STAR`.
 
-    `guarded` covers the code that asks whether a name exists, or expects to fail.
+    `guarded` covers the code that asks whether a name exists, or expects to fail. Those of its spans that are also in
+    `catching_others` are `try` blocks from which the error of a wrong call would escape.
     """
 
     definitions: dict[str, list[Definition]] = {}
@@ -76,6 +80,7 @@ class Suite(Struct, array_like=True, dict=True):
     children: list["Scope"] = []
     guarded: list[Span] = []
     constructs: list[Construct] = []
+    catching_others: list[Span] = []
 
     @cached_property
     def nodes(self) -> list[Expression]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
 from typing import ClassVar, Literal
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..expression import pattern
@@ -29,6 +30,9 @@ from .scopes import STAR, Definition, Parameter, Scope, Suite
 
 # `if hasattr(kiln, "fire")`, `with pytest.raises(AttributeError)`
 _ASKS_FOR_NAME = pattern(r"hasattr | getattr | [Rr]aises | suppress | \bdir\(")
+_CATCHES_WRONG_CALL = pattern(
+    r"\b except \b (?: \s*+ : | [^:]*? (?: Exception | (?: Type | Runtime | Argument ) Error ) \b )"
+)
 _EXITS = frozenset(("return_statement", "raise_statement", "continue_statement", "break_statement"))
 _CONTAINERS = frozenset(("block", "ERROR", "else_clause", "finally_clause"))
 
@@ -212,6 +216,8 @@ class StatementReader(ExpressionReader):
         for arm in node.named_children:
             if arm.type == "block":
                 self.body.guarded.append((arm.start_byte, arm.end_byte))
+                if not _CATCHES_WRONG_CALL.search(self.text, arm.end_byte, node.end_byte):
+                    self.body.catching_others.append((arm.start_byte, arm.end_byte))
             if not arm.type.startswith("except"):
                 self.statements(arm)
                 continue
@@ -303,8 +309,7 @@ class StatementReader(ExpressionReader):
 
     def _function(self, node: Node, decorators: tuple[Expression, ...] = ()) -> None:
         scope = self._scope("function", node, decorators)
-        items = _children(node.child_by_field_name("parameters"))
-        scope.parameters = tuple([self.parameter(i) for i in items if not i.type.endswith(("separator", "comment"))])
+        scope.parameters = self._parameters(_children(node.child_by_field_name("parameters")))
         scope.annotation = self.annotation(node.child_by_field_name("return_type"))
         block = self._blocks.get(scope.end)
         if block and block.at < scope.at:
@@ -312,6 +317,21 @@ class StatementReader(ExpressionReader):
         else:
             scope.suite = self.suite(scope, _children(node.child_by_field_name("body")))
         self.add(scope)
+
+    def _parameters(self, items: list[Node]) -> tuple[Parameter, ...]:
+        parameters: list[Parameter] = []
+        is_after_star = False
+        for item in items:
+            kind = item.type
+            if kind == "positional_separator":
+                parameters = [replace(each, only_by="position") for each in parameters]
+            elif kind == "keyword_separator":
+                is_after_star = True
+            elif kind not in ("comment", "line_continuation"):
+                parameter = self.parameter(item)
+                parameters.append(replace(parameter, only_by="keyword") if is_after_star else parameter)
+                is_after_star = is_after_star or parameter.stars > 0
+        return tuple(parameters)
 
     def parameter(self, node: Node) -> Parameter:
         if node.type.endswith(("identifier", "pattern")):  # `clay`, `*clays`

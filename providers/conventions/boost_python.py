@@ -9,13 +9,15 @@ BOOST_PYTHON_MODULE(_kiln) {
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ...patterns.cpp.names import Name
 from ...patterns.cpp.words import Words
 from ...patterns.expression import pattern
 from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...patterns.types import parse_type
-from ..facts import Fact, Host, Term
+from ..facts import Binding, Fact, Host, Term
 from ..files import NativeFile
 from ..handles import extension
 from ..provider import Provider
@@ -44,7 +46,16 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     classes = _Classes(file, CONVENTION)
     yield from pybind.modules(file, CONVENTION)
     yield from classes.facts()
-    yield from _Members(file, CONVENTION, classes).facts()
+    yield from map(_with_own_signature, _Members(file, CONVENTION, classes).facts())
+
+
+def _with_own_signature(fact: Fact) -> Fact:
+    """Here `self` may be named, or only some parameters, and `init<int, optional<bool>>` takes one or two."""
+    if not (isinstance(fact, Binding) and fact.signature):
+        return fact
+    parameters = fact.signature.parameters
+    is_open = any(each.mark or parse_type(each.type).last == "optional" for each in parameters)
+    return replace(fact, signature=replace(fact.signature, is_exact=False)) if is_open else fact
 
 
 def _scope_at(file: NativeFile, at: int) -> Term:

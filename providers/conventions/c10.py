@@ -12,13 +12,15 @@ such a class belongs.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...patterns.cpp.callables import Callee, Wrappers
 from ...patterns.cpp.deduction import TypeWords
 from ...patterns.cpp.words import Words
 from ...patterns.expression import pattern
 from ...patterns.names import last_part
 from ...patterns.text import Span
-from ..facts import UNREADABLE, Binding, Body, Fact, Handed, Implementation, Registry, Term, Text
+from ..facts import UNREADABLE, Binding, Body, Fact, Handed, Implementation, Registry, Signature, Term, Text
 from ..files import NativeFile
 from ..provider import Provider
 from ..traits import Traits, joined
@@ -106,6 +108,9 @@ def _definition(
     if is_script:  # TorchScript makes further operators in loops
         yield Binding(UNREADABLE, "op", CONVENTION, (registry,))
     kernel = _kernel(file, call.options)
+    if kernel and is_script:  # it is given the stack
+        kernel = replace(kernel, is_adapted=True)
+    signature = signature_of(schema, file.source.text, written, lambda span: file.marks.at(file.source.span(*span)))
     yield Binding(
         name,
         "op",
@@ -114,7 +119,7 @@ def _definition(
         file.handles.function_at(call.at),
         bodies=file.bodies(kernel),
         returns=schema.returns or file.returns(kernel),
-        signature=signature_of(schema, file.source.text, written, lambda span: file.marks.at(file.source.span(*span))),
+        signature=signature or (kernel and Signature((), lacks_types=True, is_exact=not kernel.is_adapted)),
         spelling=schema.signature,
         overload=schema.overload,
         rank=_SCRIPT_RANK if is_script else 0,
@@ -172,7 +177,7 @@ VOCABULARY = Vocabulary(
     registry_blocks={"TORCH_LIBRARY": OPS},
     handle_types=Words("library"),
     class_registries=frozenset({ClassRegistry(_CLASSES, CONVENTION)}),
-    wrappers=Wrappers(take_function_last=Words("dispatch")),
+    wrappers=Wrappers(take_function_last=Words("dispatch"), keep_parameters=Words("dispatch", "TORCH_FN", "TORCH_BOX")),
     type_words=TypeWords(make_template_argument=Words("make_intrusive")),
 )
 PROVIDER = Provider(

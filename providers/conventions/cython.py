@@ -42,6 +42,7 @@ from ..facts import (
 from ..files import ParsedFile
 from ..provider import Provider
 from ..signatures import read_python_signature
+from ..traits import BareName, Traits
 
 CONVENTION = "cython"
 
@@ -52,6 +53,7 @@ _COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "g
 _OTHER_NAMES = {"__cinit__": ("__new__",), "__richcmp__": _COMPARISONS}
 _ONLY_IN_C = ("__dealloc__", "__getbuffer__", "__releasebuffer__")
 _PROPERTY_DECORATORS = ("property", "cached_property")
+_KEEPS_PARAMETERS = pattern(r"(?: staticmethod | classmethod ) \b | cython \.")
 _ACCESSORS = (".setter", ".deleter", ".getter")
 
 
@@ -186,7 +188,8 @@ class _Scanner:
     def _signature(self, function: Declaration, is_method: bool) -> Signature:
         has_receiver = is_method and "staticmethod" not in function.decorators
         given = function.parameters[1:] if has_receiver else function.parameters
-        by_name = {parameter.name.lstrip("*"): parameter for parameter in given}
+        named = [parameter for parameter in given if parameter.name not in ("*", "/")]
+        by_name = {parameter.name.lstrip("*"): parameter for parameter in named}
         parameters = [
             replace(
                 each,
@@ -197,7 +200,10 @@ class _Scanner:
             for each in read_python_signature(", ".join(parameter.name for parameter in given)).parameters
             if (own := by_name.get(each.name))
         ]
-        return Signature(tuple(parameters), _annotation(function.type))
+        is_wrapped = not all(map(_KEEPS_PARAMETERS.match, function.decorators))
+        ignores_arguments = function.name == "__cinit__" and not parameters
+        is_exact = function.is_visible and len(parameters) == len(named) and not (is_wrapped or ignores_arguments)
+        return Signature(tuple(parameters), _annotation(function.type), is_exact=is_exact)
 
 
 def _is_property(function: Declaration) -> bool:
@@ -213,4 +219,6 @@ def _annotation(type_: str) -> str:
     return "" if type_ == "object" else IN_PYTHON.get(type_, type_)
 
 
-PROVIDER = Provider(CONVENTION, markers=("",), scan=scan)
+PROVIDER = Provider(
+    CONVENTION, markers=("",), scan=scan, traits=Traits(bare_names=(BareName(CONVENTION, pattern("")),))
+)

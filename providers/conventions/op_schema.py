@@ -81,6 +81,14 @@ OP_TRAITS = Traits(
         EntryMethod("forward", "apply"),
         EntryMethod("backward", "apply", is_deferred=True),
     ),
+    context_types=("DispatchKeySet",),
+    schema_types=(
+        ("Tensor", pattern(r"(?: \w++ :: )*+ Tensor")),
+        ("int", pattern(r"(?: \w++ :: )*+ (?: int64_t | SymInt )")),
+        ("float", pattern("double")),
+        ("bool", pattern("bool")),
+        ("str", pattern(r"(?: \w++ :: )*+ string (?: _view )?")),
+    ),
 )
 
 
@@ -144,14 +152,16 @@ def signature_of(schema: Schema, text: str, written: Span, mark: Callable[[Span]
         return None
     parameters: list[Parameter] = []
     passing: Passing = "either"
-    for item, _ in items_in(listed["parameters"]):
+    items = [item for item, _ in items_in(listed["parameters"])]
+    for item in items:
         if item == "*":
             passing = "keyword"
         elif found := _PARAMETER.fullmatch(item):
             name, annotation = found["name"], _annotation(found["type"])
             span = _parameter_in(text, name, *written)
             parameters.append(Parameter(name, passing, annotation, "", found["default"] or "", span and mark(span)))
-    return Signature(tuple(parameters), _result(listed["results"] or ""))
+    is_all_read = len(parameters) == len(items) - items.count("*")  # unlike `(str format, ...)`
+    return Signature(tuple(parameters), _result(listed["results"] or ""), is_exact=is_all_read)
 
 
 def _parameter_in(text: str, name: str, start: int, end: int) -> Span | None:

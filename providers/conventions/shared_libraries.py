@@ -40,6 +40,7 @@ _LOADER = Loader(
     variable=pattern(r"(?i) (?: lib | dll ) (?: rary | _\w*+ )? \b"),  # _LIB, library, lib_kiln
     call=pattern(r"(?i) (?: lib | dll ) \w*+ (?: \(\) )? \. (\w++)"),  # _LIB.kiln_fire, get_library().kiln_fire
     attribute="lib",  # from _kiln_cffi import lib
+    parameter_types="argtypes",
 )
 PROVIDER = Provider(
     CONVENTION,

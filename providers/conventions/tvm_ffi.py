@@ -12,13 +12,14 @@ from ...patterns.expression import pattern
 from ..facts import Binding, Body, Export, Registry, Signature
 from ..files import NativeFile, PythonFile
 from ..provider import Provider
-from ..traits import Traits
+from ..traits import BareName, Traits
 
 CONVENTION = "tvm-ffi"
 
 _EXPORTED = Registry(family="tvm-ffi modules")
 _MACROS = r"TVM_(?:FFI_)?DLL_EXPORT_TYPED_FUNC"
 _EXPORTS = Words(_MACROS)
+_IN_MACRO = pattern(rf"(?r) {_MACROS} \s*+ \( \s*+")
 _PREFIX = "__tvm_ffi_"  # of a function that is exported without the macro
 
 
@@ -34,7 +35,7 @@ def scan_native(file: NativeFile) -> Iterator[Binding]:
                     CONVENTION,
                     (_EXPORTED,),
                     bodies=file.bodies(called),
-                    signature=Signature((), lacks_types=True),
+                    signature=Signature((), lacks_types=True, is_exact=called is not None and not called.is_adapted),
                 )
             case _:
                 pass
@@ -54,6 +55,6 @@ NATIVE_PROVIDER = Provider(
     markers=("DLL_EXPORT_TYPED_FUNC", _PREFIX),
     scan=scan_native,
     reserved=pattern(_MACROS),
-    traits=Traits(of_loaded_modules=(_EXPORTED,)),
+    traits=Traits(of_loaded_modules=(_EXPORTED,), bare_names=(BareName(CONVENTION, _IN_MACRO),)),
 )
 PYTHON_PROVIDER = Provider(CONVENTION, markers=("load_module(",), scan=scan_python)

@@ -1,5 +1,6 @@
 """The members that Python code may add to a native module or class."""
 
+from collections.abc import Collection
 from functools import partial
 
 from ...patterns.expression import Pattern, occurrences, pattern
@@ -8,8 +9,9 @@ from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ..linker.owners import Owner
 from ..project import Project
+from ..resolver import natives
 from ..resolver.imports import WELL_KNOWN
-from ..resolver.values import External, Module, Namespace, Native, Unsure
+from ..resolver.values import External, Module, Namespace, Native, NativeObject, Unsure, Values
 from ..store.tracking import Remembered
 
 # What follows `core.cool` in `core.cool = f`, `core.cool: int = 1` and `core.cool, core.dry = 1, 2`
@@ -54,6 +56,18 @@ class Additions:
                     return True
         return is_class and self._is_in_extending_class(name, owner)
 
+    def may_replace(self, name: str, owner: Owner) -> bool:
+        """Whether Python code may put something else in the place of a binding, as `Shelf.size = size_of` does."""
+        linker = self._project.linker
+        wholes = linker.wholes(owner)
+        for path in self._sources_with(name):
+            text = self._sources.text(path)
+            for at in occurrences(text, name):
+                is_assigned = _is_assigned_attribute(text, at, name) and not text.endswith("self.", 0, at)
+                if is_assigned and self._may_be_of(wholes, path, at):
+                    return True
+        return any(self._is_in_extending_class(name, whole) for whole in wholes if whole in linker.classes)
+
     def _find_filled_words(self) -> set[str]:
         found = set[str]()
         for word, way in _WAYS_TO_FILL.items():
@@ -74,12 +88,24 @@ class Additions:
 
     def _may_be_of_module(self, path: str, at: int) -> bool:
         """Whether the attribute at `at` may be a module's, unlike that in `def f(oven): oven.cool = True`."""
+        holders = self._holders(path, at)
+        return Unsure.MISSING in holders or any(isinstance(h, Module | Native | Namespace | External) for h in holders)
+
+    def _may_be_of(self, owners: Collection[Owner], path: str, at: int) -> bool:
+        """Whether the attribute at `at` may be that of one of these modules or classes."""
+        resolver = self._project.resolver
+        for holder in natives.opened(resolver, self._holders(path, at)):
+            if isinstance(holder, NativeObject) and holder.owner in owners:
+                return True
+            if isinstance(holder, Module) and any(each in owners for each in natives.behind_module(resolver, holder)):
+                return True
+        return False
+
+    def _holders(self, path: str, at: int) -> Values:
+        """What `core` may be in `core.cool`, where `cool` is at `at`."""
         resolver = self._project.resolver
         site = resolver.chain(path, at)[-1].body.sites.get(at)
-        if not isinstance(site, nodes.Attribute):
-            return False
-        holders = resolver.evaluate(path, site.value)
-        return Unsure.MISSING in holders or any(isinstance(h, Module | Native | Namespace | External) for h in holders)
+        return resolver.evaluate(path, site.value) if isinstance(site, nodes.Attribute) else ()
 
     def _is_in_extending_class(self, name: str, class_: Owner) -> bool:
         """`@augments(Pdf) class More:` adds its members, and those of its bases, to `Pdf`."""

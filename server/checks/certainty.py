@@ -16,10 +16,18 @@ class Certainty:
 
     def knows(self, owner: Owner) -> bool:
         """It has members, and neither native code nor Python gives it others under names that we cannot read."""
+        return not self.doubt(owner)
+
+    def doubt(self, owner: Owner) -> str:
+        """Why it is not known, if it is not."""
         spaces = [space for class_ in self._linker.lineage(owner) for space in self._linker.spaces(class_)]
-        if self._gaps.are_in(spaces) or not self.members.with_inherited(owner):
-            return False
-        return self.additions.filled_words().isdisjoint(self.words_for(owner))
+        if gap := self._gaps.cause_in(spaces):
+            return f"{self._linker.store.listing.relative(gap.path)} {gap.cause}"
+        if not self.members.with_inherited(owner):
+            return "none of its members is found"
+        if not self.additions.filled_words().isdisjoint(self.words_for(owner)):
+            return "Python code sets its attributes under computed names"
+        return ""
 
     def words_for(self, owner: Owner) -> set[str]:
         """`Shelf` for the class `kiln._core.Shelf`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ...providers.facts import Binding, Handover, Host, Ownership, Routine
 from ..linker.linker import Linker
@@ -13,29 +14,37 @@ from ..store.tracking import Remembered
 from ..workspace.jobs import Job
 
 
+class Gap(NamedTuple):
+    """What the file at `path` does to an owner, as the rest of a sentence."""
+
+    path: str
+    cause: str
+
+
 class Gaps:
     """Valid as long as its linker is."""
 
     def __init__(self, linker: Linker) -> None:
         self._linker, self._store, self._facts = linker, linker.store, linker.facts
         self._frames, self._terms = linker.frames, linker.terms
-        self._handed_away: dict[object, Remembered[set[Owner]]] = {}
+        self._handed_away: dict[object, Remembered[dict[Owner, Gap]]] = {}
 
-    def are_in(self, spaces: list[Owner]) -> bool:
+    def cause_in(self, spaces: list[Owner]) -> Gap | None:
         # Whether a function is defined here is told by the outlines, which change without the linker.
         handed_away = self._store.tracker.remember(self._handed_away, None, self._find_handed_away)
-        return not (self._shown_by_facts.isdisjoint(spaces) and handed_away.isdisjoint(spaces))
+        return next(filter(None, (self._shown_by_facts.get(each) or handed_away.get(each) for each in spaces)), None)
 
     @cached_property
-    def _shown_by_facts(self) -> set[Owner]:
-        return {
-            *self._with_computed_names(),
-            *self._with_lost_parts(),
-            *self._with_lost_bases(),
-            *self._with_lost_files(),
+    def _shown_by_facts(self) -> dict[Owner, Gap]:
+        found = {
+            "takes in a file that only the build writes": self._with_lost_files(),
+            "gives it a base that is not found": self._with_lost_bases(),
+            "gives it a table that is not found": self._with_lost_parts(),
+            "gives it members whose names are computed or cannot be read": self._with_computed_names(),
         }
+        return {owner: Gap(path, cause) for cause, owners in found.items() for owner, path in owners}
 
-    def _with_computed_names(self) -> Iterator[Owner]:
+    def _with_computed_names(self) -> Iterator[tuple[Owner, str]]:
         """`m` in `for (auto& name : names) m.def(name.c_str(), &f);`"""
         for path, binding in self._facts.find_anywhere(Binding, COMPUTED):
             for frame in self._frames.of(path, binding.function):
@@ -45,7 +54,7 @@ class Gaps:
                 owners = [owner for term in binding.owners for owner in self._terms.owners(term, path, frame)]
                 if not owners and binding.kind == "constant" and not binding.needs_owner:
                     owners = self._modules_near(path)
-                yield from owners
+                yield from ((owner, path) for owner in owners)
 
     def _modules_near(self, path: str) -> list[Owner]:
         """The modules that an addition with no known name and no known owner is most likely made to."""
@@ -58,35 +67,36 @@ class Gaps:
                 found += self._terms.owners(module.value, file, ())
         return found
 
-    def _with_lost_parts(self) -> Iterator[Owner]:
+    def _with_lost_parts(self) -> Iterator[tuple[Owner, str]]:
         """A class with `.tp_methods = methods`, where the table `methods` is not found."""
         for path, ownership in self._facts.find(Ownership):
             self._store.require(Job.BINDINGS)
             for frame in self._frames.of(path, ownership.function):
                 if not self._terms.owners(ownership.part, path, frame):
-                    yield from self._terms.owners(ownership.whole, path, frame)
+                    yield from ((owner, path) for owner in self._terms.owners(ownership.whole, path, frame))
 
-    def _with_lost_bases(self) -> Iterator[Owner]:
+    def _with_lost_bases(self) -> Iterator[tuple[Owner, str]]:
         """A class with `.tp_base = &BaseType`, where `BaseType` is not found."""
         for class_, facts in self._linker.classes.items():
             self._store.require(Job.BINDINGS)
             for path, fact, frame in facts:
                 bases = [base for base in fact.bases if not isinstance(base, str)]
                 if not all(self._terms.owners(base, path, frame) for base in bases):
-                    yield class_
+                    yield class_, path
 
-    def _with_lost_files(self) -> Iterator[Owner]:
+    def _with_lost_files(self) -> Iterator[tuple[Owner, str]]:
         """A module that includes a file which only the build writes."""
         for path in self._linker.portions.lacking_an_include():
-            yield from self._terms.owners(Host(), path, ())
+            yield from ((owner, path) for owner in self._terms.owners(Host(), path, ()))
 
-    def _find_handed_away(self) -> set[Owner]:
+    def _find_handed_away(self) -> dict[Owner, Gap]:
         """`m` in `library::add_more(m);`, where we cannot see what that function does."""
-        found = set[Owner]()
+        found: dict[Owner, Gap] = {}
         for callee in self._facts.names(Handover):
             if not self._is_harmless(callee):
                 for path, call in self._facts.find(Handover, callee):
-                    found.update(self._lost_arguments(path, call))
+                    gap = Gap(path, f"hands it to `{callee}`, which is not followed")
+                    found |= dict.fromkeys(self._lost_arguments(path, call), gap)
         return found
 
     def _is_harmless(self, callee: str) -> bool:

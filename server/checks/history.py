@@ -1,17 +1,19 @@
-"""The rules `removed-binding` and `changed-schema`, which compare the tree with an earlier dump."""
+"""The rules `removed-binding`, `changed-schema` and `changed-signature`, which compare with an earlier dump."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS
+from ...providers.facts import SYMBOLS, Signature
+from ...providers.signatures import read_python_signature
 from ..features.dump import Dump, DumpedBinding, dump
 from ..project import Project
 from ..workspace.jobs import Job
 from .findings import Finding
+from .fit import by_position, calls_of, first_swapped, fits_any, misfit
 
 _COMMENT = pattern(r"-> [^\#]*+ \K \# .*")  # `# hot`, after `(Tensor x) -> Tensor`
 _FARTHEST_MOVE = 3  # lines between a binding and its new name; farther off, it is more likely another binding
@@ -25,7 +27,7 @@ class _Name(NamedTuple):
         return ".".join(part for part in self if part != "default").rstrip(".")
 
 
-def changes(project: Project, earlier: Dump) -> Iterator[Finding]:
+def changes(project: Project, earlier: Dump, rules: Collection[str]) -> Iterator[Finding]:
     before, now = _by_name(earlier), _by_name(dump(project, brief=True))
     added = [bindings[0] for name, bindings in now.items() if name not in before]
     reported: set[int] = set()  # a binding with several names is reported under the first
@@ -34,8 +36,8 @@ def changes(project: Project, earlier: Dump) -> Iterator[Finding]:
         old = overloads[0]
         if id(old) in reported or _is_library_function(project, old):
             continue
-        finding = _change(project, name, overloads, now[name]) if name in now else _removal(project, name, old, added)
-        if finding:
+        found = _changes(project, name, overloads, now[name]) if name in now else [_removal(project, name, old, added)]
+        if finding := next((each for each in found if each.rule in rules), None):
             reported.add(id(old))
             yield finding
 
@@ -46,14 +48,40 @@ def _removal(project: Project, name: _Name, old: DumpedBinding, added: list[Dump
     return _finding(project, old, "removed-binding", f"`{name}` was removed")
 
 
-def _change(project: Project, name: _Name, before: list[DumpedBinding], now: list[DumpedBinding]) -> Finding | None:
+def _changes(project: Project, name: _Name, before: list[DumpedBinding], now: list[DumpedBinding]) -> Iterator[Finding]:
+    """The plainest first."""
     old, new = before[0], now[0]
     if len(now) < len(before):
-        return _finding(project, new, "removed-binding", f"`{name}` has {len(now)} of its {len(before)} overloads left")
-    is_schema_kept = any(_essence(each.signature) == _essence(old.signature) for each in now)
-    if old.kind == "op" and old.signature and not is_schema_kept:
-        return _finding(project, new, "changed-schema", f"`{name}` was `{old.signature}` and is `{new.signature}`")
-    return None
+        yield _finding(project, new, "removed-binding", f"`{name}` has {len(now)} of its {len(before)} overloads left")
+    elif old.kind == "op" and old.signature and all(_essence(b.signature) != _essence(old.signature) for b in now):
+        yield _finding(project, new, "changed-schema", f"`{name}` was `{old.signature}` and is `{new.signature}`")
+    if not all(each.takes for each in now):
+        return
+    texts = [text for each in now for text in each.takes]
+    for text in (text for each in before for text in each.takes if text not in texts):
+        if cause := _break(_signature(text), list(map(_signature, texts))):
+            takes = " or ".join(f"`{each}`" for each in texts)
+            yield _finding(project, new, "changed-signature", f"`{name}` took `{text}` and takes {takes}: {cause}")
+
+
+def _signature(text: str) -> Signature:
+    return read_python_signature(text.removeprefix("(").removesuffix(")"))
+
+
+def _break(old: Signature, now: list[Signature]) -> str:
+    """How a call that was right is now refused, or is taken in another sense."""
+    for call in calls_of(old):
+        if not fits_any(now, call) and (found := misfit(now[0], call)):
+            return f"a call that {found.cause} is refused" if len(now) == 1 else "some calls fit none"
+    swaps = [first_swapped(_keywords_in_order(old), _keywords_in_order(each)) for each in now]
+    if all(swaps) and (swap := swaps[0]):
+        return f"what was passed as `{swap[0]}` goes to `{swap[1]}`"
+    return ""
+
+
+def _keywords_in_order(signature: Signature) -> list[str]:
+    """The name of a parameter that goes by position alone is no part of what callers see."""
+    return [each.name if each.passing == "either" else "" for each in by_position(signature)]
 
 
 def _is_library_function(project: Project, old: DumpedBinding) -> bool:

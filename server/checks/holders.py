@@ -46,10 +46,15 @@ class Holders:
         """Those of the words that name a module or a registry."""
         return {word for owner in self._known_owners() if owner.name for word in self._certainty.words_for(owner)}
 
+    def doubt(self, owner: Owner) -> str:
+        """Why its members are not all known, if they are not."""
+        doubt = self._certainty.doubt(owner)
+        return doubt or ("its Python package makes names at run time" if self._is_dynamic_package(owner.name) else "")
+
     def has(self, holder: Value, name: str) -> bool:
         linker = self._linker
         if isinstance(holder, NativeObject):
-            if holder.owner in linker.classes and name in OF_EVERY_CLASS:
+            if holder.owner in linker.classes and (name in OF_EVERY_CLASS or name in self._of_metaclasses):
                 return True
             return bool(linker.inherited(holder.owner, name) or linker.orphans(name))
         if isinstance(holder, Module) and not self._is_python(holder):
@@ -117,7 +122,7 @@ class Holders:
         found = set[Owner]()
         for owner in self._nameable_owners:
             self._tracker.require(Job.BINDINGS)
-            if self._certainty.knows(owner) and not self._is_dynamic_package(owner.name):
+            if not self.doubt(owner):
                 found.add(owner)
         return found
 
@@ -132,6 +137,12 @@ class Holders:
                 if is_class or importable_name(owner):
                     found.add(owner)
         return found
+
+    @cached_property
+    def _of_metaclasses(self) -> set[str]:
+        """Any class may have one of these for its type."""
+        metaclasses = (class_ for class_, facts in self._linker.classes.items() if any(f.fact.is_meta for f in facts))
+        return {name for class_ in metaclasses for name in self._members.own(class_)}
 
     def _is_dynamic_package(self, name: str) -> bool:
         def compute() -> bool:

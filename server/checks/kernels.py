@@ -10,7 +10,7 @@ from ..linker.links import Link
 from ..project import Project
 from ..store.facts import COMPUTED
 from .certainty import Certainty
-from .findings import Finding
+from .findings import Finding, did_you_mean
 
 _MANY_SCHEMAS = 3  # one or two without a kernel may be an oversight; this many are meant so
 _UNREAD_REGISTRY = Registry()  # it may be any
@@ -38,9 +38,10 @@ class MissingImplementations:
         if kernel.mark is None or not kernel.name or registry.family or not registry.name:
             return
         if not self._linker.members(registry, kernel.name) and self._certainty.knows(registry):
-            suggestion = self._certainty.members.suggestion(registry, kernel.name)
-            message = f"this kernel has no schema `{registry.name}.{kernel.name}`{suggestion}"
-            yield Finding(path, self._facts.span(path, kernel.mark), "missing-implementation", message)
+            nearest = self._certainty.members.nearest(registry, kernel.name)
+            message = f"this kernel has no schema `{registry.name}.{kernel.name}`{did_you_mean(nearest)}"
+            span = self._facts.span(path, kernel.mark)
+            yield Finding(path, span, "missing-implementation", message, replacement=nearest)
 
     def _without_kernel(self, path: str, schema: Binding) -> Iterator[Finding]:
         for link in self._linker.links_of(path, schema):

@@ -1,16 +1,14 @@
 """The names that are bound in each native module, class and registry."""
 
-import difflib
 from collections import defaultdict
 from functools import cached_property
 
 from ..linker.linker import Linker
 from ..linker.owners import Owner
 from ..workspace.jobs import Job
+from .findings import nearest_to
 
 OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
-
-_LEAST_LIKENESS = 0.7  # of a suggestion: `fire` for `fyre` has 0.75, and for `fill` 0.5
 
 
 class Members:
@@ -29,10 +27,8 @@ class Members:
             self._with_inherited[owner] = frozenset[str]().union(*map(self.own, self._linker.lineage(owner)))
         return self._with_inherited[owner]
 
-    def suggestion(self, owner: Owner, name: str) -> str:
-        """The end of a message about a missing name."""
-        nearest = difflib.get_close_matches(name, sorted(self.with_inherited(owner)), n=1, cutoff=_LEAST_LIKENESS)
-        return f"; did you mean `{nearest[0]}`?" if nearest else ""
+    def nearest(self, owner: Owner, name: str) -> str:
+        return nearest_to(name, self.with_inherited(owner))
 
     @cached_property
     def by_space(self) -> dict[Owner, set[str]]:

@@ -10,7 +10,8 @@ from ..project import Project
 from ..resolver import natives
 from ..resolver.values import Module, Values
 from .certainty import Certainty
-from .findings import Finding
+from .findings import Finding, did_you_mean
+from .guards import is_guarded
 from .holders import Holders
 from .stubs import is_for_typing
 from .suspects import Suspects
@@ -19,22 +20,22 @@ from .suspects import Suspects
 class MissingBindings:
     """Valid as long as the project's linker is."""
 
-    def __init__(self, project: Project, certainty: Certainty) -> None:
+    def __init__(self, project: Project, certainty: Certainty, holders: Holders) -> None:
         self._project, self._resolver = project, project.resolver
         self._members, self._additions = certainty.members, certainty.additions
-        self._holders = Holders(project, certainty)
+        self._holders = holders
 
     def everywhere(self, judged: Container[str]) -> Iterator[Finding]:
         for path, site in Suspects(self._project, self._holders).everywhere(judged):
-            if finding := self._judge(path, site):
+            if finding := self.judge(path, site):
                 yield finding
 
     def in_file(self, path: str) -> Iterator[Finding]:
         for site in Suspects(self._project, self._holders).in_file(path):
-            if finding := self._judge(path, site):
+            if finding := self.judge(path, site):
                 yield finding
 
-    def _judge(self, path: str, site: nodes.Attribute) -> Finding | None:
+    def judge(self, path: str, site: nodes.Attribute) -> Finding | None:
         name = site.name
         if name.startswith("__") or not self._is_plainly_named(path, site.value):
             return None
@@ -44,14 +45,15 @@ class MissingBindings:
         if not holders or any(self._holders.has(holder, name) for holder in holders):
             return None
         owners = [owner for holder in holders for owner in self._holders.owners(holder)]
-        if self._is_for_typing(holders, owners, name) or self._is_guarded(path, site):
+        if self._is_for_typing(holders, owners, name) or is_guarded(self._resolver, path, site.at):
             return None
         owner = owners[0]
         if nodes.last_name(site.value) in self._additions.filled_words() or self._additions.may_add(name, owner):
             return None
         title = next(iter(self._project.linker.names(owner)), "?")
-        message = f"`{title}` has no binding `{name}`{self._members.suggestion(owner, name)}"
-        return Finding(path, (site.at, site.at + len(name)), "missing-binding", message)
+        nearest = self._members.nearest(owner, name)
+        message = f"`{title}` has no binding `{name}`{did_you_mean(nearest)}"
+        return Finding(path, (site.at, site.at + len(name)), "missing-binding", message, replacement=nearest)
 
     def _is_plainly_named(self, path: str, receiver: nodes.Expression) -> bool:
         """What is inferred about `core` in `def f(core): core.cool()` is good enough for a jump, not for an alarm."""
@@ -78,8 +80,3 @@ class MissingBindings:
         modules = [*holders, *(self._resolver.modules.stub_named(owner.name) for owner in owners)]
         stubs = [module.stub for module in modules if isinstance(module, Module) and module.stub]
         return any(is_for_typing(self._project, stub, name) for stub in stubs)
-
-    def _is_guarded(self, path: str, site: nodes.Attribute) -> bool:
-        """`try: core.cool()` with `except AttributeError:`"""
-        guards = [span for scope in self._resolver.chain(path, site.at) for span in scope.body.guarded]
-        return any(start <= site.at <= end for start, end in guards)

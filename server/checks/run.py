@@ -3,18 +3,29 @@
 from collections.abc import Collection, Iterator
 
 from ...patterns.languages import STUBS, uses_bindings
+from ...providers.facts import Flaw
 from ..features.dump import Dump
 from ..paths import is_vendored, is_within
-from ..project import Project
+from ..project import Place, Project
 from ..store.facts import FACT_JOBS
 from ..workspace.jobs import Job
-from . import history, stubs
+from . import functions, history, stubs
 from .additions import Additions
+from .arguments import MismatchedCalls
 from .certainty import Certainty
-from .findings import DEFAULT_RULES, Finding, is_silenced
+from .coverage import Coverage, coverage
+from .findings import Finding
+from .holders import Holders
+from .instances import MissingAttributes
 from .kernels import MissingImplementations
 from .missing import MissingBindings
+from .overloads import Overloads
+from .reexports import through_reexports
+from .silencing import is_silenced
+from .stub_parameters import mismatched_stubs
 from .unused import unused_bindings
+
+NEED_ALL_USES = frozenset(("unused-binding", "call-mismatch", "missing-attribute"))
 
 
 class _Linked:
@@ -23,8 +34,11 @@ class _Linked:
     def __init__(self, project: Project, additions: Additions) -> None:
         self.linker = project.linker
         self.certainty = Certainty(project.linker, additions)
-        self.missing_bindings = MissingBindings(project, self.certainty)
+        self.holders, self.overloads = Holders(project, self.certainty), Overloads(project, additions)
+        self.missing_bindings = MissingBindings(project, self.certainty, self.holders)
+        self.missing_attributes = MissingAttributes(project, self.certainty)
         self.missing_implementations = MissingImplementations(project, self.certainty)
+        self.mismatched_calls = MismatchedCalls(project, self.overloads)
 
 
 class Checker:
@@ -42,26 +56,40 @@ class Checker:
     def everything(self, rules: Collection[str], earlier: Dump | None = None) -> list[Finding]:
         """Vendored code and libraries are read, and not judged."""
         self._refresh()
-        judged = self._own_files()
+        linked, judged = self._linked, self._own_files()
+        code = sorted(filter(_is_code, judged))
         found = [finding for path in sorted(judged) for finding in self._of_declarations(path, rules)]
         if "missing-binding" in rules:
-            found += self._linked.missing_bindings.everywhere(judged)
+            found += linked.missing_bindings.everywhere(judged)
+        if "missing-attribute" in rules:
+            found += linked.missing_attributes.everywhere(code)
+        if "call-mismatch" in rules:
+            found += linked.mismatched_calls.everywhere(code)
         if "unused-binding" in rules:
             found += unused_bindings(self._project)
         found = [finding for finding in found if finding.path in judged]
         if earlier:
-            found += history.changes(self._project, earlier)
+            found += history.changes(self._project, earlier, rules)
         return self._selected(found, rules)
 
-    def in_file(self, path: str) -> list[Finding]:
-        """By the default rules."""
+    def in_file(self, path: str, rules: Collection[str]) -> list[Finding]:
+        """What `everything` has for it, by the rules that can tell from the file, and the uses behind a re-export."""
         if self._is_vendored(path):
             return []
         self._refresh()
-        found = list(self._of_declarations(path, DEFAULT_RULES))
-        if uses_bindings(path):
-            found += self._linked.missing_bindings.in_file(path)
-        return self._selected(found, DEFAULT_RULES)
+        linked, found = self._linked, list(self._of_declarations(path, rules))
+        if "missing-binding" in rules and _is_code(path):
+            found += linked.missing_bindings.in_file(path)
+            found += through_reexports(self._project, linked.missing_bindings, path)
+        if "missing-attribute" in rules and _is_code(path):
+            found += linked.missing_attributes.in_file(path)
+        if "call-mismatch" in rules and _is_code(path):
+            found += linked.mismatched_calls.in_file(path)
+        return self._selected([finding for finding in found if finding.path == path], rules)
+
+    def coverage(self) -> Coverage:
+        self._refresh()
+        return coverage(self._project, self._linked.holders, self._own_files())
 
     def _refresh(self) -> None:
         # While a job is behind, the linker is still the old one, and what is kept with it may be out of date.
@@ -87,8 +115,31 @@ class Checker:
             yield from stubs.stale_declarations(self._project, self._linked.certainty, path)
         if path.endswith(STUBS) and "missing-stub" in rules:
             yield from stubs.undeclared_bindings(self._project, self._linked.certainty, path)
+        if path.endswith(STUBS) and "stub-mismatch" in rules:
+            yield from mismatched_stubs(self._project, self._linked.overloads, path)
         if "missing-implementation" in rules:
             yield from self._linked.missing_implementations.in_file(path)
+        if "kernel-mismatch" in rules:
+            yield from functions.mismatched_kernels(self._project, path)
+        if "swapped-names" in rules:
+            yield from functions.swapped_names(self._project, path)
+        if "flags-mismatch" in rules:
+            yield from functions.underfed_functions(self._project, path)
+        yield from self._flaws(path)
+
+    def _flaws(self, path: str) -> Iterator[Finding]:
+        facts = self._project.store.facts
+        for flaw in facts.of_file(path):
+            if isinstance(flaw, Flaw):
+                other = flaw.other_side and Place(path, facts.span(path, flaw.other_side.mark), flaw.other_side.value)
+                yield Finding(path, facts.span(path, flaw.mark), flaw.rule, flaw.message, other)
 
     def _selected(self, findings: list[Finding], rules: Collection[str]) -> list[Finding]:
-        return sorted({each for each in findings if each.rule in rules and not is_silenced(self._project, each)})
+        """In order, and each once."""
+        kept = (each for each in findings if each.rule in rules and not is_silenced(self._project, each))
+        by_key = {(each.path, each.span, each.rule, each.message): each for each in kept}
+        return [by_key[key] for key in sorted(by_key)]
+
+
+def _is_code(path: str) -> bool:
+    return uses_bindings(path) and not path.endswith(STUBS)

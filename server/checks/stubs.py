@@ -1,45 +1,36 @@
 """The rules `stale-stub` and `missing-stub`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, Scope
-from ..linker.links import Link
-from ..linker.owners import Owner
 from ..project import Project
 from ..resolver import imports, natives
 from ..resolver.two_sided import seen_by_python
 from .certainty import Certainty
-from .findings import Finding
+from .findings import Finding, did_you_mean
 from .members import OF_EVERY_CLASS
+from .sections import Section, bindings_in, scope_of, sections_of
 
 _FOR_TYPING_ONLY = frozenset(("Protocol", "TypedDict", "NamedTuple", "Generic", "type_check_only"))
 
 
-class _Section(NamedTuple):
-    """A stub's module or one of its classes, with the native owners that it describes."""
-
-    stub: str
-    scope: Scope
-    owners: list[Owner]
-    title: str
-
-
 def stale_declarations(project: Project, certainty: Certainty, stub: str) -> Iterator[Finding]:
-    for section in _sections(project, stub):
-        if not all(map(certainty.knows, section.owners)) or _bindings(project, section, "__getattr__"):
+    for section in sections_of(project, stub):
+        if not all(map(certainty.knows, section.owners)) or bindings_in(project, section, "__getattr__"):
             continue
         owner = section.owners[0]
         for name, (definition, *_) in section.scope.body.definitions.items():
             if _is_unbound(project, section, name, definition) and not certainty.additions.may_add(name, owner):
-                message = f"`{section.title}` has no binding `{name}`{certainty.members.suggestion(owner, name)}"
-                yield Finding(stub, (definition.at, definition.at + len(name)), "stale-stub", message)
+                nearest = certainty.members.nearest(owner, name)
+                message = f"`{section.title}` has no binding `{name}`{did_you_mean(nearest)}"
+                span = definition.at, definition.at + len(name)
+                yield Finding(stub, span, "stale-stub", message, replacement=nearest)
 
 
 def undeclared_bindings(project: Project, certainty: Certainty, stub: str) -> Iterator[Finding]:
     linker = project.linker
-    for section in _sections(project, stub):
+    for section in sections_of(project, stub):
         if _may_declare_more(section.scope):
             continue
         bound = {name for owner in section.owners for name in certainty.members.own(owner)}
@@ -58,34 +49,8 @@ def is_for_typing(project: Project, stub: str, name: str) -> bool:
     return not _claims_binding(project, stub, name, definitions[0])
 
 
-def _sections(project: Project, stub: str) -> Iterator[_Section]:
-    """Nothing for a stub that describes Python source."""
-    module = project.modules.of_file(stub)
-    if stub.endswith(".pyi") and module.is_native:
-        owners = natives.behind_module(project.resolver, module)
-        yield from _sections_from(project, stub, project.sources.module(stub), owners)
-
-
-def _sections_from(project: Project, stub: str, scope: Scope, owners: list[Owner]) -> Iterator[_Section]:
-    if not owners:
-        return
-    linker = project.linker
-    title = next((name for owner in owners for name in linker.names(owner)), scope.name)
-    section = _Section(stub, scope, owners, title)
-    yield section
-    for name, (definition, *_) in scope.body.definitions.items():
-        inner = _scope_of(project, stub, definition)
-        if inner and inner.kind == "class":
-            classes = [value for link in _bindings(project, section, name) for value in linker.values(link)]
-            yield from _sections_from(project, stub, inner, classes)
-
-
-def _bindings(project: Project, section: _Section, name: str) -> list[Link]:
-    return [link for owner in section.owners for link in project.linker.inherited(owner, name)]
-
-
-def _is_unbound(project: Project, section: _Section, name: str, definition: Definition) -> bool:
-    if _bindings(project, section, name) or project.linker.orphans(name):
+def _is_unbound(project: Project, section: Section, name: str, definition: Definition) -> bool:
+    if bindings_in(project, section, name) or project.linker.orphans(name):
         return False
     source = project.modules.of_file(section.stub).source
     if section.scope.kind == "module" and seen_by_python(imports.in_file(project.resolver, source, name)):
@@ -93,7 +58,7 @@ def _is_unbound(project: Project, section: _Section, name: str, definition: Defi
     return _claims_binding(project, section.stub, name, definition) and not _may_inherit(project, section, name)
 
 
-def _may_inherit(project: Project, section: _Section, name: str) -> bool:
+def _may_inherit(project: Project, section: Section, name: str) -> bool:
     """`value` in an enum, or any name in a class with a base that leads nowhere."""
     if section.scope.kind != "class":
         return False
@@ -107,16 +72,11 @@ def _may_declare_more(scope: Scope) -> bool:
     return STAR in scope.body.definitions or "__getattr__" in scope.body.definitions or bool(scope.bases)
 
 
-def _scope_of(project: Project, stub: str, definition: Definition) -> Scope | None:
-    is_statement = isinstance(definition.value, nodes.Defined)
-    return project.sources.chain_to(stub, definition.at)[-1] if is_statement else None
-
-
 def _claims_binding(project: Project, stub: str, name: str, definition: Definition) -> bool:
     """`def fire(): ...` and `LIMIT: int` do. `Clay = int | str`, `class _Base:` and `class Hook(Protocol):` do not."""
     if name.startswith("__") or definition.at < 0:
         return False
-    scope = _scope_of(project, stub, definition)
+    scope = scope_of(project, stub, definition)
     if scope is None:
         is_bare_annotation = isinstance(definition.value, nodes.Typed) and definition.value.value is None
         return is_bare_annotation and not name.startswith("_")

@@ -11,23 +11,35 @@ from ..resolver import attributes, imports, natives, sites
 from ..resolver.values import Module, Value, Values, known
 from .holders import Holders, Words
 
+# What may stand between two words of a statement, or after its last: spaces, line breaks, comments, parentheses.
+# These three are for `_followed_by`, and are not verbose.
+_GAP = r"(?:[\s)]|\\\n|\#[^\n]*)*+"
+_TAKEN_FROM = rf"{_GAP}(?:\.{_GAP}\w|import\b)"  # `core.fire`, `from core import fire`
+# `other = core`, `load("core")`, `import core as c`, `from core import *`
+_PASSED_ON = rf"[ \t]*+(?:[\n'\"\#;)]|\Z)|{_GAP}(?:as|import)\b"
+
 # `.fire`
-_ATTRIBUTE = pattern(r"\. (\w++)")
+_ATTRIBUTE = pattern(rf"{_GAP} \. {_GAP} (\w++)")
 # `core` in `core.fire` and `from core import fire`
-_RECEIVER = pattern(r"\b (\w++) (?= \.\w | [ ]++import\b )")
+_RECEIVER = pattern(rf"\b (\w++) (?= {_TAKEN_FROM} )")
 # Backwards over `kiln._core`
 _DOTTED_BEFORE = pattern(r"(?r) [\w.]++")
+# Backwards from where that begins, if it is only the end of a dotted name that is broken over lines
+_BROKEN_BEFORE = pattern(r"(?r) \. [\s\\]++ | \s \.")
 # `import a, b` and `import (a, b)`, or `S` in an indented `S = core.Shelf`
-_NAMING_LINE = pattern(r"import (?: [ ] \( [^()]*+ | [ ] [^\n]*+ ) | \n [ \t]++ \w++ (?= [ ]=[ ] [\w.]++ \n )")
+_NAMING_LINE = pattern(rf"""
+      import (?: [\s\\]*+ \( [^()]*+ | [ \t] (?: [^\n\\]++ | \\\n )*+ )
+    | (?: \n [ \t] | [;:] ) [ \t]*+ \w++ (?= [ \t]*+ = [\s(\\]*+ [\w.]++ (?: {_PASSED_ON} ) )
+""")
 # What follows `_core` in `from ._core import *`
-_STAR_IMPORT = pattern(r"[ ]++ import \b \s*+ \*")
+_STAR_IMPORT = pattern(rf"{_GAP} import \b {_GAP} \*")
 # What follows `_core` in `import _core as core`
-_ALIASED_AFTER = pattern(r"""[ ]++ as [ ]++ (?P<alias> \w++ )""")
+_ALIASED_AFTER = pattern(rf"{_GAP} as \b {_GAP} (?P<alias> \w++ )")
 # Backwards from `_core` in `core = kiln._core` and `core = import_module("kiln._core")`
-_ALIASED_BEFORE = pattern(r"""(?r) (?P<alias> \w++ ) [ ]*+ (?: :[^=\n]*+ )? = [ ]*+ (?: [\w.]*+ \( ["'] )? [\w.]*+""")
-# These two are for `_followed_by`, and are not verbose.
-_TAKEN_FROM = r"\.\w| +import\b"  # `core.fire`, `from core import fire`
-_PASSED_ON = r"[\n'\"]| +as | +import\b"  # `other = core`, `load("core")`, `import core as c`, `from core import *`
+_ALIASED_BEFORE = pattern(r"""(?r)
+    (?P<alias> \w++ ) [ \t]*+ (?: :[^=\n]*+ )? = (?: [\s(\\] | \#[^\n]*\n )*
+    (?P<is_loaded> [\w.]+ \( \s* ["'] )? [\w.]*+
+""")
 
 _MOST_ROUNDS = 5  # a name, its alias, that alias's alias …; each round searches the words of every file
 _LONGEST_ALIASING = 200  # characters from the start of `core = kiln._core` to its last name: more than a line has
@@ -101,9 +113,11 @@ class Suspects:
         return holders is None or bool(holders)
 
     def _holders_ending_at(self, path: str, end: int) -> list[Value] | None:
-        """What the dotted name that ends there is at the top of its file. None if it may be a function's own."""
+        """What the dotted name that ends there is at the top of its file. None if only the resolver can tell."""
         found = _DOTTED_BEFORE.match(self._project.sources.text(path), 0, end)
         dotted = found[0] if found else ""
+        if _BROKEN_BEFORE.match(self._project.sources.text(path), 0, end - len(dotted) + dotted.startswith(".")):
+            return None
         viewer = self._viewer(path, dotted.partition(".")[0])
         if (viewer, dotted) not in self._holders_by_name:
             self._holders_by_name[viewer, dotted] = self._find_holders(viewer, dotted)
@@ -162,12 +176,10 @@ class Suspects:
     def _assignment_of(self, path: str, at: int, end: int) -> Match | None:
         """`core = kiln._core` or `core = import_module("kiln._core")`, with `_core` from `at` to `end`."""
         text = self._project.sources.text(path)
-        if text[end] == " ":
-            return None
         found = _ALIASED_BEFORE.match(text, max(0, at - _LONGEST_ALIASING), at)
-        if found is None or "import" in found[0]:
-            return found
-        return found if text[end] == "\n" and self._may_be_holder(path, end) else None
+        if found is None or found["is_loaded"]:
+            return found if found and "import" in found["is_loaded"] else None
+        return found if self._may_be_holder(path, end) else None
 
 
 def _followed_by(text: str, word: str, what: str) -> list[int]:

@@ -141,12 +141,13 @@ def explain(target: str, root: str) -> None:
 @main.command()
 @click.argument("root", type=_FOLDER, default=".")
 def status(root: str) -> None:
-    """Show the roots, the settings, the environment, the bindings by convention, skipped files and the cache."""
+    """Show the roots, the settings, the environment, the bindings, what check cannot judge, and the cache."""
     from . import output
     from .session import session
 
     with session(root) as navigator:
-        output.write(output.as_text(output.status_lines(navigator.status().result(), navigator.cache_files())))
+        lines = output.status_lines(navigator.status().result(), navigator.coverage().result(), navigator.cache_files())
+        output.write(output.as_text(lines))
 
 
 @main.command()
@@ -172,31 +173,42 @@ def dump(root: str, format_: str, file: str | None, brief: bool) -> None:
     "--format", "format_", type=click.Choice(["text", "json", "github", "sarif"]), default="text", show_default=True
 )
 @click.option("--against", metavar="DUMP", help="Also report what was removed or changed since this dump.")
+@click.option("--baseline", metavar="FILE", help="Leave out the findings of this earlier `--format json` output.")
 @click.option(
     "--select",
     metavar="RULES",
     multiple=True,
-    help="Run these rules, separated by commas. `default` and `all` are sets.",
+    help="Run these rules, separated by commas. `default`, `recommended` and `all` are sets.",
 )
 @click.option("--ignore", metavar="RULES", multiple=True, help="Leave these rules out.")
-def check(root: str, format_: str, against: str | None, select: tuple[str, ...], ignore: tuple[str, ...]) -> None:
+def check(
+    root: str, format_: str, against: str | None, baseline: str | None, select: tuple[str, ...], ignore: tuple[str, ...]
+) -> None:
     """Find breaks between Python and its bindings. Exits with 1 if there are any.
 
     \b
-    The default rules are missing-binding, stale-stub and missing-implementation,
-    and with --against, removed-binding and changed-schema.
-    The others are unused-binding and missing-stub.
+    default:      missing-binding, stale-stub and missing-implementation,
+                  and with --against, removed-binding and changed-schema
+    recommended:  also call-mismatch, kernel-mismatch, stub-mismatch,
+                  swapped-names, format-mismatch, flags-mismatch and
+                  missing-attribute, and with --against, changed-signature
+    all:          also unused-binding and missing-stub
     """
-    from . import dumps, output, reports
-    from .session import session
+    from . import checking
 
-    rules = _rules(select or ("default",), "--select") - _rules(ignore, "--ignore")
-    _require_dump(against, rules.intersection(_names(select)))
-    earlier = dumps.load_dump(against) if against else None
-    with session(root) as navigator:
-        problems = navigator.check(rules, earlier).result()
-    output.write(reports.formatted(problems, root, format_))
-    sys.exit(1 if problems else 0)
+    checking.check(root, format_, against, baseline, select, ignore)
+
+
+@main.command()
+@click.argument("target")
+@click.argument("name")
+@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@click.option("--write", "writes", is_flag=True, help="Change the files: all of them, or none.")
+def rename(target: str, name: str, root: str, writes: bool) -> None:
+    """Print the diff that gives the binding TARGET the Python name NAME, wherever it is bound or surely used."""
+    from . import renaming
+
+    renaming.rename(target, name, root, writes)
 
 
 @main.command()
@@ -227,29 +239,6 @@ def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str | No
         sources.remove_all(packages)
     else:
         sources.fetch_all(packages, root, index_url, origin or "")
-
-
-def _names(lists: tuple[str, ...]) -> list[str]:
-    return [name.strip() for listed in lists for name in listed.split(",")]
-
-
-def _rules(lists: tuple[str, ...], option: str) -> set[str]:
-    from ..navigator import DEFAULT_RULES, RULES
-
-    sets = {"default": set(DEFAULT_RULES), "all": set(RULES)} | {name: {name} for name in RULES}
-    if unknown := [name for name in _names(lists) if name not in sets]:
-        raise click.BadParameter(f"there is no rule `{unknown[0]}`; choose from {', '.join(sets)}", param_hint=option)
-    return {rule for name in _names(lists) for rule in sets[name]}
-
-
-def _require_dump(against: str | None, named_rules: set[str]) -> None:
-    """A comparison that was asked for must not pass for want of anything to compare with."""
-    from ..navigator import RULES
-
-    if against == "":  # as from a variable that is not set
-        raise click.BadParameter("it is empty, and must name a dump", param_hint="--against")
-    if against is None and (comparing := sorted(name for name in named_rules if RULES[name].needs_dump)):
-        raise click.BadParameter(f"`{comparing[0]}` needs an earlier dump; give --against", param_hint="--select")
 
 
 def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", if_bound: str = "") -> None:

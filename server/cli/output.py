@@ -11,7 +11,18 @@ from pathlib import Path
 import click
 import msgspec
 
-from ..navigator import Affected, Location, Status, TraceStep, as_unicode, heading_of, marks_of, remark_on, shown
+from ..navigator import (
+    Affected,
+    Coverage,
+    Location,
+    Status,
+    TraceStep,
+    as_unicode,
+    heading_of,
+    marks_of,
+    remark_on,
+    shown,
+)
 from .exits import drop_output
 from .terminal import UnusableInput, printable
 
@@ -25,7 +36,7 @@ class Printer:
         self._file = cache(partial(shown, root=os.path.abspath(root)))
 
     def as_text(self, locations: list[Location]) -> bytes:
-        return as_text(printable(f"{self._where(each)}: {each.label or _source_line(each)}") for each in locations)
+        return as_text(printable(f"{self._where(each)}: {each.label or source_line(each)}") for each in locations)
 
     def as_json(self, locations: list[Location]) -> bytes:
         return as_json(list(map(self._record, locations)))
@@ -60,7 +71,7 @@ class Printer:
 
     def _record(self, location: Location) -> dict[str, object]:
         at = {"file": self._file(location.path), "line": location.line + 1, "column": location.column + 1}
-        return {**at, "name": location.label, "text": _source_line(location)}
+        return {**at, "name": location.label, "text": source_line(location)}
 
     def _tree_lines(self, steps: list[TraceStep], indent: str) -> Iterator[str]:
         for number, step in enumerate(steps, 1):
@@ -82,11 +93,11 @@ class Printer:
         }
 
 
-def _source_line(location: Location) -> str:
+def source_line(location: Location) -> str:
     return location.text.strip()[:_LONGEST_LINE]
 
 
-def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
+def status_lines(status: Status, coverage: Coverage, caches: list[Path]) -> Iterator[str]:
     for root, settings in status.roots.items():
         yield printable(f"root: {root}")
         chosen = {key: value for key, value in msgspec.to_builtins(settings).items() if value}
@@ -95,6 +106,9 @@ def status_lines(status: Status, caches: list[Path]) -> Iterator[str]:
     yield f"files: {status.files}"
     yield f"bindings: {sum(status.bindings.values())}"
     yield from (printable(f"  {convention}: {count}") for convention, count in status.bindings.items())
+    yield f"modules in which check judges missing names: {len(coverage.judged)}"
+    yield f"modules in which it does not: {len(coverage.not_judged)}"
+    yield from (printable(f"  {name}: {cause}") for name, cause in coverage.not_judged.items())
     yield f"skipped: {len(status.skipped)}"
     yield from (printable(f"  {path}: {problem}") for path, problem in status.skipped.items())
     for path in caches:

@@ -13,7 +13,17 @@ from .terminal import printable
 _LONGEST_TEXT = 500
 
 
-class Report(msgspec.Struct):
+class OtherSide(msgspec.Struct):
+    message: str
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.message}: {self.file}:{self.line}:{self.column}"
+
+
+class Report(msgspec.Struct, omit_defaults=True):
     """A finding at a line and a column, both counted from 1. `text` is that line."""
 
     rule: str
@@ -23,6 +33,7 @@ class Report(msgspec.Struct):
     column: int
     end_column: int
     text: str
+    related: list[OtherSide] = []
 
 
 def formatted(problems: list[Problem], root: str, format_: str) -> bytes:
@@ -31,18 +42,19 @@ def formatted(problems: list[Problem], root: str, format_: str) -> bytes:
         problems, top = _from_repository(problems, top)
     if format_ == "sarif":
         return as_json(sarif(problems, top))
-    reports = [_report(problem, top) for problem in problems]
+    reports = [report(problem, top) for problem in problems]
     if format_ == "json":
         return as_json(reports)
     return as_text(_github(reports) if format_ == "github" else _text(reports))
 
 
-def _report(problem: Problem, top: str) -> Report:
+def report(problem: Problem, top: str) -> Report:
     at = problem.location
     file, end_column = shown(at.path, top), max(at.end_column, at.column)
-    return Report(
-        problem.rule, problem.message, file, at.line + 1, at.column + 1, end_column + 1, at.text[:_LONGEST_TEXT]
-    )
+    others = [problem.other_side] if problem.other_side else []
+    related = [OtherSide(each.label, shown(each.path, top), each.line + 1, each.column + 1) for each in others]
+    text = at.text[:_LONGEST_TEXT]
+    return Report(problem.rule, problem.message, file, at.line + 1, at.column + 1, end_column + 1, text, related)
 
 
 def _text(reports: list[Report]) -> Iterator[str]:
@@ -51,6 +63,7 @@ def _text(reports: list[Report]) -> Iterator[str]:
         if item.text.strip():
             # The bar keeps a CI runner from taking the source line for one of its commands.
             yield printable(f"    | {item.text.strip()}")
+        yield from (printable(f"    = {other}") for other in item.related)
 
 
 def _github(reports: list[Report]) -> Iterator[str]:
@@ -68,7 +81,8 @@ def _github(reports: list[Report]) -> Iterator[str]:
         properties = (
             f"{key}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in values.items()
         )
-        yield "::error " + printable(f"{','.join(properties)}::{data(item.message)}")
+        message = "\n".join([item.message, *map(str, item.related)])
+        yield "::error " + printable(f"{','.join(properties)}::{data(message)}")
 
 
 def _from_repository(problems: list[Problem], root: str) -> tuple[list[Problem], str]:
@@ -78,4 +92,8 @@ def _from_repository(problems: list[Problem], root: str) -> tuple[list[Problem],
     def resolved(at: Location) -> Location:
         return at._replace(path=os.path.normpath(os.path.join(real, relative_to(at.path, root))))
 
-    return [problem._replace(location=resolved(problem.location)) for problem in problems], repository_top(real) or real
+    def moved(problem: Problem) -> Problem:
+        other_side = problem.other_side and resolved(problem.other_side)
+        return problem._replace(location=resolved(problem.location), other_side=other_side)
+
+    return list(map(moved, problems)), repository_top(real) or real

@@ -6,9 +6,11 @@ from functools import cache, partial
 import msgspec
 
 from ...providers.facts import SYMBOLS
+from ...providers.signatures import as_plain_text
 from ..calls.implementations import Implementations
 from ..linker.library import apparently_called
 from ..linker.links import Link
+from ..linker.parameters import accepted
 from ..paths import shown
 from ..project import Project
 from ..uses.records import Use
@@ -45,6 +47,7 @@ class DumpedBinding(msgspec.Struct, omit_defaults=True):
     aliases: list[str] = []
     overload: str = ""
     signature: str = ""
+    takes: list[str] = []
 
 
 class Dump(msgspec.Struct):
@@ -93,6 +96,7 @@ class _Dumper:
             aliases,
             binding.overload,
             signature,
+            list(dict.fromkeys(map(as_plain_text, accepted(linker, self._project.symbols, link)))),
         )
 
     def implementations(self, link: Link) -> list[DumpedImplementation]:

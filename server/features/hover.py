@@ -3,7 +3,8 @@
 import textwrap
 from typing import NamedTuple
 
-from ...providers.facts import Parameter, Signature
+from ...providers.facts import Signature
+from ...providers.signatures import as_text
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..linker.signatures import in_python
@@ -65,29 +66,9 @@ def _heading(project: Project, link: Link) -> str:
             linker.inherited(class_, each) for class_ in linker.values(link) for each in ("__init__", "__new__")
         )
         known = (in_python(linker, project.symbols, each) for each in next(filter(None, constructors), list[Link]()))
-        return "\n".join(name + _as_text(Signature(each.parameters)) for each in known if each) or name
+        return "\n".join(name + as_text(Signature(each.parameters)) for each in known if each) or name
     if signature := in_python(linker, project.symbols, link):
-        return name + _as_text(signature)
+        return name + as_text(signature)
     if linker.kind(link) in ("function", "method", "op"):
         return f"{name}(...)"
     return f"{name} = {spelling}" if spelling else name
-
-
-def _as_text(signature: Signature) -> str:
-    """`(clay: Clay, /, heat: int = 900, *, fast: bool = False) -> Pot`"""
-    parts: list[str] = []
-    passings = [parameter.passing for parameter in signature.parameters]
-    for number, parameter in enumerate(signature.parameters):
-        if parameter.passing == "keyword" and not {"keyword", "rest"} & set(passings[:number]):
-            parts.append("*")
-        parts.append(_parameter_as_text(parameter))
-        if parameter.passing == "position" and "position" not in passings[number + 1 :]:
-            parts.append("/")
-    return f"({', '.join(parts)})" + (f" -> {signature.result}" if signature.result else "")
-
-
-def _parameter_as_text(parameter: Parameter) -> str:
-    name = {"rest": "*", "rest of keywords": "**"}.get(parameter.passing, "") + parameter.name
-    if parameter.annotation:
-        return f"{name}: {parameter.annotation}" + (f" = {parameter.default}" if parameter.default else "")
-    return f"{name}={parameter.default}" if parameter.default else name

@@ -32,7 +32,7 @@ def references(project: Project, subject: Subject, with_declarations: bool = Fal
 
 def of_bindings(project: Project, links: list[Link], with_declarations: bool = False) -> References:
     """The declarations are the bindings themselves, and what stands for them in stubs."""
-    links = _with_overloads(project, links)
+    links = with_overloads(project, links)
     lookups = [Place(path, span) for path, span in lookups_of(project.linker, links)]
     lookups += _named_by_kernels(project, links)
     found = uses_of(project.uses, project.linker, links)
@@ -53,7 +53,7 @@ def _named_by_kernels(project: Project, links: list[Link]) -> list[Place]:
     return [place for place in dict.fromkeys(places) if place not in own]
 
 
-def _with_overloads(project: Project, links: list[Link]) -> list[Link]:
+def with_overloads(project: Project, links: list[Link]) -> list[Link]:
     linker = project.linker
     namesakes = [link for name in sorted({link.name for link in links}) for link in linker.named_anywhere(name)]
     homes = {each.owner for link in links for each in linker.at_place_of(link) if each.owner}

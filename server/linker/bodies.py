@@ -67,7 +67,7 @@ class Bodies:
         for path, fact in self._facts.find(Implementation, pointer):
             if fact.registry == POINTERS:
                 backend = fact.body.backend or backend_of(path) or default_backend()
-                found += (item._replace(backend=backend) for item in self._locate(fact.body, path))
+                found += (item._replace(backend=backend) for item in self.located(fact.body, path))
         return found
 
     def pointers_to(self, symbol: str) -> list[str]:
@@ -93,7 +93,7 @@ class Bodies:
             if library is None or library.source:
                 continue
             for body in link.binding.bodies:
-                if body.role == "body" and not any(self._locate(body, link.file, link)):
+                if body.role == "body" and not any(self.located(body, link.file, link)):
                     absent = Found(
                         _plain(body.symbol), link.path, self._linker.span(link), body.backend, url=library.link
                     )
@@ -167,10 +167,10 @@ class Bodies:
             return not symbol or body.mark is not None or last_part(body.symbol) == symbol
 
         for body in filter(is_wanted, link.binding.bodies):
-            yield from self._locate(body, link.file, link)
+            yield from self.located(body, link.file, link)
         for path, kernel in self.kernels(link):
             if is_wanted(kernel.body):
-                yield from self._locate(kernel.body, path)
+                yield from self.located(kernel.body, path)
 
     def _serves(self, path: str, kernel: Implementation, link: Link) -> bool:
         """A test's kernel serves only a test's op."""
@@ -178,7 +178,7 @@ class Bodies:
         is_in_reach = not is_test(path) or is_test(link.path)
         return is_in_reach and kernel.overload in ("", link.binding.overload)
 
-    def _locate(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
+    def located(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
         if body.mark and body.is_reference:
             functions = self._functions_at(path, self._facts.span(path, body.mark))
             yield from (Found(body.symbol, file, span, body.backend, body.role) for file, span in functions)

@@ -7,7 +7,7 @@ from ..store.store import Store
 from ..workspace.jobs import Job
 from .links import Link
 
-_FROM_FUNCTION = Signature((), lacks_types=True)
+_FROM_FUNCTION = Signature((), lacks_types=True, is_exact=True)
 
 
 def exported_functions(store: Store, name: str, only: str = "") -> list[Link]:

@@ -7,8 +7,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ..navigator import Navigator, Outdated, Problem
-from .locations import range_of
+from .locations import as_location, range_of
 
+SOURCE = "bindnav"
 _QUIET = 0.7  # seconds without a change before the files are checked
 _MOST_WAITS = 5  # for such a pause, which a file that is rewritten all the time would never leave
 
@@ -45,7 +46,7 @@ class Diagnostics:
         for uri, path in list(self.open_files.items()):
             with contextlib.suppress(Outdated):
                 problems = await asyncio.wrap_future(self._navigator.problems_in(path))
-                self._publish(uri, list(map(_diagnostic, problems)))
+                self._publish(uri, list(map(as_diagnostic, problems)))
 
     def _publish(self, uri: str, diagnostics: list[types.Diagnostic]) -> None:
         if diagnostics != self._shown.pop(uri, []):
@@ -54,6 +55,9 @@ class Diagnostics:
             self._shown[uri] = diagnostics
 
 
-def _diagnostic(problem: Problem) -> types.Diagnostic:
-    warning = types.DiagnosticSeverity.Warning
-    return types.Diagnostic(range_of(problem.location), problem.message, warning, problem.rule, source="bindnav")
+def as_diagnostic(problem: Problem) -> types.Diagnostic:
+    warning, other = types.DiagnosticSeverity.Warning, problem.other_side
+    related = [types.DiagnosticRelatedInformation(as_location(other), other.label)] if other else None
+    return types.Diagnostic(
+        range_of(problem.location), problem.message, warning, problem.rule, source=SOURCE, related_information=related
+    )

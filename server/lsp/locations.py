@@ -1,11 +1,12 @@
 """Between the Navigator's positions and the protocol's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
 from lsprotocol import types
 
-from ..navigator import Location, Position
+from ..navigator import Edit, Location, Position
 from .uris import path_of, uri_of
 
 
@@ -29,6 +30,13 @@ def range_of(location: Location) -> types.Range:
 
 def as_location(location: Location) -> types.Location:
     return types.Location(uri_of(location.path), range_of(location))
+
+
+def as_workspace_edit(edits: Iterable[Edit]) -> types.WorkspaceEdit:
+    changes: dict[str, list[types.TextEdit]] = {}
+    for location, text in edits:
+        changes.setdefault(uri_of(location.path), []).append(types.TextEdit(range_of(location), text))
+    return types.WorkspaceEdit(changes)
 
 
 @dataclass

@@ -23,6 +23,7 @@ from .locations import Locations, as_json
 
 TRACE, CALLERS, EXPLAIN = "bindnav/trace", "bindnav/callers", "bindnav/explain"
 MISSING_SOURCE, FETCH = "bindnav/missingSource", "bindnav/fetch"
+RENAME = "bindnav/rename"
 _MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
@@ -65,7 +66,16 @@ class _FetchRequest:
     jsonrpc: str
 
 
+@attrs.define
+class _RenameRequest:
+    id: int | str
+    method: str
+    params: types.RenameParams
+    jsonrpc: str
+
+
 _OWN_REQUESTS = {
+    RENAME: _RenameRequest,
     TRACE: _TreeRequest,
     CALLERS: _TreeRequest,
     EXPLAIN: _RequestAtPosition,

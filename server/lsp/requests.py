@@ -10,11 +10,12 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from ..navigator import Key, Location, Outdated, Position, Symbol, TraceStep, marks_of
+from ..navigator import Key, Location, Outdated, Position, Refused, Symbol, TraceStep, marks_of
+from .diagnostics import SOURCE, as_diagnostic
 from .fetching import fetch_source
 from .hover import Markdown, PlainText, hover_text
-from .locations import AtPosition, Locations, as_location, position_of, range_of
-from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, TRACE, TreeParams
+from .locations import AtPosition, Locations, as_location, as_workspace_edit, position_of, range_of
+from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, TRACE, TreeParams
 from .server import Server
 from .uris import path_of
 
@@ -43,10 +44,14 @@ def add_requests(server: Server) -> None:
         document_symbols
     )
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))(
+        quick_fixes
+    )
     server.feature(TRACE)(trace)
     server.feature(CALLERS)(callers)
     server.feature(EXPLAIN)(explain)
     server.feature(MISSING_SOURCE)(missing_source)
+    server.feature(RENAME)(rename)
     server.feature(FETCH)(fetch_source)
 
 
@@ -122,6 +127,20 @@ async def workspace_symbols(ls: Server, params: types.WorkspaceSymbolParams) -> 
     return [_symbol(symbol, name(symbol)) for symbol in await _answer(ls.navigator.symbols(params.query))]
 
 
+async def quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    """Editors ask at each move of the cursor, and name the diagnostics there. Those may be of an older text."""
+    shown = {
+        (each.code, each.message, each.range.start.line) for each in params.context.diagnostics if each.source == SOURCE
+    }
+    problems = await _in(params.text_document.uri, ls.navigator.problems_in) if shown else None
+    return [
+        types.CodeAction(title, types.CodeActionKind.QuickFix, [as_diagnostic(problem)], edit=as_workspace_edit([edit]))
+        for problem in problems or ()
+        if (problem.rule, problem.message, problem.location.line) in shown
+        for title, edit in problem.fixes
+    ]
+
+
 async def trace(ls: Server, params: TreeParams) -> list[dict[str, object]]:
     return list(_rows(await _at(params, partial(ls.navigator.trace, depth=params.depth)) or [], 0))
 
@@ -139,6 +158,18 @@ async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -
     explanation = await _at(params, ls.navigator.explain)
     package = explanation and explanation.lacks_source
     return {"name": package.name, "version": package.version} if package else None
+
+
+async def rename(ls: Server, params: types.RenameParams) -> dict[str, object]:
+    """Not the protocol's own request, which an editor sends to one server only: that must stay the Python server."""
+    try:
+        renaming = await _at(params, lambda position: ls.navigator.rename(position, params.new_name))
+    except Refused as refusal:
+        return {"refusal": str(refusal)}
+    if renaming is None:
+        return {"refusal": "this file is not on disk"}
+    to_review = [{"location": as_location(each), "cause": each.label} for each in renaming.to_review]
+    return {"edit": as_workspace_edit(renaming.edits), "toReview": to_review}
 
 
 async def _answer(future: Future[T]) -> T:

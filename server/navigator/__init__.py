@@ -1,6 +1,6 @@
 """The one door through which every front end asks: typed questions in, plain values out. Import from here only."""
 
-from ..checks.findings import DEFAULT_RULES, RULES
+from ..checks.coverage import Coverage
 from ..environment.installed import Installed
 from ..environment.names import normalised
 from ..environment.sources import Source, fetched_sources, remove
@@ -10,11 +10,15 @@ from ..features.status import Status
 from ..fetching.reports import FetchFailed, Report
 from ..linker.links import Key
 from ..paths import as_unicode, relative_to, repository_top, shown
+from ..renaming.changes import Refused
+from ..rules import RULES, rules_named, selected_rules
 from ..workspace.files.changes import NoChanges
+from ..workspace.rewriting import NotWritten, write_all
 from ..workspace.settings import Settings, parse_settings
 from .answers import (
     Affected,
     Binding,
+    Edit,
     Explanation,
     Handler,
     Hover,
@@ -22,6 +26,7 @@ from .answers import (
     Lens,
     Location,
     Problem,
+    Renaming,
     Symbol,
     TraceStep,
 )
@@ -32,14 +37,15 @@ from .targets import BadTarget, Position, Target, parse_target
 from .wording import heading_of, marks_of, remark_on
 
 __all__ = [
-    "DEFAULT_RULES",
     "FORMAT",
     "NO_ENVIRONMENT",
     "RULES",
     "Affected",
     "BadTarget",
     "Binding",
+    "Coverage",
     "Dump",
+    "Edit",
     "Explanation",
     "FetchFailed",
     "Handler",
@@ -52,10 +58,13 @@ __all__ = [
     "Location",
     "Navigator",
     "NoChanges",
+    "NotWritten",
     "Outdated",
     "Package",
     "Position",
     "Problem",
+    "Refused",
+    "Renaming",
     "Report",
     "Settings",
     "Source",
@@ -75,5 +84,8 @@ __all__ = [
     "remark_on",
     "remove",
     "repository_top",
+    "rules_named",
+    "selected_rules",
     "shown",
+    "write_all",
 ]

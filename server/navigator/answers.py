@@ -6,6 +6,7 @@ from ...providers.facts import Kind
 from ..features.changed import Unplaced
 from ..features.packages import Package
 from ..linker.links import Key
+from ..workspace.rewriting import Rewrite
 
 
 class Location(NamedTuple):
@@ -100,12 +101,34 @@ class Symbol(NamedTuple):
     native: str
 
 
+class Edit(NamedTuple):
+    """`text` takes the place of what stands at the location."""
+
+    location: Location
+    text: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edit: Edit
+
+
 class Problem(NamedTuple):
-    """A finding of `check`."""
+    """A finding of `check`. The label of its `other_side` says what stands there. The likeliest fix comes first."""
 
     rule: str
     message: str
     location: Location
+    other_side: Location | None = None
+    fixes: tuple[Fix, ...] = ()
+
+
+class Renaming(NamedTuple):
+    """The same changes as `edits` for an editor and as `rewrites` by file. A label in `to_review` gives the cause."""
+
+    edits: list[Edit]
+    rewrites: dict[str, Rewrite]
+    to_review: list[Location]
 
 
 class Explanation(NamedTuple):

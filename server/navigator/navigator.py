@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...patterns.languages import only_uses_bindings, uses_bindings
-from ..checks.run import Checker
+from ..checks.coverage import Coverage
+from ..checks.run import NEED_ALL_USES, Checker
 from ..environment.installed import Installed
 from ..features import jumps, packages, references, symbol_search, symbols
 from ..features.affected import affected
@@ -21,6 +22,8 @@ from ..features.status import Status, status
 from ..features.trace import trace
 from ..linker.links import Key
 from ..project import Project
+from ..renaming.plan import plan
+from ..rules import selected_rules
 from ..workspace.cache import Caches
 from ..workspace.files.changes import changes_since
 from ..workspace.indexer import NOTICEABLE
@@ -30,7 +33,7 @@ from ..workspace.listing import Library
 from ..workspace.settings import Settings
 from ..workspace.updates import Finished, Snapshot, Update
 from ..workspace.workspace import Workspace
-from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Symbol, TraceStep
+from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Renaming, Symbol, TraceStep
 from .engine import Engine
 from .presenter import Presenter
 from .queue import Priority
@@ -171,6 +174,14 @@ class Navigator:
         """None also while the index is being built."""
         return self._about(position, lambda subject, show: show.hover(subject), is_optional=True)
 
+    def rename(self, target: Target, name: str) -> Future[Renaming]:
+        """It changes no file. The future fails with `Refused`."""
+
+        def answer(subject: Subject, show: Presenter) -> Renaming:
+            return show.renaming(plan(show.project, subject, name))
+
+        return self._about(target, answer)
+
     # Questions about a file
 
     def lenses(self, path: str) -> Future[list[Lens] | None]:
@@ -196,12 +207,16 @@ class Navigator:
         return self._in_file(path, lambda path, show: show.symbols(symbols.in_document(show.project, path)))
 
     def problems_in(self, path: str) -> Future[list[Problem]]:
-        """By the default rules. A file that is not listed has none."""
+        """By the rules that the settings select, or else the recommended ones. A file that is not listed has none."""
         path = self._own.listed_path(path)
 
         def answer(project: Project) -> list[Problem]:
-            is_listed = path in project.store.listing.files
-            return self._presenter(project).problems(self._checker.in_file(path)) if is_listed else []
+            listing = project.store.listing
+            if path not in listing.files:
+                return []
+            settings = listing.roots.get(listing.root_of(path) or "", Settings())
+            rules = selected_rules(settings.select or ["recommended"], settings.ignore)
+            return self._presenter(project).problems(self._checker.in_file(path, rules))
 
         return self.ask(answer, Priority.DECORATION, path)
 
@@ -215,7 +230,10 @@ class Navigator:
             project.store.require(*STORE_JOBS)
             return self._presenter(project).problems(self._checker.everything(rules, earlier))
 
-        return self._with_all_uses(answer) if "unused-binding" in rules else self.ask(answer)
+        return self.ask(answer) if NEED_ALL_USES.isdisjoint(rules) else self._with_all_uses(answer)
+
+    def coverage(self) -> Future[Coverage]:
+        return self.ask(lambda _: self._checker.coverage())
 
     def dump(self, brief: bool = False) -> Future[Dump]:
         """A `brief` one has no implementations and no uses."""
@@ -236,6 +254,10 @@ class Navigator:
     def imported_packages(self, installed: Installed) -> Future[list[Package]]:
         """The native ones."""
         return self.ask(lambda project: packages.imported(project, installed))
+
+    def settings(self) -> Future[Settings]:
+        """Those in force in the first folder."""
+        return self.ask(lambda project: project.store.listing.roots.get(project.store.listing.main_root, Settings()))
 
     def settings_errors(self) -> Future[list[str]]:
         return self.ask(lambda project: project.store.listing.errors)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..checks.findings import Finding
+from ..checks.silencing import silencer
 from ..features import affected, cursor, hover, symbols, targets
 from ..features.cursor import Subject
 from ..features.explain import explain, lacking_source
@@ -10,17 +11,22 @@ from ..features.hover import Description
 from ..features.references import References
 from ..features.steps import ROLES, Step
 from ..project import Place, Project
+from ..renaming.changes import Plan
 from ..uses.search import FoundUses
+from ..workspace.rewriting import Replacement, Rewrite
 from .answers import (
     Affected,
     AffectedTest,
     Binding,
+    Edit,
     Explanation,
+    Fix,
     Handler,
     Hover,
     Implementation,
     Location,
     Problem,
+    Renaming,
     Symbol,
     TraceStep,
 )
@@ -81,13 +87,30 @@ class Presenter:
         return [Symbol(self.location(symbol.place), symbol.kind, symbol.native) for symbol in found]
 
     def problems(self, findings: list[Finding]) -> list[Problem]:
-        return [Problem(finding.rule, finding.message, self._finding(finding)) for finding in findings]
+        return list(map(self._problem, findings))
 
-    def _finding(self, finding: Finding) -> Location:
+    def renaming(self, plan: Plan) -> Renaming:
+        rewrites: dict[str, Rewrite] = {}
+        for path, (start, end), text in plan.changes:
+            lines = self._lines(path)
+            line, column = lines.position(start)
+            rewrite = rewrites.setdefault(path, Rewrite(lines.text, []))
+            rewrite.replacements.append(Replacement(line, column, column + end - start, text))
+        edits = [Edit(self.location(Place(path, span)), text) for path, span, text in plan.changes]
+        return Renaming(edits, rewrites, self.locations(plan.to_review))
+
+    def _problem(self, finding: Finding) -> Problem:
         # A dump may come from anywhere, and must not make us quote a file outside the workspace.
         if finding.path not in self.project.store.stamps:
-            return Location(finding.path, 0, 0, 0, 0)
-        return self.location(Place(finding.path, finding.span))
+            return Problem(finding.rule, finding.message, Location(finding.path, 0, 0, 0, 0))
+        at, fixes = self.location(Place(finding.path, finding.span)), list[Fix]()
+        if finding.replacement:
+            fixes.append(Fix(f"Change to `{finding.replacement}`", Edit(at, finding.replacement)))
+        if insertion := silencer(self.project, finding):
+            span, comment = insertion
+            fixes.append(Fix(f"Ignore {finding.rule} on this line", Edit(self.location(Place(at.path, span)), comment)))
+        other_side = finding.other_side and self.location(finding.other_side)
+        return Problem(finding.rule, finding.message, at, other_side, tuple(fixes))
 
     def _uses(self, found: FoundUses) -> list[Location]:
         return [

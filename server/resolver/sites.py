@@ -5,13 +5,21 @@ from ...patterns.python import nodes
 from ..linker.links import Link
 from . import attributes, imports, natives, standard, stubs, two_sided
 from .resolver import Resolver
-from .values import Module, Namespace, Native, Values, union
+from .values import Module, Namespace, Native, Values, known, union
 
 
 def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
     """What the word that begins at `at` is. A native property is given as itself, not as what it holds."""
     values = _values_at(resolver, path, at, word)
     return values if Native not in map(type, values) or is_two_sided(path) else two_sided.seen_by_python(values)
+
+
+def sure_bindings(resolver: Resolver, path: str, site: nodes.Name | nodes.Attribute) -> list[Native]:
+    """What the site is the name of. Nothing if that is a guess, or if it may also be something else."""
+    resolver.memo.guessed = False
+    values = known(values_at(resolver, path, site.at, site.name))
+    found = [value for value in values if isinstance(value, Native) and value.named]
+    return found if len(found) == len(values) and not resolver.memo.guessed else []
 
 
 def _values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:

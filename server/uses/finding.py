@@ -96,9 +96,12 @@ class _Finder:
             if keys := self._denoted(values):
                 chain = self._resolver.chain(self._path, at)
                 aliases = list(self._aliases(chain[-1], at))
-                denotation = self._found.setdefault((word, keys), Denotation(keys, [], []))
+                denotation = self._found.setdefault((word, keys), Denotation(keys, [], [], []))
                 denotation.uses.append(self._use(at, len(word), _kind(chain[-1].body, at, bool(aliases)), is_guess))
                 denotation.aliases += (alias for alias in aliases if alias not in denotation.aliases)
+                call = chain[-1].body.calls.get(at)
+                if call and (arguments := nodes.arguments_of(call)) and arguments not in denotation.arguments:
+                    denotation.arguments.append(arguments)
 
     def add_special_methods(self, only: str | None) -> None:
         """Their uses are filed under the method's name."""
@@ -117,7 +120,7 @@ class _Finder:
     def _add_methods(self, methods: dict[str, Values], at: int, length: int, is_guess: bool) -> None:
         for method, values in methods.items():
             if keys := self._denoted(values):
-                denotation = self._found.setdefault((method, keys), Denotation(keys, [], []))
+                denotation = self._found.setdefault((method, keys), Denotation(keys, [], [], []))
                 denotation.uses.append(self._use(at, length, "operator", is_guess))
 
     def _resolved(self, at: int, word: str) -> tuple[Values, bool]:

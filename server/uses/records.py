@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ...patterns.python.nodes import Arguments
 from ..linker.links import Key
 
 # kiln.fire(), from kiln import fire, bake = kiln.fire, getattr(kiln, "fire"), def fire(): ... in a stub, a call
@@ -35,11 +36,12 @@ class Alias(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Denotation(Struct, array_like=True, gc=False):
-    """The uses of one word in a file that denote the same bindings."""
+    """The uses of one word in a file that denote the same bindings. `arguments` has each kind of call among them."""
 
     keys: tuple[Key, ...]
     uses: list[Use]
     aliases: list[Alias]
+    arguments: list[Arguments]
 
 
 class FileUses(Struct, frozen=True, array_like=True):

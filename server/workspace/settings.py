@@ -8,6 +8,7 @@ import msgspec
 
 from ...patterns.limits import UnusableFile
 from ...providers import UserPattern
+from ..rules import rules_named
 from .reading import read_text
 
 FILES = ("bindnav.toml", "pyproject.toml")
@@ -20,6 +21,15 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_field
     python_paths: tuple[str, ...] = ()
     patterns: tuple[UserPattern, ...] = ()
     python_environment: str = ""
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for key, names in (("select", self.select), ("ignore", self.ignore)):
+            try:
+                rules_named(names)
+            except ValueError as error:
+                raise ValueError(f"{key}: {error}") from None
 
     def __add__(self, other: "Settings") -> "Settings":
         """Lists add up, and of two single values the later counts."""

@@ -1,6 +1,7 @@
 import pytest
-from bindnav.server.checks.findings import DEFAULT_RULES
 from bindnav.server.checks.run import Checker
+from bindnav.server.rules import DEFAULT_RULES
+from checking import assert_marked, findings
 
 MODULE = """
     --- module.cpp
@@ -16,19 +17,6 @@ MODULE = """
     from kiln import _core as core
     {python}
 """
-
-
-def findings(project, rules=DEFAULT_RULES, earlier=None):
-    found = project.about_project(lambda p: Checker(p).everything(rules, earlier))
-    if rules is DEFAULT_RULES and not earlier:
-        by_file = project.about_project(lambda p: [Checker(p).in_file(project.path(name)) for name in project.files])
-        assert sorted(finding for each in by_file for finding in each) == found, "the editor disagrees"
-    return found
-
-
-def assert_marked(project, rule, rules=DEFAULT_RULES):
-    found = [(finding.rule, project.shown(finding.path, finding.span)) for finding in findings(project, rules)]
-    assert found == sorted((rule, project.shown(project.path(name), span)) for name, span in project.expected)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +147,7 @@ def test_a_checker_follows_an_edit_and_its_undoing(sample, name, old, new):
     checker = project.about_project(Checker)
 
     def kept_findings():
-        found = project.about_project(lambda _: checker.in_file(project.path("app.py")))
+        found = project.about_project(lambda _: checker.in_file(project.path("app.py"), DEFAULT_RULES))
         assert found == project.about_project(lambda _: checker.everything(DEFAULT_RULES)) == findings(project)
         return found
 
@@ -189,7 +177,7 @@ def test_a_checker_may_be_stopped_at_any_lookup(sample, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(tracker, "require", require_or_stop)
             try:
-                checker.in_file(project.path("app.py"))
+                checker.in_file(project.path("app.py"), DEFAULT_RULES)
             except Stopped:
                 return True
         return False
@@ -197,7 +185,7 @@ def test_a_checker_may_be_stopped_at_any_lookup(sample, monkeypatch):
     def stop_ever_later(p):
         lookups = 0
         while is_stopped(p.store.tracker, checker := Checker(p), lookups):
-            assert checker.in_file(project.path("app.py")) == expected
+            assert checker.in_file(project.path("app.py"), DEFAULT_RULES) == expected
             lookups += 1
         return lookups
 

@@ -96,6 +96,8 @@ def test_status(bindnav, kiln, cache_home):
         "files: 7",
         "bindings: 9",
         "  pybind11: 9",
+        "modules in which check judges missing names: 1",
+        "modules in which it does not: 0",
         "skipped: 1",
         f"  {kiln / 'blob.cpp'}: skipped, because it is a binary file, or in UTF-32, or in UTF-16 without a byte order mark",
     ]
@@ -163,6 +165,7 @@ def test_a_dump_is_valid_and_the_same_anywhere(bindnav, kiln, tmp_path):
         "implementations": [{"symbol": "Shelf::add", "file": "src/shelf.cpp", "line": 3, "column": 13}],
         "uses": [{"file": "studio.py", "line": 8, "column": 21}],
         "signature": "(glaze)",
+        "takes": ["(glaze)"],
     } in json.loads(text)["bindings"]
 
 

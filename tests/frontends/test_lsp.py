@@ -120,7 +120,7 @@ def test_diagnostics_come_and_go(launch, kiln):
         "missing-binding",
         "`kiln._core` has no binding `fires`; did you mean `fire`?",
     )
-    client.edit(kiln / "studio.py", "from kiln import _core\n_core.fire()\n")
+    client.edit(kiln / "studio.py", "from kiln import _core\n_core.fire(None, 900)\n")
     assert client.notification("textDocument/publishDiagnostics")["diagnostics"] == []
 
 

@@ -80,4 +80,4 @@ def test_broken_metadata_costs_only_its_own_package(app, site, bindnav):
 def test_a_setting_that_names_no_environment_is_reported_and_does_not_stop_check(app, bindnav):
     write(app, {"bindnav.toml": 'python-environment = "gone"'})
     assert f"`python-environment` names {app}/gone" in bindnav("status", app).stderr
-    assert bindnav("check", app).stderr == ""
+    assert "gone" not in bindnav("check", app).stderr

@@ -1,6 +1,6 @@
 import pytest
-from bindnav.server.checks.findings import DEFAULT_RULES
 from bindnav.server.features import hover, jumps
+from bindnav.server.rules import DEFAULT_RULES
 
 YARN = """
     --- loom/__init__.py

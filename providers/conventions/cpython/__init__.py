@@ -12,7 +12,7 @@ from ....patterns.expression import pattern
 from ...facts import Fact
 from ...files import NativeFile
 from ...provider import Provider
-from . import additions, classes
+from . import additions, classes, flaws
 from .tables import Tables
 from .vocabulary import API_NAME, CONVENTION, VOCABULARY
 
@@ -21,6 +21,7 @@ _SLOTS = ("PyModExport_", "PySlot", "PyType_Slot", "PyNumberMethods", "PySequenc
 _FIELDS = ("METH_", "tp_base", "(getter)")
 _CALLS = (
     "PyModule_Add",
+    "PyArg_Parse",
     "PyType_From",
     "_SetAttrString(",
     "PyDict_SetItemString(",
@@ -39,6 +40,7 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     yield from classes.derived(file)
     yield from additions.to_modules(file)
     yield from additions.to_vectors(file)
+    yield from flaws.in_formats(file)
 
 
 PROVIDER = Provider(

@@ -32,7 +32,10 @@ class Functions:
         self._file, self._source = file, file.source
 
     def signature(self, symbol: str, flags: str, doc: str) -> Signature | None:
-        return signature_of(self._file, self._by_name.get(last_part(symbol)), flags, doc)
+        return signature_of(self._file, self.named(symbol), flags, doc)
+
+    def named(self, symbol: str) -> Function | None:
+        return self._by_name.get(last_part(symbol))
 
     def doing_the_work(self, body: Body) -> Body:
         """Argument Clinic puts a generated wrapper in the row, and the work in a function that ends in `_impl`."""

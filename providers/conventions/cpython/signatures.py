@@ -5,20 +5,18 @@ int heat = 900;
 PyArg_ParseTupleAndKeywords(args, kwargs, "O|i", keywords, &clay, &heat);      // (clay, heat: int = 900)
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from msgspec.structs import replace
 
-from ....patterns.expression import WORD, pattern
+from ....patterns.expression import WORD, occurrences, pattern
 from ....patterns.outline import Function
 from ....patterns.text import Span
 from ...facts import Parameter, Passing, Signature, Text
 from ...files import NativeFile
 from ...signatures import as_python, read_python_signature
+from .formats import Parsing, Unit, format_of, has_branches, keyword_table, parsings_in, units_in
 
-_PARSING = pattern(r"\b PyArg_ParseTuple (?P<with_keywords> AndKeywords )? \s*+ (?=\()")
-_UNIT = pattern(r"[|$] | \( [^()]*+ \) | e[st]\#? | [A-Za-z][\#*!&]?")  # `i`, `O!`, `s#`, `(ii)`
-_TAKES_ANOTHER = pattern(r"[e!&\#]")  # each of these adds an address to its unit
-_END_OF_UNITS = pattern(r"[:;]")  # the function's name or a message follows
+_ONE_ARGUMENT = pattern(r"\b METH_O \b")
+_ON_FAILURE = pattern(r"(?r) \b if \s*+ \( \s*+ ! \s*+")  # backwards from the call in `if (!PyArg_ParseTuple(…))`
 # fire($module, clay, heat=900)
 # --
 _IN_DOC = pattern(r"[\w.]++ \( (?P<parameters> .*? ) \) \n -- \n")
@@ -35,15 +33,6 @@ _TYPES = {
 }
 
 
-class _Unit(NamedTuple):
-    """One argument in a format. It fills the address at this index."""
-
-    annotation: str
-    address: int
-    is_optional: bool
-    is_keyword_only: bool
-
-
 def without_signature(doc: str) -> str:
     found = _IN_DOC.match(doc)
     return doc[found.end() :].lstrip("\n") if found else doc
@@ -51,14 +40,21 @@ def without_signature(doc: str) -> str:
 
 def signature_of(file: NativeFile, function: Function | None, flags: str, doc: str) -> Signature | None:
     if "METH_NOARGS" in flags:
-        return Signature(())
-    if function and (parsed := _parsed(file, function)):
+        return Signature((), is_exact=True)
+    takes_one = _ONE_ARGUMENT.search(flags) is not None
+    if function and not takes_one and (parsed := _parsed(file, function)):
         return parsed
     if found := _IN_DOC.match(doc):
-        return read_python_signature(found["parameters"])
-    if "METH_O" in flags:
+        written = read_python_signature(found["parameters"])
+        if takes_one and len(written.parameters) == 1:
+            return Signature((replace(written.parameters[0], passing="position", default=""),), is_exact=True)
+        # Argument Clinic writes both this and the code that parses. Anything else may be out of date.
+        return replace(written, is_exact=function is not None and function.name.endswith("_impl"))
+    if takes_one:
         declared = file.handles.variables.parameters(function) if function else []
-        return Signature((Parameter(declared[1].name if len(declared) == 2 else "argument", "position"),))
+        return Signature(
+            (Parameter(declared[1].name if len(declared) == 2 else "argument", "position"),), is_exact=True
+        )
     return None
 
 
@@ -73,67 +69,56 @@ def first_variable(file: NativeFile, function: Function) -> str:
 
 def _parsed(file: NativeFile, function: Function) -> Signature | None:
     """A function that parses in several ways has no one signature."""
-    source = file.source
-    calls = list(_PARSING.finditer(source.code, *function.body))
-    if len(calls) != 1:
+    parsings = [each for each in parsings_in(file, function) if each.is_of_tuple]
+    if len(parsings) != 1:
         return None
-    arguments = source.arguments(calls[0].end())
-    if calls[0]["with_keywords"] and len(arguments) >= 4:
-        _, _, format_, listed, *addresses = arguments
-        keywords = _keywords(file, function, listed)
-    elif len(arguments) >= 2:
-        (_, format_, *addresses), keywords = arguments, []
-    else:
+    (parsing,) = parsings
+    format_ = format_of(file, parsing)
+    keywords = _keywords(file, function, parsing.keyword_list) if parsing.keyword_list else []
+    if format_ is None or (parsing.keyword_list and not keywords):
         return None
-    literal = source.literal(format_)
-    if literal is None or (calls[0]["with_keywords"] and not keywords):
-        return None
-    units = list(_units(_END_OF_UNITS.split(literal.value)[0]))
-    named = [*keywords, *[None] * len(units)]
-    return Signature(tuple(_parameter(file, function, *pair, addresses) for pair in zip(units, named, strict=False)))
+    units = list(units_in(format_))
+    named = zip(units, [*keywords, *[None] * len(units)], strict=False)
+    parameters = tuple(_parameter(file, function, unit, keyword, parsing.addresses) for unit, keyword in named)
+    are_all_named = not keywords or len(keywords) == len(units)
+    return Signature(parameters, is_exact=are_all_named and _decides_alone(file, function, parsing))
 
 
-def _units(format_: str) -> Iterator[_Unit]:
-    address, signs = 0, ""
-    for unit in _UNIT.findall(format_):
-        if unit in "|$":
-            signs += unit
-            continue
-        begins_with_extra = unit[0] == "e" or unit[-1] in "!&"  # an encoding, a type or a converter
-        yield _Unit(_TYPES.get(unit[0], ""), address + 1 if begins_with_extra else address, "|" in signs, "$" in signs)
-        parts: list[str] = _UNIT.findall(unit[1:-1]) if unit[0] == "(" else [unit]
-        address += len(parts) + len(_TAKES_ANOTHER.findall("".join(parts)))
+def _decides_alone(file: NativeFile, function: Function, parsing: Parsing) -> bool:
+    """The function always makes this call, fails if that does, and looks at its arguments in no other way."""
+    source, (at, _) = file.source, parsing.name
+    names = [each.name for each in file.handles.variables.parameters(function)[1:]]
+    if names != [source[part] for part in parsing.given] or has_branches(file, at, parsing.format[1]):
+        return False
+    test = _ON_FAILURE.match(source.code, 0, at)
+    is_unconditional = test is not None and source.brackets.enclosing(test.start()) == function.body[0]
+    return is_unconditional and all(len(occurrences(source.code, name, *function.body)) == 1 for name in names)
 
 
 def _parameter(
-    file: NativeFile, function: Function, unit: _Unit, keyword: Text | None, addresses: list[Span]
+    file: NativeFile, function: Function, unit: Unit, keyword: Text | None, addresses: list[Span]
 ) -> Parameter:
+    annotation = _TYPES.get(unit.text[0], "")
     words: list[str] = WORD.findall(file.source[addresses[unit.address]]) if unit.address < len(addresses) else []
-    variable = words[-1] if words and unit.annotation != "tuple" else "argument"
+    variable = words[-1] if words and annotation != "tuple" else "argument"
     default = _initial_value(file, function, variable) if unit.is_optional else ""
     if keyword is None or not keyword.value:
-        return Parameter(variable, "position", unit.annotation, default=default)
+        return Parameter(variable, "position", annotation, default=default)
     passing: Passing = "keyword" if unit.is_keyword_only else "either"
-    return Parameter(keyword.value, passing, unit.annotation, default=default, mark=keyword.mark)
+    return Parameter(keyword.value, passing, annotation, default=default, mark=keyword.mark)
 
 
 def _initial_value(file: NativeFile, function: Function, variable: str) -> str:
     """`...` where the variable starts as a null pointer, or as nothing."""
-    start = _value_start(file, function, variable)
-    written = file.source.text[slice(*file.source.brackets.expression(start))] if start else "NULL"
+    brackets = file.source.brackets
+    starts = [
+        brackets.skip_space(each.end) for each in file.handles.variables.history(variable, function) if each.sign == "="
+    ]
+    written = file.source.text[slice(*brackets.expression(starts[0]))] if starts else "NULL"
     return {"NULL": "...", "nullptr": "...", "Py_None": "None"}.get(written) or as_python(written)
 
 
 def _keywords(file: NativeFile, function: Function, listed: Span) -> list[Text]:
-    words: list[str] = WORD.findall(file.source[listed])
-    variable = "".join(words[-1:])
-    start = _value_start(file, function, variable) or _value_start(file, None, variable)
-    if not start or not file.source.code.startswith("{", start):
-        return []
-    return [name for part in file.source.arguments(start) if isinstance(name := file.handles.value(part), Text)]
-
-
-def _value_start(file: NativeFile, function: Function | None, variable: str) -> int | None:
-    """Of the first value that it is given in the function, or else in the file."""
-    given = (each for each in file.handles.variables.history(variable, function) if each.sign == "=")
-    return next((file.source.brackets.skip_space(each.end) for each in given), None)
+    table = keyword_table(file, function, listed)
+    items = file.source.arguments(table) if table else []
+    return [name for part in items if isinstance(name := file.handles.value(part), Text)]

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from ....patterns.cpp.source import Literal
 from ....patterns.cpp.words import find_all
 from ....patterns.expression import occurrences, pattern
@@ -13,6 +15,7 @@ from ....patterns.types import Derivation
 from ...facts import SELF, UNREADABLE, Binding, Body, Extension, Fact, Handover, NativeClass, Ownership, Term, Text
 from ...files import NativeFile
 from .classes import bases_in
+from .flaws import arity_of, in_flags
 from .functions import Functions
 from .initialisers import Fields, fields_of, rows_of
 from .signatures import without_signature
@@ -50,6 +53,8 @@ _SLOTS_WITH_TABLES = frozenset(
     m_methods m_slots mod_methods mod_slots slot_subslots
     """.split()
 )
+_FOR_ATTRIBUTES = ("tp_getattr", "tp_getattro", "tp_dictoffset")
+_AS_USUAL = pattern(r"(?: \( [^()]*+ \) \s*+ )? (?: 0 | NULL | nullptr | PyObject_GenericGetAttr )")
 _EXPORT_HOOK = "PyModExport_"
 _SEQUENCE_RANK = 1  # Python tries a type's mapping and number slots first
 _GETSET_RANK = -1  # a getter wins over any other binding of its name
@@ -114,7 +119,7 @@ class Tables:
                 for slots in filter(None, map(self.handles.value, self.source.returned(function.body))):
                     yield Ownership(slots, module, stands_for=True)
 
-    def _loose_rows(self) -> Iterator[Binding]:
+    def _loose_rows(self) -> Iterator[Fact]:
         """A `{"size", shelf_size, METH_NOARGS}` outside any table that we know."""
         for flag in _METHOD_FLAG.finditer(self.source.code):
             row = self.source.brackets.enclosing(flag.start())
@@ -149,7 +154,7 @@ class Tables:
         if has_unknown_macro:
             yield Binding(UNREADABLE, "function", CONVENTION, (owner,), self.handles.function_at(brace))
 
-    def _row(self, struct: str, brace: int, owners: tuple[Term, ...]) -> Iterator[Binding]:
+    def _row(self, struct: str, brace: int, owners: tuple[Term, ...]) -> Iterator[Fact]:
         self._rows_read.add(brace)
         fields = fields_of(self.source, struct, brace)
         name = self._value(fields.get("ml_name") or fields.get("name"))
@@ -157,6 +162,11 @@ class Tables:
             return
         bodies, doc = tuple(self._bodies(fields)), self._doc(fields.get("ml_doc") or fields.get("doc"))
         flags = self.source[fields["ml_flags"]] if "ml_flags" in fields else ""
+        if flags:
+            bodies = tuple(replace(body, arity=arity_of(flags)) if body.is_direct else body for body in bodies)
+            yield from in_flags(
+                self.file, fields["ml_flags"], self._functions.named(bodies[0].symbol) if bodies else None
+            )
         yield Binding(
             name,
             "function" if struct == "PyMethodDef" else "attribute",
@@ -238,11 +248,15 @@ class Tables:
         slots = {_FIELDS_AS_SLOTS.get(field, field): part for field, part in given.items()}
         name, doc = self._literal(slots.get("tp_name")), without_signature(self._doc(slots.get("tp_doc")))
         bases = bases_in(self.file, slots["tp_base"]) if "tp_base" in slots else ()
-        if name or bases or doc:
+        is_open = any(not _AS_USUAL.fullmatch(self.source[slots[slot]]) for slot in _FOR_ATTRIBUTES if slot in slots)
+        is_meta = "tp_base" in slots and "PyType_Type" in self.source[slots["tp_base"]]
+        if name or bases or doc or is_open or is_meta:
             size = _SIZE_OF.search(self.source[slots["tp_basicsize"]]) if "tp_basicsize" in slots else None
             title = name and self.file.name(name.value, self._place_of_last_part(name))
             function = self.handles.function_at(at)
-            yield NativeClass(whole, function, size["type"] if size else "", bases, title, CONVENTION, doc)
+            yield NativeClass(
+                whole, function, size["type"] if size else "", bases, title, CONVENTION, doc, is_open, is_meta
+            )
 
     def _module(self, definition: Term, fields: Fields, brace: int) -> Iterator[Fact]:
         literal = self._literal(fields.get("m_name"))

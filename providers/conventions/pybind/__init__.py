@@ -22,6 +22,7 @@ from ...traits import Traits
 from .classes import Classes
 from .enrolments import enrolled
 from .members import Members
+from .signatures import TAKE_THE_REST
 from .vocabulary import VOCABULARY
 
 _INCLUDE = pattern(r"\#include \b")
@@ -87,6 +88,6 @@ PROVIDER = Provider(
     scan=scan,
     reserved=_MACROS_OF_LIBRARY,
     naming_calls=Words(r"def(?:_\w+)?", "value", "attr"),
-    traits=Traits(types=(_TYPE_NAMES,)),
+    traits=Traits(types=(_TYPE_NAMES,), rest_types=tuple(TAKE_THE_REST.items())),
     vocabulary=VOCABULARY,
 )

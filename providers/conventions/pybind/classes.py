@@ -67,7 +67,8 @@ class Classes:
         self.native_types[made] = type_
         named_at = next((part for part in parts if self.handles.value(part) == name), None)
         base_handles = [extra for extra in extras if extra and not isinstance(extra, Text)]
-        yield NativeClass(made, made.function, type_, (*base_types, *base_handles))
+        is_open = any("dynamic_attr" in self.source[part] for part in parts)
+        yield NativeClass(made, made.function, type_, (*base_types, *base_handles), is_open=is_open)
         yield Binding(
             name or UNREADABLE,
             "class",

@@ -120,7 +120,7 @@ class Members:
         inside = self.source.arguments(types_end) if self.source.code.startswith("(", types_end) else []
         return replace(
             binding,
-            bodies=(Body(f"{class_.name}::{class_.last}", None, types),) if class_.name else (),
+            bodies=(Body(f"{class_.name}::{class_.last}", None, types, is_direct=True),) if class_.name else (),
             signature=signatures.of_constructor(self.file, types, self.extras([*inside, *extras])),
         )
 
@@ -188,6 +188,7 @@ class Members:
         if is_property and extras and not call.method.endswith(_HAS_NO_SETTER):
             bodies += self.file.bodies(self.file.callee(extras[0]))
         is_attribute = is_field or is_property
+        may_take_self = call.method == "def" or (isinstance(name, Text) and name.value == "__new__")
         return self._binding(
             call,
             name,
@@ -196,7 +197,7 @@ class Members:
             returns=self.file.returns(called),
             signature=None
             if is_attribute
-            else signatures.signature(self.file, called, self.extras(extras), call.method == "def"),
+            else signatures.signature(self.file, called, self.extras(extras), may_take_self),
             spelling="" if is_attribute else self._spelling(called, function, call.arguments[-1]),
             doc=doc_among(self.source, extras),
             # Other libraries chain `def` calls too, on an object that is made from nothing.

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from ....patterns.cpp.callables import Callee
 from ....patterns.expression import pattern
 from ....patterns.text import Span
-from ....patterns.types import parse_type, parse_types
+from ....patterns.types import parse_types
 from ...facts import Parameter, Passing, Signature
 from ...files import NativeFile
-from ...signatures import as_python, declared_parameters
+from ...signatures import as_python, declared_parameters, with_names
 
 _NAME = pattern(r"""
       [\w:]*? \b arg (?P<with_value> _v )? \s*+ (?P<opening> \( ) \s*+ (?: "(?P<name> \w*+ )" )?   # py::arg("heat"
@@ -22,36 +22,46 @@ _NAME = pattern(r"""
 """)
 _DIVIDER = pattern(r"[\w:]*? \b (?P<word> kw_only | pos_only ) \b")
 _UP_TO_DEFAULT = pattern(r"(?: [^=()]++ | (?P<call> \( (?: [^()]++ | (?&call) )*+ \) ) )*+ = \s*+")  # arg("heat") =
-_TAKE_THE_REST: dict[str, Passing] = {"args": "rest", "kwargs": "rest of keywords"}
+TAKE_THE_REST: dict[str, Passing] = {
+    "args": "rest",
+    "Args": "rest",
+    "kwargs": "rest of keywords",
+    "KWArgs": "rest of keywords",
+}
+# An option that has no bearing on the parameters: a doc string, `py::keep_alive<1, 2>()`, `rv_policy::copy`, `fire_doc`
+_NO_PARAMETER = pattern(r"""
+      R?" | [\w:]*? (?i: doc | help | descr | policy | keep_alive | call_guard | is_operator | prepend | \b sig \b )
+""")
 _NOTHING = pattern(r"[\w:]*? \b none \s*+ \( \)")  # py::none()
 
 
 def signature(file: NativeFile, called: Callee | None, extras: list[Span], may_take_self: bool) -> Signature:
     """Of a function that is no lambda, the types are found later, where it is defined."""
     named = list(_named(file, extras))
+    is_exact = _are_understood(file, extras) and called is not None and not called.is_adapted
     if called and called.body:
-        return _joined(declared_parameters(called.parameters or ""), named, may_take_self)
-    return Signature(tuple(named), may_take_self=may_take_self, lacks_types=True)
+        joined = with_names(declared_parameters(called.parameters or ""), named, TAKE_THE_REST)
+        return replace(
+            joined, may_take_self=may_take_self and joined.may_take_self, is_exact=is_exact and joined.is_exact
+        )
+    return Signature(tuple(named), may_take_self=may_take_self, lacks_types=True, is_exact=is_exact)
 
 
 def of_constructor(file: NativeFile, types: str, extras: list[Span]) -> Signature:
     """`py::init<Clay, int>()`"""
     declared = [Parameter(f"arg{n}", "position", type=str(type_)) for n, type_ in enumerate(parse_types(types))]
-    return _joined(declared, list(_named(file, extras)), may_take_self=False)
+    joined = with_names(declared, list(_named(file, extras)), TAKE_THE_REST)
+    is_exact = joined.is_exact and _are_understood(file, extras) and "..." not in types
+    return Signature(joined.parameters, is_exact=is_exact)
 
 
-def _joined(declared: list[Parameter], named: list[Parameter], may_take_self: bool) -> Signature:
-    """The names go to the last of the parameters, since `self` gets none. Without a name, one goes by position."""
-    parameters = [
-        replace(each, passing=_TAKE_THE_REST.get(parse_type(each.type).last, "position")) for each in declared
-    ]
-    takers = [number for number, each in enumerate(parameters) if each.passing == "position"]
-    if not named or len(named) > len(takers):
-        return Signature(tuple(named or parameters), may_take_self=may_take_self and not named)
-    unnamed = len(takers) - len(named)
-    for number, given in zip(takers[unnamed:], named, strict=True):
-        parameters[number] = replace(given, name=given.name or parameters[number].name, type=parameters[number].type)
-    return Signature(tuple(parameters), may_take_self=may_take_self and unnamed > 0)
+def _are_understood(file: NativeFile, extras: list[Span]) -> bool:
+    """Any other, such as a macro or a variable, may name parameters or give them defaults."""
+    source = file.source
+    return all(
+        _NAME.match(source.text, *part) or _DIVIDER.match(source.code, *part) or _NO_PARAMETER.match(source.code, *part)
+        for part in extras
+    )
 
 
 def _named(file: NativeFile, extras: list[Span]) -> Iterator[Parameter]:

@@ -24,6 +24,6 @@ VOCABULARY = Vocabulary(
     object_types=Words(r"\bhandle\b", r"\bobject\b"),
     result_types=Words("class_", "classh", "enum_"),
     handle_sources=Words("def_submodule", r"import_? \s*+ \(", "class_", "classh", "enum_"),
-    wrappers=Wrappers(pick_overload=Words(r"\w*overload_cast")),
+    wrappers=Wrappers(pick_overload=Words(r"\w*overload_cast"), keep_parameters=Words("init", "new_", "cpp_function")),
     type_words=TypeWords(keep_type=Words("cast"), vague_types=Words(".*object", ".*handle")),
 )

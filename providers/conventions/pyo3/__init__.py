@@ -10,9 +10,10 @@ impl PyShelf { fn size(&self) -> usize { … } }
 fn _core(m: &Bound<'_, PyModule>) -> PyResult<()> { m.add_class::<PyShelf>() }
 """
 
+from ....patterns.expression import pattern
 from ....patterns.types import TypeNames
 from ...provider import Provider
-from ...traits import Traits
+from ...traits import BareName, Traits
 from .context import CONVENTION
 from .items import scan
 
@@ -23,10 +24,22 @@ _TYPE_NAMES = TypeNames(
         *(("PyString", "str"), ("PyBackedStr", "str")),
     ),
 )
+_BARE_NAMES = (
+    BareName(CONVENTION, pattern(r"(?r) [gs]etter \s*+ \( \s*+")),  # #[getter(size)]
+    # Before `pub fn fire`, `struct Shelf`, a field or a variant, each of which follows an attribute or another item.
+    BareName(
+        CONVENTION,
+        pattern(r"""(?r)
+            (?<= [\]{},] \s* | // [^\n]* \n \s* )
+            (?: (?: pub (?: \( [^()]* \) )? | async | unsafe | const | fn | struct | enum ) \s+ )*
+        """),
+        '#[pyo3(name = "{}")]',
+    ),
+)
 
 PROVIDER = Provider(
     CONVENTION,
     markers=("pyclass", "pymethods", "pyfunction", "pymodule", "PyModule", "create_exception"),
     scan=scan,
-    traits=Traits(types=(_TYPE_NAMES,)),
+    traits=Traits(types=(_TYPE_NAMES,), bare_names=_BARE_NAMES),
 )

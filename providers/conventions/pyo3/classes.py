@@ -32,7 +32,8 @@ def class_of(context: Context, item: Item, row: Made) -> Iterator[Fact]:
     bases = (context.class_at(tuple(base.split("::"))),) if base else ()
     yield context.declare_class(own.value, class_)
     title = Text(f"{module}.{name.value}".removeprefix("."), own.mark)
-    yield NativeClass(class_, type=own.value, bases=bases, title=title, convention=CONVENTION)
+    is_open = option(item, "dict") is not None
+    yield NativeClass(class_, type=own.value, bases=bases, title=title, convention=CONVENTION, is_open=is_open)
     yield Binding(name, "class", CONVENTION, (row,), value=class_, doc=item.doc)
     for each in options(item):
         for method in _METHODS_OF_OPTIONS.get(each.name, ()):

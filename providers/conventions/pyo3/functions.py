@@ -77,7 +77,12 @@ def _signature(context: Context, item: Item, type_: str, has_receiver: bool) -> 
     declared = list(_parameters(context, item, type_, has_receiver))
     written = option_value(item, "signature")
     if not (written.startswith("(") and ")" in written):
-        return Signature(tuple(declared))
+        # Before PyO3 0.24 the last ones may be left out if they are options, and before 0.20 `#[args(…)]` has defaults.
+        ends_in_option = any(
+            "Option<" in context.source.field(each.node, "type") for each in _items(context, item)[-1:]
+        )
+        is_exact = not (ends_in_option or _is_conditional(context, item) or item.attribute("args"))
+        return Signature(tuple(declared), is_exact=is_exact)
     by_name = {parameter.name: parameter for parameter in declared}
 
     def joined(given: Parameter) -> Parameter:
@@ -86,13 +91,23 @@ def _signature(context: Context, item: Item, type_: str, has_receiver: bool) -> 
         return replace(by_name.get(name) or Parameter(name), passing=given.passing, default=default)
 
     listed = written[1 : written.rindex(")")]  # a result's annotation may follow
-    return Signature(tuple(map(joined, read_python_signature(listed).parameters)))
+    parameters = tuple(map(joined, read_python_signature(listed).parameters))
+    return Signature(parameters, is_exact=not _is_conditional(context, item))
+
+
+def _items(context: Context, function: Item) -> list[Item]:
+    return list(context.source.items(function.node.child_by_field_name("parameters")))
+
+
+def _is_conditional(context: Context, function: Item) -> bool:
+    """`#[cfg(unix)] mode: u32`"""
+    return any(parameter.attribute("cfg") for parameter in _items(context, function))
 
 
 def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) -> Iterator[Parameter]:
     """Without the receiver, which may be spelled `slf: PyRef<Self>`, and without the token for the interpreter."""
     source = context.source
-    for number, parameter in enumerate(source.items(item.node.child_by_field_name("parameters"))):
+    for number, parameter in enumerate(_items(context, item)):
         pattern, own_type = parameter.node.child_by_field_name("pattern"), source.field(parameter.node, "type")
         if pattern and not (has_receiver and number == 0) and parse_type(plain_type(own_type)).last != "Python":
             name = context.identifier(pattern)

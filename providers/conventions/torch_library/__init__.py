@@ -13,8 +13,9 @@ def _(clay): ...
 """
 
 from ...provider import Provider
+from ...traits import Traits, joined
 from ..op_schema import OP_TRAITS
-from .calls import CONVENTION
+from .calls import CONVENTION, GIVE_JUST_THE_ARGUMENTS
 from .helpers import helpers_in
 from .ops import scan
 
@@ -27,5 +28,5 @@ PROVIDER = Provider(
     ),
     scan=scan,
     helpers=helpers_in,
-    traits=OP_TRAITS,
+    traits=joined(OP_TRAITS, [Traits(registering_decorators=GIVE_JUST_THE_ARGUMENTS)]),
 )

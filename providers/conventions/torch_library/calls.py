@@ -22,6 +22,7 @@ ROLES: dict[str, Role] = {
     "register_decomposition": "decomposition",
     "register_autograd": "derivative",
 }
+GIVE_JUST_THE_ARGUMENTS = ("impl", "register_kernel", "register_fake", "_register_fake", "impl_abstract")
 INFERRED_SCHEMA = String("(inferred)", -1)  # stands for one that is worked out at run time
 
 _OP_KEYWORDS = ("qualname", "name", "op_name", "op", "schema")
@@ -33,6 +34,7 @@ class Request(NamedTuple):
     """One call. `name` has the pieces that its op's name is joined from; `op` is that argument as it is written.
 
     The `function` is an expression, or the definition that the call decorates. `schema` is one that is given apart.
+    One that `passes_keys` has its function called with the dispatch keys first.
     """
 
     method: str
@@ -44,6 +46,7 @@ class Request(NamedTuple):
     function: Expression | Scope | None
     backend: Expression | None
     schema: Expression | None = None
+    passes_keys: bool = False
 
 
 class Library(NamedTuple):
@@ -103,7 +106,8 @@ class Calls:
         request = Request(found.name, found.at, op, self.pieces(op), library, namespace, function, None)
         if found.name in DEFINERS:
             return request._replace(schema=next(iter(texts), None) or _keyword(call, ("schema",)))
-        return request._replace(backend=_keyword(call, _BACKEND_KEYWORDS) or next(reversed(texts), None))
+        backend = _keyword(call, _BACKEND_KEYWORDS) or next(reversed(texts), None)
+        return request._replace(backend=backend, passes_keys=_keyword(call, ("with_keyset",)) is not None)
 
     def _begins_with_library(self, found: FoundCall, receiver: Expression | None) -> bool:
         """Only the module's own `impl` and `define` take one, and not a library's methods."""

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ....patterns.python.nodes import Collection, Defined, Expression, String, dotted
 from ....patterns.python.scopes import Scope
-from ...facts import UNREADABLE, Binding, Body, Fact, Implementation, Parameter, Signature, Text
+from ...facts import UNREADABLE, Binding, Body, Fact, Implementation, Signature, Text
 from ...files import PythonFile
+from ...signatures import of_python
 from ..op_schema import Schema, ops_of, read_schema, signature_of
-from .calls import CONVENTION, DEFINERS, INFERRED_SCHEMA, ROLES, Calls, Request
+from .calls import CONVENTION, DEFINERS, GIVE_JUST_THE_ARGUMENTS, INFERRED_SCHEMA, ROLES, Calls, Request
 from .helpers import requests_through_helpers
 
 
@@ -105,7 +108,8 @@ class _Scanner:
     def _body(self, request: Request) -> Body | None:
         body, backend = self.file.body(request.function), self.file.string(request.backend)
         role = "meta" if backend == "Meta" else ROLES[request.method]
-        return body and Body(body.symbol, body.mark, backend=backend, role=role, is_reference=body.is_reference)
+        is_direct = request.method in GIVE_JUST_THE_ARGUMENTS and not request.passes_keys
+        return body and replace(body, backend=backend, role=role, is_direct=is_direct)
 
     def _named_op(self, pieces: list[Expression], namespace: str) -> _NamedOp | None:
         """`namespace` counts where the name has none of its own. The name stands where the file spells part of it."""
@@ -147,13 +151,9 @@ class _Scanner:
         scope = self.file.module.chain_to(value.at)[-1] if isinstance(value, Defined) else value
         if not isinstance(scope, Scope):
             return None
-        parameters = (
-            Parameter(
-                each.name, annotation=dotted(each.annotation or String("", -1)), default="..." if each.default else ""
-            )
-            for each in scope.parameters
+        return Signature(
+            of_python(scope.parameters), dotted(scope.annotation) if scope.annotation else "", is_exact=True
         )
-        return Signature(tuple(parameters), dotted(scope.annotation) if scope.annotation else "")
 
 
 def _path_below_ops(op: Expression) -> list[str]:

@@ -1,0 +1,155 @@
+"""The faults that C's compiler cannot see: a format that is at odds with its call, and flags that cannot be.
+
+PyArg_ParseTuple(args, "ii", &heat);
+{"fire", (PyCFunction)fire, METH_KEYWORDS}
+"""
+
+from collections.abc import Iterator
+
+from ....patterns.expression import pattern
+from ....patterns.outline import Function
+from ....patterns.text import Span
+from ...facts import Flaw, Mark, Text
+from ...files import NativeFile
+from .formats import Parsing, addresses_for, format_of, has_branches, keyword_table, parsings_in, units_in
+
+# The flags that choose a way of calling, each with the number of arguments that the function then gets.
+_ARITIES = {
+    frozenset(f"METH_{flag}" for flag in flags.split()): arity
+    for flags, arity in {
+        "NOARGS": 2,
+        "O": 2,
+        "VARARGS": 2,
+        "VARARGS KEYWORDS": 3,
+        "FASTCALL": 3,
+        "FASTCALL KEYWORDS": 4,
+        "METHOD FASTCALL KEYWORDS": 5,
+    }.items()
+}
+_WAYS_OF_CALLING = frozenset[str]().union(*_ARITIES)
+_WAYS_OF_BINDING = frozenset(("METH_CLASS", "METH_STATIC"))
+_FLAGS = _WAYS_OF_CALLING | _WAYS_OF_BINDING | {"METH_COEXIST"}
+
+_MAY_BE_SEVERAL = pattern(r"[A-Z_][A-Z\d_]++ (?: \s*+ \( .* )? | .* \.\.\.")  # a macro or a pack among the addresses
+_END_OF_LIST = pattern(r"(?: \( [^()]*+ \) \s*+ )? (?: NULL | nullptr | 0 )")
+# The units that write a number, and the types of variables, by their sizes where a `long` has 64 bits.
+_WRITTEN = {
+    **dict.fromkeys("bBc", "char"),
+    **dict.fromkeys("hH", "short"),
+    **dict.fromkeys("iIpC", "int"),
+    **dict.fromkeys("lkLKn", "long"),
+    "f": "float",
+    "d": "double",
+}
+_DECLARED = {
+    **{name: name for name in ("char", "short", "int", "long", "float", "double")},
+    "bool": "char",
+    "size_t": "long",
+    "Py_ssize_t": "long",
+    "int32_t": "int",
+    "int64_t": "long",
+}
+# `unsigned long ` at the start of a statement
+_DECLARATION = pattern(rf"""
+    (?<= [;{{}}] \s* ) (?: (?: un )? signed \s++ )?
+    (?P<type> {" | ".join(_DECLARED)} ) (?: \s++ (?: long | int ) \b )*+ \s++ (?! double \b )
+""")
+_PLAIN_VARIABLE = pattern(r"(?P<name> \w++ ) \s*+ (?: = .* )?")  # `heat = 0`, and not `*heat` or `heats[2]`
+
+
+def arity_of(flags: str) -> int:
+    """0 if the flags are not all known, or make no sense."""
+    return _ARITIES.get(_WAYS_OF_CALLING & _known_flags(flags), 0)
+
+
+def _known_flags(written: str) -> set[str]:
+    """Nothing if one of them is a number, or a macro of the project's."""
+    flags = {flag.strip(" \t\n()") for flag in written.split("|")}
+    return flags if flags <= _FLAGS else set()
+
+
+def in_flags(file: NativeFile, part: Span, function: Function | None) -> Iterator[Flaw]:
+    written = " ".join(file.source[part].split())
+    flags = _known_flags(written)
+    if not flags or has_branches(file, *part):
+        return
+    if not arity_of(written) or flags >= _WAYS_OF_BINDING:
+        advice = "; add METH_VARARGS" if flags & _WAYS_OF_CALLING == {"METH_KEYWORDS"} else ""
+        yield Flaw("flags-mismatch", f"Python refuses the flags `{written}`{advice}", _mark(file, part))
+    elif function and "METH_NOARGS" in flags:
+        second = [each.name for each in file.handles.variables.parameters(function)[1:2]]
+        for parsing in parsings_in(file, function):
+            if [file.source[parsing.given[0]]] == second:
+                message = f"`{written}` gives `{function.name}` no arguments, and it parses some"
+                yield Flaw(
+                    "flags-mismatch", message, _mark(file, part), Text("it parses here", _mark(file, parsing.name))
+                )
+
+
+def in_formats(file: NativeFile) -> Iterator[Flaw]:
+    for function in file.source.outline.functions if "PyArg_Parse" in file.source.code else ():
+        for parsing in parsings_in(file, function):
+            format_ = format_of(file, parsing)
+            end = max(end for _, end in (parsing.format, *parsing.addresses))
+            if format_ is not None and not has_branches(file, parsing.name[0], end):
+                yield from _against_keywords(file, function, parsing, format_)
+                yield from _against_addresses(file, function, parsing, format_)
+
+
+def _against_keywords(file: NativeFile, function: Function, parsing: Parsing, format_: str) -> Iterator[Flaw]:
+    source = file.source
+    table = parsing.keyword_list and keyword_table(file, function, parsing.keyword_list)
+    if not table or has_branches(file, table, source.brackets.closing[table]):
+        return
+    items = source.arguments(table)
+    is_ended = bool(items) and _END_OF_LIST.fullmatch(source[items[-1]]) is not None
+    keywords = items[:-1] if is_ended else items
+    if not all(isinstance(file.handles.value(part), Text) for part in keywords):
+        return
+    count = len(list(units_in(format_)))
+    if len(keywords) != count:
+        message = f'the number of keywords is {count} by the format `"{format_}"`, and {len(keywords)} in their list'
+    elif not is_ended and source.code[:table].rstrip("= \n").endswith("[]"):  # a longer array is filled with zeros
+        message = f'the keywords for the format `"{format_}"` do not end in NULL'
+    else:
+        return
+    other_side = Text("the keywords", _mark(file, (table, table + 1)))
+    yield Flaw("format-mismatch", message, _mark(file, parsing.format), other_side)
+
+
+def _against_addresses(file: NativeFile, function: Function, parsing: Parsing, format_: str) -> Iterator[Flaw]:
+    source, addresses, needed = file.source, parsing.addresses, addresses_for(format_)
+    if any(_MAY_BE_SEVERAL.fullmatch(source[part]) for part in addresses):
+        return
+    if len(addresses) != needed:
+        message = f'the number of addresses is {needed} by the format `"{format_}"`, and {len(addresses)} in the call'
+        other_side = Text("the last address", _mark(file, addresses[-1])) if addresses else None
+        yield Flaw("format-mismatch", message, _mark(file, parsing.format), other_side)
+        return
+    variables = _numbers_declared(file, function, parsing.name[0])
+    for unit in units_in(format_.replace("(", "").replace(")", "")):
+        address, written = addresses[unit.address], _WRITTEN.get(unit.text)
+        variable = source[address].removeprefix("&").strip()
+        if written and source[address].startswith("&") and variable in variables:
+            type_, declaration = variables[variable]
+            if _DECLARED[type_] != written:
+                message = f"the unit `{unit.text}` writes a `{written}`, and `{variable}` is declared `{type_}`"
+                other_side = Text("its declaration", _mark(file, declaration))
+                yield Flaw("format-mismatch", message, _mark(file, address), other_side)
+
+
+def _numbers_declared(file: NativeFile, function: Function, at: int) -> dict[str, tuple[str, Span]]:
+    """The function's variables of plain numeric types that are in force at `at`. None, if an `#if` may choose."""
+    source, found = file.source, dict[str, tuple[str, Span]]()
+    if has_branches(file, function.body[0], at):
+        return found
+    for declaration in _DECLARATION.finditer(source.code, function.body[0], at):
+        if source.brackets.closing.get(source.brackets.enclosing(declaration.start()), 0) > at:
+            for part in source.brackets.split(declaration.end(), at):
+                if variable := _PLAIN_VARIABLE.fullmatch(source.code, *part):
+                    found[variable["name"]] = declaration["type"], variable.span("name")
+    return found
+
+
+def _mark(file: NativeFile, part: Span) -> Mark:
+    return file.marks.at(file.source.span(*part))

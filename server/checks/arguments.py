@@ -1,0 +1,166 @@
+"""The rule `call-mismatch`."""
+
+from collections.abc import Iterable, Iterator
+
+from ...patterns.languages import STUBS
+from ...patterns.python import nodes
+from ...patterns.python.nodes import Arguments
+from ...patterns.python.scopes import Store
+from ...providers import TRAITS
+from ...providers.facts import INTERNAL, SYMBOLS
+from ..features.overrides import native_overrides, python_overrides
+from ..linker.links import Key, Link
+from ..project import Project
+from ..resolver import sites
+from ..resolver.values import Instance, Native, Values
+from .findings import Finding, did_you_mean, nearest_to
+from .fit import by_keyword, by_position, counted, fits_any, misfit
+from .guards import may_be_wrong
+from .overloads import Overload, Overloads
+
+_CONSTRUCTORS = ("__init__", "__new__")
+_LISTS_OF_TYPES = frozenset(loader.parameter_types for loader in TRAITS.loaders)
+
+
+class MismatchedCalls:
+    """Valid as long as the project's linker is."""
+
+    def __init__(self, project: Project, overloads: Overloads) -> None:
+        self._project, self._resolver, self._linker = project, project.resolver, project.linker
+        self._overloads = overloads
+
+    def everywhere(self, paths: Iterable[str]) -> Iterator[Finding]:
+        """The stored uses say what is passed to what, so only the calls that may not fit are resolved again."""
+        verdicts: dict[tuple[tuple[Key, ...], Arguments], bool] = {}
+        for path in paths:
+            for denotations in self._project.uses.of_file(path).values():
+                for denotation in denotations:
+                    for arguments in denotation.arguments:
+                        if (denotation.keys, arguments) not in verdicts:
+                            verdicts[denotation.keys, arguments] = self._may_misfit(denotation.keys, arguments)
+                    if any(verdicts[denotation.keys, arguments] for arguments in denotation.arguments):
+                        offsets = (use.at for use in denotation.uses if use.kind == "call")
+                        calls = (self._resolver.chain(path, at)[-1].body.calls[at] for at in offsets)
+                        yield from filter(None, (self._of_call(path, call) for call in calls))
+            yield from self._of_type_lists(path)
+
+    def in_file(self, path: str) -> Iterator[Finding]:
+        for scope in self._project.sources.summary(path).module.descendants():
+            yield from filter(None, (self._of_call(path, call) for call in scope.body.calls.values()))
+        yield from self._of_type_lists(path)
+
+    def _may_misfit(self, keys: tuple[Key, ...], arguments: Arguments) -> bool:
+        links = [link for key in keys if (link := self._linker.with_key(key))]
+        return any(self._refusing(group, [arguments]) for group in self._entered(links))
+
+    def _of_call(self, path: str, call: nodes.Call) -> Finding | None:
+        callee, arguments = call.function, nodes.arguments_of(call)
+        if arguments is None or not isinstance(callee, nodes.Name | nodes.Attribute):
+            return None
+        if isinstance(callee, nodes.Attribute) and not self._may_be_bound(callee):
+            return None
+        natives = sites.sure_bindings(self._resolver, path, callee)
+        links = list(dict.fromkeys(link for value in natives for link in value.links))
+        if not links or any(link.owner == INTERNAL for link in links):
+            return None
+        readings = [arguments, *self._other_readings(path, callee, natives, arguments)]
+        for group in self._entered(links):
+            if self._refusing(group, readings) and not self._is_excused(path, callee, group, readings):
+                return self._finding(path, call, callee, self._overloads.of(group), arguments)
+        return None
+
+    def _may_be_bound(self, callee: nodes.Attribute) -> bool:
+        """`kiln.fire`, or the overload in `kiln.fire.default`. This spares most calls in a file their resolving."""
+        names = callee.name, nodes.last_name(callee.value)
+        return any(map(self._linker.named_anywhere, filter(None, names))) or bool(
+            self._linker.members(SYMBOLS, names[0])
+        )
+
+    def _entered(self, links: list[Link]) -> list[list[Link]]:
+        """The overloads of a function. A class has two such groups, since both its constructors get the arguments."""
+        classes = [value for link in links for value in self._linker.values(link) if value in self._linker.classes]
+        if not classes:
+            return [links]
+        groups = ([self._linker.inherited(class_, name) for class_ in classes] for name in _CONSTRUCTORS)
+        return [[link for own in group for link in own] for group in groups if all(group)]
+
+    def _other_readings(
+        self, path: str, callee: nodes.Expression, natives: list[Native], arguments: Arguments
+    ) -> Iterator[Arguments]:
+        """`Shelf.size(shelf)` passes `self` too, and a function that a Python class holds may be given it."""
+        receivers: Values = self._resolver.evaluate(path, callee.value) if isinstance(callee, nodes.Attribute) else ()
+        for value in natives:
+            kind = self._linker.kind(value.links[0])
+            is_unbound = not isinstance(value.receiver, Instance) or value.links[0].name == "__new__"
+            if kind == "method" and is_unbound and arguments.count:
+                yield Arguments(arguments.count - 1, arguments.keywords)
+            elif kind == "function" and value.receiver is None and Instance in map(type, receivers):
+                yield Arguments(arguments.count + 1, arguments.keywords)
+
+    def _refusing(self, links: list[Link], readings: list[Arguments]) -> bool:
+        signatures = [overload.signature for overload in self._overloads.of(links)]
+        return bool(signatures) and not any(fits_any(signatures, arguments) for arguments in readings)
+
+    def _is_excused(
+        self, path: str, callee: nodes.Name | nodes.Attribute, links: list[Link], readings: list[Arguments]
+    ) -> bool:
+        if may_be_wrong(self._resolver, path, callee.at) or not self._overloads.are_all(links):
+            return True
+        # What is declared as a class may be an instance of any subclass.
+        if callee.name != links[0].name or callee.name in _CONSTRUCTORS:
+            return False
+        overrides = native_overrides(self._project, links)
+        is_taken_by_subclass = any(not self._refusing([each], readings) for each in overrides)
+        return is_taken_by_subclass or any(python_overrides(self._project, links))
+
+    def _finding(
+        self,
+        path: str,
+        call: nodes.Call,
+        callee: nodes.Name | nodes.Attribute,
+        overloads: list[Overload],
+        arguments: Arguments,
+    ) -> Finding:
+        def distance(overload: Overload) -> tuple[int, int]:
+            unknown = set(arguments.keywords) - by_keyword(overload.signature).keys()
+            return len(unknown), abs(len(by_position(overload.signature)) - arguments.count - len(arguments.keywords))
+
+        nearest = min(overloads, key=distance)
+        found = misfit(nearest.signature, arguments)
+        assert found is not None
+        span, replacement = (callee.at, callee.at + len(callee.name)), ""
+        if found.keyword:
+            at = call.keywords_at[arguments.keywords.index(found.keyword)]
+            span = at, at + len(found.keyword)
+            replacement = nearest_to(found.keyword, by_keyword(nearest.signature).keys() - set(arguments.keywords))
+        message = f"{self._overloads.described(overloads, nearest)}, and this call {found.cause}"
+        message += did_you_mean(replacement)
+        return Finding(path, span, "call-mismatch", message, self._overloads.place(nearest), replacement)
+
+    def _of_type_lists(self, path: str) -> Iterator[Finding]:
+        """`library.fire.argtypes = [c_int]`"""
+        for word in _LISTS_OF_TYPES:
+            if path in self._project.store.sketches.mentioners(word) and not path.endswith(STUBS):
+                for at in self._project.sources.occurrences(path, word):
+                    stores = self._resolver.chain(path, at)[-1].body.stores
+                    own = (each for each in stores if isinstance(each.target, nodes.Attribute) and each.target.at == at)
+                    yield from filter(None, (self._of_type_list(path, store) for store in own))
+
+    def _of_type_list(self, path: str, store: Store) -> Finding | None:
+        match store:
+            case Store(
+                nodes.Attribute(nodes.Name() | nodes.Attribute() as function, word, at), nodes.Collection() as types
+            ) if not types.is_computed:
+                count = nodes.arguments_of(nodes.Call(function, types.items))
+                links = [link for value in sites.sure_bindings(self._resolver, path, function) for link in value.links]
+                if count is None or any(link.owner != SYMBOLS for link in links) or not self._refusing(links, [count]):
+                    return None
+                overloads = self._overloads.of(links)
+                message = (
+                    f"{self._overloads.described(overloads, overloads[0])}, and `{word}` has {counted(count.count)}"
+                )
+                return Finding(
+                    path, (at, at + len(word)), "call-mismatch", message, self._overloads.place(overloads[0])
+                )
+            case _:
+                return None

@@ -1,0 +1,150 @@
+"""The rules that compare a registration with the function that it names.
+
+They are `kernel-mismatch`, `swapped-names`, and the part of `flags-mismatch` that may need another file.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ...patterns.languages import uses_bindings
+from ...patterns.text import Span
+from ...patterns.types import parse_type
+from ...providers import TRAITS
+from ...providers.facts import Binding, Body, Implementation, Parameter, Signature
+from ...providers.signatures import as_plain_text, of_python
+from ..features.jumps import title
+from ..linker.links import Link
+from ..linker.parameters import Declared, of_body, of_link
+from ..project import Place, Project
+from .findings import Finding
+from .fit import by_position, counted, first_swapped, longest_call, misfit
+
+_SCHEMA_TYPES = dict(TRAITS.schema_types)
+
+
+def mismatched_kernels(project: Project, path: str) -> Iterator[Finding]:
+    """Tests register a wrong kernel on purpose, and are passed over."""
+    linker, facts = project.linker, project.store.facts
+    for fact in facts.of_file(path) if not project.store.listing.is_test(path) else ():
+        if isinstance(fact, Implementation) and fact.body.is_direct and (mark := fact.mark or fact.body.mark):
+            ops = linker.members(fact.registry, fact.name)
+            served = linker.preferred(link for link in ops if fact.overload in ("", link.binding.overload))
+            yield from _against_schemas(project, path, facts.span(path, mark), fact.body, served)
+        elif isinstance(fact, Binding) and fact.kind == "op" and fact.bodies and fact.bodies[0].is_direct:
+            for link in islice(linker.links_of(path, fact), 1):
+                yield from _against_schemas(project, link.path, linker.span(link), fact.bodies[0], [link])
+
+
+def swapped_names(project: Project, path: str) -> Iterator[Finding]:
+    for binding in _bindings_in(project, path):
+        named = [each for each in binding.signature.parameters if each.mark] if binding.signature else []
+        if len(named) < 2 or binding.kind == "op" or binding.bodies[0].arity or not binding.bodies[0].is_direct:
+            continue
+        names = [each.name for each in named]
+        for link in islice(project.linker.links_of(path, binding), 1):
+            functions = of_link(project.linker, project.symbols, link)
+            swaps = [first_swapped(names, _names(each.parameters[-len(names) :])) for each in functions]
+            is_aligned = all(len(each.parameters) >= len(names) for each in functions)
+            if (
+                is_aligned
+                and swaps
+                and all(swaps)
+                and (swap := swaps[0])
+                and (mark := named[names.index(swap[0])].mark)
+            ):
+                function = functions[0]
+                message = (
+                    f"`{title(project, link)}` names its parameters `({', '.join(names)})`, "
+                    f"and {_spelled(function)}: `{swap[0]}=` goes to `{swap[1]}`"
+                )
+                yield Finding(path, project.store.facts.span(path, mark), "swapped-names", message, _place(function))
+
+
+def underfed_functions(project: Project, path: str) -> Iterator[Finding]:
+    """One that is given more than it takes is harmless, and common."""
+    for binding in _bindings_in(project, path):
+        given = binding.bodies[0].arity
+        for link in islice(project.linker.links_of(path, binding), 1) if given else ():
+            functions = of_link(project.linker, project.symbols, link)
+            if functions and all(len(each.parameters) > given for each in functions):
+                message = f"the flags of `{title(project, link)}` pass {counted(given)}, and {_spelled(functions[0])}"
+                yield Finding(link.path, project.linker.span(link), "flags-mismatch", message, _place(functions[0]))
+
+
+def _bindings_in(project: Project, path: str) -> Iterator[Binding]:
+    return (fact for fact in project.store.facts.of_file(path) if isinstance(fact, Binding) and fact.bodies)
+
+
+def _against_schemas(project: Project, path: str, span: Span, body: Body, ops: list[Link]) -> Iterator[Finding]:
+    """It is enough that one definition fits one of the schemas."""
+    schemas = [signature for link in ops if (signature := link.binding.signature)]
+    if not ops or len(schemas) < len(ops) or any(each.lacks_types or not each.is_exact for each in schemas):
+        return
+    is_python = uses_bindings(path)
+    functions = _python_functions(project, body, path) if is_python else _native_functions(project, body, path)
+    compare = _python_difference if is_python else _native_difference
+    differences = [compare(schema, function.parameters) for function in functions for schema in schemas]
+    if differences and all(differences):
+        has = f"`{title(project, ops[0])}` has the schema `{as_plain_text(schemas[0])}`"
+        message = f"{has}, and {_spelled(functions[0])}: {differences[0]}"
+        is_at_schema = (path, span) == (ops[0].path, project.linker.span(ops[0]))
+        other_side = _place(functions[0]) if is_at_schema else project.place(ops[0], "the schema")
+        yield Finding(path, span, "kernel-mismatch", message, other_side)
+
+
+def _python_functions(project: Project, body: Body, path: str) -> list[Declared]:
+    """Nothing if a decorator may change what the function takes."""
+    found: list[Declared] = []
+    for each in project.bodies.located(body, path):
+        *outer, scope = project.sources.chain_to(each.path, each.span[0])
+        if scope.at != each.span[0] or scope.kind != "function" or outer[-1].kind == "class":
+            return []
+        if not scope.decorator_names <= set(TRAITS.registering_decorators):
+            return []
+        found.append(Declared(scope.name, list(of_python(scope.parameters)), each.path, each.span))
+    return found
+
+
+def _native_functions(project: Project, body: Body, path: str) -> list[Declared]:
+    def without_context(function: Declared) -> Declared:
+        has_context = any(parse_type(each.type).last in TRAITS.context_types for each in function.parameters[:1])
+        return function._replace(parameters=function.parameters[1:]) if has_context else function
+
+    return list(map(without_context, of_body(project.linker, project.symbols, body, path)))
+
+
+def _python_difference(schema: Signature, parameters: list[Parameter]) -> str:
+    function = Signature(tuple(parameters))
+    if found := misfit(function, longest_call(schema)):
+        return f"a call of the op {found.cause}"
+    return _swap(by_position(schema), by_position(function))
+
+
+def _native_difference(schema: Signature, parameters: list[Parameter]) -> str:
+    if any(each.passing == "rest" for each in parameters):
+        return ""
+    if len(parameters) != len(schema.parameters):
+        return f"the op passes {counted(len(schema.parameters))}"
+    for wanted, own in zip(schema.parameters, parameters, strict=True):
+        kinds = [name for name, native in _SCHEMA_TYPES.items() if native.fullmatch(own.type)]
+        if kinds and wanted.annotation in _SCHEMA_TYPES and wanted.annotation not in kinds:
+            return f"`{wanted.name}` is `{wanted.annotation}` in one and `{own.type}` in the other"
+    return _swap(list(schema.parameters), parameters)
+
+
+def _swap(wanted: list[Parameter], own: list[Parameter]) -> str:
+    swap = first_swapped(_names(wanted), _names(own))
+    return f"`{swap[0]}` goes to `{swap[1]}`" if swap else ""
+
+
+def _names(parameters: list[Parameter]) -> list[str]:
+    return [each.name for each in parameters]
+
+
+def _spelled(function: Declared) -> str:
+    listed = as_plain_text(Signature(tuple(function.parameters))).replace(", /", "")
+    return f"`{function.name}` takes `{listed}`"
+
+
+def _place(function: Declared) -> Place:
+    return Place(function.path, function.span, "the function")

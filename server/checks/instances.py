@@ -1,0 +1,115 @@
+"""The rule `missing-attribute`."""
+
+from collections.abc import Iterable, Iterator
+
+from ...patterns.languages import is_two_sided
+from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
+from ..linker.links import Key, Link
+from ..linker.owners import Owner, home_of
+from ..project import Project
+from ..resolver import sites
+from .certainty import Certainty
+from .findings import Finding, did_you_mean
+from .guards import is_expected_to_raise, is_guarded
+from .members import OF_EVERY_CLASS
+
+_FIND_ATTRIBUTES = ("__getattr__", "__getattribute__")
+
+
+class MissingAttributes:
+    """Valid as long as the project's linker is.
+
+    An instance's class is certain only where the code has just made it: `Shelf().count`, or `shelf = Shelf()`. What a
+    function returns, or what is annotated, may be of a subclass.
+    """
+
+    def __init__(self, project: Project, certainty: Certainty) -> None:
+        self._project, self._resolver, self._linker = project, project.resolver, project.linker
+        self._certainty = certainty
+
+    def everywhere(self, paths: Iterable[str]) -> Iterator[Finding]:
+        """Only the scopes that call a fully known class are looked into."""
+        are_closed: dict[tuple[Key, ...], bool] = {}
+        for path in paths:
+            offsets: list[int] = []
+            for denotations in self._project.uses.of_file(path).values():
+                for each in denotations:
+                    if each.keys not in are_closed:
+                        links = (link for key in each.keys if (link := self._linker.with_key(key)))
+                        are_closed[each.keys] = bool(self._closed_classes(links))
+                    offsets += (use.at for use in each.uses if use.kind == "call" and are_closed[each.keys])
+            for scope in dict.fromkeys(self._resolver.chain(path, at)[-1] for at in offsets):
+                yield from self._within(path, scope)
+
+    def in_file(self, path: str) -> Iterator[Finding]:
+        return self._within(path, self._project.sources.summary(path).module)
+
+    def _within(self, path: str, scope: Scope) -> Iterator[Finding]:
+        """A two-sided file also sees the members that Python does not, and is left to its compiler."""
+        made: dict[nodes.Call, list[Owner]] = {}
+        for inner in () if is_two_sided(path) else scope.descendants():
+            for site in inner.body.sites.values():
+                if isinstance(site, nodes.Attribute) and (calls := self._makers(path, site.value)):
+                    for call in calls:
+                        if call not in made:
+                            made[call] = self._made_by(path, call)
+                    classes = [class_ for call in calls for class_ in made[call]]
+                    if all(made[call] for call in calls) and (finding := self._judge(path, site, classes)):
+                        yield finding
+
+    def _makers(self, path: str, receiver: nodes.Expression) -> list[nodes.Call]:
+        """The calls that give the receiver its value, or nothing if it may come from anywhere else."""
+        values = [receiver]
+        if isinstance(receiver, nodes.Name):
+            # All its definitions count, since a loop or a closure may see a later one.
+            reach = self._resolver.definitions(path, receiver.name, receiver.at)
+            values = [each.value for each in reach.scope.body.definitions.get(receiver.name, ())]
+        calls = [value for value in values if isinstance(value, nodes.Call)]
+        return calls if len(calls) == len(values) else []
+
+    def _made_by(self, path: str, call: nodes.Call) -> list[Owner]:
+        callee = call.function
+        if not isinstance(callee, nodes.Name | nodes.Attribute):
+            return []
+        if isinstance(callee, nodes.Attribute) and not self._linker.named(callee.name):
+            return []
+        natives = sites.sure_bindings(self._resolver, path, callee)
+        return self._closed_classes(link for value in natives for link in value.links)
+
+    def _closed_classes(self, links: Iterable[Link]) -> list[Owner]:
+        """The classes that these bindings stand for, if their instances have just the attributes that are bound."""
+        linker, classes = self._linker, list[Owner]()
+        for link in links:
+            own = [value for value in linker.values(link) if value in linker.classes]
+            if not own or not all(map(self._is_closed, own)):
+                return []
+            classes += own
+        return classes
+
+    def _is_closed(self, class_: Owner) -> bool:
+        linker = self._linker
+        is_open = any(each.fact.is_open for base in linker.lineage(class_) for each in linker.classes.get(base, ()))
+        finds_any = any(linker.inherited(class_, name) for name in _FIND_ATTRIBUTES)
+        return not (is_open or finds_any) and self._certainty.knows(class_)
+
+    def _judge(self, path: str, site: nodes.Attribute, classes: list[Owner]) -> Finding | None:
+        linker, name, additions = self._linker, site.name, self._certainty.additions
+        if name.startswith("__") or name in OF_EVERY_CLASS or linker.orphans(name):
+            return None
+        if any(linker.inherited(class_, name) for class_ in classes):
+            return None
+        # The class's own file may bind it in a way that is not read.
+        if any(f'"{name}"' in self._project.sources.text(home_of(each)) for each in classes if home_of(each)):
+            return None
+        if is_guarded(self._resolver, path, site.at) or is_expected_to_raise(self._resolver, path, site.at):
+            return None
+        if any(additions.may_add(name, each) or additions.may_replace(_FIND_ATTRIBUTES[0], each) for each in classes):
+            return None
+        class_ = classes[0]
+        title, nearest = next(iter(linker.names(class_)), "?"), self._certainty.members.nearest(class_, name)
+        message = f"this is a `{title}`, which has no binding `{name}`{did_you_mean(nearest)}"
+        other_side = next(
+            (self._project.place(link, "the class") for link in linker.standing_for.get(class_, ())), None
+        )
+        return Finding(path, (site.at, site.at + len(name)), "missing-attribute", message, other_side, nearest)

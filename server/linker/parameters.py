@@ -1,0 +1,81 @@
+"""What a binding surely takes, and what the native functions behind it declare."""
+
+from typing import NamedTuple
+
+from ...patterns.text import Span
+from ...patterns.types import parse_type
+from ...providers import TRAITS
+from ...providers.facts import SYMBOLS, Body, Parameter, Signature
+from ...providers.signatures import declared_parameters, with_names
+from .frames import type_in
+from .linker import Linker
+from .links import Link
+from .owners import Frame
+from .symbols import Symbols
+
+_REST_TYPES = dict(TRAITS.rest_types)
+
+
+class Declared(NamedTuple):
+    """The parameters of a native function or a lambda, whose name stands at `span` of `path`."""
+
+    name: str
+    parameters: list[Parameter]
+    path: str
+    span: Span
+    is_member: bool = False
+
+
+def accepted(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
+    """Without `self`. A call fits if it fits one: a function may be defined for several platforms. Empty if unsure."""
+    signature = link.binding.signature
+    if signature is None or not signature.is_exact:
+        return []
+    if signature.may_take_self and not (link.owner and linker.names(link.owner)):
+        return []  # it may or may not be a method
+    takes_self = signature.may_take_self and linker.kind(link) == "method"
+    if not signature.lacks_types:
+        return [Signature(signature.parameters[1:] if takes_self else signature.parameters)]
+    functions = of_link(linker, symbols, link)
+    if link.owner == SYMBOLS:
+        return [Signature(tuple(function.parameters)) for function in functions]
+    if not functions:
+        return [Signature(signature.parameters)] if signature.parameters else []
+    found: list[Signature] = []
+    for function in functions:
+        for declared in _without_self(function) if takes_self else [function.parameters]:
+            found.append(with_names(declared, list(signature.parameters), _REST_TYPES))
+    is_sure = all(each.is_exact for each in found)
+    return list(dict.fromkeys(Signature(each.parameters) for each in found)) if is_sure else []
+
+
+def of_link(linker: Linker, symbols: Symbols, link: Link) -> list[Declared]:
+    if link.owner == SYMBOLS:
+        function = linker.store.outlines.of(link.path).functions[link.mark.number]
+        return [Declared(link.name, declared_parameters(function.parameters), link.path, function.span)]
+    bodies = link.binding.bodies[:1]
+    return [each for body in bodies for each in of_body(linker, symbols, body, link.file, link.frame)]
+
+
+def of_body(linker: Linker, symbols: Symbols, body: Body, path: str, frame: Frame = ()) -> list[Declared]:
+    """Each definition of a native body. A cast's types decide, since the overload that it picks may not be here."""
+    cast = None if body.parameters is None else declared_parameters(body.parameters)
+    if body.mark:
+        return [] if cast is None else [Declared(body.symbol, cast, path, linker.facts.span(path, body.mark))]
+    scope, _, member = body.symbol.rpartition("::")
+    symbol = f"{type_in(scope, frame).name}::{member}" if scope else member
+    found: list[Declared] = []
+    for each in symbols.functions(symbol, path, body.parameters):
+        own = declared_parameters(each.function.parameters)
+        parameters = own if cast is None or len(cast) == len(own) else cast
+        found.append(Declared(each.function.name, parameters, each.path, each.function.span, symbols.is_method(each)))
+    return found
+
+
+def _without_self(function: Declared) -> list[list[Parameter]]:
+    """A member that takes its own class first may be a static one, which an outline does not tell."""
+    parameters = function.parameters
+    if not function.is_member:
+        return [parameters[1:]]
+    may_be_static = bool(parameters) and f"{parse_type(parameters[0].type).last}::" in function.name
+    return [parameters, parameters[1:]] if may_be_static else [parameters]

@@ -1,0 +1,114 @@
+"""Which bindings a rename takes in, and whether it can be done."""
+
+import keyword
+
+from ...patterns.languages import uses_bindings
+from ...providers.facts import INTERNAL, Extension
+from ..features.cursor import Subject, implemented_at
+from ..features.jumps import title
+from ..features.overrides import native_overrides, python_overrides
+from ..features.references import with_overloads
+from ..linker.links import Link
+from ..paths import is_vendored
+from ..project import Project
+from ..uses.search import uses_of
+from . import registrations
+from .changes import Names, Plan, Refused, where
+from .python import PythonSide
+
+
+def plan(project: Project, subject: Subject, new: str) -> Plan:
+    """Raises `Refused`."""
+    links = _chosen(project, subject)
+    names = Names(links[0].name.rpartition(".")[2], new)
+    _require_valid(names)
+    links = _with_twins(project, links, names.old)
+    for link in links:
+        _require_renameable(project, link)
+        _require_free(project, link, names)
+    native = registrations.plan(project, links, names)
+    python = PythonSide(project, links, names).plan()
+    changes = sorted({*native.changes, *python.changes})
+    elsewhere = [each for each in changes if not _is_own(project, each.path)]
+    to_review = [*native.to_review, *python.to_review]
+    to_review += (place._replace(label="it overrides the method") for place in python_overrides(project, links))
+    to_review += (names.place_at(each.path, each.span[0], "it is in a library") for each in elsewhere)
+    changed = {(each.path, each.span) for each in changes if each not in elsewhere}
+    left = {(place.path, place.span): place for place in to_review if (place.path, place.span) not in changed}
+    return Plan([each for each in changes if each not in elsewhere], sorted(left.values()))
+
+
+def _chosen(project: Project, subject: Subject) -> list[Link]:
+    named = [link for function in subject.functions for link in project.implementations.listing(function)]
+    links = subject.links or named or implemented_at(project, subject.path, subject.span[0])
+    if not links:
+        raise Refused("it is no binding of this project, and one in a library is not renamed")
+    # A typed name or a native function may stand for several that have nothing to do with one another.
+    first, is_one_use = links[0], bool(subject.links and uses_bindings(subject.path))
+    overloads = {link.place for link in with_overloads(project, [first])}
+    if not is_one_use and (other := next((link for link in links if link.place not in overloads), None)):
+        raise Refused(f"it may be `{title(project, first)}` or `{title(project, other)}`; name one of them")
+    return links
+
+
+def _with_twins(project: Project, links: list[Link], word: str) -> list[Link]:
+    """With all that must keep the same name: overloads, overrides, and what one use stands for beside them.
+
+    The last is, as a rule, the same function in another platform's module.
+    """
+    linker, found = project.linker, dict.fromkeys(links)
+    while True:
+        known = list(found)
+        found |= dict.fromkeys(each for link in with_overloads(project, known) for each in linker.at_place_of(link))
+        found |= dict.fromkeys(native_overrides(project, list(found)))
+        keys = set(map(linker.key, found))
+        for path in {each.path for each in uses_of(project.uses, linker, list(found))}:
+            shared = (
+                each for each in project.uses.denoting(path, word, keys) if not all(u.is_guess for u in each.uses)
+            )
+            twins = (linker.with_key(key) for each in shared for key in each.keys)
+            found |= dict.fromkeys(link for link in twins if link and link.name == links[0].name)
+        if len(found) == len(known):
+            return known
+
+
+def _require_valid(names: Names) -> None:
+    old, new = names
+    if not (new.isascii() and new.isidentifier()):
+        raise Refused(f"`{new}` is no valid name: give one word of ASCII letters, digits and underscores")
+    if keyword.iskeyword(new):
+        raise Refused(f"`{new}` is a keyword of Python")
+    if special := next((name for name in names if name.startswith("__") and name.endswith("__")), None):
+        raise Refused(f"Python itself gives `{special}` a meaning")
+    if new == old:
+        raise Refused(f"it is named `{new}` already")
+
+
+def _require_renameable(project: Project, link: Link) -> None:
+    name = title(project, link)
+    if not _is_own(project, link.path):
+        raise Refused(f"`{name}` is bound in a library, at {where(project, link.path, project.linker.span(link)[0])}")
+    if link.owner == INTERNAL:
+        raise Refused(f"Python does not see `{link.name}`")
+    if link.binding.kind == "module" and (link.owner is None or isinstance(link.binding.value, Extension)):
+        raise Refused(f"`{name}` is an extension module, which the build names too")
+
+
+def _require_free(project: Project, link: Link, names: Names) -> None:
+    linker, name = project.linker, link.name.removesuffix(names.old) + names.new
+    owners = linker.wholes(link.owner) if link.owner else []
+    taken = [each for owner in owners for each in linker.inherited(owner, name)]
+    for other in linker.named(name):  # a subclass's would come to override it
+        subclasses = linker.wholes(other.owner) if other.owner else []
+        if any(owner in linker.lineage(subclass) for subclass in subclasses for owner in owners):
+            taken.append(other)
+    if taken:
+        raise Refused(
+            f"`{title(project, taken[0])}` is taken, at {where(project, taken[0].path, linker.span(taken[0])[0])}"
+        )
+
+
+def _is_own(project: Project, path: str) -> bool:
+    listing = project.store.listing
+    root = listing.root_of(path)
+    return root is not None and root not in listing.libraries and not is_vendored(listing.relative(path))

@@ -1,0 +1,198 @@
+"""`│` is the binding to rename to `bake`, and «…» marks each place that must change."""
+
+import pytest
+from bindnav.server.navigator import Position, Refused
+from sample import PATIENCE
+
+MODULE = """
+    --- module.cpp
+    PYBIND11_MODULE(_core, m) {{
+      m.def("«f│ire»", &fire);
+      m.def("«fire»", [](int heat) {{ fire(heat); }});
+      py::class_<Shelf>(m, "Shelf").def("fire", &Shelf::fire);
+    }}
+    --- app.py
+    {python}
+"""
+
+
+def renaming(project, name="bake"):
+    file, offset = project.cursors[0]
+    before = project.files[file][:offset]
+    position = Position(project.path(file), before.count("\n"), len(before.rpartition("\n")[2]))
+    return project.navigator.rename(position, name).result(PATIENCE)
+
+
+def renamed_files(project):
+    return {path: rewrite.result() for path, rewrite in renaming(project).rewrites.items()}
+
+
+def assert_renames_the_marked(project):
+    expected = {}
+    for name, (start, end) in reversed(project.expected):
+        text = expected.get(project.path(name), project.files[name])
+        expected[project.path(name)] = text[:start] + "bake" + text[end:]
+    assert renamed_files(project) == expected
+
+
+@pytest.mark.parametrize(
+    "python",
+    [
+        "import _core\n    _core.«fire»(), _core.Shelf().fire(), getattr(_core, '«fire»'), f(fire=1)  # fire",
+        "from _core import «fire»\n    «fire»()\n    def f(fire): fire()",
+        "from _core import «fire» as heat\n    heat()",
+        "from _core import «fire» as «fire»\n    __all__ = ['«fire»']\n    --- user.py\n    import app\n    app.«fire»()",
+        "from _core import *\n    __all__ = []\n    __all__ += ['«fire»']\n    «fire»()",
+        "import _core\n    «fire» = _core.«fire»\n    --- user.py\n    from app import «fire»\n    «fire»()",
+        "import _core\n    def fire(): _core.«fire»()\n    __all__ = ['fire']\n    fire()",
+        "import _core\n    def f():\n      fire = _core.«fire»\n      fire()",
+        "try: from _core import «fire»\n    except ImportError:\n      def «fire»(): ...\n    «fire»()",
+        "--- _core.pyi\n    @overload\n    def «fire»(): ...\n    @overload\n    def «fire»(heat): ...\n    class Shelf:\n      def fire(self): ...",
+    ],
+)
+def test_renames_on_both_sides(sample, python):
+    assert_renames_the_marked(sample(MODULE.format(python=python)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """
+        --- ops.cpp
+        TORCH_LIBRARY(kiln, m) { m.def("«fire»(Tensor x) -> Tensor"); m.def("«fire».out(Tensor x, Tensor out) -> Tensor"); }
+        TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.impl("«fire»", &fire); m.impl("kiln::«fire».out", &fire_out); }
+        TORCH_LIBRARY(other, m) { m.def("fire(Tensor x) -> Tensor"); }
+        --- app.py
+        import torch
+        @torch.library.register_fake("kiln::«fire»")
+        def fire(x): ...
+        torch.ops.kiln.«f│ire».default(x), torch.ops.other.fire(x)
+        """,
+        """
+        --- module.c
+        static PyTypeObject Type = {.tp_name = "_core.«fire»"};
+        static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core"};
+        PyMODINIT_FUNC PyInit__core(void) {
+          PyObject *m = PyModule_Create(&definition);
+          PyModule_AddObject(m, "«fire»", (PyObject *)&Type);
+        }
+        --- app.py
+        from _core import «f│ire»
+        """,
+        """
+        --- _core.pxd
+        cpdef int «fire»(int heat)
+        --- _core.pyx
+        cpdef int «fire»(int heat): return heat
+        def twice(): return «fire»(1)
+        --- app.py
+        import _core
+        _core.«f│ire»(1)
+        """,
+        """
+        --- kiln.h
+        int «fire»(int heat);
+        --- kiln.c
+        int «fire»(int heat) { return 0; }
+        int misfire(void) { return «fire»(0); }
+        --- app.py
+        import ctypes
+        lib = ctypes.CDLL("libkiln.so")
+        lib.«f│ire»(1)
+        """,
+        """
+        --- linux.cpp
+        PYBIND11_MODULE(_linux, m) { m.def("«f│ire»", &fire); }
+        --- windows.cpp
+        PYBIND11_MODULE(_windows, m) { m.def("«fire»", &fire); }
+        --- app.py
+        if LINUX: import _linux as core
+        else: import _windows as core
+        core.«fire»()
+        """,
+        """
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) {
+          py::class_<Shelf>(m, "Shelf").def("«f│ire»", &Shelf::fire);
+          py::class_<Rack, Shelf>(m, "Rack").def("«fire»", &Rack::fire);
+        }
+        """,
+    ],
+)
+def test_conventions(sample, text):
+    assert_renames_the_marked(sample(text))
+
+
+def test_rust_keeps_its_own_name(sample):
+    project = sample("""
+        --- lib.rs
+        #[pyclass]
+        struct Shelf {}
+        #[pymethods]
+        impl Shelf {
+            /// Heats it.
+            pub fn f│ire(&self) {}
+        }
+    """)
+    (text,) = renamed_files(project).values()
+    assert '    /// Heats it.\n    #[pyo3(name = "bake")]\n    pub fn fire(&self)' in text
+
+
+def test_a_fallback_is_imported_under_the_new_name(sample):
+    python = "try: from _core import fire\n    except ImportError: from slow import fire\n    --- slow.py\n    def fire(): ..."
+    project = sample(MODULE.format(python=python))
+    assert "ImportError: from slow import fire as bake\n" in renamed_files(project)[project.path("app.py")]
+
+
+def test_what_is_not_sure_is_listed_and_left(sample):
+    project = sample("""
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) { py::class_<Shelf>(m, "Shelf").def("f│ire_all", &f).def("tidy_up", &g); }
+        --- app.py
+        import _core
+        def f(shelf): shelf.tidy_up(), shelf.fire_all()
+        patch("_core.Shelf.fire_all")
+        class Mine(_core.Shelf):
+            def fire_all(self): ...
+    """)
+    found = renaming(project)
+    assert list(found.rewrites) == [project.path("module.cpp")]
+    assert [(each.line + 1, each.label) for each in found.to_review] == [
+        (2, "it is only guessed to be the binding"),
+        (3, "a string ends in the name"),
+        (5, "it overrides the method"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "reason"),
+    [
+        (MODULE.format(python=""), "Shelf", "`_core.Shelf` is taken, at module.cpp:4"),
+        (MODULE.format(python=""), "2x", "no valid name"),
+        (MODULE.format(python=""), "class", "a keyword"),
+        (MODULE.format(python=""), "__call__", "Python itself"),
+        (MODULE.format(python="from _core import fire\n    def bake(): ..."), "bake", "something else at app.py:2"),
+        (MODULE.format(python="from _core import fire\n    len([])"), "len", "something else at app.py:2"),
+        (MODULE.format(python="from _core import fire\n    def f(bake): fire()"), "bake", "something else at app.py:2"),
+        (
+            MODULE.format(
+                python="from _core import *\n    def bake(): ...\n    --- user.py\n    import app\n    app.fire"
+            ),
+            "bake",
+            "user.py:2",
+        ),
+        (MODULE.format(python="").replace("module.cpp", "third_party/kiln/module.cpp"), "bake", "in a library"),
+        ("--- m.cpp\n#define BIND(f) m.def(#f, &f)\nPYBIND11_MODULE(_core, m) { BIND(f│ire); }", "bake", "a macro"),
+        (
+            '--- m.cpp\n#define BIND(f) m.def("get_" f, &g)\nPYBIND11_MODULE(_core, m) { BIND("heat"); }\n--- a.py\nfrom _core import g│et_heat',
+            "bake",
+            "a macro",
+        ),
+        ("--- native_functions.yaml\n- func: f│ire(Tensor self) -> Tensor", "bake", "a generator"),
+        ("--- m.cpp\nPYBIND11_MODULE(_c│ore, m) {}", "bake", "the build"),
+        ("--- app.py\ndef f│ire(): ...", "bake", "no binding"),
+    ],
+)
+def test_refuses_with_the_reason(sample, text, name, reason):
+    with pytest.raises(Refused, match=reason):
+        renaming(sample(text), name)
