@@ -13,3 +13,11 @@ end, { desc = 'Say how far the name under the cursor resolves' })
 vim.api.nvim_create_user_command('BindnavImplementation', function()
   require('bindnav').implementation()
 end, { desc = 'Go to the native implementation, or offer to fetch its source' })
+
+vim.api.nvim_create_user_command('BindnavRename', function(command)
+  require('bindnav').rename(command.args)
+end, { nargs = '?', desc = 'Rename the binding under the cursor, on both sides' })
+
+vim.api.nvim_create_user_command('BindnavRenameUndo', function()
+  require('bindnav.undo').undo()
+end, { desc = 'Take the last rename back, in all its buffers' })

@@ -94,6 +94,34 @@ wait('the explanation', function()
   return said and said:find('plain Python')
 end)
 
+local function lines_of(file)
+  return table.concat(vim.fn.getbufline(vim.fn.bufadd(file), 1, '$'), '\n')
+end
+
+go('studio.py', 'kiln\\.\\zsfire')
+vim.cmd.BindnavRename('bake')
+wait('the rename', function()
+  return lines_of('studio.py'):find('kiln.bake(', 1, true) and lines_of('src/module.cpp'):find('"bake", &fire')
+end)
+vim.cmd.BindnavRenameUndo()
+for _, file in ipairs({ 'studio.py', 'src/module.cpp', 'kiln/__init__.py' }) do
+  expect(lines_of(file), table.concat(vim.fn.readfile(file), '\n'))
+end
+
+vim.fn.append('$', 'kiln.fire(None, degres=900)')
+go('studio.py', 'degres')
+wait('the finding', function()
+  return vim.iter(vim.diagnostic.get(0)):any(function(found)
+    return found.code == 'call-mismatch'
+  end)
+end)
+vim.lsp.buf.code_action({ apply = true, filter = function(action)
+  return vim.startswith(action.title, 'Change to')
+end })
+wait('the fix', function()
+  return vim.fn.getline('$') == 'kiln.fire(None, degrees=900)'
+end)
+
 go('src/module.cpp', '"fire"')
 vim.fn.append(vim.fn.line('.'), '  /* 😀 */ m.def("cool", &fire);')
 go('studio.py', 'import')

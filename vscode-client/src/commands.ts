@@ -1,29 +1,14 @@
 import * as vscode from "vscode";
-import type { LanguageClient, Location, Position } from "vscode-languageclient/node";
+import type { Location, Position } from "vscode-languageclient/node";
 import { plain } from "./messages";
+import { Question } from "./question";
+import { rename } from "./rename";
 import type { Session } from "./session";
 import { CallTree, type Direction, type Step } from "./tree";
 
 interface Package {
   name: string;
   version: string;
-}
-
-/** Asks our server alone about the place of the cursor. */
-class Question {
-  constructor(
-    readonly client: LanguageClient,
-    readonly editor: vscode.TextEditor,
-  ) {}
-
-  ask<T>(method: string): Promise<T> {
-    const { document, selection } = this.editor;
-    return this.client.sendRequest(method, this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active));
-  }
-
-  location(location: Location): vscode.Location {
-    return this.client.protocol2CodeConverter.asLocation(location);
-  }
 }
 
 async function explain(question: Question): Promise<void> {
@@ -108,6 +93,7 @@ export function registerCommands(session: Session): vscode.Disposable[] {
     goToNativeImplementation: atCursor(goToNativeImplementation),
     trace: atCursor((question) => showCalls(question, tree, "trace")),
     callers: atCursor((question) => showCalls(question, tree, "callers")),
+    rename: atCursor(rename),
     closeCalls: () => tree.close(),
     explain: atCursor(explain),
     restart: () => session.restart(),

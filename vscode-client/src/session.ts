@@ -6,7 +6,7 @@ import { findServer, selectedPython, setUpServer } from "./program";
 import { Status } from "./status";
 
 const LANGUAGES = ["python", "c", "cpp", "cuda-cpp", "objective-cpp", "rust"];
-const KEYS = { exclude: "exclude", include: "include", extraRoots: "extra-roots", pythonPaths: "python-paths", patterns: "patterns" };
+const KEYS = { exclude: "exclude", include: "include", extraRoots: "extra-roots", pythonPaths: "python-paths", patterns: "patterns", select: "select", ignore: "ignore" };
 
 async function serverSettings(): Promise<Record<string, unknown>> {
   const settings = vscode.workspace.getConfiguration("bindnav");

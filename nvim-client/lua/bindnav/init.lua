@@ -1,12 +1,13 @@
 local M = {}
 
-local function ask(method, on_answer)
+local function ask(method, on_answer, more)
   local client = vim.lsp.get_clients({ name = 'bindnav', bufnr = 0 })[1]
   if not client then
     vim.notify('bindnav is not attached to this buffer; see :checkhealth bindnav', vim.log.levels.WARN)
     return
   end
-  client:request(method, vim.lsp.util.make_position_params(0, client.offset_encoding), function(failure, answer)
+  local params = vim.tbl_extend('error', vim.lsp.util.make_position_params(0, client.offset_encoding), more or {})
+  client:request(method, params, function(failure, answer)
     if failure then
       vim.notify('bindnav: ' .. failure.message, vim.log.levels.ERROR)
     else
@@ -98,6 +99,37 @@ end
 --- Fill it with the way from the function or the binding under the cursor up to its tests.
 function M.callers()
   list_steps('callers')
+end
+
+local function apply_renaming(answer, client)
+  if answer.refusal then
+    return vim.notify(('Not renamed: %s.'):format(answer.refusal), vim.log.levels.WARN)
+  end
+  local items = vim.tbl_map(function(place)
+    local item = vim.lsp.util.locations_to_items({ place.location }, client.offset_encoding)[1]
+    item.text = ('%s: %s'):format(place.cause, vim.trim(item.text))
+    return item
+  end, answer.toReview)
+  require('bindnav.undo').record(answer.edit, function()
+    vim.lsp.util.apply_workspace_edit(answer.edit, client.offset_encoding)
+  end)
+  if #items > 0 then
+    open_quickfix('Not renamed, to review', items)
+  end
+  vim.notify(('Renamed in %d buffers. :wall saves them, and :BindnavRenameUndo takes it back.'):format(vim.tbl_count(answer.edit.changes)))
+end
+
+--- Give the binding under the cursor another name in Python. Without one, ask for it.
+---@param name string?
+function M.rename(name)
+  if name and name ~= '' then
+    return ask('bindnav/rename', apply_renaming, { newName = name })
+  end
+  vim.ui.input({ prompt = 'New name in Python: ', default = vim.fn.expand('<cword>') }, function(given)
+    if given and given ~= '' then
+      M.rename(given)
+    end
+  end)
 end
 
 --- What a code lens does when it is run.
