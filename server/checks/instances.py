@@ -1,6 +1,7 @@
 """The rule `missing-attribute`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
@@ -29,21 +30,30 @@ class MissingAttributes:
         self._certainty = certainty
 
     def everywhere(self, paths: Iterable[str]) -> Iterator[Finding]:
-        """Only the scopes that call a fully known class are looked into."""
-        are_closed: dict[tuple[Key, ...], bool] = {}
+        """A scope is parsed only if the stored uses say that it may take of an instance what its class lacks."""
+        verdicts: dict[tuple[tuple[Key, ...], str], bool] = {}
         for path in paths:
             offsets: list[int] = []
-            for denotations in self._project.uses.of_file(path).values():
-                for each in denotations:
-                    if each.keys not in are_closed:
-                        links = (link for key in each.keys if (link := self._linker.with_key(key)))
-                        are_closed[each.keys] = bool(self._closed_classes(links))
-                    offsets += (use.at for use in each.uses if use.kind == "call" and are_closed[each.keys])
+            for each in chain.from_iterable(self._project.uses.of_file(path).values()):
+                for name in each.attributes:
+                    if (each.keys, name) not in verdicts:
+                        verdicts[each.keys, name] = self._may_lack(each.keys, name)
+                if any(verdicts[each.keys, name] for name in each.attributes):
+                    offsets += (use.at for use in each.uses if use.kind == "call")
             for scope in dict.fromkeys(self._resolver.chain(path, at)[-1] for at in offsets):
                 yield from self._within(path, scope)
 
     def in_file(self, path: str) -> Iterator[Finding]:
         return self._within(path, self._project.sources.summary(path).module)
+
+    def _may_lack(self, keys: tuple[Key, ...], name: str) -> bool:
+        classes = self._closed_classes(link for key in keys if (link := self._linker.with_key(key)))
+        return bool(classes) and not self._may_have(classes, name)
+
+    def _may_have(self, classes: list[Owner], name: str) -> bool:
+        if name.startswith("__") or name in OF_EVERY_CLASS or self._linker.orphans(name):
+            return True
+        return any(self._linker.inherited(class_, name) for class_ in classes)
 
     def _within(self, path: str, scope: Scope) -> Iterator[Finding]:
         """A two-sided file also sees the members that Python does not, and is left to its compiler."""
@@ -95,9 +105,7 @@ class MissingAttributes:
 
     def _judge(self, path: str, site: nodes.Attribute, classes: list[Owner]) -> Finding | None:
         linker, name, additions = self._linker, site.name, self._certainty.additions
-        if name.startswith("__") or name in OF_EVERY_CLASS or linker.orphans(name):
-            return None
-        if any(linker.inherited(class_, name) for class_ in classes):
+        if self._may_have(classes, name):
             return None
         # The class's own file may bind it in a way that is not read.
         if any(f'"{name}"' in self._project.sources.text(home_of(each)) for each in classes if home_of(each)):

@@ -9,7 +9,7 @@ from ..paths import is_vendored, is_within
 from ..project import Place, Project
 from ..store.facts import FACT_JOBS
 from ..workspace.jobs import Job
-from . import functions, history, stubs
+from . import functions, history, last_run, stubs
 from .additions import Additions
 from .arguments import MismatchedCalls
 from .certainty import Certainty
@@ -25,7 +25,7 @@ from .silencing import is_silenced
 from .stub_parameters import mismatched_stubs
 from .unused import unused_bindings
 
-NEED_ALL_USES = frozenset(("unused-binding", "call-mismatch", "missing-attribute"))
+_NEED_ALL_USES = frozenset(("unused-binding", "call-mismatch", "missing-attribute"))
 
 
 class _Linked:
@@ -55,22 +55,14 @@ class Checker:
 
     def everything(self, rules: Collection[str], earlier: Dump | None = None) -> list[Finding]:
         """Vendored code and libraries are read, and not judged."""
-        self._refresh()
-        linked, judged = self._linked, self._own_files()
-        code = sorted(filter(_is_code, judged))
-        found = [finding for path in sorted(judged) for finding in self._of_declarations(path, rules)]
-        if "missing-binding" in rules:
-            found += linked.missing_bindings.everywhere(judged)
-        if "missing-attribute" in rules:
-            found += linked.missing_attributes.everywhere(code)
-        if "call-mismatch" in rules:
-            found += linked.mismatched_calls.everywhere(code)
-        if "unused-binding" in rules:
-            found += unused_bindings(self._project)
-        found = [finding for finding in found if finding.path in judged]
-        if earlier:
-            found += history.changes(self._project, earlier, rules)
-        return self._selected(found, rules)
+        found = last_run.recall(self._project.store, rules)
+        if found is None:
+            found = self._selected(self._in_own_files(rules), rules)
+            last_run.keep(self._project.store, rules, found)
+        return self._selected([*found, *history.changes(self._project, earlier, rules)], rules) if earlier else found
+
+    def needs_all_uses(self, rules: Collection[str]) -> bool:
+        return not _NEED_ALL_USES.isdisjoint(rules) and last_run.recall(self._project.store, rules) is None
 
     def in_file(self, path: str, rules: Collection[str]) -> list[Finding]:
         """What `everything` has for it, by the rules that can tell from the file, and the uses behind a re-export."""
@@ -96,6 +88,21 @@ class Checker:
         self._project.store.require(*FACT_JOBS)
         if self._linked.linker is not self._project.linker:
             self._linked = _Linked(self._project, self._additions)
+
+    def _in_own_files(self, rules: Collection[str]) -> list[Finding]:
+        self._refresh()
+        linked, judged = self._linked, self._own_files()
+        code = sorted(filter(_is_code, judged))
+        found = [finding for path in sorted(judged) for finding in self._of_declarations(path, rules)]
+        if "missing-binding" in rules:
+            found += linked.missing_bindings.everywhere(judged)
+        if "missing-attribute" in rules:
+            found += linked.missing_attributes.everywhere(code)
+        if "call-mismatch" in rules:
+            found += linked.mismatched_calls.everywhere(code)
+        if "unused-binding" in rules:
+            found += unused_bindings(self._project)
+        return [finding for finding in found if finding.path in judged]
 
     def _own_files(self) -> set[str]:
         store = self._project.store

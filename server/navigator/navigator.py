@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ...patterns.languages import only_uses_bindings, uses_bindings
 from ..checks.coverage import Coverage
-from ..checks.run import NEED_ALL_USES, Checker
+from ..checks.run import Checker
 from ..environment.installed import Installed
 from ..features import jumps, packages, references, symbol_search, symbols
 from ..features.affected import affected
@@ -227,10 +227,12 @@ class Navigator:
 
     def check(self, rules: Collection[str], earlier: Dump | None = None) -> Future[list[Problem]]:
         def answer(project: Project) -> list[Problem]:
-            project.store.require(*STORE_JOBS)
             return self._presenter(project).problems(self._checker.everything(rules, earlier))
 
-        return self.ask(answer) if NEED_ALL_USES.isdisjoint(rules) else self._with_all_uses(answer)
+        def question(project: Project) -> list[Problem] | Future[list[Problem]]:
+            return self._with_all_uses(answer) if self._checker.needs_all_uses(rules) else answer(project)
+
+        return final(self.ask(question))
 
     def coverage(self) -> Future[Coverage]:
         return self.ask(lambda _: self._checker.coverage())

@@ -36,12 +36,17 @@ class Alias(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Denotation(Struct, array_like=True, gc=False):
-    """The uses of one word in a file that denote the same bindings. `arguments` has each kind of call among them."""
+    """The uses of one word in a file that denote the same bindings.
+
+    `arguments` has each kind of call among them. For a class, `attributes` has those that may be taken of what the
+    calls make.
+    """
 
     keys: tuple[Key, ...]
     uses: list[Use]
     aliases: list[Alias]
-    arguments: list[Arguments]
+    arguments: list[Arguments] = []
+    attributes: list[str] = []
 
 
 class FileUses(Struct, frozen=True, array_like=True):

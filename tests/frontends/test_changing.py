@@ -43,6 +43,22 @@ def test_rules_from_the_settings(bindnav, kiln, settings, arguments, rules):
     assert [rule for rule, _ in rules_found(bindnav, kiln, *arguments)] == rules
 
 
+def test_a_second_run_follows_every_change(bindnav, kiln):
+    def found(status=1):
+        return rules_found(bindnav, kiln, "--select", "recommended", status=status)
+
+    write(kiln, {"app.py": WRONG_CALL})
+    assert found() == found() == [("call-mismatch", 2)]
+    write(kiln, {"bindnav.toml": 'exclude = ["app.py"]'})
+    assert found(status=0) == []
+    write(
+        kiln, {"bindnav.toml": "", "src/module.cpp": (kiln / "src/module.cpp").read_text().replace("degrees", "degres")}
+    )
+    assert found(status=0) == []
+    write(kiln, {"app.py": WRONG_CALL.replace("degres", "degree")})
+    assert found() == [("call-mismatch", 2)]
+
+
 def test_an_unknown_rule_in_the_settings(bindnav, kiln):
     message = bindnav("check", write(kiln, {"bindnav.toml": 'select = ["calls"]'}), status=2).stderr
     assert ("bindnav.toml" in message, "there is no rule `calls`" in message) == (True, True)
