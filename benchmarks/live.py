@@ -196,12 +196,22 @@ def editing(env: dict[str, str]) -> Figures:
 
 
 def commands(env: dict[str, str]) -> Figures:
-    for command, status in (["definition", "torch.nn.functional.gelu", "--root"], 0), (["check"], 1), (["dump"], 0):
+    def seconds(*command: str, status: int = 0) -> float:
         begun = time.perf_counter()
-        done = subprocess.run(["bindnav", *command, ROOT], env=os.environ | env, capture_output=True, check=False)
+        done = subprocess.run(["bindnav", *command], cwd=ROOT, env=os.environ | env, capture_output=True, check=False)
         if done.returncode != status:
             raise SystemExit(done.stderr)
-        yield f"bindnav {command[0]}, warm s", time.perf_counter() - begun
+        return time.perf_counter() - begun
+
+    recommended = "check", "--select", "recommended"
+    seconds(*recommended, status=1)  # fills the cache
+    yield "bindnav check, recommended, nothing changed s", seconds(*recommended, status=1)
+    with tempfile.NamedTemporaryFile("w", buffering=1, suffix=".py", dir=ROOT) as added:
+        added.write("import torch\ntorch.add(1, 2)\n")
+        yield "bindnav check, recommended, one file added s", seconds(*recommended, status=1)
+    yield "bindnav check, default, one file removed s", seconds("check", status=1)
+    yield "bindnav definition, warm s", seconds("definition", "torch.nn.functional.gelu")
+    yield "bindnav dump, warm s", seconds("dump")
 
 
 def many_classes(count: int) -> dict[str, str]:
