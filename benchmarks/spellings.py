@@ -67,7 +67,7 @@ def spelling_of(root: Path, name: str, binding: tuple, body: tuple) -> Spelling 
     line = read(file)[start:].partition("\n")[0]
     function = (root / body[0], offset_of(root / body[0], body[1])) if body else None
     if file.suffix in (".pyx", ".pxi"):
-        return of_cython(file, start, name) if regex.search(rf"def .*\b{name}\(", line) else None
+        return of_cython(file, start, name) if regex.search(rf"def (?!class ).*\b{name}\(", line) else None
     if file.suffix == ".rs":
         return of_pyo3(*function) if function and "struct " not in line else None
     if regex.search(r"\bdef(_static)?\(", line):

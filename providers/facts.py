@@ -186,7 +186,8 @@ class Signature(Record, frozen=True, tag=False):
 
     If it `may_take_self` and proves to be a method, the first parameter is the object. One that `lacks_types` has at
     most the names of the last parameters; the function that implements it has the rest. One that `is_exact` is
-    known to refuse every call that does not fit it. Any other is only good enough to show.
+    known to refuse every call that does not fit it. Any other is only good enough to show. A method that `is_static`
+    is never given an instance, as `Shelf.size(shelf)` gives one.
     """
 
     parameters: tuple[Parameter, ...]
@@ -194,6 +195,7 @@ class Signature(Record, frozen=True, tag=False):
     may_take_self: bool = False
     lacks_types: bool = False
     is_exact: bool = False
+    is_static: bool = False
 
 
 class Binding(Record, frozen=True, cache_hash=True):
@@ -349,6 +351,13 @@ class Fetch(Record, frozen=True):
     function: int = FILE_SCOPE
 
 
+class Takes(Record, frozen=True):
+    """What a function accepts from Python, for a binding in another file that names it and states no signature."""
+
+    function: str
+    signature: Signature
+
+
 class Flaw(Record, frozen=True):
     """A fault that shows within one file, to be reported at `mark`. `other_side` says what is at odds with it."""
 
@@ -372,5 +381,6 @@ Fact = (
     | Target
     | Unread
     | Portion
+    | Takes
     | Flaw
 )

@@ -203,7 +203,8 @@ class _Scanner:
         is_wrapped = not all(map(_KEEPS_PARAMETERS.match, function.decorators))
         ignores_arguments = function.name == "__cinit__" and not parameters
         is_exact = function.is_visible and len(parameters) == len(named) and not (is_wrapped or ignores_arguments)
-        return Signature(tuple(parameters), _annotation(function.type), is_exact=is_exact)
+        is_static = not {"staticmethod", "classmethod"}.isdisjoint(function.decorators)
+        return Signature(tuple(parameters), _annotation(function.type), is_exact=is_exact, is_static=is_static)
 
 
 def _is_property(function: Declaration) -> bool:

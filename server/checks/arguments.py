@@ -12,7 +12,8 @@ from ..features.overrides import native_overrides, python_overrides
 from ..linker.links import Key, Link
 from ..project import Project
 from ..resolver import sites
-from ..resolver.values import Instance, Native, Values
+from ..resolver.attributes import attribute
+from ..resolver.values import Instance, Native
 from .findings import Finding, did_you_mean, nearest_to
 from .fit import by_keyword, by_position, counted, fits_any, misfit
 from .guards import may_be_wrong
@@ -88,14 +89,20 @@ class MismatchedCalls:
         self, path: str, callee: nodes.Expression, natives: list[Native], arguments: Arguments
     ) -> Iterator[Arguments]:
         """`Shelf.size(shelf)` passes `self` too, and a function that a Python class holds may be given it."""
-        receivers: Values = self._resolver.evaluate(path, callee.value) if isinstance(callee, nodes.Attribute) else ()
         for value in natives:
-            kind = self._linker.kind(value.links[0])
-            is_unbound = not isinstance(value.receiver, Instance) or value.links[0].name == "__new__"
+            link = value.links[0]
+            kind = self._linker.kind(link)
+            is_unbound = link.name == "__new__" or not (isinstance(value.receiver, Instance) or _is_static(value.links))
             if kind == "method" and is_unbound and arguments.count:
                 yield Arguments(arguments.count - 1, arguments.keywords)
-            elif kind == "function" and value.receiver is None and Instance in map(type, receivers):
+            elif kind == "function" and value.receiver is None and self._is_held_by_instance(path, callee):
                 yield Arguments(arguments.count + 1, arguments.keywords)
+
+    def _is_held_by_instance(self, path: str, callee: nodes.Expression) -> bool:
+        if not isinstance(callee, nodes.Attribute):
+            return False
+        instances = (each for each in self._resolver.evaluate(path, callee.value) if isinstance(each, Instance))
+        return any(Native in map(type, attribute(self._resolver, each, callee.name)) for each in instances)
 
     def _refusing(self, links: list[Link], readings: list[Arguments]) -> bool:
         signatures = [overload.signature for overload in self._overloads.of(links)]
@@ -164,3 +171,7 @@ class MismatchedCalls:
                 )
             case _:
                 return None
+
+
+def _is_static(links: Iterable[Link]) -> bool:
+    return all(link.binding.signature and link.binding.signature.is_static for link in links)

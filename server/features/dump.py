@@ -1,20 +1,18 @@
 """Every binding with its implementations and uses, in the public format that docs/dump.schema.json describes."""
 
-from collections import defaultdict
 from functools import cache, partial
 
 import msgspec
 
-from ...providers.facts import SYMBOLS
 from ...providers.signatures import as_plain_text
 from ..calls.implementations import Implementations
-from ..linker.library import apparently_called
 from ..linker.links import Link
 from ..linker.parameters import accepted
 from ..paths import shown
 from ..project import Project
 from ..uses.records import Use
 from ..uses.search import Preloaded, lookups_of, uses_of
+from . import census
 
 FORMAT = 1
 
@@ -57,19 +55,13 @@ class Dump(msgspec.Struct):
 
 def dump(project: Project, brief: bool = False) -> Dump:
     """A `brief` one has no implementations and no uses."""
-    linker = project.linker
-    by_place: dict[object, list[Link]] = defaultdict(list)
-    for link in linker.in_order(linker.all_links() + ([] if brief else apparently_called(project.store))):
-        by_place[link.place].append(link)
     dumper = _Dumper(project)
-    bindings = [dumper.binding(links) for links in by_place.values()]
-    if not brief:
+    if brief:
+        bindings = list(map(dumper.binding, census.registered(project)))
+    else:
         uses = Preloaded(project.store, project.uses)
-        for binding, links in zip(bindings, by_place.values(), strict=True):
-            binding.implementations, binding.uses = dumper.implementations(links[0]), dumper.uses(uses, links)
-    # Every function of a shared library could be called. Only those that are count as bindings.
-    kept = [b for b, links in zip(bindings, by_place.values(), strict=True) if b.uses or links[0].owner != SYMBOLS]
-    return Dump(FORMAT, sorted(kept, key=lambda binding: (binding.name, binding.file, binding.line, binding.column)))
+        bindings = [dumper.in_full(links, uses) for links in census.all_bindings(project, uses)]
+    return Dump(FORMAT, sorted(bindings, key=lambda each: (each.name, each.file, each.line, each.column)))
 
 
 class _Dumper:
@@ -99,7 +91,12 @@ class _Dumper:
             list(dict.fromkeys(map(as_plain_text, accepted(linker, self._project.symbols, link)))),
         )
 
-    def implementations(self, link: Link) -> list[DumpedImplementation]:
+    def in_full(self, links: list[Link], uses: Preloaded) -> DumpedBinding:
+        binding = self.binding(links)
+        binding.implementations, binding.uses = self._bodies(links[0]), self._uses(uses, links)
+        return binding
+
+    def _bodies(self, link: Link) -> list[DumpedImplementation]:
         dumped: list[DumpedImplementation] = []
         for found in self._implementations.of([link]):
             if found.role == "body":
@@ -107,7 +104,7 @@ class _Dumper:
                 dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend))
         return dumped
 
-    def uses(self, index: Preloaded, links: list[Link]) -> list[Position]:
+    def _uses(self, index: Preloaded, links: list[Link]) -> list[Position]:
         positions = {self._position(path, span[0]) for path, span in lookups_of(self._linker, links)}
         for path, _, uses in uses_of(index, self._linker, links):
             positions.update(self._position_of(path, use) for use in uses if use.kind != "stub")

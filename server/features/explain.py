@@ -7,7 +7,6 @@ from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
 from ..environment.names import PYTHON
-from ..paths import is_installed_or_fetched
 from ..project import Project
 from ..resolver import imports, natives
 from ..resolver.values import (
@@ -24,6 +23,7 @@ from ..resolver.values import (
     Values,
     known,
 )
+from ..workspace.files.left_out import why_left_out
 from ..workspace.jobs import Job
 from . import packages
 from .cursor import Subject, implemented_at
@@ -45,7 +45,12 @@ def explain(project: Project, subject: Subject, target: str = "", lacking: Packa
         is_reason = name != PYTHON and not (subject.links or wrapped(project, subject))
         return [advice] if is_reason else [first, advice, *rest]
     # A name that is typed and leads nowhere is more likely misspelled than from a package.
-    if subject.links or not subject.leads or not (subject.path or External in map(type, subject.values)):
+    if (
+        subject.links
+        or subject.functions
+        or not subject.leads
+        or not (subject.path or External in map(type, subject.values))
+    ):
         return [first, *rest]
     lead = subject.leads[0]
     if library := project.store.listing.library_of(lead):
@@ -100,10 +105,8 @@ def _about_subject(project: Project, subject: Subject, target: str) -> list[str]
     if guessed := guess(project, subject):
         file = project.store.listing.relative(guessed[0].path)
         return [f"No binding has `{name}`. It stands as a string in {file}, so that is given as a guess."]
-    reasons: list[str] = []
-    if subject.path not in project.store.listing.files and not is_installed_or_fetched(subject.path):
-        reasons.append("This file is ignored, excluded or outside the roots. The `include` setting brings it in.")
-    return [*reasons, _about_position(project, subject, name), *_hints(project, subject, name)]
+    left_out = why_left_out(project.store.listing, subject.path)
+    return list(filter(None, (left_out, _about_position(project, subject, name), *_hints(project, subject, name))))
 
 
 def _about_unread_file(project: Project, path: str) -> str:

@@ -9,7 +9,7 @@ from ..project import Project
 from ..store.store import Store
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.settings import Settings
-from . import packages
+from . import census, packages
 from .packages import Package
 
 
@@ -27,8 +27,7 @@ class Status(NamedTuple):
 
 def status(project: Project) -> Status:
     store = project.store
-    places = {link.place: link for link in project.linker.all_links()}
-    counts = Counter(link.binding.convention for link in places.values())
+    counts = Counter(links[0].binding.convention for links in census.all_bindings(project, project.uses))
     found = Status(store.listing.roots, len(store.stamps), dict(sorted(counts.items())), _skipped(store))
     if (installed := packages.installed_for(project)) is None:
         return found

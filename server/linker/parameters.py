@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...patterns.types import parse_type
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS, Body, Parameter, Signature
+from ...providers.facts import SYMBOLS, Body, Parameter, Signature, Takes
 from ...providers.signatures import declared_parameters, with_names
 from .frames import type_in
 from .linker import Linker
@@ -29,7 +30,10 @@ class Declared(NamedTuple):
 def accepted(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
     """Without `self`. A call fits if it fits one: a function may be defined for several platforms. Empty if unsure."""
     signature = link.binding.signature
-    if signature is None or not signature.is_exact:
+    if signature is None:
+        parsed = parsed_elsewhere(linker, symbols, link)
+        return [Signature(each.parameters) for each in parsed] if all(each.is_exact for each in parsed) else []
+    if not signature.is_exact:
         return []
     if signature.may_take_self and not (link.owner and linker.names(link.owner)):
         return []  # it may or may not be a method
@@ -47,6 +51,16 @@ def accepted(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
             found.append(with_names(declared, list(signature.parameters), _REST_TYPES))
     is_sure = all(each.is_exact for each in found)
     return list(dict.fromkeys(Signature(each.parameters) for each in found)) if is_sure else []
+
+
+def parsed_elsewhere(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
+    """What the binding's function says that it takes, in another file. Empty unless each of its definitions does."""
+    symbol = next((body.symbol for body in link.binding.bodies[:1] if not body.mark), "")
+    stated = {(path, each.function): each.signature for path, each in linker.facts.find(Takes, last_part(symbol))}
+    if not stated or link.binding.kind not in ("function", "method"):
+        return []
+    found = [stated.get((each.path, each.function.name)) for each in symbols.functions(symbol, link.file)]
+    return [] if None in found else list(dict.fromkeys(filter(None, found)))
 
 
 def of_link(linker: Linker, symbols: Symbols, link: Link) -> list[Declared]:

@@ -7,13 +7,14 @@ from ...providers.facts import SYMBOLS, Parameter, Signature
 from .frames import type_in
 from .linker import Linker
 from .links import Link
+from .parameters import parsed_elsewhere
 from .results import Shape, shapes_of, shapes_of_type
 from .symbols import Symbols
 
 
 def in_python(linker: Linker, symbols: Symbols, link: Link) -> Signature | None:
     """Without `self`, and with an annotation in place of each native type."""
-    signature = link.binding.signature
+    signature = link.binding.signature or next(iter(parsed_elsewhere(linker, symbols, link)), None)
     if signature is None:
         return None
     is_method = linker.kind(link) == "method"

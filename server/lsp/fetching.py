@@ -11,13 +11,12 @@ from ..navigator import FetchFailed, Report, fetch
 from .progress import ProgressReports
 from .protocol import FetchParams
 from .server import Server
-from .uris import path_of
 
 log = logging.getLogger(__name__)
 
 
 async def fetch_source(ls: Server, params: FetchParams) -> str:
-    path = path_of(params.text_document.uri) if params.text_document else None
+    path = ls.places.path_of(params.text_document.uri) if params.text_document else None
     installed = await asyncio.wrap_future(ls.navigator.installed(path or ""))
     report = _InEditor(ls, params.name)
     try:

@@ -31,7 +31,12 @@ class PlainText:
 
 
 class Markdown:
+    """A link can lead only to a path that `is_file`, and not into a notebook's cell."""
+
     has_links = True
+
+    def __init__(self, is_file: Callable[[str], bool]) -> None:
+        self._is_file = is_file
 
     def word(self, text: str) -> str:
         """As a code span where needed, since Neovim would show the backslashes of escapes."""
@@ -46,6 +51,8 @@ class Markdown:
         return f"{fence}{language}\n{text}\n{fence}"
 
     def link(self, label: str, location: Location) -> str:
+        if not self._is_file(location.path):
+            return self.word(label)
         return f"[{self.word(label)}]({quote(uri_of(location.path), safe='%/:')}#L{location.line + 1})"
 
     def web_link(self, label: str, url: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from lsprotocol import types
 
@@ -17,40 +17,74 @@ class AtPosition(Protocol):
     def position(self) -> types.Position: ...
 
 
-def position_of(params: AtPosition) -> Position | None:
-    path = path_of(params.text_document.uri)
-    return Position(path, params.position.line, params.position.character) if path else None
-
-
-def range_of(location: Location) -> types.Range:
-    return types.Range(
-        types.Position(location.line, location.column), types.Position(location.end_line, location.end_column)
-    )
-
-
-def as_location(location: Location) -> types.Location:
-    return types.Location(uri_of(location.path), range_of(location))
-
-
-def as_workspace_edit(edits: Iterable[Edit]) -> types.WorkspaceEdit:
-    changes: dict[str, list[types.TextEdit]] = {}
-    for location, text in edits:
-        changes.setdefault(uri_of(location.path), []).append(types.TextEdit(range_of(location), text))
-    return types.WorkspaceEdit(changes)
-
-
 @dataclass
 class Locations:
     """Is sent as a list of the protocol's locations. By way of its types, thousands would take a second."""
 
-    found: list[Location]
+    as_json: list[dict[str, object]]
 
 
-def as_json(locations: Locations) -> list[dict[str, object]]:
-    return [
-        {
-            "uri": uri_of(path),
-            "range": {"start": {"line": line, "character": column}, "end": {"line": end_line, "character": end_column}},
-        }
-        for path, line, column, end_line, end_column, _, _ in locations.found
-    ]
+class _Part(NamedTuple):
+    """A document that is the lines of a file from `first_line` on."""
+
+    uri: str
+    first_line: int
+
+
+class Places:
+    """A file's URI and lines are its own. A cell or an untitled document is a part of a file that stands in for it."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, list[_Part]] = {}  # by the stand-in's path, in order
+        self._starts: dict[str, Position] = {}  # by the part's URI
+
+    def stand_in(self, path: str, first_lines: dict[str, int]) -> None:
+        """From now on, the path stands for the documents of these URIs, or for none."""
+        for part in self._parts.pop(path, ()):
+            self._starts.pop(part.uri, None)
+        if first_lines:
+            self._parts[path] = [_Part(uri, line) for uri, line in first_lines.items()]
+            self._starts |= {uri: Position(path, line, 0) for uri, line in first_lines.items()}
+
+    def is_file(self, path: str) -> bool:
+        return path not in self._parts
+
+    def path_of(self, uri: str) -> str | None:
+        return self._starts[uri].path if uri in self._starts else path_of(uri)
+
+    def position_of(self, params: AtPosition) -> Position | None:
+        uri, line, column = params.text_document.uri, params.position.line, params.position.character
+        if start := self._starts.get(uri):
+            return Position(start.path, start.line + line, column)
+        return Position(path, line, column) if (path := path_of(uri)) else None
+
+    def is_in(self, uri: str, location: Location) -> bool:
+        """For a location in the document's file: whether it is in the document too, and not in another cell."""
+        return self.is_file(location.path) or self._part_at(location).uri == uri
+
+    def location(self, location: Location) -> types.Location:
+        uri, first = self._part_at(location)
+        start = types.Position(location.line - first, location.column)
+        return types.Location(uri, types.Range(start, types.Position(location.end_line - first, location.end_column)))
+
+    def locations(self, found: Iterable[Location]) -> Locations:
+        def as_json(location: Location) -> dict[str, object]:
+            uri, first = self._part_at(location)
+            start = {"line": location.line - first, "character": location.column}
+            end = {"line": location.end_line - first, "character": location.end_column}
+            return {"uri": uri, "range": {"start": start, "end": end}}
+
+        return Locations(list(map(as_json, found)))
+
+    def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        changes: dict[str, list[types.TextEdit]] = {}
+        for location, text in edits:
+            place = self.location(location)
+            changes.setdefault(place.uri, []).append(types.TextEdit(place.range, text))
+        return types.WorkspaceEdit(changes)
+
+    def _part_at(self, location: Location) -> _Part:
+        for part in reversed(self._parts.get(location.path, ())):
+            if part.first_line <= location.line:
+                return part
+        return _Part(uri_of(location.path), 0)

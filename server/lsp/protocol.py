@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable
 from enum import Enum, EnumType
+from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -19,7 +20,7 @@ from pygls.exceptions import (
 from pygls.protocol import LanguageServerProtocol, default_converter
 from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
 
-from .locations import Locations, as_json
+from .locations import Locations
 
 TRACE, CALLERS, EXPLAIN = "bindnav/trace", "bindnav/callers", "bindnav/explain"
 MISSING_SOURCE, FETCH = "bindnav/missingSource", "bindnav/fetch"
@@ -89,7 +90,7 @@ def converter() -> Converter:
     for type_ in types.ALL_TYPES_MAP.values():
         if isinstance(type_, EnumType):
             converter.register_structure_hook(type_, _known_or_as_sent)
-    converter.register_unstructure_hook(Locations, as_json)
+    converter.register_unstructure_hook(Locations, attrgetter("as_json"))
     return converter
 
 

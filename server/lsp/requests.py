@@ -14,14 +14,14 @@ from ..navigator import Key, Location, Outdated, Position, Refused, Symbol, Trac
 from .diagnostics import SOURCE, as_diagnostic
 from .fetching import fetch_source
 from .hover import Markdown, PlainText, hover_text
-from .locations import AtPosition, Locations, as_location, as_workspace_edit, position_of, range_of
+from .locations import AtPosition, Locations, Places
 from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, TRACE, TreeParams
 from .server import Server
-from .uris import path_of
 
 T = TypeVar("T")
 
 SHOW_REFERENCES = "bindnav.showReferences"
+_QUICK_FIX = types.CodeActionKind.QuickFix
 _KINDS = {
     "module": types.SymbolKind.Module,
     "class": types.SymbolKind.Class,
@@ -44,9 +44,7 @@ def add_requests(server: Server) -> None:
         document_symbols
     )
     server.feature(types.WORKSPACE_SYMBOL)(workspace_symbols)
-    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))(
-        quick_fixes
-    )
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX]))(quick_fixes)
     server.feature(TRACE)(trace)
     server.feature(CALLERS)(callers)
     server.feature(EXPLAIN)(explain)
@@ -56,25 +54,25 @@ def add_requests(server: Server) -> None:
 
 
 async def definition(ls: Server, params: types.DefinitionParams) -> Locations | None:
-    return _locations(await _at(params, ls.navigator.definition))
+    return _locations(ls, await _at(ls, params, ls.navigator.definition))
 
 
 async def implementation(ls: Server, params: types.ImplementationParams) -> Locations | None:
-    return _locations(await _at(params, ls.navigator.implementation))
+    return _locations(ls, await _at(ls, params, ls.navigator.implementation))
 
 
 async def references(ls: Server, params: types.ReferenceParams) -> Locations | None:
     with_declarations = params.context.include_declaration
-    return _locations(await _at(params, lambda position: ls.navigator.references(position, with_declarations)))
+    return _locations(ls, await _at(ls, params, lambda position: ls.navigator.references(position, with_declarations)))
 
 
 async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
-    found = await _at(params, ls.navigator.hover)
+    found = await _at(ls, params, ls.navigator.hover)
     if found is None:
         return None
     kind = _hover_format(ls.client_capabilities)
-    text = hover_text(found, Markdown() if kind is types.MarkupKind.Markdown else PlainText())
-    return types.Hover(types.MarkupContent(kind, text), range_of(found.location))
+    text = hover_text(found, Markdown(ls.places.is_file) if kind is types.MarkupKind.Markdown else PlainText())
+    return types.Hover(types.MarkupContent(kind, text), ls.places.location(found.location).range)
 
 
 def _hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
@@ -87,12 +85,13 @@ def _hover_format(capabilities: types.ClientCapabilities) -> types.MarkupKind:
 
 async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens] | None:
     uri = params.text_document.uri
-    lenses = await _in(uri, ls.navigator.lenses)
+    lenses = await _in(ls, uri, ls.navigator.lenses)
     if lenses is None:
         return None
     return [
-        types.CodeLens(range_of(lens.location), data={"uri": uri, "keys": list(map(list, lens.keys))})
+        types.CodeLens(ls.places.location(lens.location).range, data={"uri": uri, "keys": list(map(list, lens.keys))})
         for lens in lenses
+        if ls.places.is_in(uri, lens.location)
     ]
 
 
@@ -106,17 +105,16 @@ async def resolve_code_lens(ls: Server, lens: types.CodeLens) -> types.CodeLens:
         data = msgspec.convert(lens.data, _LensData)
     except msgspec.ValidationError:
         raise JsonRpcInvalidParams("this code lens is not one of bindnav's") from None
-    uses = await _answer(ls.navigator.python_uses(path_of(data.uri) or "", data.keys))
+    uses = await _answer(ls.navigator.python_uses(ls.places.path_of(data.uri) or "", data.keys))
     title = f"{len(uses)} Python use{'' if len(uses) == 1 else 's'}"
-    return types.CodeLens(
-        lens.range,
-        types.Command(title=title, command=SHOW_REFERENCES, arguments=[data.uri, lens.range.start, Locations(uses)]),
-    )
+    arguments = [data.uri, lens.range.start, ls.places.locations(uses)]
+    return types.CodeLens(lens.range, types.Command(title=title, command=SHOW_REFERENCES, arguments=arguments))
 
 
 async def document_symbols(ls: Server, params: types.DocumentSymbolParams) -> list[types.SymbolInformation] | None:
-    symbols = await _in(params.text_document.uri, ls.navigator.symbols_in)
-    return [_symbol(symbol, symbol.location.label) for symbol in symbols] if symbols else None
+    uri = params.text_document.uri
+    symbols = await _in(ls, uri, ls.navigator.symbols_in) or ()
+    return [_symbol(ls, each, each.location.label) for each in symbols if ls.places.is_in(uri, each.location)] or None
 
 
 async def workspace_symbols(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -124,38 +122,41 @@ async def workspace_symbols(ls: Server, params: types.WorkspaceSymbolParams) -> 
         """Editors filter the names again, so one that was found by its native name has to show that."""
         return f"{symbol.location.label} ({symbol.native})" if symbol.native else symbol.location.label
 
-    return [_symbol(symbol, name(symbol)) for symbol in await _answer(ls.navigator.symbols(params.query))]
+    return [_symbol(ls, symbol, name(symbol)) for symbol in await _answer(ls.navigator.symbols(params.query))]
 
 
 async def quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     """Editors ask at each move of the cursor, and name the diagnostics there. Those may be of an older text."""
-    shown = {
-        (each.code, each.message, each.range.start.line) for each in params.context.diagnostics if each.source == SOURCE
-    }
-    problems = await _in(params.text_document.uri, ls.navigator.problems_in) if shown else None
-    return [
-        types.CodeAction(title, types.CodeActionKind.QuickFix, [as_diagnostic(problem)], edit=as_workspace_edit([edit]))
-        for problem in problems or ()
-        if (problem.rule, problem.message, problem.location.line) in shown
-        for title, edit in problem.fixes
-    ]
+    uri, ours = params.text_document.uri, (each for each in params.context.diagnostics if each.source == SOURCE)
+    shown = {(each.code, each.message, each.range.start.line) for each in ours}
+    problems = await _in(ls, uri, ls.navigator.problems_in) if shown else None
+    actions: list[types.CodeAction] = []
+    for problem in problems or ():
+        diagnostic = as_diagnostic(problem, ls.places)
+        is_shown = (problem.rule, problem.message, diagnostic.range.start.line) in shown
+        if is_shown and ls.places.is_in(uri, problem.location):
+            actions += (
+                types.CodeAction(title, _QUICK_FIX, [diagnostic], edit=ls.places.workspace_edit([edit]))
+                for title, edit in problem.fixes
+            )
+    return actions
 
 
 async def trace(ls: Server, params: TreeParams) -> list[dict[str, object]]:
-    return list(_rows(await _at(params, partial(ls.navigator.trace, depth=params.depth)) or [], 0))
+    return list(_rows(ls.places, await _at(ls, params, partial(ls.navigator.trace, depth=params.depth)) or [], 0))
 
 
 async def callers(ls: Server, params: TreeParams) -> list[dict[str, object]]:
-    return list(_rows(await _at(params, partial(ls.navigator.callers, depth=params.depth)) or [], 0))
+    return list(_rows(ls.places, await _at(ls, params, partial(ls.navigator.callers, depth=params.depth)) or [], 0))
 
 
 async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[str]:
-    explanation = await _at(params, ls.navigator.explain)
+    explanation = await _at(ls, params, ls.navigator.explain)
     return explanation.sentences if explanation else []
 
 
 async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -> dict[str, str] | None:
-    explanation = await _at(params, ls.navigator.explain)
+    explanation = await _at(ls, params, ls.navigator.explain)
     package = explanation and explanation.lacks_source
     return {"name": package.name, "version": package.version} if package else None
 
@@ -163,13 +164,13 @@ async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -
 async def rename(ls: Server, params: types.RenameParams) -> dict[str, object]:
     """Not the protocol's own request, which an editor sends to one server only: that must stay the Python server."""
     try:
-        renaming = await _at(params, lambda position: ls.navigator.rename(position, params.new_name))
+        renaming = await _at(ls, params, lambda position: ls.navigator.rename(position, params.new_name))
     except Refused as refusal:
         return {"refusal": str(refusal)}
     if renaming is None:
-        return {"refusal": "this file is not on disk"}
-    to_review = [{"location": as_location(each), "cause": each.label} for each in renaming.to_review]
-    return {"edit": as_workspace_edit(renaming.edits), "toReview": to_review}
+        return {"refusal": "bindnav does not read this kind of document"}
+    to_review = [{"location": ls.places.location(each), "cause": each.label} for each in renaming.to_review]
+    return {"edit": ls.places.workspace_edit(renaming.edits), "toReview": to_review}
 
 
 async def _answer(future: Future[T]) -> T:
@@ -179,26 +180,26 @@ async def _answer(future: Future[T]) -> T:
         raise JsonRpcContentModified() from None
 
 
-async def _at(params: AtPosition, ask: Callable[[Position], Future[T]]) -> T | None:
-    position = position_of(params)
+async def _at(ls: Server, params: AtPosition, ask: Callable[[Position], Future[T]]) -> T | None:
+    position = ls.places.position_of(params)
     return await _answer(ask(position)) if position else None
 
 
-async def _in(uri: str, ask: Callable[[str], Future[T]]) -> T | None:
-    path = path_of(uri)
+async def _in(ls: Server, uri: str, ask: Callable[[str], Future[T]]) -> T | None:
+    path = ls.places.path_of(uri)
     return await _answer(ask(path)) if path else None
 
 
-def _locations(found: list[Location] | None) -> Locations | None:
-    return Locations(found) if found else None
+def _locations(ls: Server, found: list[Location] | None) -> Locations | None:
+    return ls.places.locations(found) if found else None
 
 
-def _symbol(symbol: Symbol, name: str) -> types.SymbolInformation:
-    return types.SymbolInformation(name=name, kind=_KINDS[symbol.kind], location=as_location(symbol.location))
+def _symbol(ls: Server, symbol: Symbol, name: str) -> types.SymbolInformation:
+    return types.SymbolInformation(name=name, kind=_KINDS[symbol.kind], location=ls.places.location(symbol.location))
 
 
-def _rows(steps: list[TraceStep], depth: int) -> Iterator[dict[str, object]]:
+def _rows(places: Places, steps: list[TraceStep], depth: int) -> Iterator[dict[str, object]]:
     for step in steps:
         row = {"kind": step.kind, "name": step.location.label, "backend": step.backend, "depth": depth}
-        yield {**row, "location": as_location(step.location), **marks_of(step)}
-        yield from _rows(step.children, depth + 1)
+        yield {**row, "location": places.location(step.location), **marks_of(step)}
+        yield from _rows(places, step.children, depth + 1)

@@ -1,4 +1,4 @@
-"""The server's life: start, documents, folders, settings, progress and exit."""
+"""The server's life: start, folders, settings, progress and exit."""
 
 import asyncio
 import contextlib
@@ -24,14 +24,17 @@ from .. import VERSION
 from ..navigator import Listener, Navigator, as_unicode
 from .configuration import Configuration
 from .diagnostics import Diagnostics
+from .documents import Documents
+from .locations import Places
 from .progress import ProgressReports
 from .protocol import Protocol, converter
-from .uris import folders_of, path_of
+from .uris import folders_of
 
 log = logging.getLogger(__name__)
 
 STATUS = "bindnav/status"
 _CHUNK = 2**20
+_PYTHON_CELLS = types.NotebookDocumentFilterWithCells([types.NotebookCellLanguage("python")])
 
 
 class Server(LanguageServer):
@@ -42,16 +45,17 @@ class Server(LanguageServer):
     def __init__(self, navigator: Navigator, early_log: MemoryHandler) -> None:
         # pygls splits lines at form feeds too, so incremental sync would corrupt some documents.
         super().__init__(  # pyright: ignore[reportUnknownMemberType]
-            "bindnav", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol, converter_factory=converter
+            "bindnav",
+            VERSION,
+            types.TextDocumentSyncKind.Full,
+            types.NotebookDocumentSyncOptions([_PYTHON_CELLS]),
+            protocol_cls=Protocol,
+            converter_factory=converter,
         )
-        self.navigator, self._early_log = navigator, early_log
-        self._diagnostics = Diagnostics(self, navigator)
+        self.navigator, self.places, self._early_log = navigator, Places(), early_log
+        self._diagnostics = Diagnostics(self, navigator, self.places)
         self._configuration = Configuration(self, navigator)
-        self.protocol.own_handlers |= {
-            types.TEXT_DOCUMENT_DID_OPEN: self._opened,
-            types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
-            types.TEXT_DOCUMENT_DID_CLOSE: self._closed,
-        }
+        self.protocol.own_handlers |= Documents(navigator, self.places, self._diagnostics).handlers()
         handlers: dict[str, Callable[[Any], None]] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: self._initialized,
@@ -94,8 +98,10 @@ class Server(LanguageServer):
         """At once: threads may be in the middle of something, and the workers end with their pipes."""
         os._exit(0 if self.protocol.was_shut_down else 1)
 
-    def show_indexed(self, bindings: int) -> None:
+    def show_count(self, bindings: int) -> None:
         self.protocol.notify(STATUS, {"state": "ready", "bindings": bindings})
+
+    def show_indexed(self) -> None:
         self._diagnostics.refresh()
         workspace = self.client_capabilities.workspace
         if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
@@ -125,25 +131,6 @@ class Server(LanguageServer):
         self._early_log.capacity = 1
         self._early_log.flush()
 
-    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._set_document(params.text_document.uri, params.text_document.text)
-
-    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
-        for change in params.content_changes[-1:]:
-            self._set_document(params.text_document.uri, change.text)
-
-    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._set_document(params.text_document.uri, None)
-
-    def _set_document(self, uri: str, text: str | None) -> None:
-        if path := path_of(uri):
-            self.navigator.set_document(path, text)
-            if text is None:
-                self._diagnostics.open_files.pop(uri, None)
-            else:
-                self._diagnostics.open_files[uri] = path
-            self._diagnostics.refresh()
-
     def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
         added, removed = (
             folders_of(each.uri for each in listed) for listed in (params.event.added, params.event.removed)
@@ -168,8 +155,11 @@ class _Listener(Listener):
     def progress(self, activity: str, done: int, total: int) -> None:
         self._progress.report(activity, done, total)
 
-    def indexed(self, bindings: int) -> None:
-        self._loop.call_soon_threadsafe(self._server.show_indexed, bindings)
+    def counted(self, bindings: int) -> None:
+        self._loop.call_soon_threadsafe(self._server.show_count, bindings)
+
+    def indexed(self) -> None:
+        self._loop.call_soon_threadsafe(self._server.show_indexed)
         # The index is large and long-lived, and going through it would stall a request. Once only, since garbage that
         # is frozen with it stays.
         if not self._has_frozen:

@@ -26,6 +26,14 @@ def path_of(uri: str) -> str | None:
     return os.path.abspath(path)
 
 
+def untitled_name(uri: str) -> str | None:
+    """`Untitled-1`, or the path at which the document is to be saved. None for any other kind of URI."""
+    scheme, _, name = uri.partition(":")
+    if scheme != "untitled":
+        return None
+    return path_of(f"file:{name}") if name.startswith("/") else re.sub(r"\W", "-", name)
+
+
 def folders_of(listed: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(path_of, listed))))
 

@@ -1,5 +1,7 @@
 """The one door through which every front end asks: typed questions in, plain values out. Import from here only."""
 
+from ...patterns.python.cells import as_python
+from ...patterns.text import Lines, normalise
 from ..checks.coverage import Coverage
 from ..environment.installed import Installed
 from ..environment.names import normalised
@@ -54,6 +56,7 @@ __all__ = [
     "Installed",
     "Key",
     "Lens",
+    "Lines",
     "Listener",
     "Location",
     "Navigator",
@@ -72,11 +75,13 @@ __all__ = [
     "Symbol",
     "Target",
     "TraceStep",
+    "as_python",
     "as_unicode",
     "fetch",
     "fetched_sources",
     "heading_of",
     "marks_of",
+    "normalise",
     "normalised",
     "parse_settings",
     "parse_target",

@@ -26,6 +26,7 @@ from ..renaming.plan import plan
 from ..rules import selected_rules
 from ..workspace.cache import Caches
 from ..workspace.files.changes import changes_since
+from ..workspace.files.left_out import is_left_out
 from ..workspace.indexer import NOTICEABLE
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
@@ -34,6 +35,7 @@ from ..workspace.settings import Settings
 from ..workspace.updates import Finished, Snapshot, Update
 from ..workspace.workspace import Workspace
 from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Renaming, Symbol, TraceStep
+from .counting import BindingCount
 from .engine import Engine
 from .presenter import Presenter
 from .queue import Priority
@@ -52,8 +54,11 @@ class Listener:
     def progress(self, activity: str, done: int, total: int) -> None:
         """Of a job that is long enough to notice."""
 
-    def indexed(self, bindings: int) -> None:
+    def indexed(self) -> None:
         """Every change has been taken in."""
+
+    def counted(self, bindings: int) -> None:
+        """Follows `indexed`, and comes again if the number turns out to have changed."""
 
     def idle(self) -> None:
         """The uses have been found too."""
@@ -85,7 +90,9 @@ class Navigator:
         self._wider = Engine(Workspace(folders, settings), self._caches, self._progress, self._applied_to_wider)
         self._engines = self._own, self._wider
         self._checker = Checker(self._own.project)
-        self._recorder = Recorder(partial(self.ask, priority=Priority.BACKGROUND), self._progress, self._rested)
+        in_background = partial(self.ask, priority=Priority.BACKGROUND)
+        self._recorder = Recorder(in_background, self._progress, self._rested)
+        self._count = BindingCount(in_background, lambda count: self.listener.counted(count))
 
     def prepare(self) -> Future[list[str]]:
         """Begin on what a first jump needs. The future is done once the files are listed."""
@@ -131,6 +138,10 @@ class Navigator:
         for engine in self._engines:
             if engine.workspace.set_document(listed := engine.listed_path(path), text):
                 engine.queue.outdate(listed)
+
+    def known_path(self, path: str) -> str:
+        """The path by which answers name this file, whichever links it was reached through."""
+        return self._own.listed_path(path)
 
     def document_saved(self) -> None:
         for engine in self._engines:
@@ -207,12 +218,12 @@ class Navigator:
         return self._in_file(path, lambda path, show: show.symbols(symbols.in_document(show.project, path)))
 
     def problems_in(self, path: str) -> Future[list[Problem]]:
-        """By the rules that the settings select, or else the recommended ones. A file that is not listed has none."""
+        """By the rules that the settings select, or else the recommended ones. A file that is left out has none."""
         path = self._own.listed_path(path)
 
         def answer(project: Project) -> list[Problem]:
             listing = project.store.listing
-            if path not in listing.files:
+            if path not in project.store.stamps or is_left_out(listing, path):
                 return []
             settings = listing.roots.get(listing.root_of(path) or "", Settings())
             rules = selected_rules(settings.select or ["recommended"], settings.ignore)
@@ -365,19 +376,23 @@ class Navigator:
     def _applied_to_wider(self, update: Update) -> None:
         if _ends_indexing(update) and self._announced_libraries != self._wider.workspace.installed:
             self._announced_libraries = self._wider.workspace.installed
-            self.listener.indexed(self._own.project.store.facts.binding_count)
+            self.listener.indexed()
+            self._count.indexed()
             self.listener.idle()
 
     def _announce(self) -> None:
         store = self._own.project.store
         if self._announced != store.tracker.revision:
             self._announced = store.tracker.revision
-            self.listener.indexed(store.facts.binding_count)
+            self.listener.indexed()
+            self._count.indexed()
             self._recorder.schedule()
 
     def _rested(self) -> None:
         for cache in list(self._caches.values()):
             cache.prune()
+        if self._keeps_up:
+            self._count.rested()
         self.listener.idle()
 
 

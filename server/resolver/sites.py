@@ -5,7 +5,7 @@ from ...patterns.python import nodes
 from ..linker.links import Link
 from . import attributes, imports, natives, standard, stubs, two_sided
 from .resolver import Resolver
-from .values import Module, Namespace, Native, Values, known, union
+from .values import External, Module, Namespace, Native, Value, Values, known, union
 
 
 def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
@@ -17,9 +17,14 @@ def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
 def sure_bindings(resolver: Resolver, path: str, site: nodes.Name | nodes.Attribute) -> list[Native]:
     """What the site is the name of. Nothing if that is a guess, or if it may also be something else."""
     resolver.memo.guessed = False
-    values = known(values_at(resolver, path, site.at, site.name))
+    values = [value for value in known(values_at(resolver, path, site.at, site.name)) if not _is_mock(value)]
     found = [value for value in values if isinstance(value, Native) and value.named]
     return found if len(found) == len(values) and not resolver.memo.guessed else []
+
+
+def _is_mock(value: Value) -> bool:
+    """One stands in for a native library where that is not built, as while the docs are made."""
+    return isinstance(value, External) and value.name.startswith(("unittest.mock.", "mock."))
 
 
 def _values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers.facts import (
-    INTERNAL,
     Binding,
     Body,
     Export,
@@ -19,6 +18,7 @@ from ...providers.facts import (
     Lookup,
     Mark,
     Routine,
+    Takes,
     Text,
     Unread,
 )
@@ -38,7 +38,6 @@ class Facts:
     """Lookups note no topic: the linker, which is their reader, notes what its own answers rest on."""
 
     def __init__(self, tracker: Tracker) -> None:
-        self.binding_count = 0
         self._tracker = tracker
         self._of_files: dict[Job, dict[str, list[Fact]]] = {job: {} for job in FACT_JOBS}
         self._filed: dict[Job, dict[_Heading, list[tuple[str, Any]]]] = {job: {} for job in FACT_JOBS}
@@ -51,7 +50,6 @@ class Facts:
             self._spans[path] = findings.spans
         if old == new:
             return
-        self.binding_count += _named_bindings(new) - _named_bindings(old)
         filed = self._filed[job]
         for heading in {heading for fact in old for heading in _headings(fact)}:
             filed[heading] = [entry for entry in filed[heading] if entry[0] != path]
@@ -106,11 +104,6 @@ def job_for(path: str) -> Job:
     return Job.BINDINGS if concerns(Job.BINDINGS, path) else Job.PYTHON
 
 
-def _named_bindings(facts: list[Fact]) -> int:
-    bindings = (fact for fact in facts if isinstance(fact, Binding) and INTERNAL not in fact.owners)
-    return sum(1 for binding in bindings if isinstance(binding.name, Text))
-
-
 def _headings(fact: Fact) -> Iterator[_Heading]:
     match fact:
         case Binding(name):
@@ -125,7 +118,7 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
             yield Fetch, name.value
         case Export():
             yield Export, ""
-        case Routine(name) | Handover(name) | GlobalValue(name) | Lookup(_, name) | Unread(name):
+        case Routine(name) | Handover(name) | GlobalValue(name) | Lookup(_, name) | Unread(name) | Takes(name):
             yield type(fact), last_part(name)
         case _:
             yield type(fact), ""

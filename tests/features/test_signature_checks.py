@@ -372,3 +372,40 @@ def test_a_signature_that_breaks_callers(sample, now, cause):
     for binding in earlier.bindings:  # as the first release wrote it
         binding.takes = []
     assert not findings(project, RECOMMENDED_RULES, earlier)
+
+
+@pytest.mark.parametrize(
+    ("other_platform", "python"),
+    [
+        ("", "core.«fire»(), core.fire(1)"),
+        ('if (!PyArg_ParseTuple(args, "")) return NULL;', "core.fire(), core.fire(1), core.«fire»(1, 2)"),
+        ("return PyTuple_GetItem(args, 0);", "core.fire()"),
+    ],
+)
+def test_a_c_function_in_another_file_than_its_row(sample, other_platform, python):
+    function = "PyObject* fire(PyObject* self, PyObject* args) {{ int heat; {} }}"
+    files = {"linux.c": 'if (!PyArg_ParseTuple(args, "i", &heat)) return NULL;', "windows.c": other_platform}
+    others = "".join(f"--- {name}\n    {function.format(body)}\n    " for name, body in files.items() if body)
+    check(sample(C_MODULE.format(function="", flags="METH_VARARGS", python=python) + "    " + others), "call-mismatch")
+
+
+@pytest.mark.parametrize(
+    ("file", "native"),
+    [
+        ("_core.pyx", "cdef class Shelf:\n      @staticmethod\n      def empty(): pass"),
+        ("module.cpp", 'PYBIND11_MODULE(_core, m) { py::class_<Shelf>(m, "Shelf").def_static("empty", []() {}); }'),
+        (
+            "lib.rs",
+            "#[pymodule] mod _core { #[pyclass] struct Shelf; #[pymethods] impl Shelf { #[staticmethod] fn empty() {} } }",
+        ),
+    ],
+)
+def test_a_static_method_is_given_no_instance(sample, file, native):
+    python = "from _core import Shelf\n    Shelf.empty(), Shelf.«empty»(1)"
+    check(sample(f"\n    --- {file}\n    {native}\n    --- app.py\n    {python}\n"), "call-mismatch")
+
+
+@pytest.mark.parametrize("stand_in", ["Mock()", "Absent()"])
+def test_a_stand_in_for_a_module_that_is_not_built_excuses_no_call(sample, stand_in):
+    python = f"from unittest.mock import Mock\n    class Absent: ...\n    if docs: core = {stand_in}\n    core.«dry»()"
+    check(sample(PYBIND.format(native="", python=python)), "call-mismatch")

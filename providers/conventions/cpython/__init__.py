@@ -12,7 +12,7 @@ from ....patterns.expression import pattern
 from ...facts import Fact
 from ...files import NativeFile
 from ...provider import Provider
-from . import additions, classes, flaws
+from . import additions, classes, flaws, signatures
 from .tables import Tables
 from .vocabulary import API_NAME, CONVENTION, VOCABULARY
 
@@ -40,6 +40,7 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     yield from classes.derived(file)
     yield from additions.to_modules(file)
     yield from additions.to_vectors(file)
+    yield from signatures.for_other_files(file)
     yield from flaws.in_formats(file)
 
 

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from ....patterns.expression import occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.outline import Function
@@ -21,6 +23,7 @@ _SIGN_OF_RESULT = pattern(r"""
         | (?P<function> \w++ ) \s*+ \(                                              # return make_shelf(
         | (?P<variable> \w++ ) \s*+ ; )                                             # return (PyObject*)shelf;
 """)
+_TAKES_NO_INSTANCE = pattern(r"\b METH_(?: CLASS | STATIC ) \b")
 _FAILURE = pattern(r"NULL | nullptr | PyErr_")
 _NEW_REFERENCE = pattern(r"Py_NewRef \( (\w++) \)")
 _SIGNS_TRIED = 6  # from the last one back, since early returns tend to be for failures
@@ -32,7 +35,8 @@ class Functions:
         self._file, self._source = file, file.source
 
     def signature(self, symbol: str, flags: str, doc: str) -> Signature | None:
-        return signature_of(self._file, self.named(symbol), flags, doc)
+        signature = signature_of(self._file, self.named(symbol), flags, doc)
+        return replace(signature, is_static=True) if signature and _TAKES_NO_INSTANCE.search(flags) else signature
 
     def named(self, symbol: str) -> Function | None:
         return self._by_name.get(last_part(symbol))

@@ -5,12 +5,14 @@ int heat = 900;
 PyArg_ParseTupleAndKeywords(args, kwargs, "O|i", keywords, &clay, &heat);      // (clay, heat: int = 900)
 """
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from ....patterns.expression import WORD, occurrences, pattern
 from ....patterns.outline import Function
 from ....patterns.text import Span
-from ...facts import Parameter, Passing, Signature, Text
+from ...facts import Parameter, Passing, Signature, Takes, Text
 from ...files import NativeFile
 from ...signatures import as_python, read_python_signature
 from .formats import Parsing, Unit, format_of, has_branches, keyword_table, parsings_in, units_in
@@ -56,6 +58,14 @@ def signature_of(file: NativeFile, function: Function | None, flags: str, doc: s
             (Parameter(declared[1].name if len(declared) == 2 else "argument", "position"),), is_exact=True
         )
     return None
+
+
+def for_other_files(file: NativeFile) -> Iterator[Takes]:
+    """The keywords lose their marks, which mean nothing beside a binding of another file."""
+    for function in file.source.outline.functions if "PyArg_Parse" in file.source.code else ():
+        if not function.private and (parsed := _parsed(file, function)):
+            parameters = tuple(replace(each, mark=None) for each in parsed.parameters)
+            yield Takes(function.name, replace(parsed, parameters=parameters))
 
 
 def first_variable(file: NativeFile, function: Function) -> str:

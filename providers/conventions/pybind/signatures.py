@@ -41,10 +41,10 @@ def signature(file: NativeFile, called: Callee | None, extras: list[Span], may_t
     is_exact = _are_understood(file, extras) and called is not None and not called.is_adapted
     if called and called.body:
         joined = with_names(declared_parameters(called.parameters or ""), named, TAKE_THE_REST)
-        return replace(
-            joined, may_take_self=may_take_self and joined.may_take_self, is_exact=is_exact and joined.is_exact
-        )
-    return Signature(tuple(named), may_take_self=may_take_self, lacks_types=True, is_exact=is_exact)
+        found = replace(joined, is_exact=is_exact and joined.is_exact)
+    else:
+        found = Signature(tuple(named), may_take_self=True, lacks_types=True, is_exact=is_exact)
+    return found if may_take_self else replace(found, may_take_self=False, is_static=True)
 
 
 def of_constructor(file: NativeFile, types: str, extras: list[Span]) -> Signature:

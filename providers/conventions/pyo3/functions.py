@@ -58,7 +58,8 @@ def _binding(
 ) -> Binding:
     source, own = context.source, context.own_name(item) or name
     result = source.field(item.node, "return_type") or source.field(item.node, "type") or "()"
-    signature = _signature(context, item, type_, has_receiver)
+    is_static = bool(item.attribute("staticmethod", "classmethod"))
+    signature = replace(_signature(context, item, type_, has_receiver), is_static=is_static)
     return Binding(
         name,
         kind,

@@ -1,0 +1,65 @@
+"""A notebook's cell as plain Python, with its lines and columns kept."""
+
+from ..expression import pattern
+from .blocks import STRING
+
+_TAKE_PYTHON = r"(?: timeit | time | prun | capture | debug | memit | lprun | mprun ) \b"
+_CELL_MAGIC = pattern(rf"\s*+ %% (?! {_TAKE_PYTHON} ) \w")  # `%%bash`, under which the cell is not Python
+# `%timeit -n 10 -o `, before the statement that it runs
+_BEFORE_STATEMENT = pattern(rf"""
+    %%?+ (?! capture ) {_TAKE_PYTHON} (?: [ ]++ - (?: [nrplsfTD] [ ]*+ [!-~]++ | [-a-z]++ ) )*+ [ ]++ (?= \S )
+""")
+# `%load_ext x`, `names = !ls` and `?torch.mm`, each with the lines that `\` joins to it; or `torch.mm??`
+_MAGIC_LINE = pattern(r"""
+    [ \t]*+ (?: \w [\w.,\[\] ]*+ = [ ]*+ )? (?P<magic> [%!?] (?: \\\n | [^\n] )*+ )
+  | [ \t]*+ [\w.]++ (?P<question> \?{1,2} ) [ \t]*+ (?= \n | \Z )
+""")
+# Up to where the next statement may begin: the `% x` that starts a line within brackets is no magic.
+_LOGICAL_LINE = pattern(rf"""
+    (?: [^\n()\[\]{{}}"'\#\\]++ | {STRING} | \# [^\n]*+ | \\ .
+      | (?P<brackets> [(\[{{] (?: [^()\[\]{{}}"'\#]++ | {STRING} | \# [^\n]*+ | (?&brackets) )*+ [)\]}}] )
+    )*+ [^\n]*+ \n?
+""")
+_STRING_OR_COMMENT = pattern(rf"{STRING} | \# [^\n]*+")
+_NOT_A_LINE_END = pattern(r"[^\n]")
+
+
+def as_python(cell: str) -> str:
+    """Without IPython's magics and shell lines. The statement after `%timeit` and its like stays."""
+    if _CELL_MAGIC.match(cell):
+        return _blank(cell)
+    pieces: list[str] = []
+    at = 0
+    while at < len(cell):
+        pieces.append(_line_at(cell, at))
+        at += len(pieces[-1])
+    return _without_open_string("".join(pieces))
+
+
+def _line_at(cell: str, at: int) -> str:
+    line = _MAGIC_LINE.match(cell, at)
+    if line is None:
+        logical = _LOGICAL_LINE.match(cell, at)
+        return logical[0] if logical else cell[at:]
+    if line["question"]:
+        return line[0].replace("?", " ")
+    return cell[at : line.start("magic")] + _in_place_of(line["magic"])
+
+
+def _in_place_of(magic: str) -> str:
+    """It begins with a name that stands for the unknown result, so that a block or an assignment is not left empty."""
+    if head := _BEFORE_STATEMENT.match(magic):
+        return "_;".ljust(head.end()) + magic[head.end() :]
+    return "_" + _blank(magic[1:])
+
+
+def _without_open_string(cell: str) -> str:
+    """Three quotes that are not closed yet would run on into the next cells. They match as an empty string here."""
+    for found in _STRING_OR_COMMENT.finditer(cell):
+        if found[0] in ('""', "''") and cell.startswith(found[0][0], found.end()):
+            return cell[: found.end()] + _blank(cell[found.end() :])
+    return cell
+
+
+def _blank(text: str) -> str:
+    return _NOT_A_LINE_END.sub(" ", text)

@@ -1,0 +1,45 @@
+"""The number of bindings, kept current for a listener."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from ..features.census import all_bindings
+from ..project import Project
+from ..store.tracking import Source
+from .recorder import Ask
+
+
+class BindingCount:
+    """`ask` puts a question in the background, and `tell` gets the number.
+
+    Counting reads all Python, to see which functions of shared libraries it calls. That is too much for each key, so
+    an edit that changes no fact is counted only once the work has come to rest.
+    """
+
+    def __init__(self, ask: Ask, tell: Callable[[int], None]) -> None:
+        self._ask, self._tell = ask, tell
+        self._count, self._counted_at = 0, -1
+        self._asked: Future[None] | None = None
+
+    def indexed(self) -> None:
+        if self._asked:
+            self._asked.cancel()
+        self._asked = self._ask(self._after_change)
+
+    def rested(self) -> None:
+        self._ask(self._at_rest)
+
+    def _after_change(self, project: Project) -> None:
+        if project.store.tracker.changed_at(Source.FACTS) > self._counted_at:
+            self._recount(project)
+        self._tell(self._count)
+
+    def _at_rest(self, project: Project) -> None:
+        if project.store.tracker.revision > self._counted_at:
+            before = self._count
+            self._recount(project)
+            if self._count != before:
+                self._tell(self._count)
+
+    def _recount(self, project: Project) -> None:
+        self._count, self._counted_at = len(all_bindings(project, project.uses)), project.store.tracker.revision
