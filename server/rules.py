@@ -1,6 +1,6 @@
 """The rules of `check`, and the sets that select them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 
@@ -103,7 +103,3 @@ def rules_named(names: Iterable[str]) -> frozenset[str]:
             raise ValueError(f"there is no rule `{name}`; choose from {', '.join(_BY_NAME)}")
         found |= _BY_NAME[name]
     return found
-
-
-def selected_rules(select: Collection[str], ignore: Collection[str]) -> frozenset[str]:
-    return rules_named(select) - rules_named(ignore)

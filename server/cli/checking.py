@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import click
 
-from ..navigator import RULES, Coverage, Settings, rules_named, selected_rules
+from ..navigator import RULES, Coverage, how_much_judged, rules_in_force, rules_named
 from . import baselines, dumps, output, reports
 from .session import session
 
@@ -20,7 +20,8 @@ def check(
     earlier = dumps.load_dump(against) if against else None
     known = baselines.load_baseline(baseline) if baseline else []
     with session(root) as navigator:
-        found = navigator.check(_rules(selected, ignored, navigator.settings().result()), earlier).result()
+        rules = rules_in_force(navigator.settings().result(), "default", selected, ignored)
+        found = navigator.check(rules, earlier).result()
         coverage = navigator.coverage().result()
     problems = baselines.new_ones(found, known, root)
     output.write(reports.formatted(problems, root, format_))
@@ -37,12 +38,6 @@ def _names(lists: tuple[str, ...], option: str) -> list[str]:
     return names
 
 
-def _rules(select: list[str], ignore: list[str], settings: Settings) -> frozenset[str]:
-    """`--select` replaces the setting, and a rule that it names outright runs although a setting ignores it."""
-    ignored_by_setting = rules_named(settings.ignore).difference(select)
-    return selected_rules(select or settings.select or ["default"], [*ignore, *ignored_by_setting])
-
-
 def _require_file(path: str | None, option: str, what: str) -> None:
     if path == "":  # as from a variable that is not set
         raise click.BadParameter(f"it is empty, and must name {what}", param_hint=option)
@@ -56,8 +51,5 @@ def _require_dump(against: str | None, names: Collection[str]) -> None:
 
 
 def _summary(coverage: Coverage, in_baseline: int) -> str:
-    judged, others = len(coverage.judged), len(coverage.not_judged)
-    line = f"missing names were judged in {judged} native module{'' if judged == 1 else 's'}, and not in {others}"
-    if others:
-        line += " (`bindnav status` says why)"
+    line = how_much_judged(coverage)
     return f"{line}; the baseline hides {in_baseline} of the findings." if in_baseline else f"{line}."

@@ -22,7 +22,11 @@ Ask: TypeAlias = "Callable[[Navigator, Target], Future[list[T]]]"
 
 _FOLDER = click.Path(exists=True, file_okay=False)
 _DEPTH = "Show all down to this many levels, and not just what fits a screen or two."
-_UNUSED = "It is bound, and no Python code here uses it."
+_NEEDS_EXTRA = (
+    "this command needs the extra `bindnav[mcp]`, with version 2 of the package `mcp`. In a clone of bindnav, run"
+    " `pipx install --force '.[mcp]'`, or `{python} -m pip install '.[mcp]'`."
+)
+_root_option = click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -47,10 +51,23 @@ def serve(stdio: bool) -> None:
     serve()
 
 
+@main.command()
+@_root_option
+def mcp(root: str) -> None:
+    """Answer coding agents over the Model Context Protocol, on standard input and output."""
+    try:
+        from ..mcp.start import serve
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != "mcp":
+            raise
+        raise UnusableInput(_NEEDS_EXTRA.format(python=sys.executable)) from None
+    serve(os.path.abspath(root))
+
+
 def query(function: Callable[..., None]) -> click.Command:
     options: list[Callable[[Any], Any]] = [
         click.option("--json", "as_json", is_flag=True, help="Print JSON."),
-        click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]"),
+        _root_option,
         click.argument("target"),
     ]
     for option in options:
@@ -73,7 +90,9 @@ def implementation(target: str, root: str, as_json: bool) -> None:
 @query
 def references(target: str, root: str, as_json: bool) -> None:
     """Show the Python uses of TARGET, which may be a native function's position."""
-    _list_places(target, root, as_json, lambda navigator, parsed: navigator.references(parsed), _UNUSED)
+    from ..navigator import UNUSED
+
+    _list_places(target, root, as_json, lambda navigator, parsed: navigator.references(parsed), UNUSED)
 
 
 @query
@@ -94,7 +113,7 @@ def callers(target: str, root: str, as_json: bool, depth: int | None) -> None:
 
 
 @main.command()
-@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@_root_option
 @click.option("--since", metavar="REV", default="HEAD", show_default=True, help="The revision to compare with.")
 @click.option("--json", "as_json", is_flag=True, help="Print the test functions, and the way to each.")
 def affected(root: str, since: str, as_json: bool) -> None:
@@ -102,7 +121,7 @@ def affected(root: str, since: str, as_json: bool) -> None:
 
     These are the tests to run first. It is no proof that the others are safe.
     """
-    from ..navigator import NoChanges
+    from ..navigator import NoChanges, why_unplaced
     from . import output
     from .session import session
 
@@ -113,8 +132,8 @@ def affected(root: str, since: str, as_json: bool) -> None:
         except NoChanges as error:
             raise UnusableInput(str(error)) from None
     output.write(printer.tests_as_json(found) if as_json else printer.tests_as_text(found))
-    for line in printer.unplaced(found):
-        click.echo(printable(f"bindnav: {line}"), err=True)
+    for change in found.unplaced:
+        click.echo(printable(f"bindnav: {why_unplaced(change, os.path.abspath(root))}"), err=True)
     if not found.tests:
         click.echo(
             printable(f"bindnav: no test under {os.path.abspath(root)} is seen to reach a change since {since}."),
@@ -125,7 +144,7 @@ def affected(root: str, since: str, as_json: bool) -> None:
 
 @main.command()
 @click.argument("target")
-@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@_root_option
 def explain(target: str, root: str) -> None:
     """Say how far TARGET resolves, and what would help."""
     from . import output
@@ -202,7 +221,7 @@ def check(
 @main.command()
 @click.argument("target")
 @click.argument("name")
-@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@_root_option
 @click.option("--write", "writes", is_flag=True, help="Change the files: all of them, or none.")
 def rename(target: str, name: str, root: str, writes: bool) -> None:
     """Print the diff that gives the binding TARGET the Python name NAME, wherever it is bound or surely used."""
@@ -213,7 +232,7 @@ def rename(target: str, name: str, root: str, writes: bool) -> None:
 
 @main.command()
 @click.argument("packages", metavar="[PACKAGE]...", nargs=-1)
-@click.option("--root", type=_FOLDER, default=".", help="The project's top folder.  [default: .]")
+@_root_option
 @click.option("--index-url", metavar="URL", default="", help="The index to ask, in place of pip's or uv's.")
 @click.option("--from", "origin", metavar="URL", help="A repository (URL or URL@REV), an archive or a folder.")
 @click.option("--list", "lists", is_flag=True, help="List the fetched sources.")
@@ -261,6 +280,7 @@ def _has_backend(steps: "list[TraceStep]", name: str) -> bool:
 
 def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], if_bound: str = "") -> list[T]:
     """`if_bound` says why nothing was found for a target that is a binding."""
+    from ..navigator import why_nothing
     from . import output
     from .session import parse, session
 
@@ -269,8 +289,7 @@ def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], byt
         found = ask(navigator, parsed).result()
         output.write(show(found))
         if not found:
-            explanation = navigator.explain(parsed).result()
-            reasons = [if_bound] if if_bound and explanation.is_bound else explanation.sentences
-            click.echo(printable(" ".join(("bindnav: nothing found.", *reasons[:2]))), err=True)
+            reason = why_nothing(navigator.explain(parsed).result(), if_bound)
+            click.echo(printable(f"bindnav: nothing found. {reason}"), err=True)
             sys.exit(1)
     return found

@@ -22,11 +22,10 @@ from ..navigator import (
     marks_of,
     remark_on,
     shown,
+    source_line,
 )
 from .exits import drop_output
 from .terminal import UnusableInput, printable
-
-_LONGEST_LINE = 200
 
 
 class Printer:
@@ -61,11 +60,6 @@ class Printer:
             ]
         )
 
-    def unplaced(self, found: Affected) -> Iterator[str]:
-        for path, line, cause in found.unplaced:
-            where = self._file(path) if line is None else f"{self._file(path)}:{line + 1}"
-            yield f"{where}: this change is not placed, because {cause}"
-
     def _where(self, location: Location) -> str:
         return f"{self._file(location.path)}:{location.line + 1}:{location.column + 1}"
 
@@ -91,10 +85,6 @@ class Printer:
             **marks_of(step),
             "children": children,
         }
-
-
-def source_line(location: Location) -> str:
-    return location.text.strip()[:_LONGEST_LINE]
 
 
 def status_lines(status: Status, coverage: Coverage, caches: list[Path]) -> Iterator[str]:

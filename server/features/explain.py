@@ -45,12 +45,8 @@ def explain(project: Project, subject: Subject, target: str = "", lacking: Packa
         is_reason = name != PYTHON and not (subject.links or wrapped(project, subject))
         return [advice] if is_reason else [first, advice, *rest]
     # A name that is typed and leads nowhere is more likely misspelled than from a package.
-    if (
-        subject.links
-        or subject.functions
-        or not subject.leads
-        or not (subject.path or External in map(type, subject.values))
-    ):
+    may_be_in_package = subject.leads and (subject.path or External in map(type, subject.values))
+    if subject.links or subject.functions or not may_be_in_package:
         return [first, *rest]
     lead = subject.leads[0]
     if library := project.store.listing.library_of(lead):

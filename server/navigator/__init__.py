@@ -11,12 +11,12 @@ from ..features.packages import Package
 from ..features.status import Status
 from ..fetching.reports import FetchFailed, Report
 from ..linker.links import Key
-from ..paths import as_unicode, relative_to, repository_top, shown
+from ..paths import as_unicode, is_within, relative_to, repository_top, shown
 from ..renaming.changes import Refused
-from ..rules import RULES, rules_named, selected_rules
+from ..rules import RULES, rules_named
 from ..workspace.files.changes import NoChanges
 from ..workspace.rewriting import NotWritten, write_all
-from ..workspace.settings import Settings, parse_settings
+from ..workspace.settings import Settings, parse_settings, rules_in_force
 from .answers import (
     Affected,
     Binding,
@@ -36,12 +36,13 @@ from .fetches import NO_ENVIRONMENT, fetch
 from .navigator import Listener, Navigator
 from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
-from .wording import heading_of, marks_of, remark_on
+from .wording import UNUSED, heading_of, how_much_judged, marks_of, remark_on, source_line, why_nothing, why_unplaced
 
 __all__ = [
     "FORMAT",
     "NO_ENVIRONMENT",
     "RULES",
+    "UNUSED",
     "Affected",
     "BadTarget",
     "Binding",
@@ -80,6 +81,8 @@ __all__ = [
     "fetch",
     "fetched_sources",
     "heading_of",
+    "how_much_judged",
+    "is_within",
     "marks_of",
     "normalise",
     "normalised",
@@ -89,8 +92,11 @@ __all__ = [
     "remark_on",
     "remove",
     "repository_top",
+    "rules_in_force",
     "rules_named",
-    "selected_rules",
     "shown",
+    "source_line",
+    "why_nothing",
+    "why_unplaced",
     "write_all",
 ]

@@ -23,7 +23,6 @@ from ..features.trace import trace
 from ..linker.links import Key
 from ..project import Project
 from ..renaming.plan import plan
-from ..rules import selected_rules
 from ..workspace.cache import Caches
 from ..workspace.files.changes import changes_since
 from ..workspace.files.left_out import is_left_out
@@ -31,7 +30,7 @@ from ..workspace.indexer import NOTICEABLE
 from ..workspace.indexing import STORE_JOBS
 from ..workspace.jobs import Job
 from ..workspace.listing import Library
-from ..workspace.settings import Settings
+from ..workspace.settings import Settings, rules_in_force
 from ..workspace.updates import Finished, Snapshot, Update
 from ..workspace.workspace import Workspace
 from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Renaming, Symbol, TraceStep
@@ -226,7 +225,7 @@ class Navigator:
             if path not in project.store.stamps or is_left_out(listing, path):
                 return []
             settings = listing.roots.get(listing.root_of(path) or "", Settings())
-            rules = selected_rules(settings.select or ["recommended"], settings.ignore)
+            rules = rules_in_force(settings, "recommended")
             return self._presenter(project).problems(self._checker.in_file(path, rules))
 
         return self.ask(answer, Priority.DECORATION, path)

@@ -1,6 +1,12 @@
-"""How every front end words a step of a tree."""
+"""What the front ends word alike."""
 
-from .answers import TraceStep
+from ..checks.coverage import Coverage
+from ..features.changed import Unplaced
+from ..paths import shown
+from .answers import Explanation, Location, TraceStep
+
+UNUSED = "It is bound, and no Python code here uses it."
+_LONGEST_LINE = 200  # characters of a quoted line; generated code has lines of megabytes
 
 
 def heading_of(step: TraceStep) -> str:
@@ -17,3 +23,24 @@ def marks_of(step: TraceStep) -> dict[str, object]:
     """The keys that a step has in JSON only where they say something."""
     marks: dict[str, object] = {"guess": step.is_guess, "cut": step.cut, "leads_to": step.leads_to}
     return {key: value for key, value in marks.items() if value} | ({} if step.url is None else {"url": step.url})
+
+
+def source_line(location: Location) -> str:
+    return location.text.strip()[:_LONGEST_LINE]
+
+
+def why_nothing(explanation: Explanation, if_bound: str = "") -> str:
+    """`if_bound` is the reason for a target that is a binding."""
+    return if_bound if if_bound and explanation.is_bound else " ".join(explanation.sentences[:2])
+
+
+def why_unplaced(change: Unplaced, root: str) -> str:
+    path, line, cause = change
+    where = shown(path, root) if line is None else f"{shown(path, root)}:{line + 1}"
+    return f"{where}: this change is not placed, because {cause}"
+
+
+def how_much_judged(coverage: Coverage) -> str:
+    judged, others = len(coverage.judged), len(coverage.not_judged)
+    line = f"missing names were judged in {judged} native module{'' if judged == 1 else 's'}, and not in {others}"
+    return f"{line} (`bindnav status` says why)" if others else line

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Collection
 from typing import Any, NamedTuple, cast
 
 import msgspec
@@ -82,3 +83,11 @@ def load_settings(root: str) -> Parsed:
             return parse_settings(values, f"{project} [tool.bindnav]")
         case _:
             return Parsed(Settings(), [])
+
+
+def rules_in_force(
+    settings: Settings, otherwise: str, select: Collection[str] = (), ignore: Collection[str] = ()
+) -> frozenset[str]:
+    """`select` replaces the setting, and a rule that it names outright runs although a setting ignores it."""
+    ignored_by_setting = rules_named(settings.ignore).difference(select)
+    return rules_named(select or settings.select or [otherwise]) - rules_named(ignore) - ignored_by_setting

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import jsonschema
 import pytest
-from conftest import TOP
+from conftest import TOP, write
 
 SCHEMA = json.loads((TOP / "docs/dump.schema.json").read_text())
 FORMAT_1 = TOP / "tests/fixtures/dump-format-1.json"
@@ -205,3 +205,33 @@ def test_check_formats(bindnav, kiln):
         sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%2Cb%25.py"
     )
     assert bindnav("check", kiln, "--ignore", "missing-binding").stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [("old/a/b.py", "`exclude` setting"), ("out/b.py", "`include` setting"), ("../b.py", "`extra-roots` setting")],
+)
+def test_explain_names_the_setting_that_bears_on_a_file(bindnav, kiln, file, cause):
+    write(kiln, {file: "len\n", "bindnav.toml": 'exclude = ["old/"]', ".gitignore": "out\n"})
+    assert cause in bindnav("explain", f"{file}:1:1", cwd=kiln, status=1).stdout.split("\n")[0]
+
+
+def test_explain_knows_a_native_function_by_its_bare_name(bindnav, kiln):
+    write(kiln, {"src/oven.cpp": "int preheat() { return 0; }\n"})
+    assert "is a native function" in bindnav("explain", "preheat", cwd=kiln, status=1).stdout
+
+
+def test_one_count_of_bindings_everywhere(bindnav, launch, kiln):
+    """The op is a function and a method too, and only one of the library's functions is called."""
+    files = {
+        "native_functions.yaml": "- func: spin(Tensor self) -> Tensor\n  variants: function, method\n",
+        "oven.c": "int preheat(void) { return 0; }\nint vent(void) { return 0; }\n",
+        "oven.py": (oven := "import ctypes\nlib = ctypes.CDLL('oven.so')\nlib.preheat()\n"),
+    }
+    write(kiln, files)
+    client = launch().start(kiln)
+    assert client.notification("bindnav/status")["bindings"] == 11
+    assert len(json.loads(bindnav("dump", kiln).stdout)["bindings"]) == 11
+    assert "\nbindings: 11\n" in bindnav("status", kiln).stdout
+    client.edit(kiln / "oven.py", f"{oven}lib.vent()\n")
+    client.wait_for(lambda message: message.get("params") == {"state": "ready", "bindings": 12})

@@ -1,0 +1,1 @@
+"""The front end for coding agents: the Model Context Protocol."""

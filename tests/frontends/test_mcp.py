@@ -1,0 +1,119 @@
+"""The SDK's own client, against the real process."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from conftest import git, write
+from mcp import Client, StdioServerParameters
+
+PROGRAM = str(Path(sys.executable).with_name("bindnav"))
+FIRE = 'src/module.cpp:17:10 kiln._core.fire | m.def("fire", &fire, py::arg("shelf")'
+
+
+class Agent:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def ask(self, tool, fails=False, **arguments):
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        (content,) = result.content
+        assert result.is_error == fails, content.text
+        return content.text
+
+
+@pytest.fixture
+def agent(kiln):
+    server = StdioServerParameters(command=PROGRAM, args=["mcp", "--root", str(kiln)], env=dict(os.environ))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+        yield Agent(portal, client)
+
+
+def test_offers_tools_that_only_read(agent):
+    tools = agent.portal.call(agent.client.list_tools).tools
+    by_target = {tool.name for tool in tools if tool.input_schema.get("required") == ["target"]}
+    assert by_target == {"definition", "implementation", "references", "trace", "callers", "explain"}
+    assert {tool.name for tool in tools} - by_target == {"symbols", "affected", "check"}
+    assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
+
+
+def test_answers_carry_the_source_line_and_can_be_asked_about(agent, kiln):
+    before = sorted(kiln.rglob("*"))
+    assert agent.ask("definition", target="kiln.fire").startswith(FIRE)
+    body = agent.ask("implementation", target="studio.py:10:17")
+    assert body == "src/shelf.cpp:11:5 fire | int fire(Shelf& shelf, int degrees) {"
+    use = "studio.py:10:17 | return kiln.fire(shelf, 1280), glazes"
+    assert agent.ask("references", target=body.split()[0], under="studio.py") == use
+    assert (
+        agent.ask("trace", target="kiln.fire").split("\n")[1].startswith("  implementation: fire src/shelf.cpp:11:5 | ")
+    )
+    assert "python: celadon_batch studio.py:4:5 | def celadon_batch(count):" in agent.ask("callers", target="fire")
+    assert "pybind11 function" in agent.ask("explain", target="kiln.fire")
+    assert "method kiln._core.Shelf.add | .def(" in agent.ask("symbols", query="shelf.ad")
+    assert sorted(kiln.rglob("*")) == before
+
+
+def test_says_why_nothing_is_found(agent):
+    assert "Near names: `kiln._core.fire`" in agent.ask("definition", target="kiln._core.fyre")
+    assert "no Python code here uses it" in agent.ask("references", target="kiln.Shelf.size")
+    assert agent.ask("references", target="kiln.fire", under="src") == "None of its 2 uses is under src."
+    assert agent.ask("symbols", query="zzz") == "No binding has such a name."
+
+
+def test_sees_the_disk_as_of_each_call(agent, kiln):
+    module = kiln / "src/module.cpp"
+    assert agent.ask("check").startswith("Findings: 0; missing names were judged in 1 native module")
+    module.write_text(module.read_text().replace('"fire"', '"bake"'))
+    assert agent.ask("definition", target="kiln._core.bake").startswith("src/module.cpp:17:10 ")
+    assert "\nkiln/__init__.py:1:32 missing-binding: " in agent.ask("check")
+    write(kiln, {"new/use.py": "from kiln._core import bake\nbake()\n"})
+    assert agent.ask("check", under="new").endswith("`degrees` (the binding: src/module.cpp:17:10) | bake()")
+    assert agent.ask("check", select="default", under="new").startswith("Findings: 0")
+    module.unlink()
+    assert agent.ask("definition", target="kiln._core.bake").startswith("Nothing found.")
+
+
+def test_affected(agent, kiln):
+    assert "git cannot tell" in agent.ask("affected", fails=True)
+    write(kiln, {"tests/test_fire.py": "import kiln\ndef test_hot(): kiln.fire(1, 2)\n"})
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "First"]):
+        git(kiln, *command)
+    assert agent.ask("affected") == "No test is seen to reach a change since HEAD."
+    shelf = kiln / "src/shelf.cpp"
+    shelf.write_text(shelf.read_text().replace("int degrees) {", "int degrees) { degrees++;"))
+    assert agent.ask("affected") == "tests/test_fire.py: test_hot"
+    assert "no such revision" in agent.ask("affected", since="--output=x", fails=True)
+
+
+def test_a_long_answer_is_cut_with_a_word_on_how_to_narrow_it(agent, kiln):
+    write(kiln, {"many.py": "import kiln\n" + "kiln.fire(1, 2)\n" * 2000})
+    answer = agent.ask("references", target="kiln.fire")
+    *lines, note = answer.split("\n")
+    assert 11_000 < len(answer) <= 12_000
+    assert note == f"[Cut at 12,000 characters: {len(lines)} of 2002 lines are shown. Narrow it with `under`.]"
+
+
+def test_bad_input_fails_one_call_and_names_the_cause(agent, kiln):
+    assert "nowhere.py: no such file" in agent.ask("definition", target="nowhere.py:1:1", fails=True)
+    assert "depth" in agent.ask("trace", target="kiln.fire", depth=0, fails=True)
+    assert "no rule `typo`" in agent.ask("check", select="typo", fails=True)
+    assert "needs an earlier dump" in agent.ask("check", select="removed-binding", fails=True)
+    assert "no such file or folder" in agent.ask("check", under="typo", fails=True)
+    write(kiln, {"bindnav.toml": "exclude = 1"})
+    assert "bindnav.toml" in agent.ask("definition", target="kiln.fire", fails=True)
+    (kiln / "bindnav.toml").unlink()
+    (kiln / os.fsdecode(b"caf\xe9\n.py")).write_text("import kiln; kiln.fire")
+    assert agent.ask("references", target="kiln.fire").startswith("caf\\xe9 .py:1:19 | ")
+
+
+def test_ends_with_its_input(bindnav, kiln):
+    assert bindnav("mcp", cwd=kiln, stdin=subprocess.DEVNULL).stdout == ""
+
+
+def test_says_how_to_install_the_extra(bindnav, tmp_path):
+    """A module of the SDK's name, which is not its version 2."""
+    environment = os.environ | {"PYTHONPATH": str(write(tmp_path / "old", {"mcp/__init__.py": ""}))}
+    assert "bindnav[mcp]" in bindnav("mcp", env=environment, status=2).stderr
