@@ -70,7 +70,10 @@ def test_neovim_follows_the_tags_file(tools, environment, kiln, bindnav):
     )
 
 
-@pytest.mark.parametrize("scenario", ["navigation", "languages", "set-up"])
+@pytest.mark.parametrize(
+    "scenario",
+    "navigation languages notebooks welcome changing setUp update declining wrongPath waiting untrusted".split(),
+)
 def test_vs_code(environment, kiln, scenario):
     assert "passed" in run(["node", TOP / "vscode-client/scripts/test.mjs", scenario, kiln], env=environment)
 

@@ -1,6 +1,6 @@
-// Bundles the extension, and puts the server's wheel beside it.
+// Bundles the extension, and puts the server's wheel and the extension's page beside it.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
@@ -16,3 +16,6 @@ await build({
 const python = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
 execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", "dist", ".."], { stdio: "inherit" });
 copyFileSync("../LICENSE", "LICENSE");
+// VS Code shows no picture from the extension's own folder on its page, so they go inside it.
+const inline = (_, file) => `(data:image/png;base64,${readFileSync(file, "base64")})`;
+writeFileSync("dist/README.md", readFileSync("README.md", "utf8").replace(/\((media\/\w+\.png)\)/g, inline));

@@ -1,14 +1,15 @@
 // A real VS Code without a display: code-server, driven in Chromium.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { chromium } from "playwright-core";
 
 const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const PATIENCE = 120_000;
+const PATIENCE = 1000 * Number(process.env.BINDNAV_PATIENCE ?? 180);
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -21,6 +22,8 @@ const QUIET = {
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
 };
 
 /** Installs a second extension, which runs a Python language server as the user's own would. */
@@ -30,23 +33,34 @@ function addPythonServer(extensions) {
   buildSync({ entryPoints: [here("python-server/extension.mjs")], outfile: join(folder, "main.js"), bundle: true, platform: "node", external: ["vscode"] });
 }
 
-export async function withEditor(folder, { path = process.env.PATH, besidePython = false }, use) {
+export function launchBrowser() {
+  return chromium.launch({ executablePath: execFileSync("which", ["chromium"]).toString().trim() });
+}
+
+/** `stored` has programs by their paths in the extension's storage, which are put there as links. */
+export async function withEditor(folder, options, use) {
+  const { path = process.env.PATH, besidePython = false, isTrusted = true, settings = {}, stored = {}, viewport = { width: 1280, height: 760 } } = options;
   const scratch = mkdtempSync(join(tmpdir(), "bindnav-code-"));
   const tools = join(process.env.BINDNAV_EDITORS, "code", "bin");
   // VSCODE_CLI keeps the editor from asking a login shell for its path.
-  const options = { env: { ...process.env, VSCODE_CLI: "1", PATH: tools + delimiter + path, EXTENSIONS_GALLERY: "{}" } };
+  const spawning = { env: { ...process.env, VSCODE_CLI: "1", PATH: tools + delimiter + path, EXTENSIONS_GALLERY: "{}" } };
   const entry = [join(tools, "code-server"), "--config", join(scratch, "config.yaml")];
   const folders = ["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
   mkdirSync(join(scratch, "data/User"), { recursive: true });
-  writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify(QUIET));
+  writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify({ ...QUIET, ...settings }));
+  const storage = join(scratch, "data/User/globalStorage/bindnav.bindnav");
+  for (const [name, program] of Object.entries(stored)) {
+    mkdirSync(dirname(join(storage, name)), { recursive: true });
+    symlinkSync(program, join(storage, name));
+  }
   if (besidePython) {
     addPythonServer(join(scratch, "extensions"));
   }
-  execFileSync(entry[0], [...entry.slice(1), ...folders, "--install-extension", here("../bindnav.vsix")], options);
-  const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy --disable-workspace-trust";
-  const server = spawn(entry[0], [...entry.slice(1), ...folders, ...flags.split(" ")], { ...options, detached: true });
-  const browser = await chromium.launch({ executablePath: execFileSync("which", ["chromium"]).toString().trim() });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+  execFileSync(entry[0], [...entry.slice(1), ...folders, "--install-extension", here("../bindnav.vsix")], spawning);
+  const flags = `--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy${isTrusted ? " --disable-workspace-trust" : ""}`;
+  const server = spawn(entry[0], [...entry.slice(1), ...folders, ...flags.split(" ")], { ...spawning, detached: true });
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport });
   try {
     const address = await new Promise((resolve, reject) => {
       server.stdout.on("data", (data) => /http:\/\/127\.0\.0\.1:\d+/.exec(data)?.forEach(resolve));
@@ -56,7 +70,7 @@ export async function withEditor(folder, { path = process.env.PATH, besidePython
     await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
     await page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
-    await use(new Editor(page));
+    await use(new Editor(page, storage));
   } catch (error) {
     await page.screenshot({ path: join(tmpdir(), "bindnav-failure.png") });
     throw error;
@@ -68,8 +82,17 @@ export async function withEditor(folder, { path = process.env.PATH, besidePython
 }
 
 class Editor {
-  constructor(page) {
+  constructor(page, storage) {
     this.page = page;
+    this.storage = storage;
+  }
+
+  isGone(selector, text) {
+    return this.page.locator(selector, { hasText: text }).first().waitFor({ state: "hidden" });
+  }
+
+  click(button) {
+    return this.page.getByRole("button", { name: button, exact: true }).first().click();
   }
 
   shows(selector, text) {
@@ -81,6 +104,24 @@ class Editor {
     await this.page.locator(".quick-input-box input").fill(typed);
     await this.shows(".quick-input-list .monaco-list-row.focused", row);
     await this.page.keyboard.press("Enter");
+  }
+
+  /** In a list that is open already. */
+  choose(row) {
+    return this.page.locator(".quick-input-list .monaco-list-row", { hasText: row }).first().click();
+  }
+
+  async until(condition) {
+    const deadline = Date.now() + PATIENCE;
+    while (!condition()) {
+      assert(Date.now() < deadline, `still not ${condition}`);
+      await this.page.waitForTimeout(200);
+    }
+  }
+
+  /** A screenshot to look at, in the system's folder for temporary files. */
+  keep(name) {
+    return this.page.screenshot({ path: join(tmpdir(), `bindnav-${name}.png`) });
   }
 
   command(title) {

@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient/node";
-import { plain } from "./messages";
+import { Cursor } from "./cursor";
+import { showExplanation } from "./explain";
+import { causeOf, plain } from "./messages";
 import { Question } from "./question";
 import { rename } from "./rename";
 import type { Session } from "./session";
@@ -13,8 +15,7 @@ interface Package {
 
 async function explain(question: Question): Promise<void> {
   if (!(await offerSource(question))) {
-    const sentences = await question.ask<string[]>("bindnav/explain");
-    void vscode.window.showInformationMessage(plain(sentences.join(" ") || "bindnav reads only files on disk."));
+    await showExplanation(question);
   }
 }
 
@@ -44,15 +45,15 @@ async function offerSource(question: Question): Promise<boolean> {
   return missing !== null;
 }
 
-async function fetchSource({ client, editor }: Question, { name }: Package): Promise<void> {
-  const params = { name, textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(editor.document) };
+async function fetchSource({ client, document }: Question, { name }: Package): Promise<void> {
+  const params = { name, textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document) };
   const progress = { location: vscode.ProgressLocation.Notification, title: plain(`Fetching the source of ${name}`), cancellable: true };
   await vscode.window.withProgress(progress, async (_, token) => {
     try {
       void vscode.window.showInformationMessage(plain(`${await client.sendRequest<string>("bindnav/fetch", params, token)}. Jumps now lead there.`));
     } catch (error) {
       if (!token.isCancellationRequested) {
-        void vscode.window.showErrorMessage(plain(error instanceof Error ? error.message : String(error)));
+        void vscode.window.showErrorMessage(plain(causeOf(error)));
       }
     }
   });
@@ -73,16 +74,27 @@ async function open({ uri, range }: vscode.Location): Promise<void> {
   await vscode.window.showTextDocument(uri, { selection: new vscode.Range(range.start, range.start) });
 }
 
+async function askAtCursor(session: Session, action: (question: Question) => Promise<void>): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) {
+    void vscode.window.showInformationMessage("bindnav: open a file, and put the cursor on a name first.");
+    return;
+  }
+  const cursor = new Cursor(editor);
+  try {
+    const client = await cursor.waitFor(session.connected());
+    if (client) {
+      await action(new Question(client, cursor));
+    }
+  } catch (error) {
+    if (!cursor.left.isCancellationRequested) {
+      void vscode.window.showErrorMessage(plain(`bindnav: ${causeOf(error)}`));
+    }
+  }
+}
+
 export function registerCommands(session: Session): vscode.Disposable[] {
-  const atCursor = (action: (question: Question) => Promise<void>) => async () => {
-    const editor = vscode.window.activeTextEditor;
-    if (!session.client?.isRunning()) {
-      await session.restart();
-    }
-    if (session.client?.isRunning() && editor) {
-      await action(new Question(session.client, editor));
-    }
-  };
+  const atCursor = (action: (question: Question) => Promise<void>) => () => askAtCursor(session, action);
   const showReferences = (uri: string, position: Position, uses: Location[]) => {
     const convert = session.client?.protocol2CodeConverter;
     const places = convert && [convert.asUri(uri), convert.asPosition(position), uses.map((use) => convert.asLocation(use))];
@@ -96,7 +108,8 @@ export function registerCommands(session: Session): vscode.Disposable[] {
     rename: atCursor(rename),
     closeCalls: () => tree.close(),
     explain: atCursor(explain),
-    restart: () => session.restart(),
+    restart: () => session.restart(true),
+    setUp: () => session.install(),
     showLog: () => session.log.show(),
     showReferences,
   }).map(([name, command]) => vscode.commands.registerCommand(`bindnav.${name}`, command));

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
+import { registerForAgents } from "./agents";
 import { registerCommands } from "./commands";
-import { pythonExtension } from "./program";
+import { pythonExtension } from "./python";
 import { Session } from "./session";
 
 let session: Session | undefined;
@@ -9,6 +10,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const current = (session = new Session(context));
   context.subscriptions.push(
     ...registerCommands(current),
+    ...registerForAgents(current, context.extension.packageJSON.version),
     vscode.workspace.onDidGrantWorkspaceTrust(() => current.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("bindnav")) {

@@ -1,86 +1,71 @@
-// Finding the server, and setting one up.
+// Finding the user's own bindnav program, and making sure that it is one.
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { selectedPython } from "./python";
+import { withVariables } from "./settings";
+import { executable } from "./spelling";
 
-const run = promisify(execFile);
-const windows = process.platform === "win32";
-const scripts = windows ? "Scripts" : "bin";
-const executable = (name: string) => (windows ? `${name}.exe` : name);
+export const run = promisify(execFile);
+export const SCRIPTS = process.platform === "win32" ? "Scripts" : "bin";
+export const PATIENCE = 30; // seconds for a first answer, which from a cold network disk takes ten
 
-export interface PythonExtension {
-  environments: {
-    getActiveEnvironmentPath(): { path: string };
-    onDidChangeActiveEnvironmentPath: vscode.Event<unknown>;
-  };
+export class WrongPath extends Error {
+  constructor(program: string, fault: string) {
+    super(`The setting bindnav.path names ${program}, which ${fault}. Name the bindnav program, or clear the setting.`);
+  }
 }
 
-export async function pythonExtension(): Promise<PythonExtension | undefined> {
-  // A workspace can select an environment inside itself, and so choose what is run.
-  const extension = vscode.workspace.isTrusted ? vscode.extensions.getExtension<PythonExtension>("ms-python.python") : undefined;
-  return extension?.activate().then(undefined, () => undefined);
-}
-
-export async function selectedPython(): Promise<string | undefined> {
-  const selected = (await pythonExtension())?.environments?.getActiveEnvironmentPath().path;
-  return selected && path.isAbsolute(selected) ? selected : undefined;
-}
-
-function onPath(name: string): string[] {
+export function onPath(name: string): string[] {
   const folders = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   return folders.map((folder) => path.join(folder, executable(name))).filter(existsSync);
 }
 
-function ownEnvironment(context: vscode.ExtensionContext): string {
-  return path.join(context.globalStorageUri.fsPath, `server-${context.extension.packageJSON.version}`);
-}
-
-export async function findServer(context: vscode.ExtensionContext): Promise<string | undefined> {
-  const settings = vscode.workspace.getConfiguration("bindnav");
-  const chosen = vscode.workspace.isTrusted ? settings.get<string>("path") : settings.inspect<string>("path")?.globalValue;
+/** The one that the setting names, or else that of the selected Python, or else the first on the path. */
+export async function findProgram(signal: AbortSignal): Promise<string | undefined> {
+  const chosen = chosenProgram();
   if (chosen) {
-    const base = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
-    const program = onPath(chosen)[0] ?? path.resolve(base ?? homedir(), chosen.replace(/^~(?=[/\\])/, homedir()));
-    if (!existsSync(program)) {
-      throw new Error(`The setting bindnav.path names ${program}, which does not exist. Correct it, or clear it.`);
+    const fault = await faultOf(chosen, signal);
+    if (fault) {
+      throw new WrongPath(chosen, fault);
     }
-    return program;
+    return chosen;
   }
   const python = await selectedPython();
-  const folders = python ? [path.dirname(python), path.join(path.dirname(python), scripts)] : [];
-  const beside = (folder: string) => path.join(folder, executable("bindnav"));
-  return [...folders.map(beside), ...onPath("bindnav"), beside(path.join(ownEnvironment(context), scripts))].find(existsSync);
+  const folders = python ? [path.dirname(python), path.join(path.dirname(python), SCRIPTS)] : [];
+  return [...folders.map((folder) => path.join(folder, executable("bindnav"))), ...onPath("bindnav")].find(existsSync);
 }
 
-async function recentPython(): Promise<string> {
-  const names = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11", "py"];
-  const candidates = [await selectedPython(), ...names.flatMap(onPath)].filter((found) => found !== undefined);
-  for (const python of candidates) {
-    const check = run(python, ["-I", "-c", "import sys; sys.exit(sys.version_info < (3, 11))"]);
-    if (await check.then(() => true, () => false)) {
-      return python;
-    }
+/** An untrusted workspace chooses nothing: not by its settings, and not by being what the user's own point into. */
+function chosenProgram(): string | undefined {
+  const { isTrusted, workspaceFolders } = vscode.workspace;
+  const settings = vscode.workspace.getConfiguration("bindnav");
+  const written = String((isTrusted ? settings.get("path") : settings.inspect("path")?.globalValue) ?? "").trim();
+  if (!written || (!isTrusted && written.includes("${workspaceFolder"))) {
+    return undefined;
   }
-  const found = candidates.length > 0 ? `${candidates[0]} is older` : "none is on the path";
-  throw new Error(`The server needs Python 3.11 or later, and ${found}. Install one, then run "bindnav: Restart".`);
+  const name = withVariables(written);
+  const whole = path.resolve((isTrusted && workspaceFolders?.[0]?.uri.fsPath) || homedir(), name);
+  const candidates = path.basename(name) === name ? onPath(name) : [];
+  return [...candidates, executable(whole)].find(existsSync) ?? whole;
 }
 
-/** Installs the wheel that ships with the extension. Only its dependencies come from a registry. */
-export async function setUpServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<void> {
-  const python = await recentPython();
-  const environment = ownEnvironment(context);
-  const shipped = context.asAbsolutePath("dist");
-  const wheels = readdirSync(shipped).filter((name) => name.endsWith(".whl")).map((name) => path.join(shipped, name));
+/** It is asked for its version, since a Python that is given `serve` would run a file of that name. */
+async function faultOf(program: string, signal: AbortSignal): Promise<string | undefined> {
+  if (!existsSync(program)) {
+    return "does not exist";
+  }
+  if (statSync(program).isDirectory()) {
+    return "is a folder";
+  }
   try {
-    await run(python, ["-I", "-m", "venv", "--clear", environment]);
-    const { stdout } = await run(path.join(environment, scripts, executable("python")), ["-I", "-m", "pip", "install", ...wheels]);
-    log.info(stdout);
+    const { stdout } = await run(program, ["--version"], { signal, timeout: PATIENCE * 1000, killSignal: "SIGKILL" });
+    return /^bindnav\b/m.test(stdout) ? undefined : `is another program (${stdout.trim().split("\n")[0].slice(0, 60) || "it prints no version"})`;
   } catch (error) {
-    rmSync(environment, { recursive: true, force: true });
-    log.error(String(error));
-    throw new Error("The server could not be set up. The log has the cause; Python's venv module and a network are needed.", { cause: error });
+    const { killed, code } = error as { killed?: boolean; code?: string | number };
+    return killed ? `gives no answer within ${PATIENCE} seconds` : `fails to run (${typeof code === "number" ? `status ${code}` : code})`;
   }
 }

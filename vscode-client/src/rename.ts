@@ -7,15 +7,13 @@ import type { Question } from "./question";
 type Answer = { refusal: string } | { edit: WorkspaceEdit; toReview: { location: Location; cause: string }[] };
 
 export async function rename(question: Question): Promise<void> {
-  const { document, selection } = question.editor;
-  const word = document.getWordRangeAtPosition(selection.active, /\w+/);
+  const { document, cursor } = question;
+  const word = document.getWordRangeAtPosition(cursor.position, /\w+/);
   const newName = await vscode.window.showInputBox({ prompt: "The binding's new name in Python", value: word && document.getText(word) });
   if (!newName) {
     return;
   }
-  const answer = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: "Renaming" }, () =>
-    question.ask<Answer>("bindnav/rename", { newName }),
-  );
+  const answer = await question.ask<Answer>("bindnav/rename", { newName });
   if ("refusal" in answer) {
     void vscode.window.showWarningMessage(plain(`Not renamed: ${answer.refusal}.`));
     return;
@@ -30,6 +28,6 @@ export async function rename(question: Question): Promise<void> {
   if (places.length === 0) {
     vscode.window.setStatusBarMessage(done, 6000);
   } else if (await vscode.window.showInformationMessage(`${done} Places that may mean it too, and are not changed: ${places.length}.`, "Review")) {
-    await vscode.commands.executeCommand("editor.action.showReferences", document.uri, selection.active, places);
+    await vscode.commands.executeCommand("editor.action.showReferences", document.uri, cursor.position, places);
   }
 }

@@ -1,97 +1,140 @@
-// The life of the server.
+// Which server runs, and what happens when there is none.
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
-import { plain } from "./messages";
-import { findServer, selectedPython, setUpServer } from "./program";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { Connection } from "./connection";
+import { FailureMessage } from "./messages";
+import { findProgram } from "./program";
+import { serverSettings } from "./settings";
+import { SetUp } from "./setup";
 import { Status } from "./status";
-
-const LANGUAGES = ["python", "c", "cpp", "cuda-cpp", "objective-cpp", "rust"];
-const KEYS = { exclude: "exclude", include: "include", extraRoots: "extra-roots", pythonPaths: "python-paths", patterns: "patterns", select: "select", ignore: "ignore" };
-
-async function serverSettings(): Promise<Record<string, unknown>> {
-  const settings = vscode.workspace.getConfiguration("bindnav");
-  const lists = Object.fromEntries(Object.entries(KEYS).map(([ours, theirs]) => [theirs, settings.get(ours)]));
-  return { ...lists, "python-environment": settings.get("pythonEnvironment") || (await selectedPython()) || "" };
-}
+import { Storage } from "./storage";
 
 export class Session {
-  client: LanguageClient | undefined;
+  /** The one that runs, or that ran last. */
+  program: string | undefined;
   readonly log = vscode.window.createOutputChannel("bindnav", { log: true });
+  private readonly programChanged = new vscode.EventEmitter<void>();
+  readonly onProgramChanged = this.programChanged.event;
   private readonly status = new Status();
+  private readonly failure = new FailureMessage();
+  private readonly connection = new Connection(this.log, this.status, () => this.fail(new Error("The server has stopped. The log may say why.")));
+  private readonly storage: Storage;
+  private readonly setUp: SetUp;
+  private hasTriedUpdate = false;
+  private attempt = new AbortController();
   private queue = Promise.resolve();
 
-  constructor(private readonly context: vscode.ExtensionContext) {
-    context.subscriptions.push(this.log, this.status);
+  constructor(context: vscode.ExtensionContext) {
+    this.storage = new Storage(context, this.log);
+    this.setUp = new SetUp(this.storage, context.globalState);
+    context.subscriptions.push(this.log, this.status, this.programChanged);
   }
 
-  restart(): Promise<void> {
-    this.queue = this.queue.then(() => this.stop()).then(() => this.start()).catch((error) => this.fail(error));
+  get client(): LanguageClient | undefined {
+    return this.connection.client?.isRunning() ? this.connection.client : undefined;
+  }
+
+  /** For a command. If there is no client, the user has been told why. */
+  async connected(): Promise<LanguageClient | undefined> {
+    await this.queue;
+    if (!this.client) {
+      await this.restart(true);
+    }
+    return this.client;
+  }
+
+  /** It breaks off a start that is still under way. */
+  restart(isAskedFor = false): Promise<void> {
+    this.attempt.abort();
+    const { signal } = (this.attempt = new AbortController());
+    this.queue = this.queue.then(async () => {
+      try {
+        await this.disconnect();
+        await this.start(signal, isAskedFor);
+      } catch (error) {
+        await this.disconnect();
+        if (!signal.aborted) {
+          this.fail(error);
+        }
+      }
+    });
     return this.queue;
   }
 
   async stop(): Promise<void> {
-    const client = this.client;
-    this.client = undefined;
-    await vscode.commands.executeCommand("setContext", "bindnav.running", false);
-    await client?.dispose().catch(() => undefined);
+    this.attempt.abort();
+    await this.queue;
+    await this.disconnect();
   }
 
   async sendSettings(): Promise<void> {
+    await this.queue;
     await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { bindnav: await serverSettings() } });
   }
 
-  private async start(): Promise<void> {
-    const command = await findServer(this.context);
-    if (command === undefined) {
-      this.status.failed("no server", "The bindnav program was not found.");
-      this.offerSetUp().catch((error) => this.fail(error));
+  /** A second call while the first is at work changes nothing. */
+  async install(): Promise<void> {
+    if (this.setUp.isRunning) {
       return;
     }
-    this.status.busy("indexing");
-    this.log.info(`Starting ${command}`);
-    const client = new LanguageClient("bindnav", "bindnav", { command, args: ["serve"] }, await this.options());
-    client.onNotification("bindnav/status", ({ bindings }: { bindings: number }) => this.status.ready(bindings));
-    this.client = client;
-    await client.start();
+    try {
+      if (this.storage.current() || (await this.setUp.run())) {
+        await this.restart(true);
+      }
+    } catch (error) {
+      this.failure.show(error);
+    }
+  }
+
+  private async start(signal: AbortSignal, isAskedFor: boolean): Promise<void> {
+    signal.throwIfAborted();
+    this.failure.clear();
+    this.status.starting();
+    this.program = (await findProgram(signal)) ?? this.storedProgram();
+    this.programChanged.fire();
+    if (this.program === undefined) {
+      return this.withoutServer(isAskedFor);
+    }
+    this.log.info(`Starting ${this.program}`);
+    await this.connection.start(this.program, signal);
     await vscode.commands.executeCommand("setContext", "bindnav.running", true);
   }
 
-  private async options(): Promise<LanguageClientOptions> {
-    return {
-      documentSelector: [
-        ...LANGUAGES.map((language) => ({ scheme: "file", language })),
-        { scheme: "file", pattern: "**/{native_functions.yaml,*.hip,*.inc}" },
-        // VS Code has no language for Cython, and each extension that adds one names it differently.
-        { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}" },
-        { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}.{in,tp}" },
-      ],
-      initializationOptions: await serverSettings(),
-      outputChannel: this.log,
-      errorHandler: {
-        error: () => ({ action: ErrorAction.Continue }),
-        closed: () => {
-          this.fail(new Error("The server has stopped. The log may say why."));
-          return { action: CloseAction.DoNotRestart, handled: true };
-        },
-      },
-    };
+  /** One that an older extension has set up serves until its update is there. */
+  private storedProgram(): string | undefined {
+    const [current, outdated] = [this.storage.current(), this.storage.outdated()];
+    if (current) {
+      void this.storage.removeOutdated();
+    } else if (outdated && !this.hasTriedUpdate) {
+      this.hasTriedUpdate = true;
+      void this.install();
+    }
+    return current ?? outdated;
   }
 
-  private async offerSetUp(): Promise<void> {
-    const question = "The bindnav server is not installed. Set it up in the extension's own storage?";
-    if (await vscode.window.showInformationMessage(question, "Set Up")) {
-      this.status.busy("setting up");
-      await setUpServer(this.context, this.log);
-      await this.restart();
+  private async withoutServer(isAskedFor: boolean): Promise<void> {
+    const isOffered = isAskedFor || (await this.setUp.isWelcome());
+    this.log.info("No bindnav program was found.");
+    if (!isOffered) {
+      this.status.hide();
+      return;
+    }
+    this.status.failed("no server", "The bindnav program was not found.");
+    if (this.setUp.isRunning) {
+      void vscode.window.showInformationMessage("The bindnav server is still being set up.");
+    } else {
+      void this.setUp.offer().then((isAccepted) => (isAccepted ? this.install() : undefined));
     }
   }
 
+  private async disconnect(): Promise<void> {
+    await vscode.commands.executeCommand("setContext", "bindnav.running", false);
+    await this.connection.stop();
+  }
+
   private fail(error: unknown): void {
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = this.failure.show(error);
     this.log.error(cause);
     this.status.failed("stopped", cause);
-    void vscode.window.showErrorMessage(plain(`bindnav: ${cause}`), "Restart", "Show Log").then((choice) => {
-      return choice && vscode.commands.executeCommand(choice === "Restart" ? "bindnav.restart" : "bindnav.showLog");
-    });
   }
 }

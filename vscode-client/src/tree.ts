@@ -47,7 +47,7 @@ export class CallTree implements vscode.TreeDataProvider<Branch>, vscode.Disposa
 
   async show(client: LanguageClient, direction: Direction, steps: Step[]): Promise<void> {
     this.shown = { client, direction, roots: nested(steps) };
-    this.view.title = direction === "trace" ? "bindnav: Trace" : "bindnav: Callers";
+    this.view.title = direction === "trace" ? "Trace" : "Callers";
     this.changed.fire();
     await vscode.commands.executeCommand("setContext", "bindnav.hasCalls", true);
     await vscode.commands.executeCommand(`${VIEW}.focus`);

@@ -1,0 +1,166 @@
+// Jumps, trees and explanations.
+import assert from "node:assert/strict";
+import { withEditor } from "../editor.mjs";
+import { configure, write } from "./project.mjs";
+
+export async function navigation(project) {
+  configure(project, {});
+  await withEditor(project, { besidePython: true }, (editor) => jumpAround(editor, project));
+}
+
+async function jumpAround(editor, project) {
+  const { keyboard } = editor.page;
+  await editor.go("studio.py", 13, 3);
+  await editor.shows(".statusbar", "bindnav: 9 bindings");
+  await editor.shows(".statusbar", "jedi is running");
+  await keyboard.press("F12");
+  await editor.isAt("studio.py", 4, 5);
+
+  await editor.go("studio.py", 8, 22);
+  await keyboard.press("F12");
+  await editor.isAt("module.cpp", 14, 13);
+
+  await editor.page.locator(".codelens-decoration a", { hasText: "2 Python uses" }).last().click();
+  await editor.shows(".peekview-widget", "studio.py");
+  await keyboard.press("Escape");
+
+  await editor.go("studio.py", 10, 18);
+  await keyboard.press("Alt+N");
+  await editor.isAt("shelf.cpp", 11, 5);
+
+  await editor.command("Peek References");
+  await editor.shows(".peekview-widget", "studio.py");
+  await keyboard.press("Escape");
+
+  await editor.go("studio.py", 10, 18);
+  await editor.command("Show or Focus Hover");
+  await editor.shows(".monaco-hover", "Heats the shelf");
+  await keyboard.press("Escape");
+
+  await editor.command("bindnav: Trace");
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "implementation: fire" }).click();
+  await editor.isAt("shelf.cpp", 11, 5);
+
+  await editor.command("bindnav: Callers");
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "python: celadon_batch" }).click();
+  await editor.isAt("studio.py", 4, 5);
+
+  await editor.go("studio.py", 9, 18);
+  await editor.command("bindnav: Explain");
+  await editor.shows(".monaco-hover", "append is plain Python, or from a library that is not in the workspace.");
+
+  await editor.go("src/module.cpp", 1, 1);
+  await keyboard.press("Enter");
+  await editor.go("studio.py", 8, 22);
+  await keyboard.press("F12");
+  await editor.isAt("module.cpp", 15, 13);
+
+  await editor.command("View: Close All Editors");
+  await editor.page.getByRole("button", { name: "Don't Save" }).click();
+  configure(project, { "bindnav.exclude": ["src"] });
+  await editor.shows(".statusbar", "bindnav: 0 bindings");
+  await editor.go("src/module.cpp", 17, 11);
+  await editor.command("bindnav: Explain");
+  await editor.shows(".monaco-hover", "left out by the exclude setting");
+}
+
+export async function languages(project) {
+  write(project, "kiln/_dip.pyx", "from _glaze import mix\ncdef int stir(): pass\ndef dip(): stir(); mix()\n");
+  write(project, "src/lib.rs", "#[pymodule] mod _glaze {\n#[pyfunction] fn mix() {} }\n");
+  await withEditor(project, {}, inCythonAndRust);
+}
+
+async function inCythonAndRust(editor) {
+  const { keyboard } = editor.page;
+  await editor.shows(".statusbar", /bindnav: \d+ bindings/);
+  await editor.go("kiln/_dip.pyx", 3, 12);
+  await keyboard.press("F12");
+  await editor.isAt("_dip.pyx", 2, 10);
+
+  await editor.go("kiln/_dip.pyx", 3, 20);
+  await keyboard.press("F12");
+  await editor.isAt("lib.rs", 2, 18);
+  await editor.command("Peek References");
+  await editor.shows(".peekview-widget", "_dip.pyx");
+}
+
+export function packages(project) {
+  return withEditor(project, {}, fetchAndJump);
+}
+
+async function fetchAndJump(editor) {
+  await editor.go("main.py", 2, 8);
+  await editor.shows(".statusbar", "bindnav: 0 bindings");
+  await editor.command("bindnav: Go to Native Implementation");
+  await editor.page.getByRole("button", { name: "Fetch Source" }).click();
+  await editor.shows(".notifications-toasts", "glaze 1.0 is in");
+  await editor.go("main.py", 2, 8);
+  await editor.command("bindnav: Go to Native Implementation");
+  await editor.isAt("native.c", 1, 18);
+}
+
+export async function notebooks(project) {
+  const cell = (source) => ({ cell_type: "code", source, metadata: {}, outputs: [], execution_count: null });
+  const cells = [cell("%load_ext autoreload\nimport kiln as k"), { cell_type: "markdown", source: "Firing", metadata: {} }, cell("%timeit k.fir")];
+  write(project, "glazes.ipynb", JSON.stringify({ cells, metadata: { language_info: { name: "python" } }, nbformat: 4, nbformat_minor: 4 }));
+  await withEditor(project, {}, inCellsAndUntitled);
+}
+
+async function inCellsAndUntitled(editor) {
+  const { keyboard } = editor.page;
+  const clickBehind = (text) => editor.page.locator(".notebook-editor .view-line", { hasText: text }).click();
+  await editor.pick("glazes.ipynb", "glazes.ipynb");
+  await editor.shows(".statusbar", "bindnav: 9 bindings");
+  await clickBehind("k.fir");
+  await keyboard.type("e");
+  await keyboard.press("F12");
+  await editor.isAt("module.cpp", 17, 10);
+  await editor.command("Peek References");
+  await editor.shows(".peekview-widget", "glazes.ipynb");
+  await keyboard.press("Escape");
+
+  await editor.pick("glazes.ipynb", "glazes.ipynb");
+  await clickBehind("k.fire");
+  await keyboard.press("Alt+N");
+  await editor.isAt("shelf.cpp", 11, 5);
+
+  await editor.command("File: New Untitled Text File");
+  await editor.shows(".tab.active", "Untitled-1");
+  await editor.command("Change Language Mode");
+  await editor.shows(".quick-input-list", "Auto Detect");
+  await keyboard.type("python");
+  await editor.shows(".quick-input-list .monaco-list-row.focused", "Python");
+  await keyboard.press("Enter");
+  await editor.shows(".statusbar", "Python");
+  await keyboard.type("import kiln; kiln.Shelf");
+  await keyboard.press("F12");
+  await editor.isAt("module.cpp", 12, 25);
+}
+
+/** The extension's page, its walkthrough, and its server for agents. */
+export function welcome(project) {
+  return withEditor(project, { settings: { "chat.disableAIFeatures": false } }, async (editor) => {
+    const isLoaded = (picture) => picture.evaluate((image) => image.decode().then(() => image.naturalWidth > 0));
+    await editor.go("studio.py", 10, 18);
+    await editor.shows(".statusbar", "bindnav: 9 bindings");
+    await editor.command("MCP: List Servers");
+    await editor.choose("bindnav");
+    await editor.choose("Start Server");
+    await editor.command("MCP: List Servers");
+    await editor.choose("bindnav");
+    await editor.choose("Show Output");
+    await editor.shows(".part.panel", /Discovered.9.tools/);
+
+    await editor.command("Welcome: Open Walkthrough");
+    await editor.choose("Get started with bindnav");
+    await editor.page.locator(".getting-started-step", { hasText: "Jump to the native code" }).click();
+    assert(await isLoaded(editor.page.locator(".getting-started-media img[alt^='Python on the left']")));
+    await editor.keep("walkthrough");
+
+    await editor.command("Extensions: Focus on Extensions View");
+    await editor.page.locator(".extension-list-item", { hasText: "bindnav" }).first().click();
+    const readme = editor.page.frameLocator("iframe.webview").last().frameLocator("iframe");
+    assert(await isLoaded(readme.locator("img").first()));
+    await editor.keep("page");
+  });
+}
