@@ -10,6 +10,7 @@ import { chromium } from "playwright-core";
 
 const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const PATIENCE = 1000 * Number(process.env.BINDNAV_PATIENCE ?? 180);
+const GLANCE = 5000;
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -99,11 +100,18 @@ class Editor {
     return this.page.locator(selector, { hasText: text }).first().waitFor();
   }
 
+  /** The list does not follow what loads after it has opened, so it is opened again until it has the row. */
   async pick(typed, row) {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.shows(".quick-input-list .monaco-list-row.focused", row);
-    await this.page.keyboard.press("Enter");
+    const { keyboard } = this.page;
+    const found = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: row });
+    const attempt = async () => {
+      await keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(typed, { timeout: GLANCE });
+      await found.waitFor({ timeout: GLANCE });
+      return true;
+    };
+    await this.until(() => attempt().catch(() => keyboard.press("Escape")));
+    await keyboard.press("Enter");
   }
 
   /** In a list that is open already. */
@@ -113,7 +121,7 @@ class Editor {
 
   async until(condition) {
     const deadline = Date.now() + PATIENCE;
-    while (!condition()) {
+    while (!(await condition())) {
       assert(Date.now() < deadline, `still not ${condition}`);
       await this.page.waitForTimeout(200);
     }

@@ -124,7 +124,7 @@ async function inCellsAndUntitled(editor) {
   await keyboard.press("Alt+N");
   await editor.isAt("shelf.cpp", 11, 5);
 
-  await editor.command("File: New Untitled Text File");
+  await keyboard.press("Control+Alt+N");
   await editor.shows(".tab.active", "Untitled-1");
   await editor.command("Change Language Mode");
   await editor.shows(".quick-input-list", "Auto Detect");
