@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { page } from "./page.mjs";
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -16,6 +17,4 @@ await build({
 const python = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
 execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", "dist", ".."], { stdio: "inherit" });
 copyFileSync("../LICENSE", "LICENSE");
-// VS Code shows no picture from the extension's own folder on its page, so they go inside it.
-const inline = (_, file) => `(data:image/png;base64,${readFileSync(file, "base64")})`;
-writeFileSync("dist/README.md", readFileSync("README.md", "utf8").replace(/\((media\/\w+\.png)\)/g, inline));
+writeFileSync("dist/README.md", page(readFileSync("README.md", "utf8"), process.env.BINDNAV_MEDIA_URL));

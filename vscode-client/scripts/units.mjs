@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { transformSync } from "esbuild";
+import { page } from "./page.mjs";
 
 function load(name) {
   const { code } = transformSync(readFileSync(new URL(`../src/${name}.ts`, import.meta.url), "utf8"), { loader: "ts" });
@@ -27,4 +28,10 @@ test("variables are expanded once, and unknown ones stay", () => {
 
 test("a sentence cannot make a link or a picture", () => {
   assert.equal(asMarkdown("`a_b` in ![x](y)\n<b>"), "`a_b` in \\!\\[x\\]\\(y\\) \\<b\\>");
+});
+
+test("the page links its pictures where they are published, and else has none", () => {
+  const readme = readFileSync(new URL("../README.md", import.meta.url), "utf8");
+  assert.equal(page(readme, "https://example.org/m").match(/!\[.+\]\(https:\/\/example.org\/m\/\w+\.png\)/g).length, 4);
+  assert.doesNotMatch(page(readme, undefined), /\.png/);
 });

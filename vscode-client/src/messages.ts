@@ -10,8 +10,19 @@ export function causeOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-const FOR_A_WRONG_PATH = { "Open Setting": ["workbench.action.openSettings", "bindnav.path"] };
-const FOR_ANY_OTHER = { Restart: ["bindnav.restart"], "Show Log": ["bindnav.showLog"] };
+/** On the tab whose value is in force. In a remote window, the tab User does not have this setting. */
+function openPathSetting(): Thenable<unknown> {
+  const isOfWorkspace = vscode.workspace.isTrusted && vscode.workspace.getConfiguration("bindnav").inspect("path")?.workspaceValue;
+  const tab = isOfWorkspace ? "Workspace" : vscode.env.remoteName ? "Remote" : "Global";
+  return vscode.commands.executeCommand(`workbench.action.open${tab}Settings`, { query: "@id:bindnav.path" });
+}
+
+type Buttons = Record<string, () => Thenable<unknown>>;
+const FOR_A_WRONG_PATH: Buttons = { "Open Setting": openPathSetting };
+const FOR_ANY_OTHER: Buttons = {
+  Restart: () => vscode.commands.executeCommand("bindnav.restart"),
+  "Show Log": () => vscode.commands.executeCommand("bindnav.showLog"),
+};
 
 /** The one message that says why there is no server. */
 export class FailureMessage {
@@ -20,13 +31,13 @@ export class FailureMessage {
   /** Returns what it says. */
   show(error: unknown): string {
     const cause = causeOf(error);
-    const buttons: Record<string, string[]> = error instanceof WrongPath ? FOR_A_WRONG_PATH : FOR_ANY_OTHER;
+    const buttons = error instanceof WrongPath ? FOR_A_WRONG_PATH : FOR_ANY_OTHER;
     const shown = (this.shown = vscode.window.showErrorMessage(plain(`bindnav: ${cause}`), ...Object.keys(buttons)));
     void shown.then((choice) => {
       if (this.shown === shown) {
         this.shown = undefined;
       }
-      return choice && vscode.commands.executeCommand(buttons[choice][0], ...buttons[choice].slice(1));
+      return choice && buttons[choice]();
     });
     return cause;
   }

@@ -27,7 +27,6 @@ export async function changing(project) {
     await editor.shows(".view-line", '"bake"');
 
     await keyboard.press("Control+Z");
-    await editor.click("Undo in 4 Files");
     await editor.shows(".view-line", '"fire"');
     await editor.go("studio.py", 10, 18);
     await editor.shows(".view-line", "kiln.fire(");

@@ -127,7 +127,7 @@ async function inCellsAndUntitled(editor) {
   await keyboard.press("Control+Alt+N");
   await editor.shows(".tab.active", "Untitled-1");
   await editor.command("Change Language Mode");
-  await editor.shows(".quick-input-list", "Auto Detect");
+  await editor.page.getByPlaceholder("Select Language Mode").waitFor();
   await keyboard.type("python");
   await editor.shows(".quick-input-list .monaco-list-row.focused", "Python");
   await keyboard.press("Enter");
@@ -139,7 +139,8 @@ async function inCellsAndUntitled(editor) {
 
 /** The extension's page, its walkthrough, and its server for agents. */
 export function welcome(project) {
-  return withEditor(project, { settings: { "chat.disableAIFeatures": false } }, async (editor) => {
+  const viewport = { width: 1600, height: 900 }; // a narrow walkthrough shows no pictures
+  return withEditor(project, { viewport, settings: { "chat.disableAIFeatures": false } }, async (editor) => {
     const isLoaded = (picture) => picture.evaluate((image) => image.decode().then(() => image.naturalWidth > 0));
     await editor.go("studio.py", 10, 18);
     await editor.shows(".statusbar", "bindnav: 9 bindings");
@@ -151,16 +152,18 @@ export function welcome(project) {
     await editor.choose("Show Output");
     await editor.shows(".part.panel", /Discovered.9.tools/);
 
+    await editor.command("View: Toggle Panel Visibility");
     await editor.command("Welcome: Open Walkthrough");
     await editor.choose("Get started with bindnav");
     await editor.page.locator(".getting-started-step", { hasText: "Jump to the native code" }).click();
-    assert(await isLoaded(editor.page.locator(".getting-started-media img[alt^='Python on the left']")));
+    assert(await isLoaded(editor.page.locator(".getting-started-media img[alt^='Python on the left']:visible")));
     await editor.keep("walkthrough");
 
-    await editor.command("Extensions: Focus on Extensions View");
+    await editor.page.locator(".activitybar .codicon-extensions-view-icon").click();
     await editor.page.locator(".extension-list-item", { hasText: "bindnav" }).first().click();
     const readme = editor.page.frameLocator("iframe.webview").last().frameLocator("iframe");
-    assert(await isLoaded(readme.locator("img").first()));
+    await readme.locator("td", { hasText: "bindnav: Rename Binding" }).waitFor();
+    assert(!(await Promise.all((await readme.locator("img").all()).map(isLoaded))).includes(false));
     await editor.keep("page");
   });
 }

@@ -86,7 +86,7 @@ export function wrongPath(project) {
     await editor.keep("wrong-path");
     await editor.click("Open Setting");
     await editor.shows(".settings-editor", "The bindnav program");
-    await editor.page.keyboard.press("Control+W");
+    await editor.page.keyboard.press("Escape");
 
     configure(project, { "bindnav.path": "${workspaceFolder}/tools/none" });
     await editor.shows(TOAST, `${project}/tools/none, which does not exist`);
