@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..record import Record
 from .nodes import Call, Expression, Name, Operation, Subscript, parts
 
-_ARITHMETIC = {
+ARITHMETIC = {
     "+": "add",
     "-": "sub",
     "*": "mul",
@@ -21,8 +21,9 @@ _ARITHMETIC = {
     "|": "or",
     "^": "xor",
 }
-_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_MIRRORED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
+COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+MIRRORED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
+RICH_COMPARISONS = tuple(f"__{name}__" for name in COMPARISONS.values())  # what one `__richcmp__` serves
 _UNARY = {"-": "neg", "+": "pos", "~": "invert"}
 _BUILTINS = frozenset("len iter next reversed repr str hash bool int float abs round format divmod pow".split())
 _MOST_OPERATORS = 20  # of one chain; the type of what stands before each is worked out anew
@@ -64,14 +65,14 @@ def is_special(name: str) -> bool:
 
 def method_of(sign: str, is_unary: bool = False) -> str:
     """`__mod__` for `%`, and for `%=`. Empty for a sign that calls none, such as `is`."""
-    names = _UNARY if is_unary else _ARITHMETIC | _COMPARISONS
+    names = _UNARY if is_unary else ARITHMETIC | COMPARISONS
     name = names.get(sign) or names.get(sign.removesuffix("="))
     return f"__{name}__" if name else ""
 
 
 def reflected_method_of(sign: str) -> str:
     """What the right operand is asked for: `__rmod__` for `%`, and `__gt__` for `<`."""
-    return f"__{_MIRRORED[sign]}__" if sign in _MIRRORED else f"__r{method_of(sign)[2:]}"
+    return f"__{MIRRORED[sign]}__" if sign in MIRRORED else f"__r{method_of(sign)[2:]}"
 
 
 def specials(nodes: list[Expression], constructs: list[Construct], assigned: Iterable[Expression]) -> Iterator[Special]:
@@ -116,12 +117,12 @@ def _attempts(chain: Operation, number: int, sign: str) -> tuple[Attempt, ...]:
     left, right = operands[number], operands[number + 1]
     if sign.endswith("in"):
         return (Attempt(right, "__contains__"),)
-    if sign in _ARITHMETIC and number:
+    if sign in ARITHMETIC and number:
         left = Operation(chain.signs[number - 1].text, operands[: number + 1], chain.signs[:number])
     if sign == "!=":
         return Attempt(left, "__ne__"), Attempt(left, "__eq__"), Attempt(right, "__ne__")
-    if sign in _ARITHMETIC or sign in _COMPARISONS:
+    if sign in ARITHMETIC or sign in COMPARISONS:
         return Attempt(left, method_of(sign)), Attempt(right, reflected_method_of(sign))
-    if (plain := sign.removesuffix("=")) in _ARITHMETIC:  # +=
+    if (plain := sign.removesuffix("=")) in ARITHMETIC:  # +=
         return Attempt(left, f"__i{method_of(plain)[2:]}"), Attempt(left, method_of(plain))
     return ()

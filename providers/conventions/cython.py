@@ -21,6 +21,7 @@ from ...patterns.cython.source import CythonSource
 from ...patterns.expression import pattern
 from ...patterns.python.nodes import Defined, Element, Entered
 from ...patterns.python.scopes import Scope
+from ...patterns.python.specials import RICH_COMPARISONS
 from ..facts import (
     INTERNAL,
     UNREADABLE,
@@ -49,8 +50,7 @@ CONVENTION = "cython"
 _FILE_NAME = pattern(r"(?P<stem> .* ) \. (?P<suffix> pyx | pxd | pxi )")  # also of `_core.pyx.in`
 _MAY_ADD_NAMES = pattern(r"\b import \s*+ \* | \b globals\(\) | \n def [ ] __getattr__ \b")
 _STRING = pattern(r"""["']++ (?P<text> .*? ) \s*+ ["']*+ \Z""")
-_COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge"))
-_OTHER_NAMES = {"__cinit__": ("__new__",), "__richcmp__": _COMPARISONS}
+_OTHER_NAMES = {"__cinit__": ("__new__",), "__richcmp__": RICH_COMPARISONS}
 _ONLY_IN_C = ("__dealloc__", "__getbuffer__", "__releasebuffer__")
 _PROPERTY_DECORATORS = ("property", "cached_property")
 _KEEPS_PARAMETERS = pattern(r"(?: staticmethod | classmethod ) \b | cython \.")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ....patterns.cpp.source import NativeSource
 from ....patterns.expression import pattern
+from ....patterns.python.specials import ARITHMETIC, COMPARISONS, MIRRORED
 from ....patterns.text import Span
 
 _SELF = r"(?: \w++ :: )*+ self \b"
@@ -14,23 +15,9 @@ _FORMS = {
     "unary": pattern(rf"(?P<sign> [-+~!] ) \s*+ {_SELF}"),  # -py::self
     "call": pattern(rf"(?: \w++ :: )*+ (?P<sign> \w++ ) \s*+ \( \s*+ {_SELF} [^()]*+ \)"),  # hash(py::self)
 }
-_ARITHMETIC = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "truediv",
-    "%": "mod",
-    "<<": "lshift",
-    ">>": "rshift",
-    "&": "and",
-    "|": "or",
-    "^": "xor",
-}
-_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_MIRRORED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
 _NAMES = {
-    "left": _ARITHMETIC | {f"{sign}=": f"i{name}" for sign, name in _ARITHMETIC.items()} | _COMPARISONS,
-    "right": {sign: f"r{name}" for sign, name in _ARITHMETIC.items()} | _MIRRORED,
+    "left": ARITHMETIC | {f"{sign}=": f"i{name}" for sign, name in ARITHMETIC.items()} | COMPARISONS,
+    "right": {sign: f"r{name}" for sign, name in ARITHMETIC.items()} | MIRRORED,
     "unary": {"-": "neg", "+": "pos", "~": "invert", "!": "bool"},
     "call": {"int_": "int", "float_": "float"} | {name: name for name in ("hash", "abs", "str", "repr", "pow")},
 }

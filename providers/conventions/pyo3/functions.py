@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from ....patterns.python.specials import RICH_COMPARISONS
 from ....patterns.rust.source import Item
 from ....patterns.rust.types import plain_type
 from ....patterns.types import Derivation, parse_type
@@ -15,8 +16,7 @@ from ...facts import UNREADABLE, Binding, Body, Kind, Parameter, Signature, Term
 from ...signatures import as_python, read_python_signature
 from .context import CONVENTION, Context, option, option_value
 
-_COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge"))
-_OTHER_NAMES = {"__richcmp__": _COMPARISONS, "__traverse__": (), "__clear__": ()}
+_OTHER_NAMES = {"__richcmp__": RICH_COMPARISONS, "__traverse__": (), "__clear__": ()}
 _ACCESSORS = {"getter": "get_", "setter": "set_", "deleter": "delete_"}  # each with the prefix that it drops
 
 
