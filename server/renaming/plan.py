@@ -47,8 +47,14 @@ def _chosen(project: Project, subject: Subject) -> list[Link]:
     first, is_one_use = links[0], bool(subject.links and uses_bindings(subject.path))
     overloads = {link.place for link in with_overloads(project, [first])}
     if not is_one_use and (other := next((link for link in links if link.place not in overloads), None)):
-        raise Refused(f"it may be `{title(project, first)}` or `{title(project, other)}`; name one of them")
+        raise Refused(
+            f"it may be {_located(project, first)} or {_located(project, other)}; give one as FILE:LINE:COLUMN"
+        )
     return links
+
+
+def _located(project: Project, link: Link) -> str:
+    return f"`{title(project, link)}` at {where(project, link.path, project.linker.span(link)[0])}"
 
 
 def _with_twins(project: Project, links: list[Link], word: str) -> list[Link]:

@@ -46,7 +46,7 @@ class PythonSide:
                 self._add_string(path, site, scope.body)
             case None if at in scope.body.defined_at and scope in renamed:
                 self._change(path, at)
-            case None if _ends_a_string(self._project.sources.text(path), at + len(self._names.old)):
+            case None if _ends_a_dotted_string(self._project.sources.text(path), at, at + len(self._names.old)):
                 self._leave(path, at, "a string ends in the name")
             case None:
                 pass
@@ -156,6 +156,6 @@ def _values_of_all(body: Suite) -> list[nodes.Expression]:
     return [*(definition.value for definition in body.definitions.get("__all__", ())), *calls]
 
 
-def _ends_a_string(text: str, end: int) -> bool:
-    """`patch("kiln.fire")`"""
-    return text.startswith(('"', "'"), end)
+def _ends_a_dotted_string(text: str, start: int, end: int) -> bool:
+    """`patch("kiln.fire")` and `"kiln::fire"`, but no sentence."""
+    return text.endswith((".", ":", '"', "'"), 0, start) and text.startswith(('"', "'"), end)

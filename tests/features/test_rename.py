@@ -151,7 +151,7 @@ def test_what_is_not_sure_is_listed_and_left(sample):
         --- app.py
         import _core
         def f(shelf): shelf.tidy_up(), shelf.fire_all()
-        patch("_core.Shelf.fire_all")
+        patch("_core.Shelf.fire_all", reason="it cannot fire_all")
         class Mine(_core.Shelf):
             def fire_all(self): ...
     """)
@@ -196,3 +196,14 @@ def test_what_is_not_sure_is_listed_and_left(sample):
 def test_refuses_with_the_reason(sample, text, name, reason):
     with pytest.raises(Refused, match=reason):
         renaming(sample(text), name)
+
+
+def test_a_name_of_two_bindings_is_refused_with_their_places(sample):
+    project = sample("""
+        --- one/module.cpp
+        PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+        --- two/module.cpp
+        PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+    """)
+    with pytest.raises(Refused, match=r"`_core.fire` at one/module.cpp:1 or `_core.fire` at two/module.cpp:1"):
+        project.navigator.rename("_core.fire", "bake").result(PATIENCE)
