@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator
 
 from ..calls import ops
-from ..calls.nodes import Bound, Definition, Edge, Outside
-from ..linker.backends import backend_of, is_for, is_main, is_of_host, only_wraps
+from ..calls.nodes import Bound, Definition, Edge, Node, Outside
+from ..linker.backends import backend_of, has_backend, is_for, is_for_all, is_main, is_of_host, only_wraps
 from ..linker.bodies import Found
 from ..linker.links import Link
 from ..linker.symbols import NativeFunction
@@ -57,6 +57,8 @@ class _Tracer:
             return Children(
                 each for edge in edges for each in (_by_overload(edge) if is_wrapper and edge.is_listed else [edge])
             )
+        replaced = self._replaced(branch.edge.node)
+        edges = (edge for edge in edges if edge.node not in replaced)
         if _is_direct(branch):
             earlier = {child.edge.node for sibling in _earlier_siblings(branch) for child in sibling.children}
             return Children(edge for edge in edges if edge.node not in earlier)
@@ -126,6 +128,19 @@ class _Tracer:
         for found in bodies.of(list(bound.links)):
             if _is_direct(branch) and found not in earlier and not self._graph.nodes_at(found):
                 yield _as_step(found)
+
+    def _replaced(self, bound: Bound) -> set[Node]:
+        """What is registered for all backends, in the overloads that have something of the chosen one's own."""
+        replaced: set[Node] = set()
+        for link in bound.links if self._backend else ():
+            bodies = [edge for edge in self._graph.callees(Bound((link,))) if edge.role == "body"]
+            if any(has_backend(edge.backend, self._backend) for edge in bodies):
+                replaced.update(
+                    edge.node
+                    for edge in bodies
+                    if not has_backend(edge.backend, self._backend) and is_for_all(edge.backend)
+                )
+        return replaced
 
     def _backend_of(self, edge: Edge) -> str:
         if isinstance(edge.node, NativeFunction) and not edge.is_listed:

@@ -54,10 +54,19 @@ def is_main(keys: str) -> bool:
 
 
 def is_for(keys: str, wanted: str) -> bool:
-    """Whether what is registered for `CPU, CUDA` runs for the backend that the user names, in any case, or for none."""
-    names = keys.lower().split(", ")
+    """Whether what is registered for `CPU, CUDA` may run for the backend that the user names, or for none."""
+    return not (keys and wanted) or has_backend(keys, wanted) or is_for_all(keys)
+
+
+def has_backend(keys: str, wanted: str) -> bool:
+    """Whether `CPU, CUDA` has the backend that the user names, in any case."""
+    return wanted.lower() in keys.lower().split(", ")
+
+
+def is_for_all(keys: str) -> bool:
+    """Whether it serves each backend that has nothing of its own."""
     of_all = tuple(each.name.lower() for each in TRAITS.backends if not each.folder)
-    return not (keys and wanted) or wanted.lower() in names or any(name.startswith(of_all) for name in names)
+    return any(key.startswith(of_all) for key in keys.lower().split(", "))
 
 
 def is_of_host(keys: str) -> bool:

@@ -107,7 +107,8 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
                 # One that only a stub shows is native, and is taken as such a one is below.
                 values = resolver.evaluate(path, given)
                 return values if callee.path.endswith(STUBS) else unnamed(values)
-            return returned(resolver, callee)
+            made = returned(resolver, callee)
+            return _wrapped(resolver, path, call, callee, made) or made
         case PythonClass():
             return (Instance(callee),)
         case NativeObject():
@@ -140,6 +141,22 @@ def _returned_argument(resolver: Resolver, call: nodes.Call, function: PythonFun
         if not parameter.stars and _gives_back(resolver, function.path, scope, parameter):
             return call.argument(index, parameter.name)
     return None
+
+
+def _wrapped(resolver: Resolver, path: str, call: nodes.Call, maker: PythonFunction, made: Values) -> Values:
+    """The functions among the arguments, if the maker defines and returns one that passes their results on.
+
+    So `fire = either(fire_hot, fire_cold)` stands for both, as a decorated function stands for itself.
+    """
+    starts = {each.at for each in made if isinstance(each, PythonFunction) and each.path == maker.path}
+    if not starts:
+        return ()
+    scope = resolver.scope(maker)
+    results = (value for inner in scope.body.children if inner.at in starts for value in inner.body.returns)
+    called = {nodes.dotted(each.function) for each in results if isinstance(each, nodes.Call)}
+    parameters = enumerate(scope.parameters[1:] if maker.receiver else scope.parameters)
+    given = (call.argument(index, parameter.name) for index, parameter in parameters if parameter.name in called)
+    return tuple(each for each in resolver.any_of(path, filter(None, given)) if isinstance(each, PythonFunction))
 
 
 def _gives_back(resolver: Resolver, path: str, function: Scope, parameter: Parameter) -> bool:

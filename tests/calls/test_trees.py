@@ -309,3 +309,34 @@ def test_each_kind_of_change_is_placed_or_named(tree, bindnav, name, old, new, l
     change(tree, name, old, new)
     done = bindnav("affected", cwd=tree, status=0 if listed else 1)
     assert (done.stdout.split(), said in done.stderr, bool(done.stderr)) == (listed, True, bool(said))
+
+
+def test_a_function_that_is_made_of_others_leads_to_their_work(lines, tree):
+    chooser = """
+def choosing(flag, when_set, otherwise):
+    def chosen(*args, **options):
+        if options.get(flag):
+            return when_set(*args)
+        return otherwise(*args)
+    return chosen
+def _bake(x): return torch.ops.aten.bake(x)
+def _stir(x): return torch.ops.aten.stir(x)
+work = choosing("hot", _bake, otherwise=_stir)
+def forward(x): return work(x)
+"""
+    write(tree, {"made.py": f"import torch{chooser}"})
+    for target in ("made.work", "made.forward"):
+        found = {line.strip() for line in lines("trace", target)}
+        assert {"binding: torch.ops.aten.bake", "binding: torch.ops.aten.stir"} <= found
+
+
+@pytest.mark.parametrize("target", ["aten::glaze", "dip_cuda"])
+def test_a_backends_own_kernel_replaces_the_one_for_all(lines, tree, target):
+    schema = "- func: glaze(Tensor self) -> Tensor\n  dispatch:\n    CUDA: glaze_cuda\n    CompositeExplicitAutograd: glaze_slowly\n"
+    bodies = "Tensor glaze_cuda(Tensor t) { cublasSgemm(t); }\nTensor dip_cuda(Tensor t) { at::glaze(t); }\n"
+    fallback = "namespace native { Tensor glaze_slowly(Tensor t) { at::bake(t); } }"
+    write(tree, {"native_functions.yaml": FILES["native_functions.yaml"] + schema})
+    write(tree, {"glaze.cu": f"namespace native {{\n{bodies}}}", "glaze.cpp": fallback})
+    on_cuda, on_cpu = ("\n".join(lines("trace", target, "--backend", backend)) for backend in ("cuda", "cpu"))
+    assert "glaze_cuda" in on_cuda and "glaze_slowly" not in on_cuda
+    assert "glaze_slowly" in on_cpu
