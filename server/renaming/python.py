@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...patterns.expression import pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope, Suite
@@ -10,6 +11,9 @@ from ..project import Project
 from ..resolver import attributes, imports, sites
 from ..resolver.values import External, Unsure, Values, known
 from .changes import Change, Names, Plan, Refused, where
+
+_QUOTES = ('"', "'")
+_DOTTED_STRING = pattern(r"""(?r) ["'] (?P<name> \w+ (?: \. \w+ )+ )""")  # backwards from its last letter
 
 
 class PythonSide:
@@ -46,10 +50,8 @@ class PythonSide:
                 self._add_string(path, site, scope.body)
             case None if at in scope.body.defined_at and scope in renamed:
                 self._change(path, at)
-            case None if _ends_a_dotted_string(self._project.sources.text(path), at, at + len(self._names.old)):
-                self._leave(path, at, "a string ends in the name")
             case None:
-                pass
+                self._add_end_of_string(path, at)
 
     def _defines_it(self, path: str, at: int) -> bool:
         """Whether this is an import or an assignment that gives a variable of the same name the binding."""
@@ -99,6 +101,19 @@ class PythonSide:
             self._change(path, site.at)
         else:
             self._leave(path, site.at, "a string is the name")
+
+    def _add_end_of_string(self, path: str, at: int) -> None:
+        """`patch("kiln.fire")` and `"kiln::fire"`, but no sentence."""
+        text, end = self._project.sources.text(path), at + len(self._names.old)
+        if not (text.endswith((".", ":", *_QUOTES), 0, at) and text.startswith(_QUOTES, end)):
+            return
+        whole = _DOTTED_STRING.match(text, 0, end)
+        self._resolver.memo.guessed = False
+        values = imports.by_name(self._resolver, path, whole["name"]) if whole else ()
+        if self._holds_it(values) and not self._resolver.memo.guessed:
+            self._change(path, at)
+        else:
+            self._leave(path, at, "a string ends in the name")
 
     def _at_top(self, path: str) -> Values:
         if not path.endswith(STUBS):
@@ -154,8 +169,3 @@ def _values_of_all(body: Suite) -> list[nodes.Expression]:
     """What `__all__` is given, or is extended by."""
     calls = (call for call in body.calls.values() if nodes.dotted(call.function).startswith("__all__."))
     return [*(definition.value for definition in body.definitions.get("__all__", ())), *calls]
-
-
-def _ends_a_dotted_string(text: str, start: int, end: int) -> bool:
-    """`patch("kiln.fire")` and `"kiln::fire"`, but no sentence."""
-    return text.endswith((".", ":", '"', "'"), 0, start) and text.startswith(('"', "'"), end)

@@ -151,7 +151,7 @@ def test_what_is_not_sure_is_listed_and_left(sample):
         --- app.py
         import _core
         def f(shelf): shelf.tidy_up(), shelf.fire_all()
-        patch("_core.Shelf.fire_all", reason="it cannot fire_all")
+        patch("elsewhere.Shelf.fire_all", reason="it cannot fire_all")
         class Mine(_core.Shelf):
             def fire_all(self): ...
     """)
@@ -207,3 +207,8 @@ def test_a_name_of_two_bindings_is_refused_with_their_places(sample):
     """)
     with pytest.raises(Refused, match=r"`_core.fire` at one/module.cpp:1 or `_core.fire` at two/module.cpp:1"):
         project.navigator.rename("_core.fire", "bake").result(PATIENCE)
+
+
+def test_a_string_that_is_the_bindings_whole_dotted_name_changes(sample):
+    python = 'import _core as ext; patch("app.ext.«fire»"), patch("_core.«fire»"), patch("_core.Shelf.fire"), log("in _core.fire")'
+    assert_renames_the_marked(sample(MODULE.format(python=python)))
