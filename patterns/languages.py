@@ -31,6 +31,8 @@ class Language:
     summary: Callable[[str], Summary] | None = None
     # What stands between the quotes in live code.
     strings: Callable[[str], list[Span]] | None = None
+    # A text with its comments and strings blanked, and all else in its place.
+    code: Callable[[str], str] | None = None
     # Where a text defines a qualified name that is no function.
     find: Callable[[str, str], Span | None] | None = None
     # Its files reach one another's functions by their paths, and not through headers.
@@ -65,6 +67,7 @@ CPP = Language(
     (*_CPP_HEADERS, *_CPP_SOURCES),
     outline=declarations.outline,
     strings=mask.strings,
+    code=mask.without_lexemes,
     find=places.place_of,
     headers=_CPP_HEADERS,
     types=declarations.STANDARD_TYPES,
@@ -85,6 +88,7 @@ RUST = Language(
     has_modules=True,
     parse=rust.RustSource,
     strings=rust.strings,
+    code=rust.without_lexemes,
     types=rust_types.STANDARD_TYPES,
 )
 PYTHON = Language("Python", (".py", *_PYTHON_STUBS), summary=Summary, modules=(".py",), stubs=_PYTHON_STUBS)

@@ -101,6 +101,8 @@ class Traits(NamedTuple):
     # The decorators that register a Python function as a kernel, and give it back as it is.
     registering_decorators: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()
+    # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.
+    asking_macros: tuple[Pattern, ...] = ()
 
 
 def joined(empty: Lists, parts: Iterable[Lists]) -> Lists:

@@ -63,7 +63,7 @@ class _Conditional:
 
 def mask(text: str) -> Masked:
     """Comments, directives and `#if 0` blocks become spaces. So does what stands between a string's quotes."""
-    code = _without_lexemes(without_conflict_marks(text))
+    code = without_lexemes(without_conflict_marks(text))
     pieces: list[str] = []
     directives: list[Directive] = []
     conditionals: list[_Conditional] = []
@@ -108,7 +108,7 @@ def blank_string(string: str) -> str:
     return '"' + " " * (len(string) - 2) + '"' if len(string) > 1 else " "
 
 
-def _without_lexemes(text: str) -> str:
+def without_lexemes(text: str) -> str:
     """Comments become spaces, strings keep only their quotes, and a character such as `'{'` becomes a number."""
     # With all three ways to begin a lexeme made one byte, `find` skips the rest far faster than an expression does.
     next_start = text.encode("ascii", "replace").translate(_AS_QUOTES).find

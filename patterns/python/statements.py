@@ -277,10 +277,18 @@ class StatementReader(ExpressionReader):
                 test = Call(Name("isinstance", -1), (subject, self._dotted(parts[0])))
                 self.keep(test.arguments[1])
                 self.narrow(test, node.end_byte, self.block_end)
+                self._keep_keywords(parts[1:], Typed(test.arguments[1]))
             is_headed = node.type in ("class_pattern", "keyword_pattern")  # `Pot(…)`, `glaze=…`
             for part in parts[1:] if is_headed else parts:
                 self._case_pattern(part, subject if node.type in ("case_pattern", "as_pattern") else UNKNOWN)
         self.ascend()
+
+    def _keep_keywords(self, arguments: list[Node], instance: Expression) -> None:
+        """`Pot(glaze=…)` reads an attribute."""
+        for inner in (child for argument in arguments for child in argument.named_children):
+            if inner.type == "keyword_pattern":
+                name = inner.named_children[0]
+                self.keep(Attribute(instance, self.source(name), name.start_byte))
 
     def _dotted(self, node: Node) -> Expression:
         first, *rest = node.named_children[:20] or [node]

@@ -92,14 +92,26 @@ def descendants(node: Node) -> Iterator[Node]:
             pending += reversed(inner.named_children)
 
 
+def without_lexemes(text: str) -> str:
+    """Comments and strings become spaces."""
+    letters = list(text)
+    for node in _all_nodes(text):
+        if node.type.endswith(("comment", "string_literal")):
+            letters[node.start_byte : node.end_byte] = " " * (node.end_byte - node.start_byte)
+    return "".join(letters)
+
+
 def strings(text: str) -> list[Span]:
-    pending, found = [RustSource(text).root], list[Span]()
+    literals = (node for node in _all_nodes(text) if node.type == "string_literal")
+    return sorted((node.start_byte + 1, node.end_byte - 1) for node in literals)
+
+
+def _all_nodes(text: str) -> Iterator[Node]:
+    pending = [RustSource(text).root]
     while pending:
         node = pending.pop()
         pending += node.named_children
-        if node.type == "string_literal":
-            found.append((node.start_byte + 1, node.end_byte - 1))
-    return sorted(found)
+        yield node
 
 
 @cache

@@ -1,6 +1,7 @@
 """Which bindings a rename takes in, and whether it can be done."""
 
 import keyword
+from collections.abc import Iterator
 
 from ...patterns.languages import uses_bindings
 from ...providers.facts import INTERNAL, Extension
@@ -12,8 +13,8 @@ from ..linker.links import Link
 from ..paths import is_vendored
 from ..project import Project
 from ..uses.search import uses_of
-from . import registrations
-from .changes import Names, Plan, Refused, where
+from . import native, registrations
+from .changes import Change, Names, Plan, Refused, where
 from .python import PythonSide
 
 
@@ -26,23 +27,29 @@ def plan(project: Project, subject: Subject, new: str) -> Plan:
     for link in links:
         _require_renameable(project, link)
         _require_free(project, link, names)
-    native = registrations.plan(project, links, names)
-    python = PythonSide(project, links, names).plan()
-    changes = sorted({*native.changes, *python.changes})
-    elsewhere = [each for each in changes if not _is_own(project, each.path)]
-    to_review = [*native.to_review, *python.to_review]
+    sides = (
+        registrations.plan(project, links, names),
+        native.plan(project, links, names),
+        PythonSide(project, links, names).plan(),
+    )
+    changes: list[Change] = []
+    to_review = [place for side in sides for place in side.to_review]
     to_review += (place._replace(label="it overrides the method") for place in python_overrides(project, links))
-    to_review += (names.place_at(each.path, each.span[0], "it is in a library") for each in elsewhere)
-    changed = {(each.path, each.span) for each in changes if each not in elsewhere}
+    for change in sorted({change for side in sides for change in side.changes}):
+        if _is_own(project, change.path):
+            changes.append(change)
+        else:
+            to_review.append(names.place_at(change.path, change.span[0], "it is in a library"))
+    changed = {(change.path, change.span) for change in changes}
     left = {(place.path, place.span): place for place in to_review if (place.path, place.span) not in changed}
-    return Plan([each for each in changes if each not in elsewhere], sorted(left.values()))
+    return Plan(changes, sorted(left.values()))
 
 
 def _chosen(project: Project, subject: Subject) -> list[Link]:
     named = [link for function in subject.functions for link in project.implementations.listing(function)]
     links = subject.links or named or implemented_at(project, subject.path, subject.span[0])
     if not links:
-        raise Refused("it is no binding of this project, and one in a library is not renamed")
+        raise Refused("it is no binding of this project, or is one in a library; `explain` says which")
     # A typed name or a native function may stand for several that have nothing to do with one another.
     first, is_one_use = links[0], bool(subject.links and uses_bindings(subject.path))
     overloads = {link.place for link in with_overloads(project, [first])}
@@ -58,24 +65,27 @@ def _located(project: Project, link: Link) -> str:
 
 
 def _with_twins(project: Project, links: list[Link], word: str) -> list[Link]:
-    """With all that must keep the same name: overloads, overrides, and what one use stands for beside them.
-
-    The last is, as a rule, the same function in another platform's module.
-    """
-    linker, found = project.linker, dict.fromkeys(links)
+    """With all that must keep the same name: overloads, overrides, and what one use stands for beside them."""
+    found = dict.fromkeys(links)
     while True:
         known = list(found)
-        found |= dict.fromkeys(each for link in with_overloads(project, known) for each in linker.at_place_of(link))
+        for overload in with_overloads(project, known):
+            found |= dict.fromkeys(project.linker.at_place_of(overload))
         found |= dict.fromkeys(native_overrides(project, list(found)))
-        keys = set(map(linker.key, found))
-        for path in {each.path for each in uses_of(project.uses, linker, list(found))}:
-            shared = (
-                each for each in project.uses.denoting(path, word, keys) if not all(u.is_guess for u in each.uses)
-            )
-            twins = (linker.with_key(key) for each in shared for key in each.keys)
-            found |= dict.fromkeys(link for link in twins if link and link.name == links[0].name)
+        found |= dict.fromkeys(_sharing_a_use(project, list(found), word))
         if len(found) == len(known):
             return known
+
+
+def _sharing_a_use(project: Project, links: list[Link], word: str) -> Iterator[Link]:
+    """As a rule, the same function in another platform's module."""
+    linker = project.linker
+    keys = set(map(linker.key, links))
+    for path in {found.path for found in uses_of(project.uses, linker, links)}:
+        for denotation in project.uses.denoting(path, word, keys):
+            if not all(use.is_guess for use in denotation.uses):
+                twins = map(linker.with_key, denotation.keys)
+                yield from (twin for twin in twins if twin and twin.name == links[0].name)
 
 
 def _require_valid(names: Names) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...patterns.expression import pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
-from ...patterns.python.scopes import Scope, Suite
+from ...patterns.python.scopes import Definition, Scope, Suite
 from ..linker.links import Link
 from ..project import Project
 from ..resolver import attributes, imports, sites
@@ -13,6 +13,10 @@ from ..resolver.values import External, Unsure, Values, known
 from .changes import Change, Names, Plan, Refused, where
 
 _QUOTES = ('"', "'")
+# Backwards from a name in `global heat, fire`
+_DECLARATION = pattern(
+    r"(?r) (?: \A | [\n;:] ) [ \t]* (?P<keyword> global | nonlocal ) [ \t]+ (?: \w+ [ \t]* , [ \t]* )*"
+)
 _DOTTED_STRING = pattern(r"""(?r) ["'] (?P<name> \w+ (?: \. \w+ )+ )""")  # backwards from its last letter
 
 
@@ -26,16 +30,38 @@ class PythonSide:
         self._project, self._resolver, self._names = project, project.resolver, names
         self._places = {link.place for link in links}
         self._plan = Plan([], [])
+        self._changes_class = False  # whether a variable of some class in Python is renamed
 
     def plan(self) -> Plan:
-        for path in self._project.store.sketches.mentioners(self._names.old):
-            offsets = self._project.sources.occurrences(path, self._names.old)
-            renamed = {self._resolver.chain(path, at)[-1] for at in offsets if self._defines_it(path, at)}
-            for scope in renamed:
+        files = self._project.store.sketches.mentioners(self._names.old)
+        renamed = {path: self._scopes_with_variable(path) for path in files}
+        self._changes_class = any(
+            scope.kind == "class" for path in files if not path.endswith(STUBS) for scope in renamed[path]
+        )
+        for path, scopes in renamed.items():
+            for scope in scopes:
                 self._require_free_in(path, scope)
-            for at in offsets:
-                self._add(path, at, renamed)
+            for at in self._project.sources.occurrences(path, self._names.old):
+                self._add(path, at, scopes)
         return self._plan
+
+    def _scopes_with_variable(self, path: str) -> set[Scope]:
+        """Those whose variable of this name changes. `global` and `nonlocal` make one variable of two scopes'."""
+        offsets = self._project.sources.occurrences(path, self._names.old)
+        found = {self._resolver.chain(path, at)[-1] for at in offsets if self._defines_it(path, at)}
+        pairs = [pair for at in offsets if (pair := self._joined_at(path, at))]
+        found.update(outer for inner, outer in pairs if inner in found)
+        found.update(inner for inner, outer in pairs if outer in found)
+        return found
+
+    def _joined_at(self, path: str, at: int) -> tuple[Scope, Scope] | None:
+        """If a `global` or a `nonlocal` names it here: that scope, and the one whose variable is meant."""
+        declaration = _DECLARATION.match(self._project.sources.text(path), 0, at)
+        module, *functions = self._resolver.chain(path, at)
+        if not (declaration and functions):
+            return None
+        having = (scope for scope in reversed(functions[:-1]) if self._names.old in scope.body.definitions)
+        return functions[-1], module if declaration["keyword"] == "global" else next(having, functions[-1])
 
     def _add(self, path: str, at: int, renamed: set[Scope]) -> None:
         scope = self._resolver.chain(path, at)[-1]
@@ -48,8 +74,10 @@ class PythonSide:
                 self._add_attribute(path, site)
             case nodes.String() as site:
                 self._add_string(path, site, scope.body)
-            case None if at in scope.body.defined_at and scope in renamed:
+            case None if scope in renamed and (at in scope.body.defined_at or self._joined_at(path, at)):
                 self._change(path, at)
+            case None if self._changes_class and _may_name_member(scope, at):
+                self._leave(path, at, "a class's variable of this name is renamed")
             case None:
                 self._add_end_of_string(path, at)
 
@@ -57,7 +85,7 @@ class PythonSide:
         """Whether this is an import or an assignment that gives a variable of the same name the binding."""
         scope = self._resolver.chain(path, at)[-1]
         for definition in scope.body.definitions.get(self._names.old, ()):
-            is_import = definition.at < 0 and _imports_at(definition.value, at)
+            is_import = _is_import_at(definition, at)
             if is_import or (definition.at == at and scope.kind != "function"):
                 return self._is_surely_it(path, at)
         return False
@@ -65,14 +93,15 @@ class PythonSide:
     def _add_name(self, path: str, at: int, renamed: set[Scope]) -> None:
         """One with no definition in its file comes from a star import, or from another part of its module."""
         reach = self._resolver.definitions(path, self._names.old, at)
-        if reach.scope in renamed if reach.definitions else self._is_surely_it(path, at):
+        is_renamed = reach.scope in renamed if reach.definitions else self._is_surely_it(path, at)
+        if is_renamed:
             if self._resolver.definitions(path, self._names.new, at).definitions:
                 self._refuse(path, at)
             self._change(path, at)
 
     def _add_import(self, path: str, site: nodes.Attribute | nodes.Import, is_variable_renamed: bool) -> None:
         body, (old, new) = self._resolver.chain(path, site.at)[-1].body, self._names
-        gives_variable = any(each.at < 0 and each.value == site for each in body.definitions.get(old, ()))
+        gives_variable = any(_is_import_at(each, site.at) for each in body.definitions.get(old, ()))
         if self._is_surely_it(path, site.at):
             if isinstance(site, nodes.Attribute):
                 self._require_free_on(path, site)
@@ -161,8 +190,15 @@ class PythonSide:
         self._plan.to_review.append(self._names.place_at(path, at, cause))
 
 
-def _imports_at(value: nodes.Expression, at: int) -> bool:
-    return isinstance(value, nodes.Attribute | nodes.Import) and value.at == at
+def _may_name_member(scope: Scope, at: int) -> bool:
+    """As an override does, or a keyword that a dataclass takes."""
+    return at in scope.body.by_keyword or (scope.kind == "class" and at in scope.body.defined_at)
+
+
+def _is_import_at(definition: Definition, at: int) -> bool:
+    """An import without `as` has no name of its own."""
+    value = definition.value
+    return definition.at < 0 and isinstance(value, nodes.Attribute | nodes.Import) and value.at == at
 
 
 def _values_of_all(body: Suite) -> list[nodes.Expression]:

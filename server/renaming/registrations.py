@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...patterns.expression import occurrences
-from ...patterns.languages import OUTLINED, only_uses_bindings
+from ...patterns.languages import only_uses_bindings
 from ...patterns.text import Span
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS, Implementation, Registry
+from ...providers.traits import BareName
 from ..features.jumps import title
 from ..linker.links import Link
 from ..project import Place, Project
@@ -15,7 +15,7 @@ from .changes import Change, Names, Plan, Refused, where
 
 
 def plan(project: Project, links: list[Link], names: Names) -> Plan:
-    found = Plan([change for link in links for change in _of_binding(project, link, names)], [])
+    found = Plan([_of_binding(project, link, names) for link in links], [])
     for path, span in _strings_for(project, links):
         if _spells(project, path, span, names.old) and _is_in_string(project, path, span):
             found.changes.append(names.change_at(path, span[1] - len(names.old)))
@@ -24,40 +24,36 @@ def plan(project: Project, links: list[Link], names: Names) -> Plan:
     return found
 
 
-def _of_binding(project: Project, link: Link, names: Names) -> Iterator[Change]:
+def _of_binding(project: Project, link: Link, names: Names) -> Change:
     path, span = link.path, project.linker.span(link)
     at, binding = span[1] - len(names.old), f"`{title(project, link)}`, at {where(project, path, span[0])},"
-    if link.owner == SYMBOLS and _spells(project, path, span, names.old):
-        yield from _in_all_native_code(project, names)
-        return
+    is_spelled, way = _spells(project, path, span, names.old), _way_for_bare_name(project, link, span[0])
     others = (each for each in project.linker.in_file(path) if each.name != link.name)
-    if not _spells(project, path, span, names.old) or any(project.linker.span(each) == span for each in others):
+    is_shared = any(project.linker.span(each) == span for each in others)
+    if way and way.addition and not is_shared and not _is_in_string(project, path, span):
+        return _addition(project, path, span[0], way, names)
+    if is_shared or not is_spelled:
         raise Refused(f"the name of {binding} is put together by a macro or by other code")
-    if _is_in_string(project, path, span):
-        yield names.change_at(path, at)
-    elif change := _of_bare_name(project, link, at, names):
-        yield change
-    else:
-        raise Refused(f"the name of {binding} is no string: a macro or a generator makes native names of it too")
+    if way or link.owner == SYMBOLS or _is_in_string(project, path, span):
+        return names.change_at(path, at)
+    raise Refused(f"the name of {binding} is no string: a macro or a generator makes native names of it too")
 
 
-def _of_bare_name(project: Project, link: Link, at: int, names: Names) -> Change | None:
-    text = project.sources.text(link.path)
-    for way in TRAITS.bare_names:
-        if way.convention == link.binding.convention and (lead := way.lead.match(text, 0, at)):
-            if not way.addition:
-                return names.change_at(link.path, at)
-            before = text[text.rfind("\n", 0, lead.start()) + 1 : lead.start()]
-            separator = " " if before.strip() else f"\n{before}"
-            return Change(link.path, (lead.start(), lead.start()), way.addition.format(names.new) + separator)
-    return None
+def _way_for_bare_name(project: Project, link: Link, at: int) -> BareName | None:
+    text, ways = project.sources.text(link.path), TRAITS.bare_names
+    return next(
+        (way for way in ways if way.convention == link.binding.convention and way.lead.match(text, 0, at)), None
+    )
 
 
-def _in_all_native_code(project: Project, names: Names) -> Iterator[Change]:
-    """A shared library offers a function under its own name, which no other in it can have."""
-    for path in project.store.stamps:
-        if path.endswith(OUTLINED):
-            yield from (names.change_at(path, at) for at in occurrences(project.sources.text(path), names.old))
+def _addition(project: Project, path: str, at: int, way: BareName, names: Names) -> Change:
+    """On a line of its own, if what it is added to begins one."""
+    text = project.sources.text(path)
+    lead = way.lead.match(text, 0, at)
+    start = lead.start() if lead else at
+    before = text[text.rfind("\n", 0, start) + 1 : start]
+    separator = " " if before.strip() else f"\n{before}"
+    return Change(path, (start, start), way.addition.format(names.new) + separator)
 
 
 def _strings_for(project: Project, links: list[Link]) -> Iterator[tuple[str, Span]]:

@@ -1,5 +1,7 @@
 """`│` is the binding to rename to `bake`, and «…» marks each place that must change."""
 
+from pathlib import Path
+
 import pytest
 from bindnav.server.navigator import Position, Refused
 from sample import PATIENCE
@@ -47,6 +49,9 @@ def assert_renames_the_marked(project):
         "import _core\n    def fire(): _core.«fire»()\n    __all__ = ['fire']\n    fire()",
         "import _core\n    def f():\n      fire = _core.«fire»\n      fire()",
         "try: from _core import «fire»\n    except ImportError:\n      def «fire»(): ...\n    «fire»()",
+        "from _core import «fire»\n    def f():\n      global a, «fire»\n      «fire» = None\n    def g():\n      fire = 1",
+        "«fire» = None\n    def load():\n      global «fire»\n      from _core import «fire»\n    def f(): «fire»()",
+        "def f():\n      from _core import «fire»\n      def g():\n        nonlocal «fire»\n        «fire» = print\n    fire = 1",
         "--- _core.pyi\n    @overload\n    def «fire»(): ...\n    @overload\n    def «fire»(heat): ...\n    class Shelf:\n      def fire(self): ...",
     ],
 )
@@ -99,6 +104,14 @@ def test_renames_on_both_sides(sample, python):
         import ctypes
         lib = ctypes.CDLL("libkiln.so")
         lib.«f│ire»(1)
+        """,
+        """
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) { py::class_<Pot>(m, "Pot").def_readonly("«f│ire»", &Pot::fire); }
+        --- app.py
+        import _core
+        match pot:
+            case _core.Pot(«fire»=3) | Other(fire=3): pass
         """,
         """
         --- linux.cpp
@@ -212,3 +225,66 @@ def test_a_name_of_two_bindings_is_refused_with_their_places(sample):
 def test_a_string_that_is_the_bindings_whole_dotted_name_changes(sample):
     python = 'import _core as ext; patch("app.ext.«fire»"), patch("_core.«fire»"), patch("_core.Shelf.fire"), log("in _core.fire")'
     assert_renames_the_marked(sample(MODULE.format(python=python)))
+
+
+def reviewed(project):
+    return [(Path(each.path).name, each.line + 1, each.label) for each in renaming(project).to_review]
+
+
+def test_a_shared_librarys_function_changes_only_where_it_is_surely_meant(sample):
+    project = sample("""
+        --- kiln.c
+        #include "fire.h"
+        struct Kiln { int fire; };
+        /* fire(1) is hot */
+        int «fire»(int heat) { puts("fire(2)"); return kiln->fire(heat); }
+        #define WARM() «fire»(1)
+        void *chosen = &«fire»;
+        --- gun.c
+        static void fire(void) {}
+        --- lib.rs
+        fn twice() { «fire»(1); /* fire(2) */ log("fire(3)"); }
+        --- app.py
+        import ctypes
+        ctypes.CDLL("libkiln.so").«f│ire»(1)
+    """)
+    assert_renames_the_marked(project)
+    assert [(name, line) for name, line, _ in reviewed(project)] == [("gun.c", 1), ("kiln.c", 2), ("kiln.c", 4)]
+
+
+def test_native_code_that_may_ask_python_for_it_is_listed(sample):
+    project = sample("""
+        --- module.cpp
+        int PyShelf::fire(int heat) { PYBIND11_OVERRIDE(int, Shelf, fire, heat); }
+        void again(py::object shelf) { shelf.attr("fire")(); puts("no fire"); log(fire); }
+        PYBIND11_MODULE(_core, m) {
+          py::class_<Shelf>(m, "Shelf").def("f│ire", &Shelf::fire);
+          py::class_<Gun>(m, "Gun").def("fire", &Gun::fire);
+        }
+    """)
+    assert reviewed(project) == [
+        ("module.cpp", 1, "a macro asks Python for this name"),
+        ("module.cpp", 2, "a native string is the name"),
+    ]
+
+
+def test_what_may_mean_a_renamed_variable_of_a_class_is_listed(sample):
+    python = "import _core\n    class A:\n      fire = _core.fire\n    class B(A):\n      def fire(self): ...\n    A(fire=print)"
+    assert [line for name, line, _ in reviewed(sample(MODULE.format(python=python))) if name == "app.py"] == [5, 6]
+
+
+def test_rust_accessors_keep_their_prefixes(sample):
+    project = sample("""
+        --- lib.rs
+        #[pyclass]
+        struct Shelf {}
+        #[pymethods]
+        impl Shelf {
+            #[getter]
+            fn get_h│eat(&self) -> u8 { 0 }
+            #[setter]
+            fn set_heat(&mut self, heat: u8) {}
+        }
+    """)
+    (text,) = renamed_files(project).values()
+    assert all(f'#[pyo3(name = "bake")]\n    fn {prefix}_heat(' in text for prefix in ("get", "set"))

@@ -82,12 +82,16 @@ def _unseen_in_includes(file: NativeFile, facts: list[Fact]) -> Iterator[Binding
             yield Binding(UNREADABLE, "function", fact.convention, owners, fact.function)
 
 
+# Before the `fire` of `PYBIND11_OVERRIDE(int, Shelf, fire, heat)` and of `NB_OVERRIDE(fire, heat)`
+_IN_TRAMPOLINE = pattern(r"""(?r)
+    (?: PYBIND11_OVER (?: RIDE | LOAD ) (?: _PURE )? \s* \( [^;{}]* , | NB_OVERRIDE (?: _PURE )? \s* \( ) \s*
+""")
 PROVIDER = Provider(
     "pybind11",
     markers=(*_BLOCKS, *_TYPES, *_LINKS, *_LINKS_IN_MACROS, *_NAMES_OF_TYPES),
     scan=scan,
     reserved=_MACROS_OF_LIBRARY,
     naming_calls=Words(r"def(?:_\w+)?", "value", "attr"),
-    traits=Traits(types=(_TYPE_NAMES,), rest_types=tuple(TAKE_THE_REST.items())),
+    traits=Traits(types=(_TYPE_NAMES,), rest_types=tuple(TAKE_THE_REST.items()), asking_macros=(_IN_TRAMPOLINE,)),
     vocabulary=VOCABULARY,
 )
