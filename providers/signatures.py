@@ -17,6 +17,7 @@ _NUMBER = pattern(r"(?P<digits> -? [\d.]++ (?: [eE] [-+]? \d++ )? ) [fFuUlL]*+")
 _QUALIFIED = pattern(r"(?: \w++ :: )*? (?P<last_two> (?: \w++ :: )? (?P<last> \w++ ) )")  # kiln::Glaze::Matt
 _LONGEST_DEFAULT = 60  # characters; a longer one would crowd out the signature
 _ITEM = pattern(r"""(?P<item> (?: [^,()\[\]"']++ | "[^"]*+" | '[^']*+' | [(\[] (?: (?&item) | , )*+ [)\]] )++ )""")
+_MACRO = pattern(r"[A-Z] [A-Z\d_]++ (?: \s*+ \( .* )?")  # that stands alone in a list of parameters
 
 
 def as_python(value: str) -> str:
@@ -30,13 +31,14 @@ def as_python(value: str) -> str:
 
 
 def declared_parameters(listed: str) -> list[Parameter]:
-    """Those of a C++ list such as `const Clay& clay, int`, which go by position. A `...` takes the rest."""
+    """Those of a C++ list such as `const Clay& clay, int`, which go by position. A `...` or a macro takes the rest."""
     parameters: list[Parameter] = []
     for number, (start, end) in enumerate(Brackets(listed).split(0, len(listed))):
         text = listed[start:end]
         type_, name = parse_type(text), declared_parameter(text).name
         has_name = name and name != type_.last and not text.endswith(">")
-        passing = "rest" if "..." in text.rpartition(">")[2] else "position"
+        may_be_several = "..." in text.rpartition(">")[2] or _MACRO.fullmatch(text)
+        passing = "rest" if may_be_several else "position"
         if text != "void":
             parameters.append(Parameter(name if has_name else f"arg{number}", passing, type=str(type_)))
     return parameters

@@ -23,6 +23,7 @@ ARITHMETIC = {
 }
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 MIRRORED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
+CONSTRUCTORS = ("__init__", "__new__")
 RICH_COMPARISONS = tuple(f"__{name}__" for name in COMPARISONS.values())  # what one `__richcmp__` serves
 _UNARY = {"-": "neg", "+": "pos", "~": "invert"}
 _BUILTINS = frozenset("len iter next reversed repr str hash bool int float abs round format divmod pow".split())

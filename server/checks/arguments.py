@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Arguments
-from ...patterns.python.scopes import Store
-from ...providers import TRAITS
+from ...patterns.python.specials import CONSTRUCTORS
 from ...providers.facts import INTERNAL, SYMBOLS
 from ..features.overrides import native_overrides, python_overrides
 from ..linker.links import Key, Link
@@ -15,12 +13,10 @@ from ..resolver import sites
 from ..resolver.attributes import attribute
 from ..resolver.values import Instance, Native
 from .findings import Finding, did_you_mean, nearest_to
-from .fit import by_keyword, by_position, counted, fits_any, misfit
+from .fit import by_keyword, by_position, misfit
 from .guards import may_be_wrong
 from .overloads import Overload, Overloads
-
-_CONSTRUCTORS = ("__init__", "__new__")
-_LISTS_OF_TYPES = frozenset(loader.parameter_types for loader in TRAITS.loaders)
+from .type_lists import mismatched_type_lists
 
 
 class MismatchedCalls:
@@ -43,16 +39,16 @@ class MismatchedCalls:
                         offsets = (use.at for use in denotation.uses if use.kind == "call")
                         calls = (self._resolver.chain(path, at)[-1].body.calls[at] for at in offsets)
                         yield from filter(None, (self._of_call(path, call) for call in calls))
-            yield from self._of_type_lists(path)
+            yield from mismatched_type_lists(self._project, self._overloads, path)
 
     def in_file(self, path: str) -> Iterator[Finding]:
         for scope in self._project.sources.summary(path).module.descendants():
             yield from filter(None, (self._of_call(path, call) for call in scope.body.calls.values()))
-        yield from self._of_type_lists(path)
+        yield from mismatched_type_lists(self._project, self._overloads, path)
 
     def _may_misfit(self, keys: tuple[Key, ...], arguments: Arguments) -> bool:
         links = [link for key in keys if (link := self._linker.with_key(key))]
-        return any(self._refusing(group, [arguments]) for group in self._entered(links))
+        return any(self._overloads.refuse(group, [arguments]) for group in self._overload_groups(links))
 
     def _of_call(self, path: str, call: nodes.Call) -> Finding | None:
         callee, arguments = call.function, nodes.arguments_of(call)
@@ -65,8 +61,8 @@ class MismatchedCalls:
         if not links or any(link.owner == INTERNAL for link in links):
             return None
         readings = [arguments, *self._other_readings(path, callee, natives, arguments)]
-        for group in self._entered(links):
-            if self._refusing(group, readings) and not self._is_excused(path, callee, group, readings):
+        for group in self._overload_groups(links):
+            if self._overloads.refuse(group, readings) and not self._is_excused(path, callee, group, readings):
                 return self._finding(path, call, callee, self._overloads.of(group), arguments)
         return None
 
@@ -77,12 +73,12 @@ class MismatchedCalls:
             self._linker.members(SYMBOLS, names[0])
         )
 
-    def _entered(self, links: list[Link]) -> list[list[Link]]:
+    def _overload_groups(self, links: list[Link]) -> list[list[Link]]:
         """The overloads of a function. A class has two such groups, since both its constructors get the arguments."""
         classes = [value for link in links for value in self._linker.values(link) if value in self._linker.classes]
         if not classes:
             return [links]
-        groups = ([self._linker.inherited(class_, name) for class_ in classes] for name in _CONSTRUCTORS)
+        groups = ([self._linker.inherited(class_, name) for class_ in classes] for name in CONSTRUCTORS)
         return [[link for own in group for link in own] for group in groups if all(group)]
 
     def _other_readings(
@@ -104,20 +100,16 @@ class MismatchedCalls:
         instances = (each for each in self._resolver.evaluate(path, callee.value) if isinstance(each, Instance))
         return any(Native in map(type, attribute(self._resolver, each, callee.name)) for each in instances)
 
-    def _refusing(self, links: list[Link], readings: list[Arguments]) -> bool:
-        signatures = [overload.signature for overload in self._overloads.of(links)]
-        return bool(signatures) and not any(fits_any(signatures, arguments) for arguments in readings)
-
     def _is_excused(
         self, path: str, callee: nodes.Name | nodes.Attribute, links: list[Link], readings: list[Arguments]
     ) -> bool:
         if may_be_wrong(self._resolver, path, callee.at) or not self._overloads.are_all(links):
             return True
         # What is declared as a class may be an instance of any subclass.
-        if callee.name != links[0].name or callee.name in _CONSTRUCTORS:
+        if callee.name != links[0].name or callee.name in CONSTRUCTORS:
             return False
         overrides = native_overrides(self._project, links)
-        is_taken_by_subclass = any(not self._refusing([each], readings) for each in overrides)
+        is_taken_by_subclass = any(not self._overloads.refuse([each], readings) for each in overrides)
         return is_taken_by_subclass or any(python_overrides(self._project, links))
 
     def _finding(
@@ -143,34 +135,6 @@ class MismatchedCalls:
         message = f"{self._overloads.described(overloads, nearest)}, and this call {found.cause}"
         message += did_you_mean(replacement)
         return Finding(path, span, "call-mismatch", message, self._overloads.place(nearest), replacement)
-
-    def _of_type_lists(self, path: str) -> Iterator[Finding]:
-        """`library.fire.argtypes = [c_int]`"""
-        for word in _LISTS_OF_TYPES:
-            if path in self._project.store.sketches.mentioners(word) and not path.endswith(STUBS):
-                for at in self._project.sources.occurrences(path, word):
-                    stores = self._resolver.chain(path, at)[-1].body.stores
-                    own = (each for each in stores if isinstance(each.target, nodes.Attribute) and each.target.at == at)
-                    yield from filter(None, (self._of_type_list(path, store) for store in own))
-
-    def _of_type_list(self, path: str, store: Store) -> Finding | None:
-        match store:
-            case Store(
-                nodes.Attribute(nodes.Name() | nodes.Attribute() as function, word, at), nodes.Collection() as types
-            ) if not types.is_computed:
-                count = nodes.arguments_of(nodes.Call(function, types.items))
-                links = [link for value in sites.sure_bindings(self._resolver, path, function) for link in value.links]
-                if count is None or any(link.owner != SYMBOLS for link in links) or not self._refusing(links, [count]):
-                    return None
-                overloads = self._overloads.of(links)
-                message = (
-                    f"{self._overloads.described(overloads, overloads[0])}, and `{word}` has {counted(count.count)}"
-                )
-                return Finding(
-                    path, (at, at + len(word)), "call-mismatch", message, self._overloads.place(overloads[0])
-                )
-            case _:
-                return None
 
 
 def _is_static(links: Iterable[Link]) -> bool:

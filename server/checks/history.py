@@ -16,6 +16,7 @@ from .findings import Finding
 from .fit import by_position, calls_of, first_swapped, fits_any, misfit
 
 _COMMENT = pattern(r"-> [^\#]*+ \K \# .*")  # `# hot`, after `(Tensor x) -> Tensor`
+_WAYS_OF_USE = {"function": "called", "method": "called", "attribute": "read"}  # by the kind of binding
 _FARTHEST_MOVE = 3  # lines between a binding and its new name; farther off, it is more likely another binding
 
 
@@ -55,6 +56,9 @@ def _changes(project: Project, name: _Name, before: list[DumpedBinding], now: li
         yield _finding(project, new, "removed-binding", f"`{name}` has {len(now)} of its {len(before)} overloads left")
     elif old.kind == "op" and old.signature and all(_essence(b.signature) != _essence(old.signature) for b in now):
         yield _finding(project, new, "changed-schema", f"`{name}` was `{old.signature}` and is `{new.signature}`")
+    ways = [_WAYS_OF_USE.get(each.kind) for each in (old, new)]
+    if all(ways) and ways[0] != ways[1]:
+        yield _finding(project, new, "changed-signature", f"`{name}` was {ways[0]}, and is now {ways[1]}")
     if not all(each.takes for each in now):
         return
     texts = [text for each in now for text in each.takes]

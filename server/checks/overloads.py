@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
+from ...patterns.python.nodes import Arguments
 from ...providers.facts import Registry, Signature
 from ...providers.signatures import as_plain_text
 from ..features.jumps import title
 from ..linker.links import Link
+from ..linker.owners import Owner
 from ..linker.parameters import accepted
 from ..project import Place, Project
 from ..store.tracking import Remembered
 from .additions import Additions
+from .fit import fits_any
 
 
 class Overload(NamedTuple):
@@ -39,11 +42,16 @@ class Overloads:
     def are_all(self, links: list[Link]) -> bool:
         """False if an overload whose owner is not known may belong with them, or if Python may replace them."""
         name, files = links[0].name, {link.file for link in links}
-        orphans = (link for link in self._linker.orphans(name, links[0].file) if link not in links)
+        orphans = (link for link in self._linker.orphans(name, links[0].file) if self._may_join(link, links))
         # Every class has special methods, so one in another file says nothing.
         if any(link.file in files or not name.startswith("__") for link in orphans):
             return False
         return not any(link.owner and self._additions.may_replace(name, link.owner) for link in links)
+
+    def refuse(self, links: list[Link], readings: list[Arguments]) -> bool:
+        """Whether it is sure that no overload takes the call, in any of the ways to read it."""
+        signatures = [overload.signature for overload in self.of(links)]
+        return bool(signatures) and not any(fits_any(signatures, arguments) for arguments in readings)
 
     def described(self, overloads: list[Overload], nearest: Overload) -> str:
         """`kiln.fire` takes `(clay, heat=...)`"""
@@ -53,6 +61,15 @@ class Overloads:
 
     def place(self, overload: Overload) -> Place:
         return self._project.place(overload.link, "the binding")
+
+    def _may_join(self, orphan: Link, links: list[Link]) -> bool:
+        """A class that has no name in Python is still another class."""
+        classes = self._classes_with(orphan)
+        is_elsewhere = bool(classes) and all(classes.isdisjoint(self._classes_with(link)) for link in links)
+        return orphan not in links and not is_elsewhere
+
+    def _classes_with(self, link: Link) -> set[Owner]:
+        return self._linker.classes.keys() & (self._linker.wholes(link.owner) if link.owner else ())
 
     def _find(self, link: Link) -> list[Signature]:
         # Where an op is also a module's function or a method, generated code parses its arguments, more leniently.

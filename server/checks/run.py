@@ -9,7 +9,7 @@ from ..paths import is_vendored, is_within
 from ..project import Place, Project
 from ..store.facts import FACT_JOBS
 from ..workspace.jobs import Job
-from . import functions, history, last_run, stubs
+from . import bound_functions, history, last_run, stubs
 from .additions import Additions
 from .arguments import MismatchedCalls
 from .certainty import Certainty
@@ -17,8 +17,9 @@ from .coverage import Coverage, coverage
 from .findings import Finding
 from .holders import Holders
 from .instances import MissingAttributes
-from .kernels import MissingImplementations
+from .kernel_parameters import mismatched_kernels
 from .missing import MissingBindings
+from .missing_kernels import MissingImplementations
 from .overloads import Overloads
 from .reexports import through_reexports
 from .silencing import is_silenced
@@ -127,11 +128,11 @@ class Checker:
         if "missing-implementation" in rules:
             yield from self._linked.missing_implementations.in_file(path)
         if "kernel-mismatch" in rules:
-            yield from functions.mismatched_kernels(self._project, path)
+            yield from mismatched_kernels(self._project, path)
         if "swapped-names" in rules:
-            yield from functions.swapped_names(self._project, path)
+            yield from bound_functions.swapped_names(self._project, path)
         if "flags-mismatch" in rules:
-            yield from functions.underfed_functions(self._project, path)
+            yield from bound_functions.underfed_functions(self._project, path)
         yield from self._flaws(path)
 
     def _flaws(self, path: str) -> Iterator[Finding]:

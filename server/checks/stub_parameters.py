@@ -63,5 +63,6 @@ def _difference(declared: Signature, overloads: list[Overload]) -> str:
 
 
 def _may_take(signature: Signature, number: int, name: str) -> bool:
+    """By that keyword, or by position alone. Past the positional parameters, the last one may take the rest."""
     in_its_place = by_position(signature)[number : number + 1] or signature.parameters[-1:]
     return name in by_keyword(signature) or any(each.passing != "either" for each in in_its_place)

@@ -3,6 +3,7 @@
 import textwrap
 from typing import NamedTuple
 
+from ...patterns.python.specials import CONSTRUCTORS
 from ...providers.facts import Signature
 from ...providers.signatures import as_text
 from ..linker.bodies import Found
@@ -62,9 +63,7 @@ def _heading(project: Project, link: Link) -> str:
     """A class has a line for each of its constructors."""
     linker, name, spelling = project.linker, title(project, link), link.binding.spelling
     if linker.kind(link) == "class":
-        constructors = (
-            linker.inherited(class_, each) for class_ in linker.values(link) for each in ("__init__", "__new__")
-        )
+        constructors = (linker.inherited(class_, each) for class_ in linker.values(link) for each in CONSTRUCTORS)
         known = (in_python(linker, project.symbols, each) for each in next(filter(None, constructors), list[Link]()))
         return "\n".join(name + as_text(Signature(each.parameters)) for each in known if each) or name
     if signature := in_python(linker, project.symbols, link):

@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 
 from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part
+from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
 from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role
 from ..ranking import best
@@ -20,7 +21,6 @@ from .linker import Linker
 from .links import Link
 from .symbols import NativeFunction, Symbols
 
-_CONSTRUCTORS = ("__init__", "__new__")
 _ROLES = get_args(Role)
 
 # The Python functions that the name at a span of a file stands for, each with its own file and span.
@@ -145,7 +145,7 @@ class Bodies:
         """The bindings whose bodies serve this one: a class's constructors, or another overload of an op."""
         linker = self._linker
         if classes := [value for value in linker.values(link) if value in linker.classes]:
-            return [each for class_ in classes for name in _CONSTRUCTORS for each in linker.inherited(class_, name)]
+            return [each for class_ in classes for name in CONSTRUCTORS for each in linker.inherited(class_, name)]
         if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
             return [
                 row

@@ -38,8 +38,15 @@ def accepted(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
     if signature.may_take_self and not (link.owner and linker.names(link.owner)):
         return []  # it may or may not be a method
     takes_self = signature.may_take_self and linker.kind(link) == "method"
-    if not signature.lacks_types:
-        return [Signature(signature.parameters[1:] if takes_self else signature.parameters)]
+    if signature.lacks_types:
+        return _as_declared(linker, symbols, link, signature, takes_self)
+    return [Signature(signature.parameters[1:] if takes_self else signature.parameters)]
+
+
+def _as_declared(
+    linker: Linker, symbols: Symbols, link: Link, signature: Signature, takes_self: bool
+) -> list[Signature]:
+    """What the binding's functions declare, under the names that it gives."""
     functions = of_link(linker, symbols, link)
     if link.owner == SYMBOLS:
         return [Signature(tuple(function.parameters)) for function in functions]

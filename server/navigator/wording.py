@@ -42,5 +42,7 @@ def why_unplaced(change: Unplaced, root: str) -> str:
 
 def how_much_judged(coverage: Coverage) -> str:
     judged, others = len(coverage.judged), len(coverage.not_judged)
-    line = f"missing names were judged in {judged} native module{'' if judged == 1 else 's'}, and not in {others}"
-    return f"{line} (`bindnav status` says why)" if others else line
+    if not (judged or others):
+        return "no native module was found under this root, so no missing name can be reported"
+    line = f"missing names were judged in {judged} native module{'' if judged == 1 else 's'}"
+    return f"{line}, and not in {others} (`bindnav status` says why)" if others else f"{line}, which is all"

@@ -1,12 +1,11 @@
 """The native special methods that an operator, a keyword or a call leads to. The receiver's type is never guessed."""
 
-from ...patterns.python.specials import Special
+from ...patterns.python.specials import CONSTRUCTORS, Special
 from . import attributes, natives
 from .resolver import Resolver
 from .values import Builtin, External, Instance, Native, NativeObject, PythonClass, Values
 
-_CONSTRUCTORS = ("__init__", "__new__")
-OF_CALLS = (*_CONSTRUCTORS, "__call__")
+OF_CALLS = (*CONSTRUCTORS, "__call__")
 
 
 def of_special(resolver: Resolver, path: str, special: Special) -> dict[str, Values]:
@@ -28,7 +27,7 @@ def of_call(resolver: Resolver, callees: Values) -> dict[str, Values]:
     found: dict[str, Values] = {}
     for callee in natives.opened(resolver, callees):
         if isinstance(callee, PythonClass | NativeObject):
-            for method in _CONSTRUCTORS:
+            for method in CONSTRUCTORS:
                 found = _if_native(method, attributes.special(resolver, Instance(callee), method)) | found
         elif isinstance(callee, Instance):
             found = _if_native("__call__", attributes.special(resolver, callee, "__call__")) | found

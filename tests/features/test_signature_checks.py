@@ -188,6 +188,7 @@ def test_a_finding_shows_both_sides(sample):
     [
         (SPIN, 'm.impl("spin", TORCH_FN(spin))', ""),
         (SPIN.replace(", double heat", ""), 'm.impl("«spin»", TORCH_FN(spin))', ""),
+        ("Tensor spin(SPIN_PARAMETERS) {}", 'm.impl("spin", &spin)', ""),
         (SPIN.replace("int64_t", "bool"), 'm.impl("«spin»", &spin)', ""),
         (SPIN.replace("(const", "(c10::DispatchKeySet keys, const"), 'm.impl("spin", &spin)', ""),
         ("", 'm.impl("«spin»", [](Tensor x) { return x; })', ""),
@@ -252,6 +253,10 @@ def test_stubs(sample, stub):
         'PyArg_ParseTuple(args, "i"\n    #if NEW\n    "i"\n    #endif\n    , &a);',
         'int a = 0, *p, b; long long c; PyArg_ParseTuple(args, "ifL", &a, «&b», &c);',
         'Py_ssize_t a; PyArg_ParseTuple(args, "i", «&a»);',
+        'int a; Py_ssize_t b; PyArg_ParseTuple(args, "s#es#", &p, «&a», "utf-8", &q, &b);',
+        'long pid; PyArg_ParseTuple(args, _Py_PARSE_PID "O", &pid, &a);',
+        'PyArg_ParseTuple(args, «_Py_PARSE_PID "O"», &pid);',
+        'PyArg_ParseTuple(args, OWN_UNITS "O", &a, &b);',
         'static char *names[] = {"a", "b", NULL}; PyArg_ParseTupleAndKeywords(args, kw, "O|$O", names, &a, &b);',
         'static char *names[] = {"a", "b", NULL}; PyArg_ParseTupleAndKeywords(args, kw, «"O"», names, &a);',
         'static char *names[] = {"a"}; PyArg_ParseTupleAndKeywords(args, kw, «"O"», names, &a);',
@@ -409,3 +414,33 @@ def test_a_static_method_is_given_no_instance(sample, file, native):
 def test_a_stand_in_for_a_module_that_is_not_built_excuses_no_call(sample, stand_in):
     python = f"from unittest.mock import Mock\n    class Absent: ...\n    if docs: core = {stand_in}\n    core.«dry»()"
     check(sample(PYBIND.format(native="", python=python)), "call-mismatch")
+
+
+def test_a_method_that_becomes_a_property_breaks_callers(sample):
+    module = 'PYBIND11_MODULE(_core, m) {{ py::class_<Pot>(m, "Pot").{}("size", &Pot::size); }}'
+    project = sample("--- module.cpp\n" + module.format("def"))
+    earlier = project.dump()
+    project.write("module.cpp", module.format("def_property_readonly"))
+    project.navigator.disk_changed()
+    (finding,) = findings(project, RECOMMENDED_RULES, earlier)
+    assert (finding.rule, finding.message) == ("changed-signature", "`_core.Pot.size` was called, and is now read")
+    assert not findings(project, DEFAULT_RULES, earlier)
+
+
+def test_a_namesake_in_another_class_without_a_name_excuses_no_call(sample):
+    project = sample("""
+        --- module.c
+        static PyMethodDef of_pot[] = {{"size", (PyCFunction)pot_size, METH_NOARGS}, {NULL}};
+        static PyMethodDef of_lid[] = {{"size", (PyCFunction)lid_size, METH_O}, {NULL}};
+        static PyTypeObject Pot = {.tp_name = "_core.Pot", .tp_methods = of_pot};
+        static PyTypeObject Lid = {.tp_name = "Lid", .tp_methods = of_lid};
+        static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core"};
+        PyMODINIT_FUNC PyInit__core(void) {
+          PyObject *m = PyModule_Create(&definition);
+          PyModule_AddObject(m, "Pot", (PyObject *)&Pot);
+        }
+        --- app.py
+        import _core
+        _core.Pot().«size»(1)
+    """)
+    check(project, "call-mismatch")

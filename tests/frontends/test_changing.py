@@ -97,7 +97,8 @@ def test_a_baseline_that_is_none(bindnav, kiln, tmp_path, text):
 
 
 def test_a_clean_run_says_what_it_could_not_judge(bindnav, kiln):
-    assert bindnav("check", kiln).stderr == "bindnav: missing names were judged in 1 native module, and not in 0.\n"
+    assert bindnav("check", kiln).stderr == "bindnav: missing names were judged in 1 native module, which is all.\n"
+    assert "no native module was found under this root" in bindnav("check", kiln / "kiln").stderr
     write(kiln, {"src/more.cpp": "PYBIND11_MODULE(_more, m) { for (auto name : names) m.def(name, &f); }"})
     assert "judged in 1 native module, and not in 1 (`bindnav status` says why)" in bindnav("check", kiln).stderr
     (cause,) = (line for line in bindnav("status", kiln).stdout.splitlines() if "_more" in line)

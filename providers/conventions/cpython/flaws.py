@@ -108,9 +108,9 @@ def _against_keywords(file: NativeFile, function: Function, parsing: Parsing, fo
         return
     count = len(list(units_in(format_)))
     if len(keywords) != count:
-        message = f'the number of keywords is {count} by the format `"{format_}"`, and {len(keywords)} in their list'
+        message = f"{_named(file, parsing)} needs {_counted(count, 'keyword')}, and the list has {len(keywords)}"
     elif not is_ended and source.code[:table].rstrip("= \n").endswith("[]"):  # a longer array is filled with zeros
-        message = f'the keywords for the format `"{format_}"` do not end in NULL'
+        message = f"the keywords for {_named(file, parsing)} do not end in NULL"
     else:
         return
     other_side = Text("the keywords", _mark(file, (table, table + 1)))
@@ -122,17 +122,19 @@ def _against_addresses(file: NativeFile, function: Function, parsing: Parsing, f
     if any(_MAY_BE_SEVERAL.fullmatch(source[part]) for part in addresses):
         return
     if len(addresses) != needed:
-        message = f'the number of addresses is {needed} by the format `"{format_}"`, and {len(addresses)} in the call'
+        message = f"{_named(file, parsing)} needs {_counted(needed, 'address')}, and the call has {len(addresses)}"
         other_side = Text("the last address", _mark(file, addresses[-1])) if addresses else None
         yield Flaw("format-mismatch", message, _mark(file, parsing.format), other_side)
         return
     variables = _numbers_declared(file, function, parsing.name[0])
     for unit in units_in(format_.replace("(", "").replace(")", "")):
-        address, written = addresses[unit.address], _WRITTEN.get(unit.text)
+        has_length = unit.text.endswith("#")  # which goes to the address after the text's
+        address = addresses[unit.address + 1 if has_length else unit.address]
+        written = "Py_ssize_t" if has_length else _WRITTEN.get(unit.text)
         variable = source[address].removeprefix("&").strip()
         if written and source[address].startswith("&") and variable in variables:
             type_, declaration = variables[variable]
-            if _DECLARED[type_] != written:
+            if _DECLARED[type_] != _DECLARED[written]:
                 message = f"the unit `{unit.text}` writes a `{written}`, and `{variable}` is declared `{type_}`"
                 other_side = Text("its declaration", _mark(file, declaration))
                 yield Flaw("format-mismatch", message, _mark(file, address), other_side)
@@ -149,6 +151,16 @@ def _numbers_declared(file: NativeFile, function: Function, at: int) -> dict[str
                 if variable := _PLAIN_VARIABLE.fullmatch(source.code, *part):
                     found[variable["name"]] = declaration["type"], variable.span("name")
     return found
+
+
+def _named(file: NativeFile, parsing: Parsing) -> str:
+    start, end = parsing.format
+    return f"the format `{' '.join(file.source.text[start:end].split())}`"
+
+
+def _counted(number: int, noun: str) -> str:
+    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return f"{number} {noun if number == 1 else plural}"
 
 
 def _mark(file: NativeFile, part: Span) -> Mark:

@@ -17,6 +17,10 @@ _UNIT = pattern(
     r"[|$] | (?P<tuple> \( (?: [^()]++ | (?&tuple) )*+ \) ) | e[st]\#? | [A-Za-z][\#*!&]?"
 )  # `i`, `O!`, `(ii)`
 _FILLS_ADDRESS = pattern(r"[A-Za-z!&\#]")  # once for each that its unit takes: `es#` takes three
+PLATFORM_UNIT = "P"  # ours, for a macro such as `_Py_PARSE_PID`: a number whose size the platform decides
+_STRING_OR_MACRO = r'" [^"]*+ " | _Py_PARSE_ \w++'
+_PIECE = pattern(_STRING_OR_MACRO)
+_WITH_PLATFORM_UNITS = pattern(rf"(?= .* _Py_PARSE_ ) (?: {_STRING_OR_MACRO} | \s )++")
 _END_OF_UNITS = pattern(r"[:;]")  # the function's name or a message follows
 _DIRECTIVE = pattern(r"\n [ \t]*+ \#")
 
@@ -55,8 +59,15 @@ def parsings_in(file: NativeFile, function: Function) -> Iterator[Parsing]:
 
 def format_of(file: NativeFile, parsing: Parsing) -> str | None:
     """Its units alone. None if it is not written out."""
-    literal = file.source.literal(parsing.format)
-    return literal and _END_OF_UNITS.split(literal.value)[0]
+    source, (start, end) = file.source, parsing.format
+    if _WITH_PLATFORM_UNITS.fullmatch(source.code, start, end):
+        pieces = (source.literal(piece.span()) for piece in _PIECE.finditer(source.code, start, end))
+        whole = "".join(piece.value if piece else PLATFORM_UNIT for piece in pieces)
+    elif literal := source.literal(parsing.format):
+        whole = literal.value
+    else:
+        return None
+    return _END_OF_UNITS.split(whole)[0]
 
 
 def units_in(format_: str) -> Iterator[Unit]:

@@ -15,7 +15,7 @@ from ....patterns.text import Span
 from ...facts import Parameter, Passing, Signature, Takes, Text
 from ...files import NativeFile
 from ...signatures import as_python, read_python_signature
-from .formats import Parsing, Unit, format_of, has_branches, keyword_table, parsings_in, units_in
+from .formats import PLATFORM_UNIT, Parsing, Unit, format_of, has_branches, keyword_table, parsings_in, units_in
 
 _ONE_ARGUMENT = pattern(r"\b METH_O \b")
 _ON_FAILURE = pattern(r"(?r) \b if \s*+ \( \s*+ ! \s*+")  # backwards from the call in `if (!PyArg_ParseTuple(…))`
@@ -23,7 +23,7 @@ _ON_FAILURE = pattern(r"(?r) \b if \s*+ \( \s*+ ! \s*+")  # backwards from the c
 # --
 _IN_DOC = pattern(r"[\w.]++ \( (?P<parameters> .*? ) \) \n -- \n")
 _TYPES = {
-    **dict.fromkeys("bBhHiIlkLKn", "int"),
+    **dict.fromkeys(f"bBhHiIlkLKn{PLATFORM_UNIT}", "int"),
     **dict.fromkeys("fd", "float"),
     **dict.fromkeys("sUCe", "str"),
     **dict.fromkeys("ySc", "bytes"),

@@ -1,7 +1,4 @@
-"""The rules that compare a registration with the function that it names.
-
-They are `kernel-mismatch`, `swapped-names`, and the part of `flags-mismatch` that may need another file.
-"""
+"""The rule `kernel-mismatch`."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -14,8 +11,9 @@ from ...providers.facts import Binding, Body, Implementation, Parameter, Signatu
 from ...providers.signatures import as_plain_text, of_python
 from ..features.jumps import title
 from ..linker.links import Link
-from ..linker.parameters import Declared, of_body, of_link
-from ..project import Place, Project
+from ..linker.parameters import Declared, of_body
+from ..project import Project
+from .declared import names_of, place_of, spelled
 from .findings import Finding
 from .fit import by_position, counted, first_swapped, longest_call, misfit
 
@@ -35,46 +33,6 @@ def mismatched_kernels(project: Project, path: str) -> Iterator[Finding]:
                 yield from _against_schemas(project, link.path, linker.span(link), fact.bodies[0], [link])
 
 
-def swapped_names(project: Project, path: str) -> Iterator[Finding]:
-    for binding in _bindings_in(project, path):
-        named = [each for each in binding.signature.parameters if each.mark] if binding.signature else []
-        if len(named) < 2 or binding.kind == "op" or binding.bodies[0].arity or not binding.bodies[0].is_direct:
-            continue
-        names = [each.name for each in named]
-        for link in islice(project.linker.links_of(path, binding), 1):
-            functions = of_link(project.linker, project.symbols, link)
-            swaps = [first_swapped(names, _names(each.parameters[-len(names) :])) for each in functions]
-            is_aligned = all(len(each.parameters) >= len(names) for each in functions)
-            if (
-                is_aligned
-                and swaps
-                and all(swaps)
-                and (swap := swaps[0])
-                and (mark := named[names.index(swap[0])].mark)
-            ):
-                function = functions[0]
-                message = (
-                    f"`{title(project, link)}` names its parameters `({', '.join(names)})`, "
-                    f"and {_spelled(function)}: `{swap[0]}=` goes to `{swap[1]}`"
-                )
-                yield Finding(path, project.store.facts.span(path, mark), "swapped-names", message, _place(function))
-
-
-def underfed_functions(project: Project, path: str) -> Iterator[Finding]:
-    """One that is given more than it takes is harmless, and common."""
-    for binding in _bindings_in(project, path):
-        given = binding.bodies[0].arity
-        for link in islice(project.linker.links_of(path, binding), 1) if given else ():
-            functions = of_link(project.linker, project.symbols, link)
-            if functions and all(len(each.parameters) > given for each in functions):
-                message = f"the flags of `{title(project, link)}` pass {counted(given)}, and {_spelled(functions[0])}"
-                yield Finding(link.path, project.linker.span(link), "flags-mismatch", message, _place(functions[0]))
-
-
-def _bindings_in(project: Project, path: str) -> Iterator[Binding]:
-    return (fact for fact in project.store.facts.of_file(path) if isinstance(fact, Binding) and fact.bodies)
-
-
 def _against_schemas(project: Project, path: str, span: Span, body: Body, ops: list[Link]) -> Iterator[Finding]:
     """It is enough that one definition fits one of the schemas."""
     schemas = [signature for link in ops if (signature := link.binding.signature)]
@@ -86,9 +44,9 @@ def _against_schemas(project: Project, path: str, span: Span, body: Body, ops: l
     differences = [compare(schema, function.parameters) for function in functions for schema in schemas]
     if differences and all(differences):
         has = f"`{title(project, ops[0])}` has the schema `{as_plain_text(schemas[0])}`"
-        message = f"{has}, and {_spelled(functions[0])}: {differences[0]}"
+        message = f"{has}, and {spelled(functions[0])}: {differences[0]}"
         is_at_schema = (path, span) == (ops[0].path, project.linker.span(ops[0]))
-        other_side = _place(functions[0]) if is_at_schema else project.place(ops[0], "the schema")
+        other_side = place_of(functions[0]) if is_at_schema else project.place(ops[0], "the schema")
         yield Finding(path, span, "kernel-mismatch", message, other_side)
 
 
@@ -128,23 +86,10 @@ def _native_difference(schema: Signature, parameters: list[Parameter]) -> str:
     for wanted, own in zip(schema.parameters, parameters, strict=True):
         kinds = [name for name, native in _SCHEMA_TYPES.items() if native.fullmatch(own.type)]
         if kinds and wanted.annotation in _SCHEMA_TYPES and wanted.annotation not in kinds:
-            return f"`{wanted.name}` is `{wanted.annotation}` in one and `{own.type}` in the other"
+            return f"`{wanted.name}` is `{wanted.annotation}` in the schema and `{own.type}` in the function"
     return _swap(list(schema.parameters), parameters)
 
 
 def _swap(wanted: list[Parameter], own: list[Parameter]) -> str:
-    swap = first_swapped(_names(wanted), _names(own))
+    swap = first_swapped(names_of(wanted), names_of(own))
     return f"`{swap[0]}` goes to `{swap[1]}`" if swap else ""
-
-
-def _names(parameters: list[Parameter]) -> list[str]:
-    return [each.name for each in parameters]
-
-
-def _spelled(function: Declared) -> str:
-    listed = as_plain_text(Signature(tuple(function.parameters))).replace(", /", "")
-    return f"`{function.name}` takes `{listed}`"
-
-
-def _place(function: Declared) -> Place:
-    return Place(function.path, function.span, "the function")
