@@ -1,7 +1,10 @@
 """A notebook's cell as plain Python, with its lines and columns kept."""
 
-from ..expression import pattern
+from functools import lru_cache
+
+from ..expression import pattern, skip
 from .blocks import STRING
+from .summary import running_on
 
 _TAKE_PYTHON = r"(?: timeit | time | prun | capture | debug | memit | lprun | mprun ) \b"
 _CELL_MAGIC = pattern(rf"\s*+ %% (?! {_TAKE_PYTHON} ) \w")  # `%%bash`, under which the cell is not Python
@@ -21,11 +24,13 @@ _LOGICAL_LINE = pattern(rf"""
     )*+ [^\n]*+ \n?
 """)
 _STRING_OR_COMMENT = pattern(rf"{STRING} | \# [^\n]*+")
+_INDENT = pattern(r"[ \t]*+")
 _NOT_A_LINE_END = pattern(r"[^\n]")
 
 
+@lru_cache(maxsize=1024)  # a key in one cell leaves the others as they are
 def as_python(cell: str) -> str:
-    """Without IPython's magics and shell lines. The statement after `%timeit` and its like stays."""
+    """Without IPython's magics and shell lines, and without an unfinished end."""
     if _CELL_MAGIC.match(cell):
         return _blank(cell)
     pieces: list[str] = []
@@ -33,7 +38,7 @@ def as_python(cell: str) -> str:
     while at < len(cell):
         pieces.append(_line_at(cell, at))
         at += len(pieces[-1])
-    return _without_open_string("".join(pieces))
+    return _finished(_without_open_string("".join(pieces)))
 
 
 def _line_at(cell: str, at: int) -> str:
@@ -47,7 +52,7 @@ def _line_at(cell: str, at: int) -> str:
 
 
 def _in_place_of(magic: str) -> str:
-    """It begins with a name that stands for the unknown result, so that a block or an assignment is not left empty."""
+    """`_` for `%pwd`, and `_;    fire()` for `%time fire()`. The name keeps a block from being empty."""
     if head := _BEFORE_STATEMENT.match(magic):
         return "_;".ljust(head.end()) + magic[head.end() :]
     return "_" + _blank(magic[1:])
@@ -59,6 +64,22 @@ def _without_open_string(cell: str) -> str:
         if found[0] in ('""', "''") and cell.startswith(found[0][0], found.end()):
             return cell[: found.end()] + _blank(cell[found.end() :])
     return cell
+
+
+def _finished(cell: str) -> str:
+    """An error in the last statement, such as `fire(` or `kiln.`, would run on into the next cells."""
+    error = running_on(cell)
+    if error is None:
+        return cell
+    statement, fault = error
+    line_start = cell.rfind("\n", 0, fault) + 1
+    without_line = _cut_at(cell, skip(_INDENT, cell, line_start, len(cell)))
+    return _cut_at(cell, statement) if running_on(without_line) else without_line
+
+
+def _cut_at(cell: str, at: int) -> str:
+    rest = _blank(cell[at:])
+    return cell[:at] + (f"_{rest[1:]}" if rest.startswith(" ") else rest)
 
 
 def _blank(text: str) -> str:

@@ -196,3 +196,15 @@ def _assigned_by(method: Scope | None, field: str) -> Iterator[Expression]:
                 yield store.value
             case _:
                 pass
+
+
+def running_on(text: str) -> tuple[int, int] | None:
+    """If a statement would take in what follows the text: its offset, and that of its first faulty part."""
+    *others, last = Parser(_PYTHON).parse(one_byte_each(f"{text}\n_ = _\n")).root_node.children
+    is_apart = last.start_byte > len(text) and not last.has_error
+    if is_apart and not (others and others[-1].has_error):
+        return None
+    statement = faulty = next((node for node in reversed([*others, last]) if node.has_error), last)
+    while not faulty.is_error and (inner := next((child for child in faulty.children if child.has_error), None)):
+        faulty = inner
+    return min(statement.start_byte, len(text)), min(faulty.start_byte, len(text))

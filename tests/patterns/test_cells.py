@@ -13,7 +13,7 @@ from bindnav.patterns.python.cells import as_python
         ("%%time\nfire()", "_     \nfire()"),
         ("%%capture out\nfire()", "_            \nfire()"),
         ("\n%%bash\nfire()", "\n      \n      "),
-        ("fire(\n%pwd", "fire(\n_   "),
+        ("fire(\n%pwd", "_    \n    "),
     ],
 )
 def test_magics_go_and_positions_stay(cell, python):
@@ -25,3 +25,17 @@ def test_magics_go_and_positions_stay(cell, python):
 )
 def test_python_that_looks_like_a_magic_stays(cell):
     assert as_python(cell) == cell
+
+
+@pytest.mark.parametrize(
+    ("cell", "python"),
+    [
+        ("a = 1\nkiln.", "a = 1\n_    "),
+        ("import ", "_      "),
+        ("x = [1,\n  2,", "_      \n    "),
+        ("def f():\n  a = 1\n  kiln.", "def f():\n  a = 1\n  _    "),
+        ("print('ä", "_       "),
+    ],
+)
+def test_an_unfinished_statement_does_not_run_on_into_the_next_cell(cell, python):
+    assert as_python(cell) == python
