@@ -89,9 +89,8 @@ class Navigator:
         self._wider = Engine(Workspace(folders, settings), self._caches, self._progress, self._applied_to_wider)
         self._engines = self._own, self._wider
         self._checker = Checker(self._own.project)
-        in_background = partial(self.ask, priority=Priority.BACKGROUND)
-        self._recorder = Recorder(in_background, self._progress, self._rested)
-        self._count = BindingCount(in_background, lambda count: self.listener.counted(count))
+        self._recorder = Recorder(partial(self.ask, priority=Priority.BACKGROUND), self._progress, self._rested)
+        self._count = BindingCount(self.ask, lambda count: self.listener.counted(count))
 
     def prepare(self) -> Future[list[str]]:
         """Begin on what a first jump needs. The future is done once the files are listed."""
