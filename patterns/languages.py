@@ -45,6 +45,8 @@ class Language:
     interfaces: tuple[str, ...] = ()
     # These only declare what something else defines.
     stubs: tuple[str, ...] = ()
+    # What editors call it, each with the suffix that an unsaved document then gets.
+    editors_names: tuple[tuple[str, str], ...] = ()
     types: TypeNames = field(default_factory=TypeNames)
 
 
@@ -70,6 +72,7 @@ CPP = Language(
     code=mask.without_lexemes,
     find=places.place_of,
     headers=_CPP_HEADERS,
+    editors_names=(("c", ".c"), ("cpp", ".cpp"), ("cuda-cpp", ".cu")),
     types=declarations.STANDARD_TYPES,
 )
 CYTHON = Language(
@@ -80,6 +83,7 @@ CYTHON = Language(
     strings=cython.strings,
     modules=_with_templates(".pyx"),
     interfaces=_with_templates(".pxd"),
+    editors_names=(("cython", ".pyx"),),
 )
 RUST = Language(
     "Rust",
@@ -89,11 +93,20 @@ RUST = Language(
     parse=rust.RustSource,
     strings=rust.strings,
     code=rust.without_lexemes,
+    editors_names=(("rust", ".rs"),),
     types=rust_types.STANDARD_TYPES,
 )
-PYTHON = Language("Python", (".py", *_PYTHON_STUBS), summary=Summary, modules=(".py",), stubs=_PYTHON_STUBS)
+PYTHON = Language(
+    "Python",
+    (".py", *_PYTHON_STUBS),
+    summary=Summary,
+    modules=(".py",),
+    stubs=_PYTHON_STUBS,
+    editors_names=(("python", ".py"),),
+)
 LANGUAGES = (CPP, CYTHON, RUST, PYTHON)
 
+SUFFIX_BY_EDITORS_NAME = dict(each for language in LANGUAGES for each in language.editors_names)
 HEADERS = tuple(suffix for language in LANGUAGES for suffix in language.headers)
 STUBS = tuple(suffix for language in LANGUAGES for suffix in language.stubs)
 INTERFACES = tuple(suffix for language in LANGUAGES for suffix in language.interfaces)

@@ -100,9 +100,11 @@ def references(target: str, root: str, as_json: bool) -> None:
 @click.option("--backend", metavar="NAME", default="", help="Show only the code of this backend, such as cpu.")
 def trace(target: str, root: str, as_json: bool, depth: int | None, backend: str) -> None:
     """Show the whole way from TARGET down to its kernels, as a tree."""
+    from ..navigator import on_backend
+
     steps = _show_tree(target, root, as_json, lambda navigator, parsed: navigator.trace(parsed, depth, backend))
-    if backend and not _has_backend(steps, backend):
-        click.echo(printable(f"bindnav: nothing here is for the backend {backend} in particular."), err=True)
+    if note := on_backend(steps, backend):
+        click.echo(printable(f"bindnav: {note}."), err=True)
 
 
 @query
@@ -260,11 +262,11 @@ def fetch(packages: tuple[str, ...], root: str, index_url: str, origin: str | No
         sources.fetch_all(packages, root, index_url, origin or "")
 
 
-def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", if_bound: str = "") -> None:
+def _list_places(target: str, root: str, as_json: bool, ask: "Ask[Location]", reason_if_bound: str = "") -> None:
     from .output import Printer
 
     printer = Printer(root)
-    _answer(target, root, ask, printer.as_json if as_json else printer.as_text, if_bound)
+    _answer(target, root, ask, printer.as_json if as_json else printer.as_text, reason_if_bound)
 
 
 def _show_tree(target: str, root: str, as_json: bool, ask: "Ask[TraceStep]") -> "list[TraceStep]":
@@ -274,12 +276,9 @@ def _show_tree(target: str, root: str, as_json: bool, ask: "Ask[TraceStep]") -> 
     return _answer(target, root, ask, printer.tree_as_json if as_json else partial(printer.tree_as_text, target))
 
 
-def _has_backend(steps: "list[TraceStep]", name: str) -> bool:
-    return any(name.lower() in step.backend.lower() or _has_backend(step.children, name) for step in steps)
-
-
-def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], if_bound: str = "") -> list[T]:
-    """`if_bound` says why nothing was found for a target that is a binding."""
+def _answer(
+    target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], reason_if_bound: str = ""
+) -> list[T]:
     from ..navigator import why_nothing
     from . import output
     from .session import parse, session
@@ -289,7 +288,7 @@ def _answer(target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], byt
         found = ask(navigator, parsed).result()
         output.write(show(found))
         if not found:
-            reason = why_nothing(navigator.explain(parsed).result(), if_bound)
+            reason = why_nothing(navigator.explain(parsed).result(), reason_if_bound)
             click.echo(printable(f"bindnav: nothing found. {reason}"), err=True)
             sys.exit(1)
     return found

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from ..navigator import NO_ENVIRONMENT, FetchFailed, Report, Source, fetch, fetched_sources, normalised, remove
+from ..navigator import NO_ENVIRONMENT, FetchFailed, Report, Source, canonical_name, fetch, fetched_sources, remove
 from . import output
 from .session import session
 from .terminal import ProgressBar, UnusableInput, printable
@@ -57,7 +57,7 @@ def _named(requirement: str) -> list[Source]:
     """`kiln`, or `kiln==1.2`."""
     name, _, version = requirement.partition("==")
     release = version.partition("+")[0]
-    return [each for each in fetched_sources() if each.name == normalised(name) and release in ("", each.version)]
+    return [each for each in fetched_sources() if each.name == canonical_name(name) and release in ("", each.version)]
 
 
 def _say(line: str) -> None:

@@ -13,7 +13,7 @@ import msgspec
 from ...patterns.expression import pattern
 from ...patterns.languages import defines_bindings
 from ..workspace.reading import text_or_nothing
-from .names import normalised
+from .names import canonical_name
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Distribution:
 
     def __init__(self, metadata_folder: Path) -> None:
         self.site = str(metadata_folder.parent)
-        self.name = normalised(metadata_folder.stem.partition("-")[0])
+        self.name = canonical_name(metadata_folder.stem.partition("-")[0])
         self._folder, self._metadata = metadata_folder, importlib.metadata.PathDistribution(metadata_folder)
 
     @cached_property
@@ -56,7 +56,7 @@ class Distribution:
 
     @cached_property
     def requires(self) -> list[str]:
-        return [normalised(found[0]) for found in map(_REQUIRED.match, self._fields("Requires-Dist")) if found]
+        return [canonical_name(found[0]) for found in map(_REQUIRED.match, self._fields("Requires-Dist")) if found]
 
     @cached_property
     def modules(self) -> list[str]:

@@ -12,7 +12,7 @@ from ..workspace.reading import fingerprint_of, stamp_of
 from . import sources
 from .distributions import Distribution
 from .finding import Environment
-from .names import PYTHON, normalised
+from .names import PYTHON, canonical_name
 
 _METADATA_FOLDERS = ("*.dist-info", "*.egg-info")
 _DEEPEST_PACKAGE = 3  # folders above it in its source, as in `bindings/python/src/kiln`
@@ -31,7 +31,7 @@ class Installed:
 
     def named(self, name: str) -> Distribution | None:
         """By the name that it is installed or imported by."""
-        return self.by_name.get(normalised(name)) or next(iter(self.providing([name])), None)
+        return self.by_name.get(canonical_name(name)) or next(iter(self.providing([name])), None)
 
     def providing(self, modules: Iterable[str]) -> list[Distribution]:
         """Those that have the modules of these dotted names. For standard modules, no record is read."""

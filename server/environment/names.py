@@ -7,6 +7,6 @@ PYTHON = "python"  # as the name of a package: the interpreter, with its standar
 _SEPARATORS = pattern(r"[-_.]++")
 
 
-def normalised(name: str) -> str:
+def canonical_name(name: str) -> str:
     """`kiln-core` for `Kiln_Core`, as indexes compare names."""
     return _SEPARATORS.sub("-", name).lower()

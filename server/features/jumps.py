@@ -16,7 +16,11 @@ from .registries import Registries
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
-    places = [place for link in subject.links for place in _defining(project, link)]
+    """For a native function's typed name, the bindings that it implements."""
+    links = subject.links or [
+        link for function in subject.functions for link in project.implementations.listing(function)
+    ]
+    places = [place for link in dict.fromkeys(links) for place in _defining(project, link)]
     return places or list(subject.places) or Registries(project, subject).keys() or guess(project, subject)
 
 

@@ -52,6 +52,11 @@ class _Tracer:
             called = self._graph.callees(branch.edge.node)
             bound = (edge._replace(is_listed=True) for edge in called if isinstance(edge.node, Bound))
             edges = iter(list(edges) or ([] if self._backend else bound))
+        if self._is_whole and self._is_plain_native(branch):
+            called = self._graph.callees(branch.edge.node)
+            return Children(
+                edge for edge in called if isinstance(edge.node, NativeFunction) and self._is_of_backend(edge)
+            )
         if not isinstance(branch.edge.node, Bound):
             is_wrapper = isinstance(branch.edge.node, Definition) and _is_direct(branch)
             return Children(
@@ -128,6 +133,15 @@ class _Tracer:
         for found in bodies.of(list(bound.links)):
             if _is_direct(branch) and found not in earlier and not self._graph.nodes_at(found):
                 yield _as_step(found)
+
+    def _is_plain_native(self, branch: Branch) -> bool:
+        """A native function with no op, kernel or library above or below it. Its calls are all that there is to see."""
+        top = branch
+        while top.parent and isinstance(top.parent.edge.node, NativeFunction):
+            top = top.parent
+        if not isinstance(top.edge.node, NativeFunction) or self._descent.end_of(top.edge):
+            return False
+        return top.parent is None or (_is_direct(top.parent) and not self._descent.end_of(top.parent.edge))
 
     def _replaced(self, bound: Bound) -> set[Node]:
         """What is registered for all backends, in the overloads that have something of the chosen one's own."""

@@ -13,7 +13,7 @@ from ..environment import sources
 from ..environment.distributions import Distribution
 from ..environment.finding import Environment
 from ..environment.installed import Installed
-from ..environment.names import PYTHON, normalised
+from ..environment.names import PYTHON, canonical_name
 from ..environment.sources import Source
 from ..paths import is_repository, is_within
 from ..workspace.files.lister import Changes, Lister
@@ -39,7 +39,7 @@ class _Wanted(NamedTuple):
 
 def fetch(installed: Installed, name: str, report: Report, index_url: str = "", origin: str = "") -> str:
     """Returns a sentence on where the source now is. What comes from an `origin` replaces what was there."""
-    distribution = None if normalised(name) == PYTHON else _installed_as(installed, name)
+    distribution = None if canonical_name(name) == PYTHON else _installed_as(installed, name)
     if distribution and distribution.checkout and os.path.isdir(distribution.checkout):
         return f"{distribution.name} is an editable install, and its source is {distribution.checkout}"
     wanted = _package(distribution) if distribution else _interpreter(installed.environment)

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from ...patterns.expression import pattern
-from ..environment.names import normalised
+from ..environment.names import canonical_name
 from ..workspace.files.git import SET_BY_HOOKS
 from .reports import FetchFailed, Report, without_password
 
@@ -64,7 +64,7 @@ class Repository:
             found = _TAG.search(line)
             if (
                 found
-                and normalised(found["prefix"] or "") in (name, *_PREFIXES)
+                and canonical_name(found["prefix"] or "") in (name, *_PREFIXES)
                 and _is_same(found["version"], version)
             ):
                 yield f"refs/tags/{found['tag']}"

@@ -24,8 +24,7 @@ class Diagnostics:
         self._is_due = False
         self._shown: dict[str, _ByUri] = {}  # by the same URIs; a notebook's are those of its cells
 
-    def opened(self, uri: str, path: str) -> None:
-        """Or changed."""
+    def text_set(self, uri: str, path: str) -> None:
         self._open[uri] = path
         self.refresh()
 

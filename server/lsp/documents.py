@@ -10,13 +10,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from ..navigator import Navigator
+from ..navigator import SUFFIX_BY_EDITORS_NAME, Navigator
 from .diagnostics import Diagnostics
 from .locations import Places
 from .notebooks import Notebook
 from .uris import path_of, untitled_name
-
-_SUFFIXES = {"python": ".py", "cython": ".pyx", "c": ".c", "cpp": ".cpp", "cuda-cpp": ".cu", "rust": ".rs"}
 
 
 class Documents:
@@ -36,24 +34,24 @@ class Documents:
         }
 
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
-        uri, suffix = params.text_document.uri, _SUFFIXES.get(params.text_document.language_id)
+        uri, suffix = params.text_document.uri, SUFFIX_BY_EDITORS_NAME.get(params.text_document.language_id)
         if suffix and (name := untitled_name(uri)):
             self._places.stand_in(self._stand_in_for(name, suffix), {uri: 0})
         self._set_text(uri, params.text_document.text)
 
     def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
-        for change in params.content_changes[-1:]:
-            self._set_text(params.text_document.uri, change.text)
+        if params.content_changes:  # each has the whole text
+            self._set_text(params.text_document.uri, params.content_changes[-1].text)
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
         uri = params.text_document.uri
-        if path := self._places.path_of(uri):
+        if path := self._places.path_for(uri):
             self._forget(uri, path)
 
     def _set_text(self, uri: str, text: str) -> None:
-        if path := self._places.path_of(uri):
+        if path := self._places.path_for(uri):
             self._navigator.set_document(path, text)
-            self._diagnostics.opened(uri, path)
+            self._diagnostics.text_set(uri, path)
 
     def _notebook_opened(self, params: types.DidOpenNotebookDocumentParams) -> None:
         uri = params.notebook_document.uri
@@ -78,11 +76,11 @@ class Documents:
         path, notebook = self._notebooks[uri]
         self._places.stand_in(path, notebook.first_lines())
         self._navigator.set_document(path, notebook.module())
-        self._diagnostics.opened(uri, path)
+        self._diagnostics.text_set(uri, path)
 
     def _forget(self, uri: str, path: str) -> None:
         self._navigator.set_document(path, None)
-        self._places.stand_in(path, {})
+        self._places.forget(path)
         self._diagnostics.closed(uri)
 
     def _stand_in_for(self, name: str, suffix: str) -> str:

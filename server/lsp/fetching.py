@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 async def fetch_source(ls: Server, params: FetchParams) -> str:
-    path = ls.places.path_of(params.text_document.uri) if params.text_document else None
+    path = ls.places.path_for(params.text_document.uri) if params.text_document else None
     installed = await asyncio.wrap_future(ls.navigator.installed(path or ""))
     report = _InEditor(ls, params.name)
     try:

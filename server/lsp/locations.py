@@ -39,17 +39,20 @@ class Places:
         self._starts: dict[str, Position] = {}  # by the part's URI
 
     def stand_in(self, path: str, first_lines: dict[str, int]) -> None:
-        """From now on, the path stands for the documents of these URIs, or for none."""
-        for part in self._parts.pop(path, ()):
-            self._starts.pop(part.uri, None)
+        """From now on, the path stands for the documents of these URIs."""
+        self.forget(path)
         if first_lines:
             self._parts[path] = [_Part(uri, line) for uri, line in first_lines.items()]
             self._starts |= {uri: Position(path, line, 0) for uri, line in first_lines.items()}
 
+    def forget(self, path: str) -> None:
+        for part in self._parts.pop(path, ()):
+            self._starts.pop(part.uri, None)
+
     def is_file(self, path: str) -> bool:
         return path not in self._parts
 
-    def path_of(self, uri: str) -> str | None:
+    def path_for(self, uri: str) -> str | None:
         return self._starts[uri].path if uri in self._starts else path_of(uri)
 
     def position_of(self, params: AtPosition) -> Position | None:

@@ -105,7 +105,7 @@ async def resolve_code_lens(ls: Server, lens: types.CodeLens) -> types.CodeLens:
         data = msgspec.convert(lens.data, _LensData)
     except msgspec.ValidationError:
         raise JsonRpcInvalidParams("this code lens is not one of bindnav's") from None
-    uses = await _answer(ls.navigator.python_uses(ls.places.path_of(data.uri) or "", data.keys))
+    uses = await _answer(ls.navigator.python_uses(ls.places.path_for(data.uri) or "", data.keys))
     title = f"{len(uses)} Python use{'' if len(uses) == 1 else 's'}"
     arguments = [data.uri, lens.range.start, ls.places.locations(uses)]
     return types.CodeLens(lens.range, types.Command(title=title, command=SHOW_REFERENCES, arguments=arguments))
@@ -186,7 +186,7 @@ async def _at(ls: Server, params: AtPosition, ask: Callable[[Position], Future[T
 
 
 async def _in(ls: Server, uri: str, ask: Callable[[str], Future[T]]) -> T | None:
-    path = ls.places.path_of(uri)
+    path = ls.places.path_for(uri)
     return await _answer(ask(path)) if path else None
 
 

@@ -13,10 +13,12 @@ from .text import MOST_CHARACTERS
 from .tools import Tools
 
 _INSTRUCTIONS = f"""\
-Use these tools in place of grep to cross between Python and the C, C++, CUDA, Cython or Rust behind it, in either \
+Use these tools in place of grep to cross between Python and the C, C++, Cython, Rust or GPU code behind it, in either \
 direction. They know nothing of plain Python. They only read, need no build, and see the disk as it is at each call. \
 Places are `file:line:column`, counted from 1, with the file relative to {{root}}; each can be given as a `target`. \
-What follows `|` is that line of the source. An answer is cut at {MOST_CHARACTERS:,} characters."""
+What follows `|` is that line of the source. In a tree, `…` means that there is more below that line, and \
+`(shown elsewhere)` that another line of its name has its children. \
+An answer is cut at {MOST_CHARACTERS:,} characters."""
 _ONLY_READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 

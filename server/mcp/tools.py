@@ -20,6 +20,7 @@ from ..navigator import (
     as_unicode,
     how_much_judged,
     is_within,
+    on_backend,
     parse_target,
     rules_in_force,
     rules_named,
@@ -30,9 +31,10 @@ from .text import Text, fitted
 
 _TARGET = "A dotted Python name, an op (`kiln::fire`), a native function's name, or `file:line:column` counted from 1."
 _Target = Annotated[str, Field(description=_TARGET)]
-_Under = Annotated[str, Field(description="Only what is in this file or folder, relative to the root.")]
-_Depth = Annotated[int | None, Field(ge=1, description="Show all down to this many levels. By default, the main ways.")]
+_Under = Annotated[str | None, Field(description="Only what is in this file or folder, relative to the root.")]
+_Depth = Annotated[int | None, Field(ge=1, description="Open each way to this many levels. By default, the main ones.")]
 
+_MOST_UNPLACED = 10  # they come first, and must leave room for the tests
 _BY_FOLDER = "Narrow it with `under`."
 _BY_TARGET = "Ask about a narrower `target`, such as one of these places."
 _BY_DEPTH = "Give a smaller `depth`, or one of these places as the `target`."
@@ -48,19 +50,19 @@ class Tools:
 
     async def definition(self, target: _Target) -> str:
         """Where native code binds a Python name, once for each overload."""
-        parsed = await self._parsed(target)
+        parsed = await self._target_on_disk(target)
         found = await wrap_future(self._navigator.definition(parsed))
         return await self._answer(parsed, self._text.places(found), _BY_TARGET)
 
     async def implementation(self, target: _Target) -> str:
         """The native functions that do a Python name's work, CPU first, and then the device kernels they launch."""
-        parsed = await self._parsed(target)
+        parsed = await self._target_on_disk(target)
         found = await wrap_future(self._navigator.implementation(parsed))
         return await self._answer(parsed, self._text.places(found), _BY_TARGET)
 
-    async def references(self, target: _Target, under: _Under = "") -> str:
+    async def references(self, target: _Target, under: _Under = None) -> str:
         """The Python uses of a binding, or of the native function behind one. Aliases are followed."""
-        parsed, is_wanted = await self._parsed(target), self._within(under)
+        parsed, is_wanted = await self._target_on_disk(target), self._within(under)
         found = await wrap_future(self._navigator.references(parsed))
         if found and not any(map(is_wanted, found)):
             return f"None of its {len(found)} uses is under {under}."
@@ -72,20 +74,25 @@ class Tools:
         depth: _Depth = None,
         backend: Annotated[str, Field(description="Only the code of this backend, such as `cpu`.")] = "",
     ) -> str:
-        """The way down from a Python function or layer, through wrappers, bindings and ops, to its kernels."""
-        parsed = await self._parsed(target)
+        """The way down from a Python function or layer, through wrappers, bindings and ops, to its kernels.
+
+        Only ways that end in a kernel, an op or a vendor's library are shown. Where there is none, a `depth` shows the
+        native calls instead.
+        """
+        parsed = await self._target_on_disk(target)
         steps = await wrap_future(self._navigator.trace(parsed, depth, backend))
-        return await self._answer(parsed, self._text.tree(steps), f"{_BY_DEPTH} Or name a `backend`.")
+        notes = [f"Note: {note}."] if (note := on_backend(steps, backend)) else []
+        return await self._answer(parsed, [*notes, *self._text.tree(steps)], f"{_BY_DEPTH} Or name a `backend`.")
 
     async def callers(self, target: _Target, depth: _Depth = None) -> str:
         """The way up from a native function, a kernel or a binding, through Python wrappers, to the tests."""
-        parsed = await self._parsed(target)
+        parsed = await self._target_on_disk(target)
         steps = await wrap_future(self._navigator.callers(parsed, depth))
         return await self._answer(parsed, self._text.tree(steps), _BY_DEPTH)
 
     async def explain(self, target: _Target) -> str:
         """How far a name resolves, why it has no answer, and what would help."""
-        explanation = await wrap_future(self._navigator.explain(await self._parsed(target)))
+        explanation = await wrap_future(self._navigator.explain(await self._target_on_disk(target)))
         return fitted(explanation.sentences, _BY_TARGET)
 
     async def symbols(self, query: Annotated[str, Field(description="Such as `fire`, `Shelf.add` or `shadd`.")]) -> str:
@@ -106,12 +113,14 @@ class Tools:
             raise ToolError(as_unicode(str(error))) from None
         tests = list(self._text.tests(found)) or [f"No test is seen to reach a change since {since}."]
         unplaced = [why_unplaced(change, self._root) for change in found.unplaced]
-        return fitted([*tests, *unplaced], "The nearest are first; a later `since` gives fewer.")
+        if len(unplaced) > _MOST_UNPLACED:
+            unplaced[_MOST_UNPLACED:] = [f"{len(unplaced) - _MOST_UNPLACED} more changes are not placed."]
+        return fitted([*unplaced, *tests], "The nearest are shown; `bindnav affected` in a shell prints all.")
 
     async def check(
         self,
         select: Annotated[str, Field(description="Rules, or `default`, `recommended` or `all`, with commas.")] = "",
-        under: _Under = "",
+        under: _Under = None,
     ) -> str:
         """Find breaks between Python and its bindings: missing names, wrong arguments, stale stubs.
 
@@ -121,8 +130,10 @@ class Tools:
         names, is_wanted = _rule_names(select), self._within(under)
         await self._look_at_disk()
         rules = rules_in_force(await wrap_future(self._navigator.settings()), "recommended", names)
-        found = [each for each in await wrap_future(self._navigator.check(rules)) if is_wanted(each.location)]
-        summary = f"Findings: {len(found)}; {how_much_judged(await wrap_future(self._navigator.coverage()))}."
+        everywhere = await wrap_future(self._navigator.check(rules))
+        found = [each for each in everywhere if is_wanted(each.location)]
+        count = f"{len(found)} under {under}, and {len(everywhere) - len(found)} elsewhere" if under else len(found)
+        summary = f"Findings: {count}; {how_much_judged(await wrap_future(self._navigator.coverage()))}."
         return fitted([summary, *self._text.problems(found)], "Narrow it with `under` or `select`.")
 
     async def _look_at_disk(self) -> None:
@@ -131,21 +142,22 @@ class Tools:
         if errors := await wrap_future(self._navigator.settings_errors()):
             raise ToolError(as_unicode("\n".join(errors)))
 
-    async def _parsed(self, target: str) -> Target:
+    async def _target_on_disk(self, target: str) -> Target:
+        """With the disk as it is now."""
         await self._look_at_disk()
         try:
             return parse_target(target, self._root)
         except BadTarget as error:
             raise ToolError(str(error)) from None
 
-    async def _answer(self, target: Target, lines: Iterable[str], to_narrow: str, if_bound: str = "") -> str:
+    async def _answer(self, target: Target, lines: Iterable[str], to_narrow: str, reason_if_bound: str = "") -> str:
         if text := fitted(list(lines), to_narrow):
             return text
         explanation = await wrap_future(self._navigator.explain(target))
-        return fitted([f"Nothing found. {why_nothing(explanation, if_bound)}"], to_narrow)
+        return fitted([f"Nothing found. {why_nothing(explanation, reason_if_bound)}"], to_narrow)
 
-    def _within(self, under: str) -> Callable[[Location], bool]:
-        folder = os.path.normpath(os.path.join(self._root, under))
+    def _within(self, under: str | None) -> Callable[[Location], bool]:
+        folder = os.path.normpath(os.path.join(self._root, under or ""))
         if not os.path.exists(folder):
             raise ToolError(f"{under}: no such file or folder")
         return lambda location: not under or is_within(location.path, folder)

@@ -1,10 +1,11 @@
 """The one door through which every front end asks: typed questions in, plain values out. Import from here only."""
 
+from ...patterns.languages import SUFFIX_BY_EDITORS_NAME
 from ...patterns.python.cells import as_python
 from ...patterns.text import Lines, normalise
 from ..checks.coverage import Coverage
 from ..environment.installed import Installed
-from ..environment.names import normalised
+from ..environment.names import canonical_name
 from ..environment.sources import Source, fetched_sources, remove
 from ..features.dump import FORMAT, Dump
 from ..features.packages import Package
@@ -36,12 +37,23 @@ from .fetches import NO_ENVIRONMENT, fetch
 from .navigator import Listener, Navigator
 from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
-from .wording import UNUSED, heading_of, how_much_judged, marks_of, remark_on, source_line, why_nothing, why_unplaced
+from .wording import (
+    UNUSED,
+    heading_of,
+    how_much_judged,
+    marks_of,
+    on_backend,
+    remark_on,
+    source_line,
+    why_nothing,
+    why_unplaced,
+)
 
 __all__ = [
     "FORMAT",
     "NO_ENVIRONMENT",
     "RULES",
+    "SUFFIX_BY_EDITORS_NAME",
     "UNUSED",
     "Affected",
     "BadTarget",
@@ -78,6 +90,7 @@ __all__ = [
     "TraceStep",
     "as_python",
     "as_unicode",
+    "canonical_name",
     "fetch",
     "fetched_sources",
     "heading_of",
@@ -85,7 +98,7 @@ __all__ = [
     "is_within",
     "marks_of",
     "normalise",
-    "normalised",
+    "on_backend",
     "parse_settings",
     "parse_target",
     "relative_to",

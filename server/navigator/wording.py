@@ -1,5 +1,7 @@
 """What the front ends word alike."""
 
+from collections.abc import Sequence
+
 from ..checks.coverage import Coverage
 from ..features.changed import Unplaced
 from ..paths import shown
@@ -25,13 +27,21 @@ def marks_of(step: TraceStep) -> dict[str, object]:
     return {key: value for key, value in marks.items() if value} | ({} if step.url is None else {"url": step.url})
 
 
+def on_backend(steps: Sequence[TraceStep], backend: str) -> str:
+    """Empty, unless the trace was narrowed to a backend that nothing in it is for."""
+
+    def has_it(step: TraceStep) -> bool:
+        return backend.lower() in step.backend.lower() or any(map(has_it, step.children))
+
+    return "" if not steps or any(map(has_it, steps)) else f"nothing here is for the backend {backend} in particular"
+
+
 def source_line(location: Location) -> str:
     return location.text.strip()[:_LONGEST_LINE]
 
 
-def why_nothing(explanation: Explanation, if_bound: str = "") -> str:
-    """`if_bound` is the reason for a target that is a binding."""
-    return if_bound if if_bound and explanation.is_bound else " ".join(explanation.sentences[:2])
+def why_nothing(explanation: Explanation, reason_if_bound: str = "") -> str:
+    return reason_if_bound if reason_if_bound and explanation.is_bound else " ".join(explanation.sentences[:2])
 
 
 def why_unplaced(change: Unplaced, root: str) -> str:

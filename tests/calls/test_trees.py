@@ -340,3 +340,9 @@ def test_a_backends_own_kernel_replaces_the_one_for_all(lines, tree, target):
     on_cuda, on_cpu = ("\n".join(lines("trace", target, "--backend", backend)) for backend in ("cuda", "cpu"))
     assert "glaze_cuda" in on_cuda and "glaze_slowly" not in on_cuda
     assert "glaze_slowly" in on_cpu
+
+
+def test_a_depth_opens_the_calls_of_native_code_that_reaches_no_kernel(lines, tree):
+    write(tree, {"plain.c": "void rub(void) {}\nvoid sand(void) { rub(); }\nvoid finish(void) { sand(); }\n"})
+    assert lines("trace", "finish") == ["function: finish"]
+    assert lines("trace", "finish", "--depth", "5") == ["function: finish", " function: sand", "  function: rub"]

@@ -51,6 +51,8 @@ def test_answers_carry_the_source_line_and_can_be_asked_about(agent, kiln):
         agent.ask("trace", target="kiln.fire").split("\n")[1].startswith("  implementation: fire src/shelf.cpp:11:5 | ")
     )
     assert "python: celadon_batch studio.py:4:5 | def celadon_batch(count):" in agent.ask("callers", target="fire")
+    assert agent.ask("definition", target="Shelf::add").split()[1] == "kiln._core.Shelf.add"
+    assert agent.ask("trace", target="kiln.fire", backend="gpu").startswith("Note: nothing here is for the backend gpu")
     assert "pybind11 function" in agent.ask("explain", target="kiln.fire")
     assert "method kiln._core.Shelf.add | .def(" in agent.ask("symbols", query="shelf.ad")
     assert sorted(kiln.rglob("*")) == before
@@ -69,6 +71,7 @@ def test_sees_the_disk_as_of_each_call(agent, kiln):
     module.write_text(module.read_text().replace('"fire"', '"bake"'))
     assert agent.ask("definition", target="kiln._core.bake").startswith("src/module.cpp:17:10 ")
     assert "\nkiln/__init__.py:1:32 missing-binding: " in agent.ask("check")
+    assert agent.ask("check", under="src").startswith("Findings: 0 under src, and 1 elsewhere;")
     write(kiln, {"new/use.py": "from kiln._core import bake\nbake()\n"})
     assert agent.ask("check", under="new").endswith("`degrees` (the binding: src/module.cpp:17:10) | bake()")
     assert agent.ask("check", select="default", under="new").startswith("Findings: 0")
@@ -85,6 +88,12 @@ def test_affected(agent, kiln):
     shelf = kiln / "src/shelf.cpp"
     shelf.write_text(shelf.read_text().replace("int degrees) {", "int degrees) { degrees++;"))
     assert agent.ask("affected") == "tests/test_fire.py: test_hot"
+    write(
+        kiln, {f"tests/test_{'long' * 20}_{n}.py": "import kiln\ndef test_hot(): kiln.fire(1, 2)\n" for n in range(150)}
+    )
+    write(kiln, {"CMakeLists.txt": "project(kiln)\n"})
+    answer = agent.ask("affected")
+    assert "[Cut at" in answer and "CMakeLists.txt" in answer
     assert "no such revision" in agent.ask("affected", since="--output=x", fails=True)
 
 

@@ -2,16 +2,12 @@ import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient/node";
 import { Cursor } from "./cursor";
 import { showExplanation } from "./explain";
+import { offerSource } from "./fetching";
 import { causeOf, plain } from "./messages";
 import { Question } from "./question";
 import { rename } from "./rename";
 import type { Session } from "./session";
 import { CallTree, type Direction, type Step } from "./tree";
-
-interface Package {
-  name: string;
-  version: string;
-}
 
 async function explain(question: Question): Promise<void> {
   if (!(await offerSource(question))) {
@@ -33,30 +29,6 @@ async function goToNativeImplementation(question: Question): Promise<void> {
   if (found.length > 1) {
     vscode.window.setStatusBarMessage(`1 of ${found.length} implementations; "bindnav: Trace" lists them all`, 6000);
   }
-}
-
-/** Returns whether the name leads into a package whose source is missing. It does not wait for the user's choice. */
-async function offerSource(question: Question): Promise<boolean> {
-  const missing = await question.ask<Package | null>("bindnav/missingSource");
-  if (missing) {
-    const offer = plain(`The native source of ${missing.name} ${missing.version} is not here. Download it?`);
-    void vscode.window.showInformationMessage(offer, "Fetch Source").then((choice) => choice && fetchSource(question, missing));
-  }
-  return missing !== null;
-}
-
-async function fetchSource({ client, document }: Question, { name }: Package): Promise<void> {
-  const params = { name, textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document) };
-  const progress = { location: vscode.ProgressLocation.Notification, title: plain(`Fetching the source of ${name}`), cancellable: true };
-  await vscode.window.withProgress(progress, async (_, token) => {
-    try {
-      void vscode.window.showInformationMessage(plain(`${await client.sendRequest<string>("bindnav/fetch", params, token)}. Jumps now lead there.`));
-    } catch (error) {
-      if (!token.isCancellationRequested) {
-        void vscode.window.showErrorMessage(plain(causeOf(error)));
-      }
-    }
-  });
 }
 
 async function showCalls(question: Question, tree: CallTree, direction: Direction): Promise<void> {
@@ -93,13 +65,17 @@ async function askAtCursor(session: Session, action: (question: Question) => Pro
   }
 }
 
+/** What a click on a code lens does. */
+async function showReferences({ client }: Session, uri: string, position: Position, uses: Location[]): Promise<void> {
+  if (client) {
+    const convert = client.protocol2CodeConverter;
+    const places = uses.map((use) => convert.asLocation(use));
+    await vscode.commands.executeCommand("editor.action.showReferences", convert.asUri(uri), convert.asPosition(position), places);
+  }
+}
+
 export function registerCommands(session: Session): vscode.Disposable[] {
   const atCursor = (action: (question: Question) => Promise<void>) => () => askAtCursor(session, action);
-  const showReferences = (uri: string, position: Position, uses: Location[]) => {
-    const convert = session.client?.protocol2CodeConverter;
-    const places = convert && [convert.asUri(uri), convert.asPosition(position), uses.map((use) => convert.asLocation(use))];
-    return places && vscode.commands.executeCommand("editor.action.showReferences", ...places);
-  };
   const tree = new CallTree();
   const commands = Object.entries({
     goToNativeImplementation: atCursor(goToNativeImplementation),
@@ -111,7 +87,7 @@ export function registerCommands(session: Session): vscode.Disposable[] {
     restart: () => session.restart(true),
     setUp: () => session.install(),
     showLog: () => session.log.show(),
-    showReferences,
+    showReferences: (uri: string, position: Position, uses: Location[]) => showReferences(session, uri, position, uses),
   }).map(([name, command]) => vscode.commands.registerCommand(`bindnav.${name}`, command));
   return [tree, ...commands];
 }

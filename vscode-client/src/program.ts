@@ -39,7 +39,7 @@ export async function findProgram(signal: AbortSignal): Promise<string | undefin
   return [...folders.map((folder) => path.join(folder, executable("bindnav"))), ...onPath("bindnav")].find(existsSync);
 }
 
-/** An untrusted workspace chooses nothing: not by its settings, and not by being what the user's own point into. */
+/** In an untrusted workspace only the user's own setting counts, and only if it does not lead into the workspace. */
 function chosenProgram(): string | undefined {
   const { isTrusted, workspaceFolders } = vscode.workspace;
   const settings = vscode.workspace.getConfiguration("bindnav");

@@ -90,7 +90,7 @@ export class Session {
     signal.throwIfAborted();
     this.failure.clear();
     this.status.starting();
-    this.program = (await findProgram(signal)) ?? this.storedProgram();
+    this.program = (await findProgram(signal)) ?? this.takeStoredProgram();
     this.programChanged.fire();
     if (this.program === undefined) {
       return this.withoutServer(isAskedFor);
@@ -100,8 +100,8 @@ export class Session {
     await vscode.commands.executeCommand("setContext", "bindnav.running", true);
   }
 
-  /** One that an older extension has set up serves until its update is there. */
-  private storedProgram(): string | undefined {
+  /** Also updates one that an older extension has set up, which serves meanwhile and is then removed. */
+  private takeStoredProgram(): string | undefined {
     const [current, outdated] = [this.storage.current(), this.storage.outdated()];
     if (current) {
       void this.storage.removeOutdated();
