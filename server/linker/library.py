@@ -1,5 +1,6 @@
 """The functions that a shared library offers. Nothing marks them in the source, so they are bound when asked for."""
 
+from ...patterns.names import last_part
 from ...patterns.outline import Function
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Signature, Text
@@ -41,7 +42,12 @@ def apparently_called(store: Store) -> list[Link]:
         if path.endswith(".py"):
             for loader in TRAITS.loaders:
                 names.update(loader.call.findall(store.sources.text(path)))
-    return [link for name in sorted(names) for link in exported_functions(store, name)]
+    exported: set[tuple[str, str]] = set()
+    for path in {path for name in names for path in store.outlines.definers(name)}:
+        for function in store.outlines.in_passing(path).functions:
+            if (name := last_part(function.name)) in names and _is_exported_as(function, name):
+                exported.add((name, path))
+    return [link for name, path in sorted(exported) for link in exported_functions(store, name, path)]
 
 
 def _is_exported_as(function: Function, name: str) -> bool:

@@ -53,6 +53,11 @@ class Outlines:
             outline = self._unpacked[path] = _OUTLINE.decode(zlib.decompress(findings.outline))
         return outline
 
+    def in_passing(self, path: str) -> Outline:
+        """The same, for a pass over many files that are not likely to be needed again."""
+        findings = self._findings(path)
+        return _OUTLINE.decode(zlib.decompress(findings.outline)) if findings else _EMPTY
+
     def digest(self, path: str) -> int:
         findings = self._findings(path)
         return findings.digest if findings else 0
