@@ -146,10 +146,7 @@ export function welcome(project) {
     await editor.shows(".statusbar", "bindnav: 9 bindings");
     await editor.command("MCP: List Servers");
     await editor.choose("bindnav");
-    await editor.choose("Start Server");
-    await editor.command("MCP: List Servers");
-    await editor.choose("bindnav");
-    await editor.choose("Show Output");
+    await editor.choose("Start Server"); // which opens its output
     await editor.shows(".part.panel", /Discovered.9.tools/);
 
     await editor.command("View: Toggle Panel Visibility");
