@@ -120,6 +120,11 @@ def own_facts(project: Project, path: str) -> Scanned:
     return Scanned(project.store.facts.of_file(path), project.store.facts.spans(path), "")
 
 
+def bindings_meant(project: Project, subject: Subject) -> list[Link]:
+    """Its own or, for a native function's typed name, those that the function implements."""
+    return subject.links or [link for each in subject.functions for link in project.implementations.listing(each)]
+
+
 def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
     """The bindings that the function under the cursor implements."""
     written = _written_at(project, path, offset) if defines_bindings(path) and not path.endswith(PREPROCESSED) else []

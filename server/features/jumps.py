@@ -11,16 +11,12 @@ from ..project import Place, Project
 from ..resolver import sites, specials
 from ..resolver.values import PythonClass, union
 from . import literals
-from .cursor import Subject
+from .cursor import Subject, bindings_meant
 from .registries import Registries
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
-    """For a native function's typed name, the bindings that it implements."""
-    links = subject.links or [
-        link for function in subject.functions for link in project.implementations.listing(function)
-    ]
-    places = [place for link in dict.fromkeys(links) for place in _defining(project, link)]
+    places = [place for link in dict.fromkeys(bindings_meant(project, subject)) for place in _defining(project, link)]
     return places or list(subject.places) or Registries(project, subject).keys() or guess(project, subject)
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...patterns.text import Span
+from ..linker.links import Link
 from ..project import Place, Project
 
 
@@ -42,3 +43,7 @@ def where(project: Project, path: str, at: int) -> str:
     """`src/module.cpp:12`"""
     line, _ = project.sources.lines(path).position(at)
     return f"{project.store.listing.relative(path)}:{line + 1}"
+
+
+def where_bound(project: Project, link: Link) -> str:
+    return where(project, link.path, project.linker.span(link)[0])

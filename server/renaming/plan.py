@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...patterns.languages import uses_bindings
 from ...providers.facts import INTERNAL, Extension
-from ..features.cursor import Subject, implemented_at
+from ..features.cursor import Subject, bindings_meant, implemented_at
 from ..features.jumps import title
 from ..features.overrides import native_overrides, python_overrides
 from ..features.references import with_overloads
@@ -14,7 +14,7 @@ from ..paths import is_vendored
 from ..project import Project
 from ..uses.search import uses_of
 from . import native, registrations
-from .changes import Change, Names, Plan, Refused, where
+from .changes import Change, Names, Plan, Refused, where_bound
 from .python import PythonSide
 
 
@@ -46,8 +46,7 @@ def plan(project: Project, subject: Subject, new: str) -> Plan:
 
 
 def _chosen(project: Project, subject: Subject) -> list[Link]:
-    named = [link for function in subject.functions for link in project.implementations.listing(function)]
-    links = subject.links or named or implemented_at(project, subject.path, subject.span[0])
+    links = bindings_meant(project, subject) or implemented_at(project, subject.path, subject.span[0])
     if not links:
         raise Refused("it is no binding of this project, or is one in a library; `explain` says which")
     # A typed name or a native function may stand for several that have nothing to do with one another.
@@ -61,7 +60,7 @@ def _chosen(project: Project, subject: Subject) -> list[Link]:
 
 
 def _located(project: Project, link: Link) -> str:
-    return f"`{title(project, link)}` at {where(project, link.path, project.linker.span(link)[0])}"
+    return f"`{title(project, link)}` at {where_bound(project, link)}"
 
 
 def _with_twins(project: Project, links: list[Link], word: str) -> list[Link]:
@@ -103,7 +102,7 @@ def _require_valid(names: Names) -> None:
 def _require_renameable(project: Project, link: Link) -> None:
     name = title(project, link)
     if not _is_own(project, link.path):
-        raise Refused(f"`{name}` is bound in a library, at {where(project, link.path, project.linker.span(link)[0])}")
+        raise Refused(f"`{name}` is bound in a library, at {where_bound(project, link)}")
     if link.owner == INTERNAL:
         raise Refused(f"Python does not see `{link.name}`")
     if link.binding.kind == "module" and (link.owner is None or isinstance(link.binding.value, Extension)):
@@ -119,9 +118,7 @@ def _require_free(project: Project, link: Link, names: Names) -> None:
         if any(owner in linker.lineage(subclass) for subclass in subclasses for owner in owners):
             taken.append(other)
     if taken:
-        raise Refused(
-            f"`{title(project, taken[0])}` is taken, at {where(project, taken[0].path, linker.span(taken[0])[0])}"
-        )
+        raise Refused(f"`{title(project, taken[0])}` is taken, at {where_bound(project, taken[0])}")
 
 
 def _is_own(project: Project, path: str) -> bool:

@@ -11,7 +11,7 @@ from ..features.jumps import title
 from ..linker.links import Link
 from ..project import Place, Project
 from ..uses.search import lookups_of
-from .changes import Change, Names, Plan, Refused, where
+from .changes import Change, Names, Plan, Refused, where_bound
 
 
 def plan(project: Project, links: list[Link], names: Names) -> Plan:
@@ -26,7 +26,7 @@ def plan(project: Project, links: list[Link], names: Names) -> Plan:
 
 def _of_binding(project: Project, link: Link, names: Names) -> Change:
     path, span = link.path, project.linker.span(link)
-    at, binding = span[1] - len(names.old), f"`{title(project, link)}`, at {where(project, path, span[0])},"
+    at, binding = span[1] - len(names.old), f"`{title(project, link)}`, at {where_bound(project, link)},"
     is_spelled, way = _spells(project, path, span, names.old), _way_for_bare_name(project, link, span[0])
     others = (each for each in project.linker.in_file(path) if each.name != link.name)
     is_shared = any(project.linker.span(each) == span for each in others)
