@@ -55,8 +55,10 @@ def remove_all(names: Sequence[str]) -> None:
 
 def _named(requirement: str) -> list[Source]:
     """`kiln`, or `kiln==1.2`."""
-    name, _, version = requirement.partition("==")
+    name, operator, version = requirement.partition("==")
     release = version.partition("+")[0]
+    if operator and not release:  # as from a variable that is not set
+        raise UnusableInput(f"{requirement}: no version follows `==`. The name alone means every version.")
     return [each for each in fetched_sources() if each.name == canonical_name(name) and release in ("", each.version)]
 
 

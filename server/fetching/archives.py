@@ -1,5 +1,6 @@
 """Unpacking a source release. Only plain files are taken from it, so no link can lead out of its folder."""
 
+import gzip
 import lzma
 import shutil
 import tarfile
@@ -15,6 +16,17 @@ from .reports import FetchFailed, Report
 SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
 MOST_BYTES = 4 * 2**30  # packed or unpacked; PyTorch's release, with all its submodules, unpacks to 1.5 GB
 _MOST_FILES = 500_000
+_MOST_PADDING = 2**24  # bytes behind a tar file's last entry; the usual is up to 10 KB
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,  # a zip file that is encrypted, or packed by an unknown method
+    ValueError,  # a name that no file can have
+)
 
 
 class _Entry(NamedTuple):
@@ -36,7 +48,7 @@ def unpack(archive: Path, folder: Path, report: Report) -> Path:
                     raise FetchFailed(f"{archive.name} holds more than the limit of {_MOST_FILES:,} files.")
                 _write(entry, _inside(folder, entry.name, archive))
                 report.progress("unpacking", file.tell(), packed)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
+    except _DAMAGE as error:
         raise FetchFailed(f"{archive.name} is damaged, or no archive: {error}.") from None
     match list(folder.iterdir()):
         case []:
@@ -57,6 +69,14 @@ def _tarred(file: IO[bytes]) -> Iterator[_Entry]:
         yield from (
             _Entry(each.name, each.size, partial(archive.extractfile, each)) for each in archive if each.isreg()
         )
+        _check_end(archive)
+
+
+def _check_end(archive: tarfile.TarFile) -> None:
+    """`tarfile` takes a cut or garbled header for the end, and stops before a compressed stream's checksum."""
+    archive.fileobj.seek(archive.offset)
+    if not archive.fileobj.read(_MOST_PADDING).startswith(bytes(tarfile.BLOCKSIZE)):
+        raise tarfile.ReadError("it breaks off before its end")
 
 
 def _zipped(file: IO[bytes]) -> Iterator[_Entry]:

@@ -1,5 +1,6 @@
 """`bindnav fetch`, against an index on the loopback address and local repositories."""
 
+import gzip
 import io
 import json
 import os
@@ -259,3 +260,34 @@ def test_a_tag_may_begin_with_the_packages_name(site, fetch, repository, sources
 def test_a_slip_gets_its_own_advice(site, fetch, arguments, advice):
     install(site)
     assert advice in fetch(*arguments, status=2).stderr
+
+
+WHOLE = archive({"a.c": "a", "b.c": "b"})
+SECOND_HEADER = 1024
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        WHOLE[:-8] + bytes(4) + WHOLE[-4:],
+        WHOLE[:-4],
+        gzip.decompress(WHOLE)[: SECOND_HEADER + 100],
+        gzip.decompress(WHOLE)[:SECOND_HEADER],
+        gzip.compress(gzip.decompress(WHOLE)[: SECOND_HEADER + 100]),
+        gzip.decompress(WHOLE).replace(b"b.c", b"c.c"),
+    ],
+    ids=["checksum", "trailer", "in a header", "before a header", "cut and then packed", "header's checksum"],
+)
+def test_a_damaged_archive_does_not_replace_a_good_source(site, fetch, sources_home, tmp_path, content):
+    install(site)
+    good = write(sources_home / "glaze-1.0", GLAZE_SOURCE)
+    (tmp_path / "glaze.tar.gz").write_bytes(content)
+    assert "is damaged" in fetch("glaze", "--from", tmp_path / "glaze.tar.gz", status=2).stderr
+    assert names_in(good) == ["glaze", "setup.py", "src"]
+
+
+@pytest.mark.parametrize("requirement", ["glaze==", "glaze==+cpu"])
+def test_an_empty_version_removes_nothing(fetch, sources_home, requirement):
+    write(sources_home, {"glaze-1.0/a.c": "", "glaze-2.0/a.c": ""})
+    assert "no version follows" in fetch("--remove", "glaze==1.0", requirement, status=2).stderr
+    assert names_in(sources_home) == ["glaze-1.0", "glaze-2.0"]
