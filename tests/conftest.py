@@ -36,10 +36,11 @@ def cache_home(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def sources_home(tmp_path, monkeypatch):
-    """No environment is active, nothing is fetched, and no index is set."""
+    """No environment is active, the user has no packages, nothing is fetched, and no index is set."""
     for variable in list(os.environ):
-        if variable.startswith(("VIRTUAL_ENV", "CONDA_", "UV_")) or variable.endswith("INDEX_URL"):
+        if variable.startswith(("VIRTUAL_ENV", "CONDA_", "UV_", "PYTHONNOUSERSITE")) or variable.endswith("INDEX_URL"):
             monkeypatch.delenv(variable)
+    monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     return tmp_path / "data/bindnav/sources"
 

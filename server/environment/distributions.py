@@ -3,6 +3,7 @@
 import importlib.metadata
 import logging
 import os
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -45,8 +46,8 @@ class _DirectUrl(msgspec.Struct):
 class Distribution:
     """Each file of the metadata is read when it is first needed. `name` is normalised."""
 
-    def __init__(self, metadata_folder: Path) -> None:
-        self.site = str(metadata_folder.parent)
+    def __init__(self, site: Path, metadata_folder: Path, linked_checkout: str = "") -> None:
+        self.site, self._linked_checkout = str(site), linked_checkout
         self.name = canonical_name(metadata_folder.stem.partition("-")[0])
         self._folder, self._metadata = metadata_folder, importlib.metadata.PathDistribution(metadata_folder)
 
@@ -73,6 +74,10 @@ class Distribution:
         inner = (file.split("/")[:2] for file in self._files if shared and file.startswith(shared))
         return sorted({f"{top}.{name.partition('.')[0]}" for top, name in inner})
 
+    def has_whole(self, module: str) -> bool:
+        """Whether this top-level module is all its own, as a namespace package is not."""
+        return any(file.startswith((f"{module}.", f"{module}/__init__.")) for file in self._files)
+
     @cached_property
     def is_native(self) -> bool:
         """An editable one may be, since what is compiled of it is in no record."""
@@ -83,7 +88,7 @@ class Distribution:
         """The folder of an editable install, or else empty."""
         address = urlsplit(self._direct_url.url)
         is_editable = self._direct_url.dir_info.editable and address.scheme == "file"
-        return os.path.normpath(url2pathname(address.path)) if is_editable else ""
+        return os.path.normpath(url2pathname(address.path)) if is_editable else self._linked_checkout
 
     @property
     def is_from_repository(self) -> bool:
@@ -147,3 +152,20 @@ class Distribution:
 
     def _text(self, name: str) -> str:
         return text_or_nothing(str(self._folder / name))
+
+
+def distributions_in(site: Path) -> Iterator[Distribution]:
+    """In the order in which Python would find their modules."""
+    for layout in ("*.dist-info", "*.egg-info"):
+        yield from (Distribution(site, folder) for folder in sorted(site.glob(layout)))
+    for link in sorted(site.glob("*.egg-link")):
+        yield from _linked_by(link)
+
+
+def _linked_by(link: Path) -> Iterator[Distribution]:
+    """`setup.py develop` writes two lines: the folder that has the metadata, and the way from there to the checkout."""
+    target, _, way_up = text_or_nothing(str(link)).partition("\n")
+    folder = link.parent / target.strip()
+    for metadata in sorted(folder.glob("*.egg-info")):
+        if canonical_name(metadata.stem) == canonical_name(link.stem):
+            yield Distribution(link.parent, metadata, os.path.normpath(folder / way_up.strip()))

@@ -12,13 +12,19 @@ from ..workspace.reading import text_or_nothing
 _VIRTUAL, _CONDA = "pyvenv.cfg", "conda-meta"
 _USUAL_FOLDERS = (".venv", "venv", "env", ".pixi/envs/default")
 _SITES = ("local/lib/python3*/*-packages", "lib/p*3*/*-packages", "lib64/python3*/*-packages", "Lib/site-packages")
+# The user's base folder, and the packages below it: on Linux, for a framework build on macOS, and on Windows.
+_USER_SITES = {
+    "~/.local": "lib/python3.{}/site-packages",
+    "~/Library/Python": "3.{}/lib/python/site-packages",
+    "$APPDATA/Python": "Python3{}/site-packages",
+}
 _ENTRY = pattern(r"(?m) ^ (?P<key> [\w-]++ ) [ ]*+ = [ ]*+ (?P<value> [^\n]*\S )")  # home = /usr/bin
 _VERSION = pattern(r"3 \. \d++ \. \d++ (?: (?: a | b | rc ) \d++ )?")  # 3.12.1, 3.14.0rc2
 _MINOR = pattern(r"python (?P<minor> 3 \. \d++ )")  # python3.12
 
 
 class Environment(NamedTuple):
-    """`origin` says how it was found. `sites` are the folders of its packages. `python` is a version, or empty."""
+    """`origin` says how it was found. `sites` hold its packages, in Python's order. `python` is a version, or empty."""
 
     prefix: str
     origin: str
@@ -41,12 +47,13 @@ def environment_of(root: str, setting: str) -> Environment | None:
 
 
 def environment_around(path: str) -> Environment | None:
-    """That of an installed file."""
+    """That of an installed file, whose own folder of packages comes first."""
     site = next((folder for folder in upwards(path) if os.path.basename(folder) in SITE_FOLDERS), None)
     if site is None:
         return None
     above = (_at(folder, "around the file") for folder in list(upwards(site))[2:4])
-    return next((found for found in above if found and site in found.sites), None)
+    around = next((found for found in above if found and site in found.sites), None)
+    return around and around._replace(sites=tuple(dict.fromkeys((site, *around.sites))))
 
 
 def _candidates(root: str) -> Iterator[tuple[str, str]]:
@@ -71,9 +78,12 @@ def _at(path: str, origin: str) -> Environment | None:
     if not sites:
         return None
     minor = minor or _minor_in(sites[0])
-    if configuration.get("include-system-site-packages") == "true" and "home" in configuration:
-        sites += _sites(_prefix_above(Path(configuration["home"])), minor)
-    return Environment(str(prefix), origin, tuple(sites), _python_version(prefix, configuration, minor))
+    python = _python_version(prefix, configuration, minor)
+    if not configuration:
+        sites = _user_sites(minor or python) + sites
+    elif configuration.get("include-system-site-packages") == "true" and "home" in configuration:
+        sites += _user_sites(minor or python) + _sites(_prefix_above(Path(configuration["home"])), minor)
+    return Environment(str(prefix), origin, tuple(dict.fromkeys(sites)), python)
 
 
 def _prefix_above(programs: Path) -> Path:
@@ -86,6 +96,18 @@ def _sites(prefix: Path, minor: str) -> list[str]:
     real = Path(os.path.realpath(prefix))
     own = (site for site in found if Path(os.path.realpath(real / site)) == real / site)
     return [str(prefix / site) for site in own if not minor or _minor_in(str(site)) in ("", minor)]
+
+
+def _user_sites(version: str) -> list[str]:
+    """Where `pip install --user` puts the packages for a version of Python, such as 3.12 or 3.12.4."""
+    if not version or os.environ.get("PYTHONNOUSERSITE"):
+        return []
+    minor = version.split(".")[1]
+    sites = (
+        Path(os.environ.get("PYTHONUSERBASE") or os.path.expanduser(os.path.expandvars(base)), layout.format(minor))
+        for base, layout in _USER_SITES.items()
+    )
+    return [os.path.abspath(site) for site in sites if os.path.isdir(site)]
 
 
 def _minor_in(path: str) -> str:

@@ -10,11 +10,10 @@ from ..paths import is_within, relative_to
 from ..workspace.listing import Library, has_part
 from ..workspace.reading import fingerprint_of, stamp_of
 from . import sources
-from .distributions import Distribution
+from .distributions import Distribution, distributions_in
 from .finding import Environment
 from .names import PYTHON, canonical_name
 
-_METADATA_FOLDERS = ("*.dist-info", "*.egg-info")
 _DEEPEST_PACKAGE = 3  # folders above it in its source, as in `bindings/python/src/kiln`
 
 
@@ -25,8 +24,7 @@ class Installed:
         self.environment = environment
         self.by_name: dict[str, Distribution] = {}
         for site in environment.sites:
-            for folder in (folder for layout in _METADATA_FOLDERS for folder in sorted(Path(site).glob(layout))):
-                distribution = Distribution(folder)
+            for distribution in distributions_in(Path(site)):
                 self.by_name.setdefault(distribution.name, distribution)
 
     def named(self, name: str) -> Distribution | None:
@@ -75,10 +73,13 @@ class Installed:
 
     @cached_property
     def _by_module(self) -> dict[str, list[Distribution]]:
+        """A module in an earlier folder of packages shadows its namesakes, unless it is a namespace package."""
         found: dict[str, list[Distribution]] = {}
         for distribution in self.by_name.values():
             for module in distribution.modules:
-                found.setdefault(module, []).append(distribution)
+                earlier = found.setdefault(module, [])
+                if not any(each.site != distribution.site and each.has_whole(module) for each in earlier):
+                    earlier.append(distribution)
         return found
 
 

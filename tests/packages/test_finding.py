@@ -1,10 +1,10 @@
 """Which environment a project has, and what `status` says of it."""
 
 import pytest
-from bindnav.server.environment.finding import environment_of
+from bindnav.server.environment.finding import environment_around, environment_of
 from bindnav.server.environment.installed import installed_in
 from conftest import write
-from environments import install, make_environment
+from environments import GLAZE_C, install, make_environment
 
 
 def test_a_setting_comes_before_the_active_environment_and_that_before_the_projects(app, site, tmp_path, monkeypatch):
@@ -81,3 +81,48 @@ def test_a_setting_that_names_no_environment_is_reported_and_does_not_stop_check
     write(app, {"bindnav.toml": 'python-environment = "gone"'})
     assert f"`python-environment` names {app}/gone" in bindnav("status", app).stderr
     assert "gone" not in bindnav("check", app).stderr
+
+
+@pytest.fixture
+def user_site(tmp_path):
+    return tmp_path / "user/lib/python3.12/site-packages"
+
+
+def test_the_users_packages_come_before_the_systems(tmp_path, user_site, monkeypatch):
+    def version(prefix):
+        found = installed_in(environment_of(str(tmp_path), prefix)).named("glaze")
+        return found and found.version
+
+    install(tmp_path / "system/lib/python3.12/site-packages")
+    install(user_site, version="2.0")
+    install(tmp_path / "user/lib/python3.13/site-packages", version="3.0")
+    site = make_environment(tmp_path / "env")
+    assert (version("system"), version("env")) == ("2.0", None)
+    write(tmp_path / "env", {"pyvenv.cfg": f"home = {tmp_path}/system/bin\ninclude-system-site-packages = true"})
+    assert version("env") == "2.0"
+    install(site, version="4.0")
+    monkeypatch.setenv("PYTHONNOUSERSITE", "1")
+    assert (version("system"), version("env")) == ("1.0", "4.0")
+
+
+def test_a_module_is_shadowed_by_a_package_of_another_name_too(tmp_path, user_site):
+    install(tmp_path / "system/lib/python3.12/site-packages")
+    install(user_site, "glaze-fast")
+    found = installed_in(environment_of(str(tmp_path), "system")).providing(["glaze"])
+    assert [each.name for each in found] == ["glaze-fast"]
+
+
+def test_a_shadowed_file_still_belongs_to_its_own_version(tmp_path, user_site):
+    site = install(tmp_path / "system/lib/python3.12/site-packages").parent
+    install(user_site, version="2.0")
+    path = str(site / "glaze/__init__.py")
+    assert [each.version for each in installed_in(environment_around(path)).holding(path)] == ["1.0"]
+
+
+def test_an_egg_link_leads_to_its_checkout(app, site, tmp_path, bindnav):
+    metadata = {"src/Glaze_Kit.egg-info/PKG-INFO": "Name: Glaze-Kit\nVersion: 1.0", "native.c": GLAZE_C}
+    python = {"src/Glaze_Kit.egg-info/top_level.txt": "glaze", "src/glaze/__init__.py": "from ._native import mix"}
+    checkout = write(tmp_path / "checkout", metadata | python)
+    write(site, {"Glaze-Kit.egg-link": f"{checkout}/src\n../", "gone.egg-link": "/nowhere\n.", "empty.egg-link": ""})
+    assert "checkout/native.c:1:18" in bindnav("implementation", "glaze.mix", cwd=app).stdout
+    assert f"1 packages\n  glaze-kit 1.0: {checkout}\n" in bindnav("status", app).stdout
