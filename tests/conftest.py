@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import os
 import shutil
@@ -85,7 +86,7 @@ def app(tmp_path):
 
 
 @pytest.fixture
-def site(app):
+def site(app, outside):
     """The folder of packages of an environment in that project."""
     from environments import make_environment
 
@@ -93,16 +94,53 @@ def site(app):
 
 
 @pytest.fixture
-def index(monkeypatch):
-    """It is the one that pip's variable names, so that no test can reach another."""
+def serve():
+    """Starts an index on the loopback address."""
     from environments import Index
 
-    served = Index()
-    monkeypatch.setenv("PIP_INDEX_URL", served.url)
+    with contextlib.ExitStack() as started:
+        yield lambda **options: started.enter_context(contextlib.closing(Index(**options)))
+
+
+@pytest.fixture
+def outside(serve, tmp_path, monkeypatch):
+    """The proxy at which every request for another machine ends. No installer's configuration is in force."""
+    for variable in list(os.environ):
+        if variable.upper().endswith(("_PROXY", "_CA_BUNDLE")) or variable.startswith(("PIP_", "POETRY_", "SSL_CLI")):
+            monkeypatch.delenv(variable)
+    proxy = serve()
+    write(tmp_path, {"system/uv/uv.toml": ""})  # uv reads only the first of the system's files
+    monkeypatch.setenv("XDG_CONFIG_DIRS", str(tmp_path / "system"))
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("ALL_PROXY", proxy.top)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
-    yield served
-    served.close()
+    return proxy
+
+
+@pytest.fixture
+def index(serve, outside, monkeypatch):
+    """It takes the place of the public one, by pip's variable."""
+    served = serve()
+    monkeypatch.setenv("PIP_INDEX_URL", served.url)
+    return served
+
+
+@pytest.fixture
+def fetch(app, site, index, bindnav):
+    return lambda *arguments, status=0: bindnav("fetch", *arguments, cwd=app, status=status)
+
+
+@pytest.fixture
+def fetched_state(fetch):
+    """Fetches `glaze`, and returns which release that gave."""
+
+    def run(*arguments):
+        folder = fetch("glaze", *arguments).stdout.rpartition(" is in ")[2].strip()
+        return Path(folder, "state").read_text()
+
+    return run
 
 
 @pytest.fixture

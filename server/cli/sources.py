@@ -1,7 +1,9 @@
 """`bindnav fetch`: getting, listing and removing the sources of packages."""
 
 import contextlib
+import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 
 import click
@@ -25,7 +27,8 @@ def fetch_all(names: Sequence[str], root: str, index_url: str, origin: str) -> N
     for name in names:
         try:
             with contextlib.closing(_OnTerminal(name)) as report:
-                output.write(output.as_text([printable(fetch(installed, name, report, index_url, origin))]))
+                outcome = fetch(installed, os.path.abspath(root), name, report, index_url, origin)
+                output.write(output.as_text([printable(outcome)]))
         except FetchFailed as error:
             has_failed = True
             _say(f"Error: {name}: {error}")
@@ -34,7 +37,8 @@ def fetch_all(names: Sequence[str], root: str, index_url: str, origin: str) -> N
 
 def show(names: Sequence[str]) -> None:
     found = [source for name in names for source in _named(name)] if names else fetched_sources()
-    lines = (f"{source.name} {source.version}  {source.size() / 1e6:.1f} MB  {source.path}" for source in found)
+    counts = Counter((source.name, source.version) for source in found)
+    lines = (_line(source, has_namesakes=counts[source.name, source.version] > 1) for source in found)
     output.write(output.as_text(map(printable, lines)))
 
 
@@ -51,6 +55,15 @@ def remove_all(names: Sequence[str]) -> None:
             output.write(output.as_text([printable(f"removed {source.name} {source.version}")]))
     if failures:
         raise UnusableInput(*failures)
+
+
+def _line(source: Source, has_namesakes: bool) -> str:
+    """With its origin, unless it is simply the release of its version."""
+    line = f"{source.name} {source.version}  {source.size() / 1e6:.1f} MB  {source.path}"
+    origin = source.origin()
+    if origin and origin.address and (has_namesakes or origin.serves_any or origin.direct_id or origin.build):
+        return f"{line}  from {origin.address}"
+    return line
 
 
 def _named(requirement: str) -> list[Source]:

@@ -1,17 +1,17 @@
 """One installed package, as its metadata describes it."""
 
+import hashlib
 import importlib.metadata
 import logging
 import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import msgspec
 
-from ...patterns.expression import pattern
+from ...patterns.expression import WORD, pattern
 from ...patterns.languages import defines_bindings
 from ..workspace.reading import text_or_nothing
 from .names import canonical_name
@@ -25,6 +25,10 @@ _CODE_LABEL = pattern(r"(?i) source [ _-]? (?: code )? | repo (?: sitory )? | co
 # git_revision = "0123…"
 _COMMIT = pattern(r"(?i) (?: git | commit | revision ) [\w-]*+ [^\n]{0,20}? ['\"] g? (?P<commit> [0-9a-f]{40} ) ['\"]")
 _VERSION_FILES = ("version.py", "_version.py")
+_LOCAL_PATH = pattern(r"file: (?: // [^/]*+ )? (?P<path> / [^?\#]*+ )")  # file:///home/me/kiln
+# They ship a `direct_url.json` that names the folder in which their own build ran.
+_SYSTEM_INSTALLERS = ("conda", "rpm", "debian", "dpkg", "brew")
+_SAMPLED_FILES = 16
 
 
 class _Folder(msgspec.Struct):
@@ -35,12 +39,23 @@ class _Repository(msgspec.Struct):
     commit_id: str = ""
 
 
-class _DirectUrl(msgspec.Struct):
-    """Where it was installed from, if not from an index."""
+class _Archive(msgspec.Struct):
+    hashes: dict[str, str] = msgspec.field(default_factory=dict[str, str])  # by the algorithm's name
+    hash: str = ""  # `sha256=…`, as older installers write it
 
-    url: str = ""
-    dir_info: _Folder = msgspec.field(default_factory=_Folder)
-    vcs_info: _Repository = msgspec.field(default_factory=_Repository)
+    @property
+    def all_hashes(self) -> dict[str, str]:
+        algorithm, _, digest = self.hash.partition("=")
+        return self.hashes or ({algorithm: digest} if digest else {})
+
+
+class DirectUrl(msgspec.Struct):
+    """Where a package was installed from, if not from an index."""
+
+    url: str = ""  # empty if the file is malformed
+    dir_info: _Folder = msgspec.field(default_factory=_Folder)  # filled in for a folder
+    vcs_info: _Repository = msgspec.field(default_factory=_Repository)  # for a repository
+    archive_info: _Archive = msgspec.field(default_factory=_Archive)  # for a wheel or an archive of source
 
 
 class Distribution:
@@ -54,6 +69,16 @@ class Distribution:
     @cached_property
     def version(self) -> str:
         return "".join(self._fields("Version")[:1])
+
+    @cached_property
+    def summary(self) -> str:
+        return "".join(self._fields("Summary")[:1])
+
+    @cached_property
+    def installer(self) -> str:
+        """Such as `pip`, `uv`, `poetry` or `conda`: the first word of what it calls itself. It may be empty."""
+        found = WORD.match(self._text("INSTALLER").strip().lower())
+        return found[0] if found else ""
 
     @cached_property
     def requires(self) -> list[str]:
@@ -86,19 +111,47 @@ class Distribution:
     @cached_property
     def checkout(self) -> str:
         """The folder of an editable install, or else empty."""
-        address = urlsplit(self._direct_url.url)
-        is_editable = self._direct_url.dir_info.editable and address.scheme == "file"
-        return os.path.normpath(url2pathname(address.path)) if is_editable else self._linked_checkout
+        direct = self.direct_url
+        found = _LOCAL_PATH.match(direct.url) if direct and direct.dir_info.editable else None
+        return os.path.normpath(url2pathname(found["path"])) if found else self._linked_checkout
 
-    @property
-    def is_from_repository(self) -> bool:
-        return bool(self._direct_url.vcs_info.commit_id)
+    @cached_property
+    def direct_url(self) -> DirectUrl | None:
+        """None if it came from an index, as far as can be told."""
+        if self.installer in _SYSTEM_INSTALLERS or not os.path.exists(self._folder / "direct_url.json"):
+            return None
+        try:
+            return msgspec.json.decode(self._text("direct_url.json"), type=DirectUrl)
+        except msgspec.MsgspecError as error:
+            log.warning("%s: direct_url.json is left out, because it is malformed: %s", self._folder, error)
+            return DirectUrl()
+
+    @cached_property
+    def direct_id(self) -> str:
+        """Tells what was installed from no index from all else of its version. Empty if it came from one."""
+        if (direct := self.direct_url) is None:
+            return ""
+        hashes = sorted(direct.archive_info.all_hashes.values())
+        # Where nothing names the content, as with a folder, the hashes of the installed files do.
+        return direct.vcs_info.commit_id or _digest(*hashes or (direct.url, self._text("RECORD")))
+
+    @cached_property
+    def python_files(self) -> list[str]:
+        """By their paths in the folder of packages, the outermost first."""
+        own = (file for file in self._files if file.endswith(".py") and not file.startswith(("../", "/")))
+        return sorted(own, key=lambda file: (file.count("/"), file))
+
+    @cached_property
+    def samples(self) -> frozenset[str]:
+        """Digests of its summary and of some of its Python, by which it can be told from a namesake."""
+        texts = (text_or_nothing(os.path.join(self.site, file)) for file in self.python_files[:_SAMPLED_FILES])
+        return frozenset(_digest(*words) for text in (self.summary, *texts) if (words := text.split()))
 
     @cached_property
     def repository(self) -> str:
         """The address that the metadata gives for its code, whatever its scheme is, or else empty."""
-        if self.is_from_repository:
-            return self._direct_url.url
+        if self.direct_url and self.direct_url.vcs_info.commit_id:
+            return self.direct_url.url
         labelled = [field.partition(",")[::2] for field in self._fields("Project-URL")]
         of_code = [address.strip() for label, address in labelled if _CODE_LABEL.fullmatch(label.strip())]
         others = [*self._fields("Home-page"), *(address.strip() for _, address in labelled)]
@@ -111,7 +164,7 @@ class Distribution:
         """The one that it was built from, as the installer or the package's own build has noted it, or else empty."""
         files = (os.path.join(self.site, module, name) for module in self.modules for name in _VERSION_FILES)
         noted = (found["commit"] for file in files if (found := _COMMIT.search(text_or_nothing(file))))
-        return self._direct_url.vcs_info.commit_id or next(noted, "")
+        return (self.direct_url and self.direct_url.vcs_info.commit_id) or next(noted, "")
 
     @cached_property
     def _files(self) -> list[str]:
@@ -130,14 +183,6 @@ class Distribution:
         packages = (file.parent.name for folder in folders for file in folder.glob("*/__init__.py"))
         stated = self._text("top_level.txt").split()
         return set(stated or (*packages, self.name.replace("-", "_")))
-
-    @cached_property
-    def _direct_url(self) -> _DirectUrl:
-        try:
-            return msgspec.json.decode(self._text("direct_url.json") or "{}", type=_DirectUrl)
-        except msgspec.MsgspecError as error:
-            log.warning("%s: direct_url.json is left out, because it is malformed: %s", self._folder, error)
-            return _DirectUrl()
 
     def _fields(self, key: str) -> list[str]:
         return self._headers.get_all(key, []) if self._headers else []
@@ -169,3 +214,7 @@ def _linked_by(link: Path) -> Iterator[Distribution]:
     for metadata in sorted(folder.glob("*.egg-info")):
         if canonical_name(metadata.stem) == canonical_name(link.stem):
             yield Distribution(link.parent, metadata, os.path.normpath(folder / way_up.strip()))
+
+
+def _digest(*words: str) -> str:
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]

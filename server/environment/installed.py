@@ -61,8 +61,8 @@ class Installed:
         return [each for each in reached if any(map(_has_native_code, self._with_requirements([each])))]
 
     def python_source(self) -> Library | None:
-        source = sources.fetched(PYTHON, self.environment.python)
-        return Library(PYTHON, tuple(sorted(sys.stdlib_module_names)), source.path) if source else None
+        found = sources.of_version(PYTHON, self.environment.python)
+        return Library(PYTHON, tuple(sorted(sys.stdlib_module_names)), found[0].path) if found else None
 
     def _with_requirements(self, distributions: Iterable[Distribution]) -> list[Distribution]:
         found = list(distributions)
@@ -97,8 +97,7 @@ def source_of(distribution: Distribution) -> str:
     """The folder of its checkout or of its fetched source, or else empty."""
     if distribution.checkout and os.path.isdir(distribution.checkout):
         return distribution.checkout
-    source = sources.fetched(distribution.name, distribution.version)
-    return source.path if source else ""
+    return next((source.path for source in sources.serving(distribution)), "")
 
 
 def as_library(distribution: Distribution) -> Library:
@@ -121,6 +120,6 @@ def _holds_module(source: str, _fingerprint: str, module: str) -> bool:
 
 def _link_to_code(distribution: Distribution) -> str:
     repository = distribution.repository.removesuffix("/").removesuffix(".git")
-    if not repository.startswith("https://") or "@" in repository:  # which would be a password
+    if not repository.startswith("https://") or "@" in repository or "?" in repository:  # a password, or a token
         return ""
     return f"{repository}/tree/{distribution.commit}" if distribution.commit else repository

@@ -1,84 +1,149 @@
-"""A source release from a package index, found and downloaded by unearth, which checks its hash."""
+"""Finding a source release in the first index that has the package. An index that fails ends the search."""
 
-import logging
 import os
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
-import httpx2
-from unearth import Link, PackageFinder
-from unearth.collector import is_secure_origin
-from unearth.errors import HashMismatchError, UnpackError
+from packaging.version import InvalidVersion, Version
+from unearth import Link
+from unearth.collector import IndexPage, parse_html_page, parse_json_response
 
-from .archives import check_size
-from .reports import FetchFailed, Report, without_password
+from ...patterns.expression import pattern
+from ..environment.names import canonical_name
+from . import connection
+from .addresses import file_name_in, host_of, is_local, is_valid
+from .archives import SUFFIXES
+from .installers.records import Index
+from .reports import FetchFailed
 
-_MAIN_INDEX = ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL")
-_FURTHER_INDEXES = ("PIP_EXTRA_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL")
-_HAS_NO_SUCH_PACKAGE = (403, 404, 410)  # indexes on object stores answer with the first
-_NETWORK_ERRORS = (httpx2.HTTPError, httpx2.InvalidURL)
-
-logging.getLogger("unearth").setLevel(logging.ERROR)  # what it would warn of is reported here
-
-
-class Index:
-    """`address` takes the place of all the indexes that pip's and uv's variables name."""
-
-    def __init__(self, address: str, name: str) -> None:
-        main = address or next(filter(None, map(os.environ.get, _MAIN_INDEX)), "")
-        self._name = name
-        self._finder = PackageFinder(index_urls=[main] if main else [], no_binary=[name], ignore_compatibility=True)
-        if not address:
-            for further in " ".join(os.environ.get(variable, "") for variable in _FURTHER_INDEXES).split():
-                self._finder.add_index_url(_without_name(further))
-
-    def release(self, version: str) -> Link | None:
-        """The source release of just this version, even a yanked one."""
-        try:
-            failures = [failure for each in self._finder.sources if (failure := self._failure_of(each["url"]))]
-            found = list(self._finder.find_matches(f"{self._name}=={version}", True, True))
-        except (*_NETWORK_ERRORS, ValueError) as error:
-            raise _unreachable(", ".join(each["url"] for each in self._finder.sources), error) from None
-        if failures and not found:
-            raise failures[0]
-        return found[0].link if found else None
-
-    def download(self, link: Link, folder: Path, report: Report) -> Path:
-        def show(link: Link, completed: int, total: int | None) -> None:
-            check_size(link.filename, max(completed, total or 0))
-            report.progress("downloading", completed, total)
-
-        if os.path.basename(link.filename) != link.filename:
-            raise FetchFailed(f"{link.filename} is refused, because it would land outside its folder.")
-        report.say(f"from {without_password(link.url_without_fragment)}")
-        if not link.hash_option:
-            report.say("no hash is given for it, so none is checked")
-        try:
-            return self._finder.download(link, folder, download_reporter=show)
-        except HashMismatchError:
-            raise FetchFailed(
-                f"{link.filename} does not have the hash that is given for it. Try again later."
-            ) from None
-        except (UnpackError, *_NETWORK_ERRORS) as error:
-            cause = str(error).partition("\n")[0].replace(link.normalized, link.filename)
-            raise FetchFailed(f"{link.filename} could not be downloaded ({cause}). Check the network.") from None
-
-    def _failure_of(self, index: str) -> FetchFailed | None:
-        """unearth takes an index that fails for one that lacks the package."""
-        page = Link(f"{index.rstrip('/')}/{self._name}/")
-        if page.is_file:
-            return None
-        if not is_secure_origin(self._finder.session, page):
-            return FetchFailed(f"The index {without_password(index)} is not used. Give `--index-url` one with https.")
-        status = self._finder.session.get(page.normalized).status_code
-        return _unreachable(index, f"status {status}") if status >= 400 and status not in _HAS_NO_SUCH_PACKAGE else None
+_JSON = "application/vnd.pypi.simple.v1+json"
+_ACCEPTED = {"Accept": f"{_JSON}, application/vnd.pypi.simple.v1+html; q=0.2, text/html; q=0.1"}
+_ABSENT = (404, 410)
+_TAG = pattern(r"< [^>]*+ >")
 
 
-def _unreachable(indexes: str, cause: object) -> FetchFailed:
-    shown = ", ".join(map(without_password, indexes.split(", ")))
-    return FetchFailed(f"The index {shown} cannot be reached ({cause}). Check the network, or give `--index-url`.")
+class Release(NamedTuple):
+    """A file in an index."""
+
+    listed_by: Index  # whose settings its download uses
+    link: Link  # its address and its hashes
+    version: Version  # as its name has it
+    is_source: bool  # or else it is a wheel
 
 
-def _without_name(index: str) -> str:
-    """uv's may be written as `name=address`."""
-    name, _, address = index.partition("=")
-    return index if ":" in name else address or index
+class _Page(NamedTuple):
+    address: str  # after any redirects
+    text: str
+    is_json: bool = False  # or else it is HTML
+
+    def links(self) -> list[Link]:
+        parse = parse_json_response if self.is_json else parse_html_page
+        return [
+            link for link in parse(IndexPage(Link(self.address), self.text.encode(), "utf-8", "")) if is_valid(link.url)
+        ]
+
+
+class NoRelease(Exception):
+    """The message is a clause that says which indexes were asked."""
+
+
+def find_release(indexes: list[Index], name: str, installed: Version) -> Release:
+    """The source of just this version, even a yanked one. That of `1.0` serves `1.0+cpu`, unless that has its own.
+
+    An index that has only wheels of the version ends the search, since a later one's may be a stranger's package. A
+    folder on this machine does not, which as a rule is a cache of wheels from elsewhere.
+    """
+    asked: list[str] = []
+    for index in indexes:
+        asked.append(host_of(index.address) or str(Link(index.address).file_path))
+        files = _files_in(index, name)
+        of_version = [each for each in files if each.version in (installed, Version(installed.public))]
+        if sources := [each for each in of_version if each.is_source]:
+            return max(sources, key=lambda each: each.version)
+        if (files and index.claims_names) or (of_version and not is_local(index.address)):
+            raise NoRelease(f"There is no source release of {installed.public} at {asked[-1]}, which has the package")
+    where = f"at {', '.join(asked)}" if asked else "without an index"
+    raise NoRelease(f"There is no source release of {installed.public} {where}")
+
+
+def _files_in(index: Index, name: str) -> list[Release]:
+    try:
+        links = _on_disk(index, name) if is_local(index.address) else _on_host(index, name)
+    except (ValueError, TypeError, AttributeError):  # what the parsers raise
+        raise _unreachable(index, "its answer is malformed") from None
+    return [release for link in links if (release := _as_release(index, link, name))]
+
+
+def _on_disk(index: Index, name: str) -> list[Link]:
+    """A folder of links that is not there is skipped, as pip skips it. An index that is not there has failed."""
+    path = Link(index.address).file_path
+    if not index.is_flat:
+        if not os.path.isdir(path):
+            raise _unreachable(index, "there is no such folder")
+        page = path / name / "index.html"
+        path = page if os.path.isfile(page) else page.parent
+    return [link for file in (sorted(path.iterdir()) if path.is_dir() else [path]) for link in _in_file(file)]
+
+
+def _in_file(path: Path) -> list[Link]:
+    """A page's links, or else the file itself."""
+    if path.suffix in (".html", ".htm") and path.is_file():
+        return _Page(path.as_uri(), path.read_text("utf-8", errors="replace")).links()
+    return [Link.from_path(path)] if path.is_file() else []
+
+
+def _on_host(index: Index, name: str) -> list[Link]:
+    page = _page_of(index, name)
+    if page is None:
+        return []
+    links = page.links()
+    if not _is_a_listing(page, links, name):
+        raise _unreachable(index, "its answer is no list of files, and may be a login page")
+    return [link for link in links if not is_local(link.url)]
+
+
+def _page_of(index: Index, name: str) -> _Page | None:
+    parts = urlsplit(index.address)
+    address = index.address if index.is_flat else parts._replace(path=f"{parts.path.rstrip('/')}/{name}/").geturl()
+    try:
+        with connection.get(address, index, _ACCEPTED, must_be_secure=True) as response:
+            status = response.status_code
+            if status in (*_ABSENT, *index.absent_statuses):
+                return None
+            if status in connection.REFUSALS:
+                raise FetchFailed(f"The index {index.address} refuses (status {status}). {connection.LOGIN_ADVICE}")
+            if status != 200:
+                raise _unreachable(index, f"status {status}")
+            is_json = response.headers.get("Content-Type", "").startswith(_JSON)
+            return _Page(str(response.url), response.read().decode(errors="replace"), is_json)
+    except connection.RequestFailed as error:
+        raise _unreachable(index, error) from None
+
+
+def _is_a_listing(page: _Page, links: list[Link], name: str) -> bool:
+    """Whether it lists files, or else has no text but a heading with the name."""
+    if page.is_json or any(file_name_in(link.url).endswith((".whl", *SUFFIXES)) for link in links):
+        return True
+    text = _TAG.sub("", page.text).strip()
+    return not text or (name in canonical_name(text) and not links)
+
+
+def _as_release(index: Index, link: Link, name: str) -> Release | None:
+    """`kiln_core-1.0-py3-none-any.whl` or `kiln-core-1.0.tar.gz`."""
+    file = file_name_in(link.url)
+    if suffix := next(filter(file.endswith, SUFFIXES), ""):
+        package, _, version = file.removesuffix(suffix).rpartition("-")
+    elif file.endswith(".whl") and "-" in file:
+        package, version, *_ = file.split("-")
+    else:
+        return None
+    try:
+        return Release(index, link, Version(version), bool(suffix)) if canonical_name(package) == name else None
+    except InvalidVersion:
+        return None
+
+
+def _unreachable(index: Index, cause: object) -> FetchFailed:
+    advice = "Check the network, or give `--index-url`."
+    return FetchFailed(f"The index {index.address} cannot be reached ({cause}). {advice}")

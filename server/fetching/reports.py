@@ -1,12 +1,15 @@
 """What a fetch tells whoever asked for it."""
 
-from ...patterns.expression import pattern
+from .addresses import without_secrets
 
-_PASSWORD = pattern(r"(?<= :// ) [^/]* @")  # with its user
+OTHERWISE = "`--from` takes a repository, an archive or a folder."
 
 
 class FetchFailed(Exception):
-    """The message gives the cause, and what to do."""
+    """The message gives the cause, and what to do. Secrets are taken out of the addresses in it."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
 
 
 class Report:
@@ -17,7 +20,3 @@ class Report:
 
     def progress(self, activity: str, done: int, total: int | None) -> None:
         """In bytes or in files, or else in percent."""
-
-
-def without_password(address: str) -> str:
-    return _PASSWORD.sub("", address)

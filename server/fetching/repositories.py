@@ -11,7 +11,8 @@ from packaging.version import InvalidVersion, Version
 from ...patterns.expression import pattern
 from ..environment.names import canonical_name
 from ..workspace.files.git import SET_BY_HOOKS
-from .reports import FetchFailed, Report, without_password
+from .addresses import without_secrets
+from .reports import FetchFailed, Report
 
 _OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.symlinks=false", "-c", "core.fsmonitor=false")
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"}
@@ -32,7 +33,7 @@ class Repository:
 
     def __init__(self, address: str, scratch: Path, report: Report) -> None:
         self._address, self._scratch, self._report = address, scratch, report
-        self._shown = without_password(address)
+        self._shown = without_secrets(address)
 
     def release(self, name: str, version: str, commit: str) -> Path:
         """The tree at `commit`, or else at the version's tag."""
@@ -96,7 +97,6 @@ class Repository:
                 raise
         if git.returncode:
             cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), "it was killed")
-            cause = cause.replace(self._address, self._shown)
             is_unknown = any(sign in cause for sign in ("find remote ref", "not our ref"))
             advice = "Name a branch, a tag or a whole hash." if is_unknown else "Check the address and the network."
             raise FetchFailed(f"git failed on {self._shown} ({cause}). {advice}")

@@ -1,13 +1,14 @@
-"""Fetching a package's source, once the user has accepted an editor's offer."""
+"""An editor's offer of a package's source, and fetching that once the user has accepted."""
 
 import asyncio
 import logging
+import os
 from concurrent.futures import CancelledError
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from ..navigator import FetchFailed, Report, fetch
+from ..navigator import FetchFailed, Installed, Package, Report, fetch, hosts_for, is_within
 from .progress import ProgressReports
 from .protocol import FetchParams
 from .server import Server
@@ -15,16 +16,38 @@ from .server import Server
 log = logging.getLogger(__name__)
 
 
+async def offer_of(ls: Server, package: Package, document: types.TextDocumentIdentifier) -> dict[str, object]:
+    """What an editor shows before the user accepts: the hosts that may be asked, or why nothing can be fetched."""
+    installed, root = await _environment_and_root(ls, document)
+    named = {"name": package.name, "version": package.version}
+    try:
+        return {**named, "hosts": await asyncio.to_thread(hosts_for, installed, root, package.name)}
+    except FetchFailed as error:
+        return {**named, "hosts": [], "failure": str(error)}
+
+
 async def fetch_source(ls: Server, params: FetchParams) -> str:
-    path = ls.places.path_for(params.text_document.uri) if params.text_document else None
-    installed = await asyncio.wrap_future(ls.navigator.installed(path or ""))
+    installed, root = await _environment_and_root(ls, params.text_document)
     report = _InEditor(ls, params.name)
     try:
-        return await asyncio.to_thread(fetch, installed, params.name, report)
+        return await asyncio.to_thread(fetch, installed, root, params.name, report)
     except FetchFailed as error:
         raise JsonRpcException(f"{params.name}: {error}", types.LSPErrorCodes.RequestFailed) from None
     finally:
         report.end()
+
+
+async def _environment_and_root(
+    ls: Server, document: types.TextDocumentIdentifier | None
+) -> tuple[Installed | None, str]:
+    """The root is the folder that holds the document, or else the one that holds its environment, or else the first."""
+    path = (document and ls.places.path_for(document.uri)) or ""
+    installed = await asyncio.wrap_future(ls.navigator.installed(path))
+    prefix, folders = installed.environment.prefix if installed else "", ls.navigator.folders
+    holders = (
+        folder for inner in (path, prefix) for folder in sorted(folders, reverse=True) if is_within(inner, folder)
+    )
+    return installed, next(holders, folders[0] if folders else os.path.dirname(path or prefix))
 
 
 class _InEditor(Report):

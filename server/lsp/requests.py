@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from ..navigator import Key, Location, Outdated, Position, Refused, Symbol, TraceStep, marks_of
 from .diagnostics import SOURCE, as_diagnostic
-from .fetching import fetch_source
+from .fetching import fetch_source, offer_of
 from .hover import Markdown, PlainText, hover_text
 from .locations import AtPosition, Locations, Places
 from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, TRACE, TreeParams
@@ -155,10 +155,10 @@ async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[
     return explanation.sentences if explanation else []
 
 
-async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -> dict[str, str] | None:
+async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -> dict[str, object] | None:
     explanation = await _at(ls, params, ls.navigator.explain)
     package = explanation and explanation.lacks_source
-    return {"name": package.name, "version": package.version} if package else None
+    return await offer_of(ls, package, params.text_document) if package else None
 
 
 async def rename(ls: Server, params: types.RenameParams) -> dict[str, object]:

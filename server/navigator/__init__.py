@@ -33,7 +33,7 @@ from .answers import (
     Symbol,
     TraceStep,
 )
-from .fetches import NO_ENVIRONMENT, fetch
+from .fetches import NO_ENVIRONMENT, fetch, hosts_for
 from .navigator import Listener, Navigator
 from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
@@ -94,6 +94,7 @@ __all__ = [
     "fetch",
     "fetched_sources",
     "heading_of",
+    "hosts_for",
     "how_much_judged",
     "is_within",
     "marks_of",

@@ -1,4 +1,4 @@
-"""Fetching a package's source, for any front end."""
+"""Fetching a package's source, for any front end. Its libraries take a third of a second, and so are imported late."""
 
 from ..environment.installed import Installed
 from ..fetching.reports import FetchFailed, Report
@@ -6,10 +6,23 @@ from ..fetching.reports import FetchFailed, Report
 NO_ENVIRONMENT = "No Python environment was found. Activate one, or set `python-environment`."
 
 
-def fetch(installed: Installed | None, name: str, report: Report, index_url: str = "", origin: str = "") -> str:
+def fetch(
+    installed: Installed | None, root: str, name: str, report: Report, index_url: str = "", given: str = ""
+) -> str:
     """It blocks until the source is there, and returns a sentence on where. Later questions see that source."""
-    from ..fetching.fetch import fetch  # its libraries take a third of a second to import
+    from ..fetching.fetch import fetch
 
+    return fetch(_present(installed), root, name, report, index_url, given)
+
+
+def hosts_for(installed: Installed | None, root: str, name: str) -> list[str]:
+    """Those that `fetch` may ask, in order. It asks none of them, and fails where `fetch` could not begin."""
+    from ..fetching.fetch import hosts_for
+
+    return hosts_for(_present(installed), root, name)
+
+
+def _present(installed: Installed | None) -> Installed:
     if installed is None:
         raise FetchFailed(NO_ENVIRONMENT)
-    return fetch(installed, name, report, index_url, origin)
+    return installed

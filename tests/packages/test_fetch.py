@@ -19,11 +19,6 @@ IN_FORGE = [f"Project-URL: Source, {FORGE}"]
 
 
 @pytest.fixture
-def fetch(app, site, index, bindnav):
-    return lambda *arguments, status=0: bindnav("fetch", *arguments, cwd=app, status=status)
-
-
-@pytest.fixture
 def repository(tmp_path, git_home):
     """Its commits say which they are. Git takes the made-up addresses for this folder."""
     folder = write(tmp_path / "repository", GLAZE_SOURCE)
@@ -48,7 +43,7 @@ def repository(tmp_path, git_home):
 
 
 def names_in(folder):
-    return sorted(os.listdir(folder)) if folder.exists() else []
+    return sorted(set(os.listdir(folder)) - {".bindnav-origin.json"}) if folder.exists() else []
 
 
 def test_it_gets_just_the_installed_version_of_what_is_imported_and_builds_nothing(app, site, index, fetch, bindnav):
@@ -291,3 +286,16 @@ def test_an_empty_version_removes_nothing(fetch, sources_home, requirement):
     write(sources_home, {"glaze-1.0/a.c": "", "glaze-2.0/a.c": ""})
     assert "no version follows" in fetch("--remove", "glaze==1.0", requirement, status=2).stderr
     assert names_in(sources_home) == ["glaze-1.0", "glaze-2.0"]
+
+
+def test_a_wheel_that_was_installed_as_a_file_leads_to_its_repository(site, index, fetched_state, repository):
+    wheel = {"url": "file:///gone/glaze-1.0-py3-none-any.whl", "archive_info": {}}
+    install(site, fields=IN_FORGE, direct_url_json=json.dumps(wheel))
+    assert (fetched_state(), index.asked) == ("tagged", [])
+
+
+def test_each_commit_of_a_fork_has_its_own_source(site, fetched_state, repository):
+    for revision, state in (("HEAD~2", "built"), ("HEAD", "latest"), ("HEAD~2", "built")):
+        commit = git(repository, "rev-parse", revision).strip()
+        install(site, direct_url_json=json.dumps({"url": FORGE, "vcs_info": {"commit_id": commit}}))
+        assert fetched_state() == state

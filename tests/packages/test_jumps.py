@@ -87,16 +87,19 @@ def test_a_running_server_follows_an_install_a_fetch_and_an_upgrade(app, site, s
 
     def outcome():
         missing = client.request("bindnav/missingSource", client.at(app / "main.py", "glaze.m│ix"))
-        return client.ask("implementation", app / "main.py", "glaze.m│ix"), missing
+        return client.ask("implementation", app / "main.py", "glaze.m│ix"), missing and (
+            missing["name"],
+            missing["version"],
+        )
 
     assert outcome() == ([], None)
     metadata = install(site)
-    assert outcome() == ([], {"name": "glaze", "version": "1.0"})
+    assert outcome() == ([], ("glaze", "1.0"))
     write(sources_home / "glaze-1.0", GLAZE_SOURCE)
     assert outcome() == (AT_BODY, None)
     shutil.rmtree(metadata)
     install(site, version="2.0")
-    assert outcome() == ([], {"name": "glaze", "version": "2.0"})
+    assert outcome() == ([], ("glaze", "2.0"))
 
 
 def test_the_editor_chooses_the_environment(app, site, tmp_path, sources_home, launch):
