@@ -39,9 +39,8 @@ class _Page(NamedTuple):
 
     def links(self) -> list[Link]:
         parse = parse_json_response if self.is_json else parse_html_page
-        return [
-            link for link in parse(IndexPage(Link(self.address), self.text.encode(), "utf-8", "")) if is_valid(link.url)
-        ]
+        page = IndexPage(Link(self.address), self.text.encode(), "utf-8", content_type="")
+        return [link for link in parse(page) if is_valid(link.url)]
 
 
 class NoRelease(Exception):
