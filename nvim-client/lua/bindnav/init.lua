@@ -35,8 +35,13 @@ local function offer_source()
     if not missing then
       return
     end
-    local prompt = ('The native source of %s %s is not here. Download it?'):format(missing.name, missing.version)
-    vim.ui.select({ 'Fetch source', 'Not now' }, { prompt = prompt }, function(_, choice)
+    local lack = ('The native source of %s %s is not here. '):format(missing.name, missing.version)
+    if missing.failure then
+      return vim.notify(lack .. missing.failure, vim.log.levels.WARN)
+    end
+    local hosts = table.concat(missing.hosts, ', or else ')
+    local offer = hosts ~= '' and ('Download it from %s?'):format(hosts) or 'Copy it from this machine?'
+    vim.ui.select({ 'Fetch source', 'Not now' }, { prompt = lack .. offer }, function(_, choice)
       if choice == 1 then
         fetch(client, missing.name, document)
       end

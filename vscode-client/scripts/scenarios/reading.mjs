@@ -92,6 +92,7 @@ async function fetchAndJump(editor) {
   await editor.go("main.py", 2, 8);
   await editor.shows(".statusbar", "bindnav: 0 bindings");
   await editor.command("bindnav: Go to Native Implementation");
+  await editor.shows(".notifications-toasts", `Download it from ${new URL(process.env.PIP_INDEX_URL).host}?`);
   await editor.page.getByRole("button", { name: "Fetch Source" }).click();
   await editor.shows(".notifications-toasts", "glaze 1.0 is in");
   await editor.go("main.py", 2, 8);
