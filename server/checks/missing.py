@@ -13,6 +13,7 @@ from .certainty import Certainty
 from .findings import Finding, did_you_mean
 from .guards import is_guarded
 from .holders import Holders
+from .import_fixes import replacement_for
 from .stubs import is_for_typing
 from .suspects import Suspects
 
@@ -52,8 +53,11 @@ class MissingBindings:
             return None
         title = next(iter(self._project.linker.names(owner)), "?")
         nearest = self._members.nearest(owner, name)
+        if nearest and not all(self._holders.has(holder, nearest) for holder in holders):
+            nearest = ""  # `_fire`, which a star import does not bring
         message = f"`{title}` has no binding `{name}`{did_you_mean(nearest)}"
-        return Finding(path, (site.at, site.at + len(name)), "missing-binding", message, replacement=nearest)
+        replacement = replacement_for(self._project, path, site, nearest)
+        return Finding(path, (site.at, site.at + len(name)), "missing-binding", message, replacement=replacement)
 
     def _is_plainly_named(self, path: str, receiver: nodes.Expression) -> bool:
         """What is inferred about `core` in `def f(core): core.cool()` is good enough for a jump, not for an alarm."""
