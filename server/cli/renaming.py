@@ -1,7 +1,5 @@
 """`bindnav rename`."""
 
-import difflib
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -10,7 +8,9 @@ import click
 
 from ..navigator import NotWritten, Refused, Renaming, shown, write_all
 from . import output
+from .diffs import hunks
 from .session import parse, session
+from .signals import signals_held
 from .terminal import UnusableInput, printable
 
 
@@ -23,26 +23,28 @@ def rename(target: str, name: str, root: str, writes: bool) -> None:
             _say(f"{target} is not renamed: {refusal}.")
             sys.exit(1)
     output.write(output.as_text(map(printable, _diff(renaming, top))))
-    if writes:
+    for at in renaming.to_review:
+        where = f"{shown(at.path, top)}:{at.line + 1}:{at.column + 1}"
+        _say(f"{where}: to review, since {at.label}: {output.source_line(at)}".removesuffix(": "))
+    counts = f"{_counted(len(renaming.edits), 'place')} in {_counted(len(renaming.rewrites), 'file')}"
+    if renaming.to_review:
+        counts += f", with {_counted(len(renaming.to_review), 'place')} left to review"
+    if not writes:
+        _say(f"--write would change {counts}.")
+        return
+    with signals_held():
         try:
             write_all(renaming.rewrites)
         except NotWritten as error:
-            raise UnusableInput(f"{error}; no file is changed") from None
-    for at in renaming.to_review:
-        where = f"{shown(at.path, top)}:{at.line + 1}:{at.column + 1}"
-        _say(f"{where}: to review, since {at.label}: {output.source_line(at)}")
-    counts = f"{_counted(len(renaming.edits), 'place')} in {_counted(len(renaming.rewrites), 'file')}"
-    _say(f"changed {counts}." if writes else f"--write would change {counts}.")
+            raise UnusableInput(str(error)) from None
+        _say(f"changed {counts}.")
 
 
 def _diff(renaming: Renaming, top: str) -> Iterator[str]:
     for path, rewrite in renaming.rewrites.items():
-        before, after = _lines(rewrite.text), _lines(rewrite.result())
-        yield from difflib.unified_diff(before, after, f"a/{shown(path, top)}", f"b/{shown(path, top)}", lineterm="")
-
-
-def _lines(text: str) -> list[str]:
-    return [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]
+        yield f"--- a/{shown(path, top)}"
+        yield f"+++ b/{shown(path, top)}"
+        yield from hunks(rewrite.text, rewrite.changed_lines())
 
 
 def _counted(count: int, noun: str) -> str:

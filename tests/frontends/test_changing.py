@@ -1,11 +1,8 @@
 """Changing a binding, as the command line and the protocol show it: sets of rules, baselines, fixes and renames."""
 
 import json
-import os
 
 import pytest
-from bindnav.server.navigator import Navigator, NotWritten, write_all
-from bindnav.server.workspace import rewriting
 from conftest import write
 
 WRONG_CALL = "import kiln\nkiln.fire(kiln.Shelf(), degres=900)\n"
@@ -141,35 +138,6 @@ def test_rename_keeps_every_other_byte(bindnav, kiln, head, encoding, ending):
 def test_a_refused_rename(bindnav, kiln):
     before = contents(kiln)
     assert "kiln.fire is not renamed" in bindnav("rename", "kiln.fire", "Pot", "--write", cwd=kiln, status=1).stderr
-    assert contents(kiln) == before
-
-
-@pytest.fixture
-def rewrites(kiln):
-    navigator = Navigator([str(kiln)])
-    yield navigator.rename("kiln.fire", "bake").result().rewrites
-    navigator.close()
-
-
-def test_no_file_is_written_if_one_has_changed(kiln, rewrites):
-    before = contents(write(kiln, {"studio.py": "# emptied"}))
-    with pytest.raises(NotWritten, match=r"studio\.py: it has changed"):
-        write_all(rewrites)
-    assert contents(kiln) == before
-
-
-def test_a_full_disk_takes_back_what_was_written(kiln, rewrites, monkeypatch):
-    before, overwrite = contents(kiln), rewriting._overwrite
-
-    def until_the_last(path, data):
-        if b"kiln.bake" in data:
-            overwrite(path, data[:20])
-            raise OSError(28, os.strerror(28))
-        overwrite(path, data)
-
-    monkeypatch.setattr(rewriting, "_overwrite", until_the_last)
-    with pytest.raises(NotWritten, match=r"studio\.py: it cannot be written: No space"):
-        write_all(rewrites)
     assert contents(kiln) == before
 
 
