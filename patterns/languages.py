@@ -4,7 +4,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from . import keywords
 from .cpp import declarations, mask, places, repeats
+from .cpp.standard_names import C_LIBRARY
+from .cython import mask as cython_mask
 from .cython import source as cython
 from .outline import Outline
 from .python.summary import Summary
@@ -33,6 +36,10 @@ class Language:
     strings: Callable[[str], list[Span]] | None = None
     # A text with its comments and strings blanked, and all else in its place.
     code: Callable[[str], str] | None = None
+    # Whether a word cannot be a name at this offset of such code. Python's own keywords are not its concern.
+    is_keyword: Callable[[str, str, int], bool] | None = None
+    # What the standard library defines under a bare name, and any file may have in sight.
+    library_names: frozenset[str] = frozenset()
     # Where a text defines a qualified name that is no function.
     find: Callable[[str, str], Span | None] | None = None
     # Its files reach one another's functions by their paths, and not through headers.
@@ -54,6 +61,11 @@ def _with_templates(*suffixes: str) -> tuple[str, ...]:
     return tuple(suffix + template for suffix in suffixes for template in ("", ".in", ".tp"))
 
 
+def _python_code(text: str) -> str:
+    """Cython has the comments and the strings of Python."""
+    return cython_mask.mask(text).code
+
+
 _CPP_HEADERS = (
     *(".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp"),
     *(f".h{repeats.SUFFIX}", f".inc{repeats.SUFFIX}"),
@@ -70,6 +82,8 @@ CPP = Language(
     outline=declarations.outline,
     strings=mask.strings,
     code=mask.without_lexemes,
+    is_keyword=keywords.of_cpp,
+    library_names=C_LIBRARY,
     find=places.place_of,
     headers=_CPP_HEADERS,
     editors_names=(("c", ".c"), ("cpp", ".cpp"), ("cuda-cpp", ".cu")),
@@ -81,6 +95,8 @@ CYTHON = Language(
     parse=cython.CythonSource,
     summary=cython.summary,
     strings=cython.strings,
+    code=_python_code,
+    is_keyword=keywords.of_cython,
     modules=_with_templates(".pyx"),
     interfaces=_with_templates(".pxd"),
     editors_names=(("cython", ".pyx"),),
@@ -93,6 +109,7 @@ RUST = Language(
     parse=rust.RustSource,
     strings=rust.strings,
     code=rust.without_lexemes,
+    is_keyword=keywords.of_rust,
     editors_names=(("rust", ".rs"),),
     types=rust_types.STANDARD_TYPES,
 )
@@ -100,6 +117,7 @@ PYTHON = Language(
     "Python",
     (".py", *_PYTHON_STUBS),
     summary=Summary,
+    code=_python_code,
     modules=(".py",),
     stubs=_PYTHON_STUBS,
     editors_names=(("python", ".py"),),
@@ -124,6 +142,12 @@ _ONLY_USING = tuple(suffix for suffix in _USING if suffix not in _DEFINING)
 
 def language_of(path: str) -> Language | None:
     return next((language for language in LANGUAGES if path.endswith(language.suffixes)), None)
+
+
+def code_of(path: str, text: str) -> str:
+    """With comments and strings blanked, if the file is in a language that is read."""
+    language = language_of(path)
+    return language.code(text) if language and language.code else text
 
 
 def defines_bindings(path: str) -> bool:

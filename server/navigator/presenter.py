@@ -13,7 +13,6 @@ from ..features.steps import ROLES, Step
 from ..project import Place, Project
 from ..renaming.changes import Plan
 from ..uses.search import FoundUses
-from ..workspace.rewriting import Replacement, Rewrite
 from .answers import (
     Affected,
     AffectedTest,
@@ -30,6 +29,7 @@ from .answers import (
     Symbol,
     TraceStep,
 )
+from .renamings import as_renaming
 from .targets import Position, Target
 
 
@@ -90,14 +90,7 @@ class Presenter:
         return list(map(self._problem, findings))
 
     def renaming(self, plan: Plan) -> Renaming:
-        rewrites: dict[str, Rewrite] = {}
-        for path, (start, end), text in plan.changes:
-            lines = self._lines(path)
-            line, column = lines.position(start)
-            rewrite = rewrites.setdefault(path, Rewrite(lines.text, []))
-            rewrite.replacements.append(Replacement(line, column, column + end - start, text))
-        edits = [Edit(self.location(Place(path, span)), text) for path, span, text in plan.changes]
-        return Renaming(edits, rewrites, self.locations(plan.to_review))
+        return as_renaming(self.project, plan, self._encoding, self._quotes)
 
     def _problem(self, finding: Finding) -> Problem:
         # A dump may come from anywhere, and must not make us quote a file outside the workspace.

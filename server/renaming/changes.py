@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...patterns.text import Span
+from ...patterns.text import Lines, Span
 from ..linker.links import Link
 from ..project import Place, Project
 
@@ -12,18 +12,22 @@ class Refused(Exception):
 
 
 class Change(NamedTuple):
-    """`text` takes the place of the span."""
-
     path: str
-    span: Span
-    text: str
+    span: Span  # within one line; an empty one for an insertion
+    text: str  # what takes its place
+
+
+class Part(NamedTuple):
+    """What one side of the boundary needs."""
+
+    changes: list[Change]
+    to_review: list[Place]  # each with the cause as its label
 
 
 class Plan(NamedTuple):
-    """Each place that is left `to_review` has the cause as its label."""
-
-    changes: list[Change]
-    to_review: list[Place]
+    changes: list[Change]  # by file, in order
+    to_review: list[Place]  # each with the cause as its label; mere words in sentences come last
+    unread: dict[str, Lines]  # the texts of the files to review that the store does not have
 
 
 class Names(NamedTuple):

@@ -1,127 +1,71 @@
-"""Which bindings a rename takes in, and whether it can be done."""
+"""The changes that rename a binding, and the places that are left to review."""
 
-import keyword
 from collections.abc import Iterator
 
-from ...patterns.languages import uses_bindings
 from ...providers.facts import INTERNAL, Extension
-from ..features.cursor import Subject, bindings_meant, implemented_at
+from ..features.cursor import Subject
 from ..features.jumps import title
-from ..features.overrides import native_overrides, python_overrides
-from ..features.references import with_overloads
+from ..features.overrides import python_overrides
 from ..linker.links import Link
-from ..paths import is_vendored
-from ..project import Project
-from ..uses.search import uses_of
-from . import native, registrations
+from ..project import Place, Project
+from . import collisions, native, native_collisions, registrations, spelling, twins
 from .changes import Change, Names, Plan, Refused, where_bound
+from .protected import why_protected
 from .python import PythonSide
+from .rename import Rename
+from .search import IN_SENTENCE, Search
 
 
 def plan(project: Project, subject: Subject, new: str) -> Plan:
     """Raises `Refused`."""
-    links = _chosen(project, subject)
-    names = Names(links[0].name.rpartition(".")[2], new)
-    _require_valid(names)
-    links = _with_twins(project, links, names.old)
+    links = twins.chosen(project, subject)
+    rename = Rename(project, links, Names(links[0].name.rpartition(".")[2], new))
+    spelling.require_valid(rename.names)
     for link in links:
         _require_renameable(project, link)
-        _require_free(project, link, names)
-    sides = (
-        registrations.plan(project, links, names),
-        native.plan(project, links, names),
-        PythonSide(project, links, names).plan(),
-    )
-    changes: list[Change] = []
-    to_review = [place for side in sides for place in side.to_review]
-    to_review += (place._replace(label="it overrides the method") for place in python_overrides(project, links))
-    for change in sorted({change for side in sides for change in side.changes}):
-        if _is_own(project, change.path):
-            changes.append(change)
-        else:
-            to_review.append(names.place_at(change.path, change.span[0], "it is in a library"))
-    changed = {(change.path, change.span) for change in changes}
-    left = {(place.path, place.span): place for place in to_review if (place.path, place.span) not in changed}
-    return Plan(changes, sorted(left.values()))
+    collisions.require_free_in_owners(rename)
 
+    parts = registrations.plan(project, links, rename.names), native.plan(rename), PythonSide(rename).plan()
+    changes, withheld = _without_protected(rename, sorted({change for part in parts for change in part.changes}))
+    spelling.require_unmangled(rename, changes)
+    spelling.require_no_keyword(rename, changes)
+    if rename.is_of_symbol:
+        native_collisions.require_free(rename, changes)
 
-def _chosen(project: Project, subject: Subject) -> list[Link]:
-    links = bindings_meant(project, subject) or implemented_at(project, subject.path, subject.span[0])
-    if not links:
-        raise Refused("it is no binding of this project, or is one in a library; `explain` says which")
-    # A typed name or a native function may stand for several that have nothing to do with one another.
-    first, is_one_use = links[0], bool(subject.links and uses_bindings(subject.path))
-    overloads = {link.place for link in with_overloads(project, [first])}
-    if not is_one_use and (other := next((link for link in links if link.place not in overloads), None)):
-        raise Refused(
-            f"it may be {_located(project, first)} or {_located(project, other)}; give one as FILE:LINE:COLUMN"
-        )
-    return links
-
-
-def _located(project: Project, link: Link) -> str:
-    return f"`{title(project, link)}` at {where_bound(project, link)}"
-
-
-def _with_twins(project: Project, links: list[Link], word: str) -> list[Link]:
-    """With all that must keep the same name: overloads, overrides, and what one use stands for beside them."""
-    found = dict.fromkeys(links)
-    while True:
-        known = list(found)
-        for overload in with_overloads(project, known):
-            found |= dict.fromkeys(project.linker.at_place_of(overload))
-        found |= dict.fromkeys(native_overrides(project, list(found)))
-        found |= dict.fromkeys(_sharing_a_use(project, list(found), word))
-        if len(found) == len(known):
-            return known
-
-
-def _sharing_a_use(project: Project, links: list[Link], word: str) -> Iterator[Link]:
-    """As a rule, the same function in another platform's module."""
-    linker = project.linker
-    keys = set(map(linker.key, links))
-    for path in {found.path for found in uses_of(project.uses, linker, links)}:
-        for denotation in project.uses.denoting(path, word, keys):
-            if not all(use.is_guess for use in denotation.uses):
-                twins = map(linker.with_key, denotation.keys)
-                yield from (twin for twin in twins if twin and twin.name == links[0].name)
-
-
-def _require_valid(names: Names) -> None:
-    old, new = names
-    if not (new.isascii() and new.isidentifier()):
-        raise Refused(f"`{new}` is no valid name: give one word of ASCII letters, digits and underscores")
-    if keyword.iskeyword(new):
-        raise Refused(f"`{new}` is a keyword of Python")
-    if special := next((name for name in names if name.startswith("__") and name.endswith("__")), None):
-        raise Refused(f"Python itself gives `{special}` a meaning")
-    if new == old:
-        raise Refused(f"it is named `{new}` already")
+    doubts = [*(place for part in parts for place in part.to_review), *_related(rename), *withheld]
+    return _closed_by_search(rename, changes, doubts)
 
 
 def _require_renameable(project: Project, link: Link) -> None:
     name = title(project, link)
-    if not _is_own(project, link.path):
-        raise Refused(f"`{name}` is bound in a library, at {where_bound(project, link)}")
+    if cause := why_protected(project.store.listing, link.path):
+        raise Refused(f"`{name}` is bound at {where_bound(project, link)}, and {cause}")
     if link.owner == INTERNAL:
         raise Refused(f"Python does not see `{link.name}`")
     if link.binding.kind == "module" and (link.owner is None or isinstance(link.binding.value, Extension)):
         raise Refused(f"`{name}` is an extension module, which the build names too")
 
 
-def _require_free(project: Project, link: Link, names: Names) -> None:
-    linker, name = project.linker, link.name.removesuffix(names.old) + names.new
-    owners = linker.wholes(link.owner) if link.owner else []
-    taken = [each for owner in owners for each in linker.inherited(owner, name)]
-    for other in linker.named(name):  # a subclass's would come to override it
-        subclasses = linker.wholes(other.owner) if other.owner else []
-        if any(owner in linker.lineage(subclass) for subclass in subclasses for owner in owners):
-            taken.append(other)
-    if taken:
-        raise Refused(f"`{title(project, taken[0])}` is taken, at {where_bound(project, taken[0])}")
+def _without_protected(rename: Rename, changes: list[Change]) -> tuple[list[Change], list[Place]]:
+    """The changes that may be made, and the places of the others."""
+    causes = {path: why_protected(rename.project.store.listing, path) for path in {each.path for each in changes}}
+    withheld = [rename.names.place_at(path, at, causes[path]) for path, (at, _), _ in changes if causes[path]]
+    return [change for change in changes if not causes[change.path]], withheld
 
 
-def _is_own(project: Project, path: str) -> bool:
-    listing = project.store.listing
-    root = listing.root_of(path)
-    return root is not None and root not in listing.libraries and not is_vendored(listing.relative(path))
+def _related(rename: Rename) -> Iterator[Place]:
+    """What is not the binding, and may have to change with it."""
+    project, links = rename.project, rename.links
+    yield from (place._replace(label="it overrides the method") for place in python_overrides(project, links))
+    for other in twins.with_same_full_name(project, links):
+        yield project.place(other, "it binds the same dotted name")
+    yield from collisions.uses_of_new_name(rename)
+
+
+def _closed_by_search(rename: Rename, changes: list[Change], doubts: list[Place]) -> Plan:
+    """Of several doubts about one place, the last stands."""
+    changed = {(change.path, change.span[0]) for change in changes}
+    by_start = {(place.path, place.span[0]): place for place in doubts if (place.path, place.span[0]) not in changed}
+    search = Search(rename)
+    to_review = [*by_start.values(), *search.places(settled=changed | by_start.keys())]
+    return Plan(changes, sorted(to_review, key=lambda place: (place.label == IN_SENTENCE, place)), search.unread)

@@ -1,16 +1,15 @@
 """The names in Python code and in stubs that change with a binding's."""
 
-from collections.abc import Iterator
-
 from ...patterns.expression import pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
-from ...patterns.python.scopes import Definition, Scope, Suite
-from ..linker.links import Link
-from ..project import Project
-from ..resolver import attributes, imports, sites
-from ..resolver.values import External, Unsure, Values, known
-from .changes import Change, Names, Plan, Refused, where
+from ...patterns.python.scopes import Definition, Scope
+from ..resolver import imports
+from ..resolver.values import Values, known
+from . import collisions
+from .changes import Change, Part
+from .rename import Rename
+from .stars import check_stars, values_of_all
 
 _QUOTES = ('"', "'")
 # Backwards from a name in `global heat, fire`
@@ -26,13 +25,14 @@ class PythonSide:
     It then changes everywhere in its scope, also where it is given a fallback. A function's own variable stays.
     """
 
-    def __init__(self, project: Project, links: list[Link], names: Names) -> None:
-        self._project, self._resolver, self._names = project, project.resolver, names
-        self._places = {link.place for link in links}
-        self._plan = Plan([], [])
+    def __init__(self, rename: Rename) -> None:
+        self._rename, self._project, self._resolver, self._names = rename, rename.project, rename.resolver, rename.names
+        self._plan = Part([], [])
+        self._imports: dict[Scope, set[int]] = {}
+        self._exports: dict[Scope, set[int]] = {}
         self._changes_class = False  # whether a variable of some class in Python is renamed
 
-    def plan(self) -> Plan:
+    def plan(self) -> Part:
         files = self._project.store.sketches.mentioners(self._names.old)
         renamed = {path: self._scopes_with_variable(path) for path in files}
         self._changes_class = any(
@@ -40,9 +40,11 @@ class PythonSide:
         )
         for path, scopes in renamed.items():
             for scope in scopes:
-                self._require_free_in(path, scope)
+                collisions.require_free_in_scope(self._rename, path, scope)
             for at in self._project.sources.occurrences(path, self._names.old):
                 self._add(path, at, scopes)
+        modules = {path for path, scopes in renamed.items() if any(scope.kind == "module" for scope in scopes)}
+        self._plan.to_review.extend(check_stars(self._rename, modules))
         return self._plan
 
     def _scopes_with_variable(self, path: str) -> set[Scope]:
@@ -73,7 +75,7 @@ class PythonSide:
             case nodes.Attribute() as site:
                 self._add_attribute(path, site)
             case nodes.String() as site:
-                self._add_string(path, site, scope.body)
+                self._add_string(path, site, scope)
             case None if scope in renamed and (at in scope.body.defined_at or self._joined_at(path, at)):
                 self._change(path, at)
             case None if self._changes_class and _may_name_member(scope, at):
@@ -84,104 +86,77 @@ class PythonSide:
     def _defines_it(self, path: str, at: int) -> bool:
         """Whether this is an import or an assignment that gives a variable of the same name the binding."""
         scope = self._resolver.chain(path, at)[-1]
-        for definition in scope.body.definitions.get(self._names.old, ()):
-            is_import = _is_import_at(definition, at)
-            if is_import or (definition.at == at and scope.kind != "function"):
-                return self._is_surely_it(path, at)
-        return False
+        is_assignment = at in scope.body.defined_at and scope.kind != "function"
+        return (is_assignment or at in self._imports_in(scope)) and self._rename.is_surely_at(path, at)
+
+    def _imports_in(self, scope: Scope) -> set[int]:
+        """The offsets of the imported names that give the scope a variable of the old name."""
+        if scope not in self._imports:
+            history = scope.body.definitions.get(self._names.old, ())
+            self._imports[scope] = {at for each in history if (at := _imported_at(each)) is not None}
+        return self._imports[scope]
+
+    def _exports_in(self, scope: Scope) -> set[int]:
+        """The offsets of the strings in `__all__`."""
+        if scope not in self._exports:
+            self._exports[scope] = {part.at for part in values_of_all(scope.body) if isinstance(part, nodes.String)}
+        return self._exports[scope]
 
     def _add_name(self, path: str, at: int, renamed: set[Scope]) -> None:
         """One with no definition in its file comes from a star import, or from another part of its module."""
         reach = self._resolver.definitions(path, self._names.old, at)
-        is_renamed = reach.scope in renamed if reach.definitions else self._is_surely_it(path, at)
+        is_renamed = reach.scope in renamed if reach.definitions else self._rename.is_surely_at(path, at)
         if is_renamed:
             if self._resolver.definitions(path, self._names.new, at).definitions:
-                self._refuse(path, at)
+                raise self._rename.taken_at(path, at)
             self._change(path, at)
 
     def _add_import(self, path: str, site: nodes.Attribute | nodes.Import, is_variable_renamed: bool) -> None:
-        body, (old, new) = self._resolver.chain(path, site.at)[-1].body, self._names
-        gives_variable = any(_is_import_at(each, site.at) for each in body.definitions.get(old, ()))
-        if self._is_surely_it(path, site.at):
+        old, new = self._names
+        gives_variable = site.at in self._imports_in(self._resolver.chain(path, site.at)[-1])
+        if self._rename.is_surely_at(path, site.at):
             if isinstance(site, nodes.Attribute):
-                self._require_free_on(path, site)
+                collisions.require_free_on_receiver(self._rename, path, site)
             self._change(path, site.at)
         elif gives_variable and is_variable_renamed:  # from .fallback import fire
             self._plan.changes.append(Change(path, (site.at, site.at + len(old)), f"{old} as {new}"))
 
     def _add_attribute(self, path: str, site: nodes.Attribute) -> None:
-        values, is_guess = self._values(path, site.at)
-        if not self._holds_it(values):
-            if all(isinstance(value, Unsure) for value in values):
-                self._leave(path, site.at, "what it is an attribute of is not known")
-        elif is_guess:
+        values, is_guess = self._rename.values_at(path, site.at)
+        if not self._rename.is_among(values):
+            return
+        receivers = known(self._resolver.evaluate(path, site.value))
+        members = (collisions.member(self._rename, receiver, site.name) for receiver in receivers)
+        if is_guess:
             self._leave(path, site.at, "it is only guessed to be the binding")
-        elif any(found and not self._holds_it(found) for found in self._of_each_receiver(path, site, site.name)):
+        elif any(found and not self._rename.is_among(found) for found in members):
             self._leave(path, site.at, "it may also be something else")
         else:
-            self._require_free_on(path, site)
+            collisions.require_free_on_receiver(self._rename, path, site)
             self._change(path, site.at)
 
-    def _add_string(self, path: str, site: nodes.String, body: Suite) -> None:
+    def _add_string(self, path: str, site: nodes.String, scope: Scope) -> None:
         if site.value != self._names.old:
             return
-        is_exported = site in nodes.walk(_values_of_all(body)) and self._holds_it(self._at_top(path))
-        if is_exported or self._is_surely_it(path, site.at):
+        is_exported = site.at in self._exports_in(scope) and self._rename.is_among(self._at_top(path))
+        if is_exported or self._rename.is_surely_at(path, site.at):
             self._change(path, site.at)
-        else:
-            self._leave(path, site.at, "a string is the name")
 
     def _add_end_of_string(self, path: str, at: int) -> None:
-        """`patch("kiln.fire")` and `"kiln::fire"`, but no sentence."""
+        """`patch("kiln.fire")`, but no sentence."""
         text, end = self._project.sources.text(path), at + len(self._names.old)
-        if not (text.endswith((".", ":", *_QUOTES), 0, at) and text.startswith(_QUOTES, end)):
-            return
         whole = _DOTTED_STRING.match(text, 0, end)
+        if not (whole and text.startswith(_QUOTES, end)):
+            return
         self._resolver.memo.guessed = False
-        values = imports.by_name(self._resolver, path, whole["name"]) if whole else ()
-        if self._holds_it(values) and not self._resolver.memo.guessed:
+        values = imports.by_name(self._resolver, path, whole["name"])
+        if self._rename.is_among(values) and not self._resolver.memo.guessed:
             self._change(path, at)
-        else:
-            self._leave(path, at, "a string ends in the name")
 
     def _at_top(self, path: str) -> Values:
         if not path.endswith(STUBS):
             return imports.in_file(self._resolver, path, self._names.old)
         return self._resolver.lookup(path, self._names.old, 0)
-
-    def _of_each_receiver(self, path: str, site: nodes.Attribute, name: str) -> Iterator[Values]:
-        for receiver in known(self._resolver.evaluate(path, site.value)):
-            found = known(attributes.attribute(self._resolver, receiver, name))
-            yield tuple(value for value in found if not isinstance(value, External))
-
-    def _values(self, path: str, at: int) -> tuple[Values, bool]:
-        """With whether they are a guess."""
-        self._resolver.memo.guessed = False
-        return sites.values_at(self._resolver, path, at, self._names.old), self._resolver.memo.guessed
-
-    def _is_surely_it(self, path: str, at: int) -> bool:
-        values, is_guess = self._values(path, at)
-        return self._holds_it(values) and not is_guess
-
-    def _holds_it(self, values: Values) -> bool:
-        return any(link.place in self._places for link in sites.links_of(self._resolver, values))
-
-    def _require_free_in(self, path: str, scope: Scope) -> None:
-        """Nor may the new name hide one that the scope takes from outside, such as a builtin."""
-        for definition in scope.body.definitions.get(self._names.new, ()):
-            self._refuse(path, definition.start if definition.at < 0 else definition.at)
-        for at in self._project.sources.occurrences(path, self._names.new) if scope.kind != "class" else ():
-            is_name = isinstance(self._resolver.chain(path, at)[-1].body.sites.get(at), nodes.Name)
-            is_inside = is_name and scope.start <= at <= scope.end
-            if is_inside and self._resolver.definitions(path, self._names.new, at).scope.start <= scope.start:
-                self._refuse(path, at)
-
-    def _require_free_on(self, path: str, site: nodes.Attribute) -> None:
-        if any(self._of_each_receiver(path, site, self._names.new)):
-            self._refuse(path, site.at)
-
-    def _refuse(self, path: str, at: int) -> None:
-        raise Refused(f"`{self._names.new}` is taken: it means something else at {where(self._project, path, at)}")
 
     def _change(self, path: str, at: int) -> None:
         self._plan.changes.append(self._names.change_at(path, at))
@@ -195,13 +170,7 @@ def _may_name_member(scope: Scope, at: int) -> bool:
     return at in scope.body.by_keyword or (scope.kind == "class" and at in scope.body.defined_at)
 
 
-def _is_import_at(definition: Definition, at: int) -> bool:
+def _imported_at(definition: Definition) -> int | None:
     """An import without `as` has no name of its own."""
     value = definition.value
-    return definition.at < 0 and isinstance(value, nodes.Attribute | nodes.Import) and value.at == at
-
-
-def _values_of_all(body: Suite) -> list[nodes.Expression]:
-    """What `__all__` is given, or is extended by."""
-    calls = (call for call in body.calls.values() if nodes.dotted(call.function).startswith("__all__."))
-    return [*(definition.value for definition in body.definitions.get("__all__", ())), *calls]
+    return value.at if definition.at < 0 and isinstance(value, nodes.Attribute | nodes.Import) else None

@@ -11,11 +11,11 @@ from ..features.jumps import title
 from ..linker.links import Link
 from ..project import Place, Project
 from ..uses.search import lookups_of
-from .changes import Change, Names, Plan, Refused, where_bound
+from .changes import Change, Names, Part, Refused, where_bound
 
 
-def plan(project: Project, links: list[Link], names: Names) -> Plan:
-    found = Plan([_of_binding(project, link, names) for link in links], [])
+def plan(project: Project, links: list[Link], names: Names) -> Part:
+    found = Part([_of_binding(project, link, names) for link in links], [])
     for path, span in _strings_for(project, links):
         if _spells(project, path, span, names.old) and _is_in_string(project, path, span):
             found.changes.append(names.change_at(path, span[1] - len(names.old)))

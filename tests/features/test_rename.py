@@ -172,8 +172,9 @@ def test_what_is_not_sure_is_listed_and_left(sample):
     assert list(found.rewrites) == [project.path("module.cpp")]
     assert [(each.line + 1, each.label) for each in found.to_review] == [
         (2, "it is only guessed to be the binding"),
-        (3, "a string ends in the name"),
+        (3, "a string or a comment holds the name"),
         (5, "it overrides the method"),
+        (3, "a sentence holds the name"),
     ]
 
 
@@ -194,7 +195,7 @@ def test_what_is_not_sure_is_listed_and_left(sample):
             "bake",
             "user.py:2",
         ),
-        (MODULE.format(python="").replace("module.cpp", "third_party/kiln/module.cpp"), "bake", "in a library"),
+        (MODULE.format(python="").replace("module.cpp", "third_party/kiln/module.cpp"), "bake", "its file is vendored"),
         ("--- m.cpp\n#define BIND(f) m.def(#f, &f)\nPYBIND11_MODULE(_core, m) { BIND(f│ire); }", "bake", "a macro"),
         (
             '--- m.cpp\n#define BIND(f) m.def("get_" f, &g)\nPYBIND11_MODULE(_core, m) { BIND("heat"); }\n--- a.py\nfrom _core import g│et_heat',
@@ -211,15 +212,57 @@ def test_refuses_with_the_reason(sample, text, name, reason):
         renaming(sample(text), name)
 
 
-def test_a_name_of_two_bindings_is_refused_with_their_places(sample):
+def test_a_name_of_two_unrelated_bindings_is_refused_with_their_places(sample):
+    project = sample("""
+        --- module.cpp
+        PYBIND11_MODULE(_core, m) { m.def("fire", &fire_pot); }
+        --- guns.cpp
+        PYBIND11_MODULE(_guns, m) { m.def("fire", &fire_gun); }
+    """)
+    with pytest.raises(Refused, match=r"`_guns.fire` at guns.cpp:1 or `_core.fire` at module.cpp:1"):
+        project.navigator.rename("fire", "bake").result(PATIENCE)
+
+
+@pytest.mark.parametrize(
+    ("target", "linux", "windows"),
+    [
+        ("_core.fire", ("_core", "fire_linux"), ("_core", "fire_windows")),
+        ("fire", ("_linux", "fire"), ("_windows", "fire")),
+    ],
+)
+def test_a_name_that_two_platforms_bind_changes_in_both(sample, target, linux, windows):
+    module = 'PYBIND11_MODULE({}, m) {{ m.def("fire", &{}); }}'
+    project = sample(f"--- linux/m.cpp\n{module.format(*linux)}\n--- windows/m.cpp\n{module.format(*windows)}")
+    assert len(project.navigator.rename(target, "bake").result(PATIENCE).rewrites) == 2
+
+
+def test_both_arms_of_a_condition_change(sample):
+    project = sample("""
+        --- lib.rs
+        #[pymodule]
+        mod kiln {
+            #[cfg(unix)]
+            #[pyfunction]
+            fn f│ire() {}
+            #[cfg(windows)]
+            #[pyfunction]
+            fn fire() {}
+        }
+    """)
+    assert renamed_files(project)[project.path("lib.rs")].count('name = "bake"') == 2
+
+
+def test_a_module_of_the_same_name_with_users_of_its_own_is_listed(sample):
     project = sample("""
         --- one/module.cpp
-        PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+        PYBIND11_MODULE(_core, m) { m.def("«f│ire»", &fire); }
         --- two/module.cpp
         PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+        --- two/app.py
+        from _core import fire
     """)
-    with pytest.raises(Refused, match=r"`_core.fire` at one/module.cpp:1 or `_core.fire` at two/module.cpp:1"):
-        project.navigator.rename("_core.fire", "bake").result(PATIENCE)
+    assert_renames_the_marked(project)
+    assert reviewed(project) == [("module.cpp", 1, "it binds the same dotted name")]
 
 
 def test_a_string_that_is_the_bindings_whole_dotted_name_changes(sample):
@@ -249,7 +292,11 @@ def test_a_shared_librarys_function_changes_only_where_it_is_surely_meant(sample
         ctypes.CDLL("libkiln.so").«f│ire»(1)
     """)
     assert_renames_the_marked(project)
-    assert [(name, line) for name, line, _ in reviewed(project)] == [("gun.c", 1), ("kiln.c", 2), ("kiln.c", 4)]
+    assert [(name, line) for name, line, _ in reviewed(project)] == [
+        ("gun.c", 1),
+        *(("kiln.c", line) for line in (1, 2, 3, 4, 4)),
+        *[("lib.rs", 1)] * 2,
+    ]
 
 
 def test_native_code_that_may_ask_python_for_it_is_listed(sample):
@@ -264,7 +311,8 @@ def test_native_code_that_may_ask_python_for_it_is_listed(sample):
     """)
     assert reviewed(project) == [
         ("module.cpp", 1, "a macro asks Python for this name"),
-        ("module.cpp", 2, "a native string is the name"),
+        ("module.cpp", 2, "a string or a comment holds the name"),
+        ("module.cpp", 2, "a sentence holds the name"),
     ]
 
 
@@ -288,3 +336,121 @@ def test_rust_accessors_keep_their_prefixes(sample):
     """)
     (text,) = renamed_files(project).values()
     assert all(f'#[pyo3(name = "bake")]\n    fn {prefix}_heat(' in text for prefix in ("get", "set"))
+
+
+def in_python(python):
+    return MODULE.format(python=python)
+
+
+LIBRARY = """
+    --- kiln.h
+    #include "limits.h"
+    int fire(int heat);
+    --- limits.h
+    #define HOTTEST 1300
+    typedef int degrees;
+    int clamp(int value);
+    struct Range { int low; };
+    --- kiln.c
+    #include "kiln.h"
+    static int cool(void) { return 0; }
+    int fire(int heat) { return kiln->door + sinter(heat); }
+    --- user.c
+    #include "kiln.h"
+    static void warm(void) { int local; }
+    --- unrelated.c
+    int count = 0;
+    static int hidden = 0;
+    --- app.py
+    import ctypes
+    ctypes.CDLL("libkiln.so").f│ire(1)
+"""
+CYTHON = """
+    --- _core.pxd
+    cdef int declared(int heat)
+    cdef class Shelf:
+        cdef int level
+    --- _core.pyx
+    cdef class Shelf:
+        {method}: pass
+    {function}: pass
+"""
+CYTHON_FUNCTION = CYTHON.format(method="def tidy(self)", function="def f│ire()")
+CYTHON_METHOD = CYTHON.format(method="def f│ire(self)", function="def tidy()")
+SHELF = """
+    --- module.cpp
+    PYBIND11_MODULE(_core, m) {{
+      py::class_<Shelf>(m, "Shelf").def("«f│ire»", &fire).def("__getattr__", [](Shelf &s, py::str n) {{ return s; }});
+    }}
+    --- _core.pyi
+    class Shelf:
+        def «fire»(self): ...
+        def __getattr__(self, name) -> Shelf: ...
+    --- app.py
+    import _core
+    {python}
+"""
+OTHER = "\n    --- other.py\n    def bake(): ..."
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "reason"),
+    [
+        (in_python("from _core import *\n    from other import *" + OTHER), "bake", "something else at app.py:2"),
+        (in_python("from _core import fire\n    from other import *" + OTHER), "bake", "something else at app.py:2"),
+        (in_python("from other import bake\n    from _core import *" + OTHER), "bake", "something else at app.py:1"),
+        (in_python("from _core import *\n    --- user.py\n    from app import *\n    len([])"), "len", "user.py:2"),
+        (
+            in_python("from _core import *\n    bake()").replace("ire", "ire_").replace('"«f', '"«_f'),
+            "bake",
+            "app.py:2",
+        ),
+        (in_python("--- kiln/__init__.py\n    from _core import fire\n    --- kiln/bake.py"), "bake", "__init__.py"),
+        (in_python("from _core import *\n    fire()"), "_bake", "star import at app.py:1 would not bring"),
+        (in_python("from _core import fire\n    --- user.py\n    from app import *"), "_bake", "user.py:1"),
+        (in_python("import _core\n    class A:\n      def f(self): _core.fire()"), "__bake", "in a class.*app.py:3"),
+        (SHELF.format(python="").partition("--- _core.pyi")[0], "__bake", "in a class"),
+        (SHELF.format(python="class Mine(_core.Shelf):\n      def bake(self): ..."), "bake", "else at app.py:3"),
+        *((LIBRARY, name, "keyword of C") for name in ("int", "register", "restrict", "delete", "_Bool")),
+        (LIBRARY + "    --- lib.rs\n    fn twice() { fire(1); }", "loop", "keyword of Rust.*lib.rs:1"),
+        (LIBRARY, "free", "C library"),
+        *((LIBRARY, name, "else at kiln.c") for name in ("cool", "sinter")),
+        *((LIBRARY, name, "else at limits.h") for name in ("HOTTEST", "degrees", "clamp")),
+        (LIBRARY, "warm", "else at user.c:2"),
+        (LIBRARY, "count", "else at unrelated.c:1"),
+        *((CYTHON_FUNCTION, name, "keyword of Cython") for name in ("cdef", "include", "NULL")),
+        (CYTHON_FUNCTION.replace("def f│ire", "cpdef f│ire"), "struct", "keyword of Cython"),
+        (in_python("--- user.pyx\n    from _core import fire"), "cimport", "keyword of Cython"),
+        (CYTHON_FUNCTION, "declared", "is taken"),
+        (CYTHON_METHOD, "level", "is taken"),
+        (in_python("").replace("module.cpp", ".module.cpp"), "bake", "its file is hidden"),
+    ],
+)
+def test_refuses_a_name_that_would_break_something(sample, text, name, reason):
+    with pytest.raises(Refused, match=reason):
+        renaming(sample(text), name)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (in_python("from _core import fire\n    __all__ = ['fire']\n    --- user.py\n    from app import *"), "_bake"),
+        (in_python("from _core import *\n    from _core import fire"), "_bake"),
+        (in_python("from _core import fire\n    __all__ = []\n    --- user.py\n    from app import *\n    len"), "len"),
+        (in_python("import _core\n    _core.fire()"), "__bake"),
+        (in_python(""), "delete"),
+        *((LIBRARY, name) for name in ("door", "value", "low", "local", "hidden", "loop")),
+        (CYTHON_METHOD, "union"),
+        (SHELF.format(python="_core.Shelf().«fire»()"), "bake"),
+    ],
+)
+def test_accepts_a_name_that_breaks_nothing(sample, text, name):
+    assert name in {edit.text for edit in renaming(sample(text), name).edits}
+
+
+def test_what_the_new_name_may_already_mean_is_listed(sample):
+    project = sample(SHELF.format(python="_core.Shelf().«fire»()\n    _core.Shelf().bake"))
+    assert_renames_the_marked(project)
+    assert reviewed(project) == [("app.py", 3, "the new name is used here already, and will mean the binding")]
+    project = sample(in_python("from _core import fire\n    from glazes import *"))
+    assert reviewed(project) == [("app.py", 2, "this star import may bring the new name too")]
