@@ -1,19 +1,20 @@
 // Renaming a binding on both sides, as one edit.
 import * as vscode from "vscode";
 import type { Location, WorkspaceEdit } from "vscode-languageclient/node";
+import { Cursor } from "./cursor";
+import { openWithoutLoss } from "./encodings";
 import { plain } from "./messages";
-import type { Question } from "./question";
+import { Question } from "./question";
 
 type Answer = { refusal: string } | { edit: WorkspaceEdit; toReview: { location: Location; cause: string }[] };
 
 export async function rename(question: Question): Promise<void> {
   const { document, cursor } = question;
-  const word = document.getWordRangeAtPosition(cursor.position, /\w+/);
-  const newName = await vscode.window.showInputBox({ prompt: "The binding's new name in Python", value: word && document.getText(word) });
+  const newName = await vscode.window.showInputBox({ prompt: "The binding's new name in Python", value: wordAt(question) });
   if (!newName) {
     return;
   }
-  const answer = await question.ask<Answer>("bindnav/rename", { newName });
+  const answer = await answerForOpenFiles(question, newName);
   if ("refusal" in answer) {
     void vscode.window.showWarningMessage(plain(`Not renamed: ${answer.refusal}.`));
     return;
@@ -30,4 +31,28 @@ export async function rename(question: Question): Promise<void> {
   } else if (await vscode.window.showInformationMessage(`${done} Places that may mean it too, and are not changed: ${places.length}.`, "Review")) {
     await vscode.commands.executeCommand("editor.action.showReferences", document.uri, cursor.position, places);
   }
+}
+
+/** The editor may decode a file otherwise than the server did. So it opens the files, and the server is asked again. */
+async function answerForOpenFiles(question: Question, newName: string): Promise<Answer> {
+  const word = wordAt(question);
+  const first = await question.ask<Answer>("bindnav/rename", { newName });
+  if ("refusal" in first) {
+    return first;
+  }
+  for (const address of Object.keys(first.edit.changes ?? {})) {
+    const uri = question.client.protocol2CodeConverter.asUri(address);
+    if (!(await openWithoutLoss(uri))) {
+      const file = vscode.workspace.asRelativePath(uri);
+      return { refusal: `${file} is open in an encoding that would change its bytes; use Reopen with Encoding on it, or \`bindnav rename --write\`` };
+    }
+  }
+  const again = new Question(question.client, new Cursor(question.cursor.editor));
+  const hasStayed = again.cursor.position.line === question.cursor.position.line && wordAt(again) === word;
+  return hasStayed ? again.ask<Answer>("bindnav/rename", { newName }) : { refusal: "the cursor has left the name" };
+}
+
+function wordAt({ document, cursor }: Question): string | undefined {
+  const word = document.getWordRangeAtPosition(cursor.position, /\w+/);
+  return word && document.getText(word);
 }

@@ -5,7 +5,14 @@ import { join } from "node:path";
 import { withEditor } from "../editor.mjs";
 import { write } from "./project.mjs";
 
+const NOT_UTF_8 = {
+  "latin.py": (name) => Buffer.from(`import kiln\n"\xe9", kiln.${name}  # \x81\xff\n`, "latin1"),
+  // Two characters in four bytes, so that the editor and the coding line disagree on the column.
+  "japanese.py": (name) => Buffer.from(`# coding: shift_jis\nimport kiln\n"\x93\xa9\x8c\x7c", kiln.${name}\n`, "latin1"),
+};
+
 export async function changing(project) {
+  Object.entries(NOT_UTF_8).forEach(([name, saved]) => write(project, name, saved("fire")));
   write(project, "typo.py", "from kiln import _core\n_core.fyre\n");
   await withEditor(project, { settings: { "files.refactoring.autoSave": false } }, async (editor) => {
     const { keyboard } = editor.page;
@@ -31,5 +38,35 @@ export async function changing(project) {
     await editor.go("studio.py", 10, 18);
     await editor.shows(".view-line", "kiln.fire(");
     assert.match(readFileSync(join(project, "src/module.cpp"), "utf8"), /"fire"/);
+
+    await renameKeepsBytes(editor, project);
   });
+}
+
+/** The rename begins in one of the files, and the other is not open. */
+async function renameKeepsBytes(editor, project) {
+  const { keyboard } = editor.page;
+  const rename = async (name) => {
+    await editor.command("bindnav: Rename Binding");
+    await editor.shows(".quick-input-widget", "new name in Python");
+    await keyboard.type(name);
+    await keyboard.press("Enter");
+  };
+  await editor.go("latin.py", 2, 12);
+  await rename("sinter");
+  await editor.shows(".view-line", "kiln.sinter");
+  await editor.command("File: Save All Files");
+  for (const [name, saved] of Object.entries(NOT_UTF_8)) {
+    await editor.until(() => readFileSync(join(project, name)).includes("sinter"));
+    assert.deepEqual(readFileSync(join(project, name)), saved("sinter"));
+  }
+
+  // Unsaved text has lost its bytes already, and cannot be read again.
+  write(project, "unsaved.py", NOT_UTF_8["latin.py"]("sinter"));
+  await editor.go("unsaved.py", 1, 12);
+  await keyboard.type(" ");
+  await editor.go("studio.py", 10, 18);
+  await rename("roast");
+  await editor.shows(".notification-toast", "Not renamed: unsaved.py");
+  await editor.shows(".view-line", "kiln.sinter(");
 }
