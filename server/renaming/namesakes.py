@@ -25,6 +25,7 @@ from ..resolver.values import (
 )
 from .rename import Rename
 from .stars import values_of_all
+from .words import after, before
 
 # Backwards from `fire` in `ADD(module, fire` and `_Py_ID(fire`, and forwards from it
 _BEFORE_MACRO_ARGUMENT = pattern(r"(?r) (?: [A-Z]{2} [A-Z\d_]* \s* | \w ! ) \( (?: [^(){};]{0,200} , )? \s*")
@@ -34,9 +35,9 @@ _UNLINKED_STUB = "a stub declares it, and for which binding is not known"
 
 def doubt_in_native_code(rename: Rename, code: str, at: int) -> str:
     """A native function keeps its name, so only a macro can make the binding's name of a word in code."""
-    if any(macro.match(code, 0, at) for macro in TRAITS.asking_macros):
+    if any(before(macro, code, at) for macro in TRAITS.asking_macros):
         return "a macro asks Python for this name"
-    is_argument = _AFTER_ARGUMENT.match(code, at + len(rename.names.old)) and _BEFORE_MACRO_ARGUMENT.match(code, 0, at)
+    is_argument = after(_AFTER_ARGUMENT, code, at + len(rename.names.old)) and before(_BEFORE_MACRO_ARGUMENT, code, at)
     return "a macro may make a string of it" if is_argument else ""
 
 

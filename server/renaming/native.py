@@ -5,6 +5,7 @@ from ...patterns.languages import OUTLINED, code_of
 from ...patterns.names import last_part
 from .changes import Part
 from .rename import Rename
+from .words import after, before
 
 BEFORE_MEMBER = pattern(r"(?r) (?: \. | -> ) \s*")
 _BEFORE_ADDRESS = pattern(r"(?r) [^&\w)\]\s] \s* & \s*")  # `= &fire`, and not `a & fire`
@@ -26,8 +27,8 @@ def _add_function(rename: Rename, path: str, found: Part) -> None:
     defined = (each.span[0] for each in project.store.outlines.of(path).functions if last_part(each.name) == names.old)
     has_namesake = not own.issuperset(defined)
     for at in occurrences(code, names.old):
-        is_function = _BEFORE_ARGUMENTS.match(code, at + len(names.old)) or _BEFORE_ADDRESS.match(code, 0, at)
-        if at in own or (is_function and not has_namesake and not BEFORE_MEMBER.match(code, 0, at)):
+        is_function = after(_BEFORE_ARGUMENTS, code, at + len(names.old)) or before(_BEFORE_ADDRESS, code, at)
+        if at in own or (is_function and not has_namesake and not before(BEFORE_MEMBER, code, at)):
             found.changes.append(names.change_at(path, at))
         else:
             found.to_review.append(names.place_at(path, at, "it may be something else of this name"))

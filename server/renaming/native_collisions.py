@@ -10,6 +10,7 @@ from ..project import Project
 from .changes import Change, Refused
 from .native import BEFORE_MEMBER
 from .rename import Rename
+from .words import after, before
 
 # Backwards from `heat` in `int fire(int pots, int heat)`, but not from that in `void (*heat)(void)`
 _IN_PARAMETERS = pattern(r"(?r) \( (?! \s* \* ) [^();{}\#]*")
@@ -30,11 +31,11 @@ def require_free(rename: Rename, changes: list[Change]) -> None:
         code = code_of(path, project.sources.text(path))
         for at in occurrences(code, new):
             if path in changed:
-                collides = not BEFORE_MEMBER.match(code, 0, at)
+                collides = not before(BEFORE_MEMBER, code, at)
             elif path in together:
                 collides = _is_at_file_level(project, path, code, at)
             else:  # only the linker brings the two together
-                collides = _BEFORE_GLOBAL.match(code, 0, at) and _AFTER_GLOBAL.match(code, at + len(new))
+                collides = before(_BEFORE_GLOBAL, code, at) and after(_AFTER_GLOBAL, code, at + len(new))
             if collides:
                 raise rename.taken_at(path, at)
 
@@ -42,7 +43,7 @@ def require_free(rename: Rename, changes: list[Change]) -> None:
 def _is_at_file_level(project: Project, path: str, code: str, at: int) -> bool:
     outline = project.store.outlines.of(path)
     inner = [(each.span[1], each.extent[1]) for each in outline.functions] + [each.body for each in outline.classes]
-    return not (any(start <= at < end for start, end in inner) or _IN_PARAMETERS.match(code, 0, at))
+    return not (any(start <= at < end for start, end in inner) or before(_IN_PARAMETERS, code, at))
 
 
 def _compiled_with(project: Project, files: list[str], changed: set[str]) -> set[str]:

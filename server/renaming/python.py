@@ -1,15 +1,17 @@
 """The names in Python code and in stubs that change with a binding's."""
 
 from ...patterns.expression import pattern
-from ...patterns.languages import STUBS
+from ...patterns.languages import STUBS, is_two_sided
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition, Scope
-from ..resolver import imports
+from ...providers.facts import INTERNAL
+from ..resolver import imports, sites
 from ..resolver.values import Values, known
 from . import collisions
 from .changes import Change, Part
 from .rename import Rename
 from .stars import check_stars, values_of_all
+from .words import before
 
 _QUOTES = ('"', "'")
 # Backwards from a name in `global heat, fire`
@@ -58,7 +60,7 @@ class PythonSide:
 
     def _joined_at(self, path: str, at: int) -> tuple[Scope, Scope] | None:
         """If a `global` or a `nonlocal` names it here: that scope, and the one whose variable is meant."""
-        declaration = _DECLARATION.match(self._project.sources.text(path), 0, at)
+        declaration = before(_DECLARATION, self._project.sources.text(path), at)
         module, *functions = self._resolver.chain(path, at)
         if not (declaration and functions):
             return None
@@ -78,7 +80,7 @@ class PythonSide:
                 self._add_string(path, site, scope)
             case None if scope in renamed and (at in scope.body.defined_at or self._joined_at(path, at)):
                 self._change(path, at)
-            case None if self._changes_class and _may_name_member(scope, at):
+            case None if self._changes_class and _may_name_member(scope, at) and not self._binds_another(path, at):
                 self._leave(path, at, "a class's variable of this name is renamed")
             case None:
                 self._add_end_of_string(path, at)
@@ -145,13 +147,18 @@ class PythonSide:
     def _add_end_of_string(self, path: str, at: int) -> None:
         """`patch("kiln.fire")`, but no sentence."""
         text, end = self._project.sources.text(path), at + len(self._names.old)
-        whole = _DOTTED_STRING.match(text, 0, end)
+        whole = before(_DOTTED_STRING, text, end)
         if not (whole and text.startswith(_QUOTES, end)):
             return
         self._resolver.memo.guessed = False
         values = imports.by_name(self._resolver, path, whole["name"])
         if self._rename.is_among(values) and not self._resolver.memo.guessed:
             self._change(path, at)
+
+    def _binds_another(self, path: str, at: int) -> bool:
+        """As a method of a two-sided file does. If it were an override, it would be renamed too."""
+        values, _ = self._rename.values_at(path, at)
+        return is_two_sided(path) and any(link.owner != INTERNAL for link in sites.links_of(self._resolver, values))
 
     def _at_top(self, path: str) -> Values:
         if not path.endswith(STUBS):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...patterns.languages import uses_bindings
+from ...patterns.outline import LAMBDA
 from ..features.cursor import Subject, bindings_meant, implemented_at
 from ..features.jumps import title
 from ..features.overrides import native_overrides
@@ -45,17 +46,19 @@ def _unrelated_to_first(project: Project, meant: list[Link]) -> Link | None:
 
 
 def _is_port(project: Project, one: Link, other: Link) -> bool:
-    """Whether two extension modules bind a native function of one name alike, as those of two platforms do."""
-
-    def functions(link: Link) -> set[str]:
-        return {body.symbol for body in link.binding.bodies}
+    """Whether they are one member of two platforms' modules. Such modules bind some native function alike."""
+    linker = project.linker
 
     def is_in_module(link: Link) -> bool:
-        wholes = project.linker.wholes(link.owner) if link.owner else []
-        return not any(whole in project.linker.classes for whole in wholes)
+        return link.owner is not None and not any(whole in linker.classes for whole in linker.wholes(link.owner))
 
-    is_alike = one.name == other.name and functions(one) == functions(other)
-    return is_alike and one.path != other.path and is_in_module(one) and is_in_module(other)
+    def bound_beside(link: Link) -> set[tuple[str, str]]:
+        siblings = (each for each in linker.in_file(link.path) if is_in_module(each))
+        bodies = ((each.name, body) for each in siblings for body in each.binding.bodies)
+        return {(name, body.symbol) for name, body in bodies if body.symbol not in ("", LAMBDA)}
+
+    are_apart = one.name == other.name and one.path != other.path and is_in_module(one) and is_in_module(other)
+    return are_apart and not bound_beside(one).isdisjoint(bound_beside(other))
 
 
 def _located(project: Project, link: Link) -> str:

@@ -1,4 +1,4 @@
-"""Finding a name as a whole word, in a file of any kind."""
+"""Finding a name as a whole word, in a file of any kind, and what stands around it."""
 
 import codecs
 import mmap
@@ -6,12 +6,22 @@ import os
 import re
 from collections.abc import Container, Iterator
 
-from ...patterns.expression import pattern
+from ...patterns.expression import Match, Pattern, pattern
 
 # Backwards from `fire` in `they fire pots`, but not in `from kiln import fire`; and forwards, but not in `and fire(`
 _BEFORE_IN_SENTENCE = pattern(r"(?r) [^\W\d] (?<! \b c?import ) [ ]")
 _AFTER_IN_SENTENCE = pattern(r"""[.,]?+ (?: [ ] [^\W\d] | ["'\n] | \Z )""")
 _SUFFIX = pattern(r"(?: \. \w++ )++")
+_BY_BYTE_ORDER_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_REACH = 1000  # characters; given all the text, `regex` first searches it for a character that the pattern needs
+
+
+def before(backwards: Pattern, text: str, at: int) -> Match | None:
+    return backwards.match(text, max(at - _REACH, 0), at)
+
+
+def after(forwards: Pattern, text: str, at: int) -> Match | None:
+    return forwards.match(text, at, at + _REACH)
 
 
 class WholeWord:
@@ -30,7 +40,7 @@ class WholeWord:
 
     def offsets(self, text: str) -> Iterator[int]:
         for word in self._in_text.finditer(text):
-            suffix = _SUFFIX.match(text, word.end())
+            suffix = after(_SUFFIX, text, word.end())
             if not (suffix and self._name + suffix[0] in self._file_names):
                 yield word.start()
 
@@ -39,8 +49,9 @@ class WholeWord:
         if os.path.getsize(path) == 0:  # which cannot be mapped
             return False
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            is_utf_16 = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            return is_utf_16 or self._in_bytes.search(data) is not None
+            if wide := _BY_BYTE_ORDER_MARK.get(data[:2]):
+                return data.find(self._name.encode(wide)) >= 0
+            return self._in_bytes.search(data) is not None
 
     def is_in_sentence(self, text: str, at: int) -> bool:
-        return bool(_BEFORE_IN_SENTENCE.match(text, 0, at) and _AFTER_IN_SENTENCE.match(text, at + len(self._name)))
+        return bool(before(_BEFORE_IN_SENTENCE, text, at) and after(_AFTER_IN_SENTENCE, text, at + len(self._name)))

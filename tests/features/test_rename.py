@@ -215,9 +215,9 @@ def test_refuses_with_the_reason(sample, text, name, reason):
 def test_a_name_of_two_unrelated_bindings_is_refused_with_their_places(sample):
     project = sample("""
         --- module.cpp
-        PYBIND11_MODULE(_core, m) { m.def("fire", &fire_pot); }
+        PYBIND11_MODULE(_core, m) { m.def("fire", [] { fire_pot(); }); }
         --- guns.cpp
-        PYBIND11_MODULE(_guns, m) { m.def("fire", &fire_gun); }
+        PYBIND11_MODULE(_guns, m) { m.def("fire", [] { fire_gun(); }); }
     """)
     with pytest.raises(Refused, match=r"`_guns.fire` at guns.cpp:1 or `_core.fire` at module.cpp:1"):
         project.navigator.rename("fire", "bake").result(PATIENCE)
@@ -226,12 +226,13 @@ def test_a_name_of_two_unrelated_bindings_is_refused_with_their_places(sample):
 @pytest.mark.parametrize(
     ("target", "linux", "windows"),
     [
-        ("_core.fire", ("_core", "fire_linux"), ("_core", "fire_windows")),
-        ("fire", ("_linux", "fire"), ("_windows", "fire")),
+        ("_core.fire", ("_core", "heat", "chill"), ("_core", "warm", "freeze")),
+        ("fire", ("_linux", "fire", "chill"), ("_windows", "fire", "freeze")),
+        ("fire", ("_linux", "heat", "cool"), ("_windows", "warm", "cool")),
     ],
 )
 def test_a_name_that_two_platforms_bind_changes_in_both(sample, target, linux, windows):
-    module = 'PYBIND11_MODULE({}, m) {{ m.def("fire", &{}); }}'
+    module = 'PYBIND11_MODULE({}, m) {{ m.def("fire", &{}); m.def("cool", &{}); }}'
     project = sample(f"--- linux/m.cpp\n{module.format(*linux)}\n--- windows/m.cpp\n{module.format(*windows)}")
     assert len(project.navigator.rename(target, "bake").result(PATIENCE).rewrites) == 2
 
