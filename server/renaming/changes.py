@@ -26,7 +26,7 @@ class Part(NamedTuple):
 
 class Plan(NamedTuple):
     changes: list[Change]  # by file, in order
-    to_review: list[Place]  # each with the cause as its label; mere words in sentences come last
+    to_review: list[Place]  # each with the cause as its label, the likeliest first
     unread: dict[str, Lines]  # the texts of the files to review that the store does not have
 
 

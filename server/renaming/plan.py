@@ -68,4 +68,9 @@ def _closed_by_search(rename: Rename, changes: list[Change], doubts: list[Place]
     by_start = {(place.path, place.span[0]): place for place in doubts if (place.path, place.span[0]) not in changed}
     search = Search(rename)
     to_review = [*by_start.values(), *search.places(settled=changed | by_start.keys())]
-    return Plan(changes, sorted(to_review, key=lambda place: (place.label == IN_SENTENCE, place)), search.unread)
+
+    def likeliest_first(place: Place) -> tuple[bool, bool, Place]:
+        is_outside = rename.project.store.listing.root_of(place.path) is None
+        return place.label == IN_SENTENCE, is_outside, place
+
+    return Plan(changes, sorted(to_review, key=likeliest_first), search.unread)

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from ...patterns.expression import Match, Pattern, pattern
 
 # Backwards from `fire` in `they fire pots`, but not in `from kiln import fire`; and forwards, but not in `and fire(`
-_BEFORE_IN_SENTENCE = pattern(r"(?r) [^\W\d] (?<! \b c?import ) [ ]")
+_BEFORE_IN_SENTENCE = pattern(r"(?r) \p{Ll} (?<! \b (?: c?import | as | return ) ) [ ]")
 _AFTER_IN_SENTENCE = pattern(r"""[.,]?+ (?: [ ] [^\W\d] | ["'\n] | \Z )""")
 _SUFFIX = pattern(r"(?: \. \w++ )++")
 _BY_BYTE_ORDER_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}

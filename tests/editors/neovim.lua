@@ -98,11 +98,26 @@ local function lines_of(file)
   return table.concat(vim.fn.getbufline(vim.fn.bufadd(file), 1, '$'), '\n')
 end
 
+local function save(file, bytes)
+  local handle = assert(io.open(file, 'wb'))
+  handle:write(bytes)
+  handle:close()
+end
+
+save('pot.pickle', '\0\4fire\148')
+save('notes.txt', 'kiln:fire')
 go('studio.py', 'kiln\\.\\zsfire')
 vim.cmd.BindnavRename('bake')
 wait('the rename', function()
   return lines_of('studio.py'):find('kiln.bake(', 1, true) and lines_of('src/module.cpp'):find('"bake", &fire')
 end)
+wait('the places to review', function()
+  local files = vim.tbl_map(function(item)
+    return vim.fs.basename(vim.fn.bufname(item.bufnr))
+  end, vim.fn.getqflist())
+  return vim.list_contains(files, 'pot.pickle') and vim.list_contains(files, 'notes.txt')
+end)
+vim.cmd.cclose()
 vim.cmd.BindnavRenameUndo()
 for _, file in ipairs({ 'studio.py', 'src/module.cpp', 'kiln/__init__.py' }) do
   expect(lines_of(file), table.concat(vim.fn.readfile(file), '\n'))
