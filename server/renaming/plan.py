@@ -57,6 +57,9 @@ def _related(rename: Rename) -> Iterator[Place]:
     """What is not the binding, and may have to change with it."""
     project, links = rename.project, rename.links
     yield from (place._replace(label="it overrides the method") for place in python_overrides(project, links))
+    for orphan in project.linker.orphans(links[0].name, links[0].path):
+        if orphan not in links:
+            yield project.place(orphan, "it binds the name, and in which module or class is not known")
     for other in twins.with_same_full_name(project, links):
         yield project.place(other, "it binds the same dotted name")
     yield from collisions.uses_of_new_name(rename)
