@@ -104,10 +104,12 @@ def _is_identified(value: Value) -> bool:
 
 
 def _is_other_variable(rename: Rename, path: str, at: int) -> bool:
-    """One that the code itself defines keeps its name, whatever it holds."""
-    definitions = rename.resolver.definitions(path, rename.names.old, at).definitions
-    is_own = bool(definitions) and not any(_is_import(each.value) for each in definitions)
-    return is_own or _are_other(rename, rename.resolver.lookup(path, rename.names.old, at))
+    """One that the code itself defines keeps its name, unless a star import replaces it with the binding."""
+    scope, definitions, _ = rename.resolver.definitions(path, rename.names.old, at)
+    values = rename.resolver.lookup(path, rename.names.old, at)
+    if definitions and not any(_is_import(each.value) for each in definitions):
+        return not (scope.kind == "module" and rename.is_among(values))
+    return _are_other(rename, values)
 
 
 def _is_import(value: nodes.Expression) -> bool:

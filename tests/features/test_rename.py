@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from bindnav.server.navigator import Position, Refused
+from bindnav.server.store import sources
 from sample import PATIENCE
 
 MODULE = """
@@ -134,6 +135,12 @@ def test_renames_on_both_sides(sample, python):
 )
 def test_conventions(sample, text):
     assert_renames_the_marked(sample(text))
+
+
+def test_renames_in_more_files_than_memory_keeps(sample, monkeypatch):
+    monkeypatch.setattr(sources, "_SUMMARIES_KEPT", 1)
+    user = "from _core import «fire»\n    «fire»()"
+    assert_renames_the_marked(sample(MODULE.format(python=f"{user}\n    --- other.py\n    {user}")))
 
 
 def test_rust_keeps_its_own_name(sample):

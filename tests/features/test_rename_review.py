@@ -42,6 +42,7 @@ def assert_lists_the_marked(project, target="_core.fire"):
         "--- typings/engine.pyi\n    def «fire»(): ...\n    --- app.py\n    import engine\n    from engine import «fire»",
         "--- app.py\n    from absent import «fire»\n    «fire»()\n    unknown.«fire», load().«fire», make(«fire»=1)",
         "--- app.py\n    import pickle\n    pickle.loads(data).«fire»",
+        "--- app.py\n    def «fire»(): ...\n    try: from _core import *\n    except ImportError: pass\n    «fire»()",
         "--- _core.py\n    def «fire»(): ...",
     ],
 )
