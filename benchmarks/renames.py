@@ -62,7 +62,8 @@ def copy_of(corpus: str, scratch: Path) -> tuple[Path, Path]:
 
 
 def rename_bindings(names: list[str], count: int, scratch: Path) -> None:
-    chosen = sorted(random.Random(0).sample([each for name in names for each in renameable(name)], count))
+    bindings = [each for name in names for each in renameable(name)]
+    chosen = sorted(random.Random(0).sample(bindings, min(count, len(bindings))))
     alone = against = 0
     for corpus, name, lines in chosen:
         root, dump = copy_of(corpus, scratch)
@@ -85,7 +86,9 @@ def rename_bindings(names: list[str], count: int, scratch: Path) -> None:
 def change_parameters(names: list[str], count: int, scratch: Path, seed: int) -> None:
     chance = random.Random(seed)
     bindings = [each for name in names for each in parameters.breaking_changes(name)]
-    chosen = sorted(map(chance.choice, chance.sample(bindings, count)), key=lambda change: change[:4])
+    chosen = sorted(
+        map(chance.choice, chance.sample(bindings, min(count, len(bindings)))), key=lambda change: change[:4]
+    )
     made, reported, against = Counter(), Counter(), 0
     for change in chosen:
         found = findings_after(change, scratch)
