@@ -243,11 +243,18 @@ class Implementation(Record, frozen=True):
     overload: str = ""
 
 
+class RegistryBlock(Record, frozen=True):
+    """Code that defines a registry, or else `is_fragment` of one that may be defined anywhere."""
+
+    registry: Registry
+    is_fragment: bool
+
+
 class NativeClass(Record, frozen=True):
     """`term` is the Python class for the C++ `type`. A base is a term, or the name of a C++ type.
 
     The instances of one that `is_open` may have attributes that the class does not bind. Those of one that
-    `is_meta` are classes.
+    `is_meta` are classes. One that `is_enum` may derive from one of Python's own enumerations.
     """
 
     term: Term
@@ -259,6 +266,7 @@ class NativeClass(Record, frozen=True):
     doc: str = ""
     is_open: bool = False
     is_meta: bool = False
+    is_enum: bool = False
 
 
 class Ownership(Record, frozen=True):
@@ -370,6 +378,7 @@ class Flaw(Record, frozen=True):
 Fact = (
     Binding
     | Implementation
+    | RegistryBlock
     | NativeClass
     | Ownership
     | GlobalValue

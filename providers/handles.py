@@ -163,7 +163,14 @@ class Handles:
 
     def is_block(self, function: Function) -> bool:
         """Whether this is a macro that opens a module or a registry, which the outline takes for a function."""
-        return last_part(function.name) in self.vocabulary.module_blocks or self._registry_of(function) is not None
+        return last_part(function.name) in self.vocabulary.module_blocks or self.registry_of(function) is not None
+
+    def registry_of(self, block: Function) -> Registry | None:
+        """The one that this macro opens, if it does."""
+        for word, registry in self.vocabulary.registry_blocks.items():
+            if word in block.name and (declared := self.variables.parameters(block)):
+                return Registry(f"{registry}.{''.join(_PASTED_PART.findall(declared[0].text))}")
+        return None
 
     def passes_on(self, callee: Name) -> bool:
         words = self.vocabulary
@@ -256,17 +263,10 @@ class Handles:
             return None
         if last_part(function.name) in self.vocabulary.module_blocks:
             return extension(declared[0].name)
-        if registry := self._registry_of(function):
-            namespace = "".join(_PASTED_PART.findall(declared[0].text))
-            return Registry(f"{registry}.{namespace}")
+        if registry := self.registry_of(function):
+            return registry
         self.handed.add(function)
         return Handed(self.place(function.opening), index)
-
-    def _registry_of(self, block: Function) -> str | None:
-        for word, registry in self.vocabulary.registry_blocks.items():
-            if word in block.name:
-                return registry
-        return None
 
     def _constructed(self, name: str, opening: int) -> Term | None:
         """The value of `Type name(…)` or `Type name{…}`. Most types merely wrap their first argument."""

@@ -17,7 +17,7 @@ from ..patterns.needles import Needles
 from ..patterns.outline import Outline
 from ..patterns.python.summary import Summary
 from ..patterns.text import Span
-from . import NATIVE, PARSED, PYTHON, TEXT, VOCABULARY, UserPattern, fetches, handovers
+from . import NATIVE, PARSED, PYTHON, TEXT, VOCABULARY, UserPattern, fetches, handovers, includes
 from .facts import Binding, Fact, Implementation
 from .files import NativeFile, ParsedFile, PythonFile, TextFile
 from .handles import Handles
@@ -25,6 +25,8 @@ from .helpers import Helper
 from .macros import MacroTable, leads_to_binding
 from .marks import Marks
 from .provider import File, Problem, Provider
+
+SETUP_SCRIPT = "setup.py"
 
 _TEXT_NAMES = frozenset(name for provider in TEXT for name in provider.names)
 _TEXT_SUFFIXES = tuple(name[1:] for name in _TEXT_NAMES if name.startswith("*"))
@@ -53,6 +55,11 @@ def scan_alone(name: str, text: str) -> Scanned:
         readers = tuple(provider for provider in TEXT if any(fnmatchcase(name, each) for each in provider.names))
         facts, problem = _run(_marked(readers, text), TextFile(name, text, marks))
     return Scanned(facts, marks.spans, problem)
+
+
+def scan_setup_script(text: str) -> Scanned:
+    """`setup.py`, or a module that it imports."""
+    return scan_alone(SETUP_SCRIPT, text)
 
 
 def outline_alone(name: str, text: str) -> Outline:
@@ -99,6 +106,7 @@ class NativeText:
         file = NativeFile(self._source, Handles(self._source, VOCABULARY, Marks()))
         facts, problem = _run(_marked(NATIVE, self._source.text), file)
         facts += (binding for pattern in self._patterns for binding in pattern.bindings(file))
+        facts += list(includes.unseen_members(file, facts))
         facts += fetches.scan(file.handles)
         facts += handovers.scan(file.handles)
         return Scanned(facts, file.marks.spans, problem)

@@ -82,10 +82,15 @@ def items_in(listed: str) -> list[tuple[str, int]]:
 
 
 def read_python_signature(listed: str) -> Signature:
-    """From `clay, /, heat=900, *, fast=False`. `$self` and `$module` are left out."""
+    """From `clay, /, heat=900, *, fast=False`."""
+    return python_signature(item for item, _ in items_in(listed))
+
+
+def python_signature(items: Iterable[str]) -> Signature:
+    """From the parts of such a list. `$self` and `$module` are left out."""
     parameters: list[Parameter] = []
     passing: Passing = "either"
-    for item, _ in items_in(listed):
+    for item in items:
         name, _, default = (part.strip() for part in item.partition("="))
         if name == "/":
             parameters = [replace(each, passing="position") for each in parameters]

@@ -96,6 +96,8 @@ class Traits(NamedTuple):
     rest_types: tuple[tuple[str, Passing], ...] = ()
     # The native types of a kernel's first parameter that stand for no argument of its op.
     context_types: tuple[str, ...] = ()
+    # The native types of a parameter through which a kernel gets all its op's arguments at once.
+    stack_types: tuple[str, ...] = ()
     # Types of a schema, each with what matches the native types that stand for it and for no other of these.
     schema_types: tuple[tuple[str, Pattern], ...] = ()
     # The decorators that register a Python function as a kernel, and give it back as it is.

@@ -10,8 +10,9 @@ from ..patterns.expression import pattern
 
 GIT = ".git"
 SITE_FOLDERS = frozenset(("site-packages", "dist-packages"))
-VENDOR_FOLDERS = frozenset(
-    "third_party third-party thirdparty 3rdparty vendor vendored _vendor extern external deps subprojects".split()
+MAYBE_VENDOR_FOLDERS = frozenset(("extern", "external", "deps"))  # a project may call a package of its own so
+VENDOR_FOLDERS = MAYBE_VENDOR_FOLDERS.union(
+    "third_party third-party thirdparty 3rdparty vendor vendored _vendor subprojects".split()
 )
 # `tests/fire.py`, `src/test_fire.cpp`, `fire_test.cc`
 _TEST = pattern(r"(?: ^ | [/\\] ) (?: [Tt]ests? [/\\] | test_ [^/\\]*+ $ ) | _test \. \w++ $")

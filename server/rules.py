@@ -5,7 +5,11 @@ from typing import Literal, NamedTuple
 
 
 class Rule(NamedTuple):
-    """A rule is in the set that it names, and in the wider ones. `default` never grows: that would break users' CI."""
+    """A rule is in the set that it names, and in the wider ones.
+
+    One whose finding is a certain failure, an exception or undefined behaviour, belongs in `default`. One whose finding
+    is likely to be a mistake belongs in `recommended`.
+    """
 
     summary: str
     remedy: str
@@ -46,20 +50,20 @@ RULES = {
     "missing-attribute": Rule(
         "Python uses an attribute that an instance of a native class does not have.",
         "Correct the name or bind it.",
-        "recommended",
+        "default",
     ),
     "call-mismatch": Rule(
         "A call, or a list of a C function's argument types, fits no overload of its binding.",
         "Pass what the binding takes, or give its new parameter a default.",
-        "recommended",
+        "default",
     ),
     "kernel-mismatch": Rule(
         "The parameters of an op's kernel or fake differ from its schema.",
         "Give both the same parameters, in the same order.",
-        "recommended",
+        "default",
     ),
     "swapped-names": Rule(
-        "A binding names its function's parameters in another order than the function does.",
+        "A binding or a schema names a function's parameters in another order than the function does.",
         "Put the names in the function's order.",
         "recommended",
     ),
@@ -69,17 +73,17 @@ RULES = {
     "format-mismatch": Rule(
         "The format with which a C function parses its arguments disagrees with its keywords or its addresses.",
         "Give each unit of the format one keyword, and a variable of the type that it writes.",
-        "recommended",
+        "default",
     ),
     "flags-mismatch": Rule(
         "The flags of a C function's row are invalid, or give it fewer arguments than it takes.",
         "Choose the flags that go with the function's parameters.",
-        "recommended",
+        "default",
     ),
     "changed-signature": Rule(
         "A binding refuses calls that it took in the earlier dump.",
         "Keep the old parameters and add new ones at the end with defaults, or take a new dump if callers may break.",
-        "recommended",
+        "default",
         needs_dump=True,
     ),
 }

@@ -88,7 +88,7 @@ def _symbol(source: NativeSource, name: LeadingName, start: int, parameters: str
     scope, _, member = name.text.rpartition("::")
     if scope:
         scope = source.type_at(scope, start).partition("<")[0].removeprefix("typename ")
-    symbol = f"{scope}::{member}" if scope else name.text
+    symbol = source.unaliased(f"{scope}::{member}") if scope else name.text
     return Callee(symbol, start, parameters, None, tidy(source[name.template]) if name.template else "")
 
 

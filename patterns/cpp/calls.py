@@ -38,7 +38,6 @@ _IN_TEMPLATE = pattern(rf"{_TEMPLATE} (?&template) | template \s++")
 _RECEIVER = pattern(r"""(?r)
     (?: (?: this -> | (?<! [\w.>] ) ) (?P<variable> \w++ ) \s*+ )? (?: \. | -> ) \s*+ (?: template \s++ )?
 """)
-_NAMESPACE_ALIAS = pattern(r"namespace [ ]++ (\w++) [ ]*+ = [ ]*+ (?: :: )? ([\w:]++) ;")  # namespace kn = kiln::nets;
 _LAMBDA = pattern(r"\[ [^\[\]]*+ \] \s*+ (?P<parameters> \( )?")
 _UP_TO_BODY = pattern(r"[^{};]{0,300}+ \{")  # mutable -> int {
 _NO_TYPES = frozenset("return else case new delete throw goto do co_return co_await template using not and or".split())
@@ -52,10 +51,9 @@ _MOST_ALIKE = 4  # calls of one name in a body whose arguments are counted; more
 
 def of_functions(source: NativeSource, functions: list[Function], lambdas: list[Function]) -> dict[int, list[CallSite]]:
     """By each one's `opening`. What one of the `lambdas` calls is not called by the function around it."""
-    aliases = _namespace_aliases(source)
 
     def calls(function: Function, holes: list[Span]) -> list[CallSite]:
-        reader = _Reader(source.brackets, aliases, lambda at: source.span(at, at + 1)[0])
+        reader = _Reader(source.brackets, source.unaliased, lambda at: source.span(at, at + 1)[0])
         return reader.calls(function.opening, function.body, holes)
 
     def holes_in(function: Function) -> list[Span]:
@@ -66,7 +64,6 @@ def of_functions(source: NativeSource, functions: list[Function], lambdas: list[
 
 def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]:
     """Those that call something. All their calls stand at their names, and their `opening` is a negative number."""
-    aliases = _namespace_aliases(source)
     for number, (macro, span) in enumerate(source.macros(), 1):
         if "(" not in macro.body:
             continue
@@ -74,7 +71,7 @@ def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]
             brackets = Brackets(mask(f" {macro.body};").code)
         except UnusableFile:
             continue
-        sites = _Reader(brackets, aliases, lambda _, at=span[0]: at).calls(0, (0, len(brackets.code)), [])
+        sites = _Reader(brackets, source.unaliased, lambda _, at=span[0]: at).calls(0, (0, len(brackets.code)), [])
         if own := [site for site in sites if site.name not in (macro.name, *(macro.parameters or ()))]:
             yield Function(macro.name, span, -number, (0, 0), "", "...", private=True, is_relay=True), own
 
@@ -93,15 +90,11 @@ def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Functi
                 yield Function(LAMBDA, span, found.start(), body, "", parameters, private=True, extent=extent)
 
 
-def _namespace_aliases(source: NativeSource) -> dict[str, str]:
-    return dict(_NAMESPACE_ALIAS.findall(source.code))
-
-
 class _Reader:
     """`in_file` takes an offset in the code to the file."""
 
-    def __init__(self, brackets: Brackets, aliases: dict[str, str], in_file: Callable[[int], int]) -> None:
-        self._aliases = aliases
+    def __init__(self, brackets: Brackets, unaliased: Callable[[str], str], in_file: Callable[[int], int]) -> None:
+        self._unaliased = unaliased
         self._brackets, self._code, self._in_file = brackets, brackets.code, in_file
         self._variables: dict[str, list[tuple[int, str]]] = {}  # where each is declared, and as what
 
@@ -157,9 +150,7 @@ class _Reader:
 
     def _plain(self, name: str) -> str:
         """Without template arguments, and with the namespace that an alias stands for."""
-        name = _IN_TEMPLATE.sub("", name) if "<" in name else name
-        first, colons, rest = name.partition("::")
-        return f"{self._aliases[first]}::{rest}" if colons and first in self._aliases else name
+        return self._unaliased(_IN_TEMPLATE.sub("", name) if "<" in name else name)
 
     def _arity(self, opening: int) -> int:
         closing = self._brackets.closing[opening]

@@ -33,6 +33,8 @@ _ESCAPE = pattern(r"\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 _MEMBER_ACCESS = pattern(r"(?r) (?: \. | -> ) \s*+ (?: template \s++ )?")  # backwards from `get` in `x.template get`
 _INCLUDE = pattern(r"""\# [ \t]*+ (?: include | import ) [ \t]*+ [<"] ( [^>"\n]++ )""")  # #include <kiln/fire.h>
+_ANY_INCLUDE = pattern(r"\# [ \t]*+ include \b")  # also of a file that a macro names
+_NAMESPACE_ALIAS = pattern(r"namespace [ ]++ (\w++) [ ]*+ = [ ]*+ (?: :: )? ([\w:]++) ;")  # namespace kn = kiln::nets;
 _RETURN = pattern(r"\b return \b")
 _MOST_ALIASES_FOLLOWED = 4  # from one alias to the next; no binding in the corpora needs more than 1
 
@@ -83,6 +85,15 @@ class NativeSource:
 
     def includes(self) -> list[str]:
         return _INCLUDE.findall(self._unexpanded)
+
+    @cached_property
+    def inner_includes(self) -> list[int]:
+        """The offset of each `#include` that stands inside brackets."""
+        starts = (found.start() for found in _ANY_INCLUDE.finditer(self.text))
+        return [at for at in starts if self.brackets.enclosing(at) >= 0]
+
+    def includes_within(self, body: Span) -> bool:
+        return any(body[0] < at < body[1] for at in self.inner_includes)
 
     @cached_property
     def brackets(self) -> Brackets:
@@ -171,6 +182,15 @@ class NativeSource:
             alias = history[count - 1]
             text, offset = alias.type, alias.at - 1
         return tidy(text)
+
+    def unaliased(self, name: str) -> str:
+        """`kiln::nets::fire` for `kn::fire`, in a file that has `namespace kn = kiln::nets;`."""
+        first, colons, rest = name.partition("::")
+        return f"{self._namespace_aliases.get(first, first)}::{rest}" if colons else name
+
+    @cached_property
+    def _namespace_aliases(self) -> dict[str, str]:
+        return dict(_NAMESPACE_ALIAS.findall(self.code))
 
     @cached_property
     def _aliases(self) -> dict[str, list[Alias]]:

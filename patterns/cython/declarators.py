@@ -21,6 +21,7 @@ class Declarator(NamedTuple):
     mentions: tuple[Token, ...] = ()
     parameters: Token | None = None
     c_name: Span | None = None
+    is_pointer: bool = False
 
 
 def declarator(code: Code, tokens: list[Token]) -> Declarator | None:
@@ -28,10 +29,10 @@ def declarator(code: Code, tokens: list[Token]) -> Declarator | None:
     words: list[Token] = []
     mentions: list[Token] = []
     is_array, parameters, c_name = False, None, None
+    if _is_operator(cut(tokens, ":", *_AFTER_NAME)[0]):
+        return None
     for token in cut(tokens, "=", ":", *_AFTER_NAME)[0]:
-        if token.text == "operator":
-            return None
-        if token.is_name and token.text not in _QUALIFIERS:
+        if token.is_name:
             words.append(token)
         elif token.text == "[":
             inside = code.tokens(*token.inside)
@@ -40,14 +41,26 @@ def declarator(code: Code, tokens: list[Token]) -> Declarator | None:
         elif token.text.startswith('"'):
             c_name = token.inside
         elif token.text == "(" and (pointer := _pointer_in(code, token)):  # int (*fire)(Pot)
-            return Declarator(pointer, mentions=(*words, *mentions))
+            return Declarator(pointer, mentions=(*_without_qualifiers(words), *mentions))
         elif token.text == "(" and words:
             parameters = token
             break
     if not words:
         return None
-    *type_words, name = words
-    return Declarator(name, type_words[-1] if type_words else None, is_array, tuple(mentions), parameters, c_name)
+    type_words, name = _without_qualifiers(words[:-1]), words[-1]  # `union` may be the name of a method
+    type_ = type_words[-1] if type_words else None
+    is_pointer = type_ is not None and "*" in code.text[type_.end : name.start]
+    return Declarator(name, type_, is_array, tuple(mentions), parameters, c_name, is_pointer)
+
+
+def _without_qualifiers(words: list[Token]) -> list[Token]:
+    return [word for word in words if word.text not in _QUALIFIERS]
+
+
+def _is_operator(head: list[Token]) -> bool:
+    """`Pot operator+(Pot)` and `int operator()(int)`, but not a function or a parameter that is named so."""
+    after = [token.text for token in cut(head, "operator")[1][1:]]
+    return "(" in after[1:]
 
 
 def _pointer_in(code: Code, bracket: Token) -> Token | None:

@@ -35,6 +35,7 @@ class Typing(NamedTuple):
     mentions: tuple[Token, ...] = ()
     is_array: bool = False
     is_alias: bool = False  # the name is another for the type, and no instance of it
+    is_pointer: bool = False
 
 
 class PythonText:
@@ -61,7 +62,9 @@ class PythonText:
         self.put(start, name.start, "0;")
 
     def note_type(self, declared: Declarator, mentions: tuple[Token, ...] = (), is_alias: bool = False) -> None:
-        typing = Typing(declared.type, (*declared.mentions, *mentions), declared.is_array, is_alias)
+        typing = Typing(
+            declared.type, (*declared.mentions, *mentions), declared.is_array, is_alias, declared.is_pointer
+        )
         self.typings[declared.name.start] = typing
 
     def _translate_expressions(self, code: str) -> None:

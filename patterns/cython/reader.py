@@ -12,11 +12,15 @@ from ..python.statements import StatementReader
 from .code import Token
 from .python_text import Typing
 
-_INTEGERS = "char short int long signed unsigned size_t ssize_t ptrdiff_t Py_ssize_t Py_hash_t Py_UCS4".split()
+_INTEGERS = "char short int long signed unsigned size_t ssize_t ptrdiff_t Py_ssize_t Py_hash_t".split()
 IN_PYTHON = {
     **dict.fromkeys(_INTEGERS, "int"),
     "double": "float",
     "bint": "bool",
+    "char*": "bytes",
+    "Py_UCS4": "str",
+    "Py_UNICODE": "str",
+    "Py_UNICODE*": "str",
     "unicode": "str",
     "basestring": "str",
     "void": "None",
@@ -70,8 +74,8 @@ class TypingReader(StatementReader):
             self.keep(_dotted(typing.type))
             return Name("bytearray", -1)
         if typing.type and typing.type.text in IN_PYTHON:
-            name = IN_PYTHON[typing.type.text]
-            return Constant(name) if name == "None" else Name(name, -1)
+            name = IN_PYTHON.get(typing.type.text + ("*" if typing.is_pointer else ""))
+            return Constant(name) if name == "None" else Name(name, -1) if name else None
         return typing.type and _dotted(typing.type)
 
 

@@ -16,6 +16,7 @@ _MODIFIERS = (*_C_KEYWORDS, "public", "readonly", "api", "inline", "packed", "ex
 _AGGREGATES = ("class", "struct", "union", "cppclass")
 # The first words of the statements that need a look, outside a block of declarations. Most need none.
 _FIRST_WORD = pattern(r"(?: c(?:p|type)?def | def | async | class | property | cimport | from | include | [A-Z]++ ) \b")
+_UFUNC = "cython.ufunc"  # it makes a universal function of NumPy's from a `cdef` one
 _DECORATOR = pattern(r"@ \s*+ (?P<name> [\w.]*+ )")
 
 
@@ -107,13 +108,14 @@ class Translation:
         own, modifiers = tokens[len(leading) :], modifiers.union(leading)
         head, rest = cut(own, ":", "=")
         first, has_block = head[0].text if head else "", bool(rest) and rest[0].text == ":"
+        is_named_so = [token.text for token in head[1:2]] == ["("]  # `cpdef union(self, other):`
         if first == "from" and has_block:
             self._open_arm(start, rest[0], self._block._replace(holds="declarations", extern=self._extern(head)))
         elif first in ("", "nogil") and has_block:
             self._open_arm(start, rest[0], self._block._replace(holds="declarations", modifiers=modifiers))
-        elif first in _AGGREGATES and (has_block or len(cut(head, "(", "[")[0]) <= 2):
+        elif first in _AGGREGATES and not is_named_so and (has_block or len(cut(head, "(", "[")[0]) <= 2):
             self._class(start, own, modifiers)
-        elif first in ("enum", "fused") and has_block:
+        elif first in ("enum", "fused") and not is_named_so and has_block:
             self._enumeration(start, own, modifiers)
         elif (function := declarator(self._code, cut(head, ",")[0])) and function.parameters:
             self._c_function(start, function, own, modifiers)
@@ -219,7 +221,7 @@ class Translation:
 
     def _python_function(self, tokens: list[Token]) -> None:
         if (declared := declarator(self._code, tokens)) and declared.parameters:
-            self._function(declared, is_visible=True, has_body=True)
+            self._function(declared, tokens, is_visible=True, has_body=True)
             if clauses := cut(cut(tokens, ":")[0], "except", "noexcept", "nogil")[1]:
                 self.python.put(clauses[0].start, clauses[-1].end)
 
@@ -227,7 +229,7 @@ class Translation:
         assert declared.parameters
         name, bracket, colon = declared.name, declared.parameters, cut(tokens, ":")[1][:1]
         has_body = bool(colon) and name.start - start >= len("def ")
-        self._function(declared, "cpdef" in modifiers, has_body)
+        self._function(declared, tokens, "cpdef" in modifiers, has_body)
         if has_body:
             self.python.put(start, name.start, "def")
             self.python.put(name.end, bracket.start)
@@ -245,15 +247,20 @@ class Translation:
         self.python.put(declared.name.end, end)
         self.python.note_type(declared, mentions)
 
-    def _function(self, declared: Declarator, is_visible: bool, has_body: bool) -> None:
+    def _function(self, declared: Declarator, tokens: list[Token], is_visible: bool, has_body: bool) -> None:
         assert declared.parameters
         function = self._declare(declared, "function", is_visible)
         function.has_body = has_body
+        function.type = function.type or self._annotated_result(cut(tokens, ":")[0])
         function.parameters = tuple(map(self._parameter, self._code.items(declared.parameters)))
-        matches = (_DECORATOR.match(self._code.text, line.start) for line in self._decorators)
-        function.decorators = tuple(found["name"] for found in matches if found)
+        function.is_visible = is_visible or _UFUNC in function.decorators
         if has_body:
             self._blocks.append(_Block(self._indent, "statements", None))
+
+    def _annotated_result(self, head: list[Token]) -> str:
+        """`int` in `fire(clay) -> int`."""
+        after_arrow = cut(head, ">")[1][1:]
+        return self._spelled_from(cut(after_arrow, "except", "noexcept", "nogil")[0])
 
     def _parameter(self, item: list[Token]) -> Parameter:
         """`Pot pot not None = None`, or as in Python."""
@@ -279,6 +286,8 @@ class Translation:
         name, block = declared.name, self._block
         c_name = self._spelled(*declared.c_name) if declared.c_name else ""
         found = Declaration(name.text, name.start, form, is_visible, self._type_of(declared), block.extern, c_name)
+        matches = (_DECORATOR.match(self._code.text, line.start) for line in self._decorators)
+        found.decorators = tuple(decorator["name"] for decorator in matches if decorator)
         if block.members is not None:
             block.members.append(found)
         self._undocumented = found
@@ -288,7 +297,7 @@ class Translation:
         if declared.type is None:
             return ""
         is_view = declared.is_array and ":" in self._code.text[declared.type.end : declared.name.start]
-        return f"{declared.type.text}[:]" if is_view else declared.type.text
+        return declared.type.text + ("[:]" if is_view else "*" if declared.is_pointer or declared.is_array else "")
 
     def _spelled(self, start: int, end: int) -> str:
         return self._text[start:end]

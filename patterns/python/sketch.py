@@ -16,6 +16,12 @@ _IMPORT = pattern(r"""
     import (?: (?<= (?: \A | [\n;:] ) [ \t]*+ import ) [ ]++ (?P<modules> [\w., ]++ )
              | (?<= \b from [ ]+ (?P<modules> \w [\w.]* ) [ ]+ import ) \b )
 """)
+# `import kiln.oven`, or `from .kiln import (fire, cool)`
+_IMPORT_STATEMENT = pattern(r"""
+    (?m) ^ [ \t]*+ (?: from [ ]++ (?P<package> [\w.]++ ) [ ]++ | (?P<package>) ) import [ ]*+
+    (?P<names> \( [^()]*+ | [^\n\#]*+ )
+""")
+_IMPORTED = pattern(r"(?: ^ | [(,] ) \s*+ ( [\w.]++ )")  # `fire` and `cool` in `(fire as bake, cool`
 # A line that begins with `def size`, `size =`, `size:`, `class` or a decorator
 _DECLARING = r"(?: (?: async [ ] )? def [ ]++ | (?= \w++ [ ]*+ [:=] ) | (?= class[ ] | @ ) )"
 _ON_SAME_LINE = pattern(r"(?: \A | ; ) [ ]*+ (\w++) [ ]*+ [:=]")  # `class Pot: size = 1; glaze = 2`
@@ -46,6 +52,16 @@ def imports(text: str) -> list[str]:
     """The top-level modules that the text imports."""
     listed = (names for found in _IMPORT.finditer(text) for names in found["modules"].split(","))
     return sorted({found[0] for found in map(WORD.search, listed) if found})
+
+
+def dotted_imports(text: str) -> list[str]:
+    """All that may be a module: `.kiln` and `.kiln.fire` for `from .kiln import fire`."""
+    found = set[str]()
+    for statement in _IMPORT_STATEMENT.finditer(text):
+        package, names = statement["package"], _IMPORTED.findall(statement["names"])
+        prefix = package if package.endswith(".") else f"{package}." if package else ""
+        found.update([package], (prefix + name for name in names))
+    return sorted(found - {""})
 
 
 def _words_of(text: str) -> set[bytes]:

@@ -12,7 +12,8 @@ from ..text import Span
 class Option(NamedTuple):
     """An attribute or one of its arguments: `frozen`, `name = "Shelf"` or `getter(size)`.
 
-    `name` is the last part of its path. A string's `value` is without its quotes.
+    `name` is the last part of its path. A string's `value` is without its quotes. A value that begins with brackets
+    has their comma-separated `parts`, without comments.
     """
 
     name: str
@@ -20,6 +21,7 @@ class Option(NamedTuple):
     value: str = ""
     value_span: Span = (0, 0)
     options: tuple["Option", ...] = ()
+    parts: tuple[str, ...] | None = None
 
 
 def attributes_of(text: str, attribute: Node) -> Iterator[Option]:
@@ -47,7 +49,18 @@ def _options(text: str, tokens: list[Node], depth: int) -> Iterator[Option]:
         name = head[-1].child_by_field_name("name") or head[-1]
         span, value_span = content_span([name]), content_span(value) if value else (0, 0)
         options = tuple(_options(text, inner, deeper(depth)))
-        yield Option(text[slice(*span)], span, text[slice(*value_span)], value_span, options)
+        is_list = bool(value) and value[0].type == "token_tree"
+        parts = tuple(_spelled(text, each) for each in arguments_of(value[0])) if is_list else None
+        yield Option(text[slice(*span)].removeprefix("r#"), span, text[slice(*value_span)], value_span, options, parts)
+
+
+def _spelled(text: str, tokens: list[Node]) -> str:
+    """With one space wherever anything stands between two of them."""
+    ends = [tokens[0].start_byte, *(token.end_byte for token in tokens)]
+    return "".join(
+        (" " if end < token.start_byte else "") + text[token.start_byte : token.end_byte]
+        for end, token in zip(ends, tokens, strict=False)
+    )
 
 
 def content_span(tokens: list[Node]) -> Span:

@@ -20,7 +20,19 @@ from ...patterns.cpp.words import Words
 from ...patterns.expression import pattern
 from ...patterns.names import last_part
 from ...patterns.text import Span
-from ..facts import UNREADABLE, Binding, Body, Fact, Handed, Implementation, Registry, Signature, Term, Text
+from ..facts import (
+    UNREADABLE,
+    Binding,
+    Body,
+    Fact,
+    Handed,
+    Implementation,
+    Registry,
+    RegistryBlock,
+    Signature,
+    Term,
+    Text,
+)
 from ..files import NativeFile
 from ..provider import Provider
 from ..traits import Traits, joined
@@ -31,6 +43,8 @@ CONVENTION = "c10"
 _CLASSES = "torch.classes"
 
 _LIBRARY_METHODS = Words("def", "impl (?: _UNBOXED )?")
+_FALLBACK = Words("fallback")
+_ALL_NAMESPACES = ops_of("_")
 _SCRIPT_OPERATORS = Words("Operator (?: Generator (?: Args )? )?")
 _REGISTRATIONS = _LIBRARY_METHODS | _SCRIPT_OPERATORS | Words("op")
 _SCHEMA_WRAPPER = pattern(r"[\w:]*+ (?<= schema ) \s*+ (?=\()")  # torch::schema(
@@ -67,6 +81,23 @@ def scan(file: NativeFile) -> Iterator[Fact]:
         if arguments := source.arguments(found.end()):
             schema, *options = arguments
             yield from _registered(file, _Registration(method, at, library, options), schema)
+    yield from _blocks(file)
+    yield from _fallbacks(file)
+
+
+def _blocks(file: NativeFile) -> Iterator[RegistryBlock]:
+    for function in file.source.outline.functions:
+        name = last_part(function.name)
+        if name.endswith(("LIBRARY", "LIBRARY_FRAGMENT")) and (registry := file.handles.registry_of(function)):
+            yield RegistryBlock(registry, is_fragment=name.endswith("FRAGMENT"))
+
+
+def _fallbacks(file: NativeFile) -> Iterator[Implementation]:
+    """`m.fallback(f)` is the kernel of each op that has no other, unless it only passes the call on."""
+    for call in file.source.method_calls(_FALLBACK):
+        library, kernel = file.handles.value_before(call.receiver_end), file.source.argument(call.opening, 0)
+        if isinstance(library, Registry) and kernel and "Fallthrough" not in file.source[kernel]:
+            yield Implementation(Registry() if library == _ALL_NAMESPACES else library, "", None, Body(""), CONVENTION)
 
 
 def _is_library(file: NativeFile, receiver: Term | None, at: int) -> bool:

@@ -53,7 +53,8 @@ _STRING = pattern(r"""["']++ (?P<text> .*? ) \s*+ ["']*+ \Z""")
 _OTHER_NAMES = {"__cinit__": ("__new__",), "__richcmp__": RICH_COMPARISONS}
 _ONLY_IN_C = ("__dealloc__", "__getbuffer__", "__releasebuffer__")
 _PROPERTY_DECORATORS = ("property", "cached_property")
-_KEEPS_PARAMETERS = pattern(r"(?: staticmethod | classmethod ) \b | cython \.")
+_KEEPS_PARAMETERS = pattern(r"(?: staticmethod | classmethod ) \b | cython \. (?! ufunc )")
+_ADDS_NO_MEMBERS = pattern(r"cython \. (?! dataclasses )")  # as a decorator of a class
 _ACCESSORS = (".setter", ".deleter", ".getter")
 
 
@@ -119,7 +120,8 @@ class _Scanner:
         yield replace(binding, value=class_, is_fallback=self._only_declares)
         if self._only_declares:
             yield Ownership(class_, Member(holder.owner, binding.name))
-        if not (declared.is_closed and self._closed_classes.issuperset(set(declared.bases) - {"object"})):
+        has_known_bases = self._closed_classes.issuperset(set(declared.bases) - {"object"})
+        if not (declared.is_closed and has_known_bases and all(map(_ADDS_NO_MEMBERS.match, declared.decorators))):
             yield Binding(UNREADABLE, "method", CONVENTION, (class_,))
         scope = outer and outer.child_before(declared.at)
         yield from self._members(
@@ -133,7 +135,7 @@ class _Scanner:
         if not declared.is_visible:
             yield from (binding, *members)
             return
-        yield NativeClass(class_, type=declared.name)
+        yield NativeClass(class_, type=declared.name, is_enum=True)
         yield replace(binding, value=class_)
         yield from (replace(member, owners=(class_, holder.owner)) for member in members)
 
@@ -159,14 +161,17 @@ class _Scanner:
 
     def _assigned(self, scope: Scope, declarations: list[Declaration], holder: _Holder) -> Iterator[Binding]:
         """Python's own variables, each where it is first assigned. An import is bound where it comes from."""
-        declared = {each.name for outer in declarations for each in (outer, *outer.members) if outer.form == "enum"}
-        declared.update(each.name for each in declarations)
+        declared = {each.name for each in declarations}
+        # A variable may pass one on under its own name: `MATT = Glaze.MATT`.
+        enumerators = {each.at for outer in declarations if outer.form == "enum" for each in outer.members}
         text = self._source.text
         for name, history in scope.body.definitions.items():
-            first = history[0]
+            first = next((each for each in history if each.at not in enumerators), None)
+            if first is None or name in declared or name == "__all__":
+                continue
             is_passing = first.confined or isinstance(first.value, Defined | Element | Entered)
             is_assigned = first.at >= 0 and text.startswith(name, first.at) and not text.endswith("as ", 0, first.at)
-            if is_assigned and not is_passing and name not in declared and name != "__all__":
+            if is_assigned and not is_passing:
                 yield Binding(self._marks.word(name, first.at), "constant", CONVENTION, (holder.owner,))
 
     def _binding(self, declared: Declaration, kind: Kind, holder: _Holder) -> Binding:
@@ -217,7 +222,7 @@ def _is_accessor(function: Declaration) -> bool:
 
 
 def _annotation(type_: str) -> str:
-    return "" if type_ == "object" else IN_PYTHON.get(type_, type_)
+    return "" if type_ == "object" else IN_PYTHON.get(type_.removeprefix("cython."), type_)
 
 
 PROVIDER = Provider(

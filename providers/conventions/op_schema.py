@@ -82,6 +82,7 @@ OP_TRAITS = Traits(
         EntryMethod("backward", "apply", is_deferred=True),
     ),
     context_types=("DispatchKeySet",),
+    stack_types=("Stack", "StableIValue"),
     schema_types=(
         ("Tensor", pattern(r"(?: \w++ :: )*+ Tensor")),
         ("int", pattern(r"(?: \w++ :: )*+ (?: int64_t | SymInt )")),

@@ -9,6 +9,7 @@ def cool(library: ctypes.CDLL): ...
 from collections.abc import Iterator
 
 from ...patterns.expression import occurrences, pattern
+from ...patterns.python.nodes import Call, Constant, Expression, String, last_name
 from ..facts import SYMBOLS, Export
 from ..files import PythonFile
 from ..provider import Provider
@@ -19,13 +20,38 @@ _TYPES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
 # Each with a word that the file must hold too, since other libraries have functions of these names.
 _LOADERS = {**dict.fromkeys((*_TYPES, "LoadLibrary"), "ctypes"), "dlopen": "ffi", "load_library": "ctypeslib"}
 
+# The C runtime, the libraries of an operating system, and a device's driver: `c`, `libm.so.6`, `Kernel32.dll`
+_SYSTEM_LIBRARY = pattern(r"""(?i)
+      ^ /System/Library/
+    | (?: ^ | [/\\] ) (?: lib )?
+      (?: c | m | dl | rt | util | pthread | crypt | resolv | cap | gomp | stdc\+\+ | system | objc | proc | x11
+        | msvcrt | ucrtbase | ntdll | psapi | winmm | dbghelp | iphlpapi | shcore
+        | (?: kernel | user | gdi | advapi | shell | ole | crypt | ws2_ ) 32
+        | (?: nv )? cuda (?: rt [\d_]*+ )? | nvidia-ml | nvml | nvrtc | amdhip64 | hsa-runtime64 )
+      (?: \. [^/\\]*+ )? \Z
+""")
 _IMPORT = pattern(r"\b from [ ]++ [\w.]++ [ ]++ import \b (?P<names> [ ]*+ \( [^()]*+ \) | [^\n]*+ )")
 
 
 def scan(file: PythonFile) -> Iterator[Export]:
-    calls = {found.at for found in file.calls(_LOADERS) if _LOADERS[found.name] in file.text}
-    types = {at for name in _TYPES for at in occurrences(file.text, name)}
-    return (Export(SYMBOLS, mark=file.marks.at((at, at))) for at in sorted({*calls, *types, *_imported(file)}))
+    calls = [found for found in file.calls(_LOADERS) if _LOADERS[found.name] in file.text]
+    types = (at for name in _TYPES for at in occurrences(file.text, name))
+    loading = {*(found.at for found in calls), *types, *_imported(file)}
+    of_system = {found.at for found in calls if _is_of_system(file, found.call.argument(0, "name"))}
+    return (Export(SYMBOLS, mark=file.marks.at((at, at))) for at in sorted(loading - of_system))
+
+
+def _is_of_system(file: PythonFile, library: Expression | None) -> bool:
+    """Whether a loader that is given this loads a library of the system's, whose functions are not the project's."""
+    match file.value(library):
+        case Constant("None"):  # the running program, with its C library
+            return True
+        case String(path):
+            return _SYSTEM_LIBRARY.search(path) is not None
+        case Call(function, (name, *_)) if last_name(function) == "find_library":
+            return _SYSTEM_LIBRARY.search(file.string(name)) is not None
+        case _:
+            return False
 
 
 def _imported(file: PythonFile) -> Iterator[int]:

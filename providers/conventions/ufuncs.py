@@ -2,21 +2,25 @@
 
 static PyUFuncGenericFunction loops[] = {&fire_double, &fire_float};
 PyUFunc_FromFuncAndData(loops, data, types, 2, 1, 1, PyUFunc_None, "fire", "Heats it.", 0);
+PyUFunc_FromFuncAndData(row->loops, data, row->types, 2, 1, 1, PyUFunc_None, row->name, row->doc, 0);
 
 NumPy's own are the entries of a table in Python, from which its build writes the C function that adds them to a module:
 
 'fire': Ufunc(1, 1, None, doc, None, TD('fd'), TD('g', f='fire')),
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
-from ...patterns.expression import pattern
+from ...patterns.cpp.source import Literal
+from ...patterns.expression import WORD, pattern
 from ...patterns.python import nodes
 from ...patterns.python.summary import Summary
 from ...patterns.text import Span
 from ..facts import Binding, Body, Fact, Handed, Routine
 from ..files import NativeFile, TextFile
 from ..provider import Provider
+from ..rows import rows_read_by
 
 CONVENTION = "ufunc"
 
@@ -35,20 +39,38 @@ def scan_native(file: NativeFile) -> Iterator[Binding]:
     source = file.source
     for call in _MAKER.finditer(source.code):
         arguments = source.arguments(call.end())
-        if len(arguments) <= _DOC or (name := source.literal(arguments[_NAME])) is None:
+        if len(arguments) <= _DOC:
             continue
-        named = (body for place in (_LOOPS, _DATA) for body in _functions_in(file, arguments[place]))
-        doc = source.literal(arguments[_DOC])
-        yield Binding(
-            file.name(name.value, source.place(name)),
-            "function",
-            CONVENTION,
-            (),
-            file.handles.function_at(call.end()),
-            bodies=tuple(body for body in dict.fromkeys(named) if not body.symbol.startswith(_GENERIC_LOOP)),
-            doc=doc.value if doc else "",
-            object_type=_TYPE,
-        )
+        ufunc = partial(_ufunc, file, file.handles.function_at(call.end()))
+        if name := source.literal(arguments[_NAME]):
+            loops = (body for place in (_LOOPS, _DATA) for body in _functions_in(file, arguments[place]))
+            yield ufunc(name, loops, source.literal(arguments[_DOC]))
+        for cells in map(source.arguments, rows_read_by(file, arguments[_NAME])):
+            if name := next(filter(None, map(source.literal, cells)), None):
+                yield ufunc(name, _loops_among(file, cells), None)
+
+
+def _ufunc(file: NativeFile, function: int, name: Literal, loops: Iterable[Body], doc: Literal | None) -> Binding:
+    return Binding(
+        file.name(name.value, file.source.place(name)),
+        "function",
+        CONVENTION,
+        (),
+        function,
+        bodies=tuple(body for body in dict.fromkeys(loops) if not body.symbol.startswith(_GENERIC_LOOP)),
+        doc=doc.value if doc else "",
+        object_type=_TYPE,
+    )
+
+
+def _loops_among(file: NativeFile, cells: list[Span]) -> list[Body]:
+    """The first cell of a row that names functions of this file: in an array, or to a macro as in `LOOPS_OF(fire)`."""
+    defined = {function.name for function in file.source.outline.functions}
+    for cell in cells:
+        named = [*_functions_in(file, cell), *map(Body, WORD.findall(file.source[cell]))]
+        if loops := [body for body in named if body.symbol in defined]:
+            return loops
+    return []
 
 
 def _functions_in(file: NativeFile, array: Span) -> Iterator[Body]:

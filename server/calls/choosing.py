@@ -39,6 +39,7 @@ class Chooser:
         self._is_method = cache(symbols.is_method)
         self._named = cache(self._find_named)
         self._included: dict[str, set[str]] = {}
+        self._linked_with = symbols.linked_with
         self._lineage = cache(symbols.lineage)
 
     def functions(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
@@ -126,7 +127,8 @@ class Chooser:
             backends = {backend_of(caller.path), backend_of(callee.path)} - {""}
             return len(backends) < 2, nearness(callee.path, caller.path)
 
-        fitting = best((each for each in found if _arity_fit(each.function, site) and each != caller), by_rules)
+        callable_ = [each for each in found if _arity_fit(each.function, site) and each != caller]
+        fitting = self._linked_with(caller.path, best(callable_, by_rules))
         macros = [each for each in fitting if each.function.is_relay and each.path == caller.path]
         if not caller.function.is_relay and (earlier := [each for each in macros if each.function.span[0] < site.at]):
             fitting = [earlier[-1]]  # a macro may be defined anew between its uses

@@ -1,9 +1,10 @@
 """The calls that Python and Cython functions make, and those that are made of them. A mention counts as a call."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...patterns.languages import STUBS
+from ...patterns.languages import STUBS, is_two_sided
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import is_special
@@ -84,11 +85,18 @@ class PythonCalls:
         for value in values:
             if isinstance(value, PythonFunction) and not value.path.endswith(STUBS):
                 found.append(holder_of(self._resolver, value.path, value.at))
-            elif isinstance(value, Native) and value.links[0].binding.kind in _CALLED_KINDS:
+            elif isinstance(value, Native) and self._runs_code(value.links[0], is_called):
                 found.append(Bound(tuple(sites.links_of(self._resolver, (Native(value.links),)))))
             elif is_called and isinstance(value, Instance):
                 found += self.nodes_of(self._work_of(value), is_called=False)
         return found
+
+    def unfollowed(self, caller: Definition) -> Iterator[nodes.Call]:
+        """Its calls of what is not known, or comes from a package that is not here."""
+        for scope in scopes_of(self._resolver, caller)[-1].descendants():
+            for _, call in sorted(scope.body.calls.items()):
+                if any(map(_is_unseen, self._resolver.evaluate(caller.path, call.function))):
+                    yield call
 
     def callers_of_binding(self, links: tuple[Link, ...]) -> list[Site]:
         found = uses_of(self._uses, self._resolver.linker, list(links))
@@ -136,6 +144,11 @@ class PythonCalls:
             for base in bases
         )
         return [Edge(class_, is_guess=True)] if may_override else []
+
+    def _runs_code(self, link: Link, is_called: bool) -> bool:
+        """A function does, and so does an object that was added to a module and is called, such as a ufunc."""
+        kind = self._resolver.linker.kind(link)
+        return kind in _CALLED_KINDS or (is_called and kind == "constant" and not is_two_sided(link.path))
 
     def _all_callees(self, caller: Definition) -> Iterator[Edge]:
         scope = scopes_of(self._resolver, caller)[-1]
@@ -191,3 +204,9 @@ class PythonCalls:
         calls = self._resolver.chain(path, at)[-1].body.calls.values()
         names = (call.argument(1) for call in calls if nodes.dotted(call.function) == "hasattr")
         return any(isinstance(name, nodes.String) and name.at == at for name in names)
+
+
+def _is_unseen(callee: Value) -> bool:
+    if isinstance(callee, External):
+        return callee.name.partition(".")[0] not in sys.stdlib_module_names
+    return isinstance(callee, Unsure)

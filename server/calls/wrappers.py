@@ -26,9 +26,15 @@ def inner_calls(graph: Graph, wrapper: Definition) -> list[Node]:
     kernels = (
         node for each in launches for node in graph.python.called_by(wrapper.path, each) if graph.is_kernel(node)
     )
-    return [
-        node for node in dict.fromkeys((*_making_result(graph, wrapper.path, scope.body), *kernels)) if node != wrapper
-    ]
+    found = (*_namesakes(graph, wrapper.path, scope), *_making_result(graph, wrapper.path, scope.body), *kernels)
+    return [node for node in dict.fromkeys(found) if node != wrapper]
+
+
+def _namesakes(graph: Graph, path: str, wrapper: Scope) -> Iterator[Bound]:
+    """The bindings that it is named after do its work, even if it goes on to convert what they give."""
+    called = (node for call in _calls(wrapper.body) for node in graph.python.called_by(path, call.function))
+    bound = (node for node in called if isinstance(node, Bound))
+    return (node for node in bound if f"{node.links[0].name}_".startswith(f"{wrapper.name}_"))
 
 
 def ends(graph: Graph, wrappers: list[Definition]) -> tuple[list[Link], list[Definition]]:

@@ -8,23 +8,26 @@ from ...patterns.python.specials import CONSTRUCTORS
 from ...providers.facts import INTERNAL, SYMBOLS
 from ..features.overrides import native_overrides, python_overrides
 from ..linker.links import Key, Link
+from ..linker.owners import Owner
 from ..project import Project
 from ..resolver import sites
 from ..resolver.attributes import attribute
 from ..resolver.values import Instance, Native
+from .certainty import Certainty
 from .findings import Finding, did_you_mean, nearest_to
 from .fit import by_keyword, by_position, misfit
 from .guards import may_be_wrong
 from .overloads import Overload, Overloads
+from .silencing import is_known_to_misfit
 from .type_lists import mismatched_type_lists
 
 
 class MismatchedCalls:
     """Valid as long as the project's linker is."""
 
-    def __init__(self, project: Project, overloads: Overloads) -> None:
+    def __init__(self, project: Project, overloads: Overloads, certainty: Certainty) -> None:
         self._project, self._resolver, self._linker = project, project.resolver, project.linker
-        self._overloads = overloads
+        self._overloads, self._certainty = overloads, certainty
 
     def everywhere(self, paths: Iterable[str]) -> Iterator[Finding]:
         """The stored uses say what is passed to what, so only the calls that may not fit are resolved again."""
@@ -63,7 +66,8 @@ class MismatchedCalls:
         readings = [arguments, *self._other_readings(path, callee, natives, arguments)]
         for group in self._overload_groups(links):
             if self._overloads.refuse(group, readings) and not self._is_excused(path, callee, group, readings):
-                return self._finding(path, call, callee, self._overloads.of(group), arguments)
+                finding = self._finding(path, call, callee, self._overloads.of(group), arguments)
+                return None if is_known_to_misfit(self._project, path, (callee.at, finding.span[1])) else finding
         return None
 
     def _may_be_bound(self, callee: nodes.Attribute) -> bool:
@@ -78,8 +82,12 @@ class MismatchedCalls:
         classes = [value for link in links for value in self._linker.values(link) if value in self._linker.classes]
         if not classes:
             return [links]
-        groups = ([self._linker.inherited(class_, name) for class_ in classes] for name in CONSTRUCTORS)
+        groups = ([self._known_constructors(class_, name) for class_ in classes] for name in CONSTRUCTORS)
         return [[link for own in group for link in own] for group in groups if all(group)]
+
+    def _known_constructors(self, class_: Owner, name: str) -> list[Link]:
+        links = self._linker.inherited(class_, name)
+        return links if links and self._certainty.knows_constructors(class_, links) else []
 
     def _other_readings(
         self, path: str, callee: nodes.Expression, natives: list[Native], arguments: Arguments

@@ -1,6 +1,6 @@
 """The modules and classes to which native code may add members that we cannot read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,10 +29,16 @@ class Gaps:
         self._frames, self._terms = linker.frames, linker.terms
         self._handed_away: dict[object, Remembered[dict[Owner, Gap]]] = {}
 
-    def cause_in(self, spaces: list[Owner]) -> Gap | None:
-        # Whether a function is defined here is told by the outlines, which change without the linker.
-        handed_away = self._store.tracker.remember(self._handed_away, None, self._find_handed_away)
+    def cause_in(self, spaces: Iterable[Owner]) -> Gap | None:
+        handed_away = self._all_handed_away()
         return next(filter(None, (self._shown_by_facts.get(each) or handed_away.get(each) for each in spaces)), None)
+
+    def is_handed_away(self, spaces: Iterable[Owner]) -> bool:
+        return not self._all_handed_away().keys().isdisjoint(spaces)
+
+    def _all_handed_away(self) -> dict[Owner, Gap]:
+        # Whether a function is defined here is told by the outlines, which change without the linker.
+        return self._store.tracker.remember(self._handed_away, None, self._find_handed_away)
 
     @cached_property
     def _shown_by_facts(self) -> dict[Owner, Gap]:

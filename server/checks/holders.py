@@ -14,7 +14,6 @@ from ..resolver.values import Module, Namespace, NativeObject, Value, known
 from ..store.tracking import Remembered
 from ..workspace.jobs import Job
 from .certainty import Certainty
-from .members import OF_EVERY_CLASS
 
 # `globals()[name] = f`, `def __getattr__(name):`, `sys.modules[__name__] = other`, `exec(code)`, `__path__ += more`
 _DYNAMIC = pattern(r"globals\(\) | __getattr__ | sys\.modules | \b exec\( | __path__")
@@ -54,7 +53,9 @@ class Holders:
     def has(self, holder: Value, name: str) -> bool:
         linker = self._linker
         if isinstance(holder, NativeObject):
-            if holder.owner in linker.classes and (name in OF_EVERY_CLASS or name in self._of_metaclasses):
+            if holder.owner in linker.classes and (
+                self._members.is_built_in(holder.owner, name) or name in self._of_metaclasses
+            ):
                 return True
             return bool(linker.inherited(holder.owner, name) or linker.orphans(name))
         if isinstance(holder, Module) and not self._is_python(holder):

@@ -13,7 +13,6 @@ from ..resolver import sites
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
 from .guards import is_expected_to_raise, is_guarded
-from .members import OF_EVERY_CLASS
 
 _FIND_ATTRIBUTES = ("__getattr__", "__getattribute__")
 
@@ -51,9 +50,10 @@ class MissingAttributes:
         return bool(classes) and not self._may_have(classes, name)
 
     def _may_have(self, classes: list[Owner], name: str) -> bool:
-        if name.startswith("__") or name in OF_EVERY_CLASS or self._linker.orphans(name):
+        if name.startswith("__") or self._linker.orphans(name):
             return True
-        return any(self._linker.inherited(class_, name) for class_ in classes)
+        members = self._certainty.members
+        return any(members.is_built_in(class_, name) or self._linker.inherited(class_, name) for class_ in classes)
 
     def _within(self, path: str, scope: Scope) -> Iterator[Finding]:
         """A two-sided file also sees the members that Python does not, and is left to its compiler."""

@@ -1,7 +1,8 @@
-"""The rule `kernel-mismatch`."""
+"""An op's schema against its kernels and fakes: `kernel-mismatch`, and `swapped-names` where only names differ."""
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
 from ...patterns.text import Span
@@ -18,6 +19,12 @@ from .findings import Finding
 from .fit import by_position, counted, first_swapped, longest_call, misfit
 
 _SCHEMA_TYPES = dict(TRAITS.schema_types)
+_MISMATCH, _SWAPPED = "kernel-mismatch", "swapped-names"
+
+
+class _Difference(NamedTuple):
+    rule: str
+    cause: str
 
 
 def mismatched_kernels(project: Project, path: str) -> Iterator[Finding]:
@@ -43,11 +50,12 @@ def _against_schemas(project: Project, path: str, span: Span, body: Body, ops: l
     compare = _python_difference if is_python else _native_difference
     differences = [compare(schema, function.parameters) for function in functions for schema in schemas]
     if differences and all(differences):
+        rule, cause = max(filter(None, differences), key=lambda difference: difference.rule == _SWAPPED)
         has = f"`{title(project, ops[0])}` has the schema `{as_plain_text(schemas[0])}`"
-        message = f"{has}, and {spelled(functions[0])}: {differences[0]}"
+        message = f"{has}, and {spelled(functions[0])}: {cause}"
         is_at_schema = (path, span) == (ops[0].path, project.linker.span(ops[0]))
         other_side = place_of(functions[0]) if is_at_schema else project.place(ops[0], "the schema")
-        yield Finding(path, span, "kernel-mismatch", message, other_side)
+        yield Finding(path, span, rule, message, other_side)
 
 
 def _python_functions(project: Project, body: Body, path: str) -> list[Declared]:
@@ -71,25 +79,26 @@ def _native_functions(project: Project, body: Body, path: str) -> list[Declared]
     return list(map(without_context, of_body(project.linker, project.symbols, body, path)))
 
 
-def _python_difference(schema: Signature, parameters: list[Parameter]) -> str:
+def _python_difference(schema: Signature, parameters: list[Parameter]) -> _Difference | None:
     function = Signature(tuple(parameters))
     if found := misfit(function, longest_call(schema)):
-        return f"a call of the op {found.cause}"
+        return _Difference(_MISMATCH, f"a call of the op {found.cause}")
     return _swap(by_position(schema), by_position(function))
 
 
-def _native_difference(schema: Signature, parameters: list[Parameter]) -> str:
-    if any(each.passing == "rest" for each in parameters):
-        return ""
+def _native_difference(schema: Signature, parameters: list[Parameter]) -> _Difference | None:
+    if any(each.passing == "rest" or parse_type(each.type).last in TRAITS.stack_types for each in parameters):
+        return None
     if len(parameters) != len(schema.parameters):
-        return f"the op passes {counted(len(schema.parameters))}"
+        return _Difference(_MISMATCH, f"the op passes {counted(len(schema.parameters))}")
     for wanted, own in zip(schema.parameters, parameters, strict=True):
         kinds = [name for name, native in _SCHEMA_TYPES.items() if native.fullmatch(own.type)]
         if kinds and wanted.annotation in _SCHEMA_TYPES and wanted.annotation not in kinds:
-            return f"`{wanted.name}` is `{wanted.annotation}` in the schema and `{own.type}` in the function"
+            cause = f"`{wanted.name}` is `{wanted.annotation}` in the schema and `{own.type}` in the function"
+            return _Difference(_MISMATCH, cause)
     return _swap(list(schema.parameters), parameters)
 
 
-def _swap(wanted: list[Parameter], own: list[Parameter]) -> str:
+def _swap(wanted: list[Parameter], own: list[Parameter]) -> _Difference | None:
     swap = first_swapped(names_of(wanted), names_of(own))
-    return f"`{swap[0]}` goes to `{swap[1]}`" if swap else ""
+    return swap and _Difference(_SWAPPED, f"`{swap[0]}` goes to `{swap[1]}`")

@@ -1,5 +1,6 @@
 """The names that are bound in each native module, class and registry."""
 
+import enum
 from collections import defaultdict
 from functools import cached_property
 
@@ -8,7 +9,8 @@ from ..linker.owners import Owner
 from ..workspace.jobs import Job
 from .findings import nearest_to
 
-OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
+_OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
+_OF_ENUMS = frozenset((*dir(int), *dir(str), *dir(enum.EnumType)))
 
 
 class Members:
@@ -26,6 +28,11 @@ class Members:
         if owner not in self._with_inherited:
             self._with_inherited[owner] = frozenset[str]().union(*map(self.own, self._linker.lineage(owner)))
         return self._with_inherited[owner]
+
+    def is_built_in(self, class_: Owner, name: str) -> bool:
+        """Whether Python itself may give the class this name. It keeps those like `_value_` for enumerations."""
+        is_enum = any(each.fact.is_enum for each in self._linker.classes.get(class_, ()))
+        return name in _OF_EVERY_CLASS or (is_enum and (name in _OF_ENUMS or name[0] == name[-1] == "_"))
 
     def nearest(self, owner: Owner, name: str) -> str:
         return nearest_to(name, self.with_inherited(owner))

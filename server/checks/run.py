@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from ...patterns.languages import STUBS, uses_bindings
 from ...providers.facts import Flaw
 from ..features.dump import Dump
-from ..paths import is_vendored, is_within
+from ..paths import is_within
 from ..project import Place, Project
 from ..store.facts import FACT_JOBS
 from ..workspace.jobs import Job
@@ -34,12 +34,12 @@ class _Linked:
 
     def __init__(self, project: Project, additions: Additions) -> None:
         self.linker = project.linker
-        self.certainty = Certainty(project.linker, additions)
+        self.certainty = Certainty(project, additions)
         self.holders, self.overloads = Holders(project, self.certainty), Overloads(project, additions)
         self.missing_bindings = MissingBindings(project, self.certainty, self.holders)
         self.missing_attributes = MissingAttributes(project, self.certainty)
         self.missing_implementations = MissingImplementations(project, self.certainty)
-        self.mismatched_calls = MismatchedCalls(project, self.overloads)
+        self.mismatched_calls = MismatchedCalls(project, self.overloads, self.certainty)
 
 
 class Checker:
@@ -67,7 +67,7 @@ class Checker:
 
     def in_file(self, path: str, rules: Collection[str]) -> list[Finding]:
         """What `everything` has for it, by the rules that can tell from the file, and the uses behind a re-export."""
-        if self._is_vendored(path):
+        if self._project.store.listing.vendored_folder(path):
             return []
         self._refresh()
         linked, found = self._linked, list(self._of_declarations(path, rules))
@@ -110,12 +110,9 @@ class Checker:
         found = set[str]()
         for path in store.stamps:
             store.require(Job.LISTING)
-            if is_within(path, store.listing.main_root) and not self._is_vendored(path):
+            if is_within(path, store.listing.main_root) and not store.listing.vendored_folder(path):
                 found.add(path)
         return found
-
-    def _is_vendored(self, path: str) -> bool:
-        return is_vendored(self._project.store.listing.relative(path))
 
     def _of_declarations(self, path: str, rules: Collection[str]) -> Iterator[Finding]:
         self._project.store.require(Job.BINDINGS)
@@ -127,7 +124,7 @@ class Checker:
             yield from mismatched_stubs(self._project, self._linked.overloads, path)
         if "missing-implementation" in rules:
             yield from self._linked.missing_implementations.in_file(path)
-        if "kernel-mismatch" in rules:
+        if "kernel-mismatch" in rules or "swapped-names" in rules:
             yield from mismatched_kernels(self._project, path)
         if "swapped-names" in rules:
             yield from bound_functions.swapped_names(self._project, path)

@@ -8,6 +8,11 @@ from .findings import Finding
 
 # `# bindnav: ignore` and `// bindnav: ignore[unused-binding, missing-stub]`
 _SILENCER = pattern(r"(?: \# | // | /\* ) .*? \b bindnav: \s*+ ignore \b (?: \[ (?P<rules> [^\]]*+ ) \] )?")
+# What silences a type checker on a call's arguments, `# type: ignore[call-arg]`, or on everything, `# type: ignore`
+_TYPE_IGNORE = pattern(r"""
+    \# [^\n]*? \b (?: type | pyright | ty | pyrefly ) : [ ]*+ ignore \b
+    (?: (?! [ ]*+ \[ ) | [^\]\n]*? (?: call-arg | call-overload | CallIssue | argument | keyword ) )
+""")
 _LONG_QUOTES = ('"""', "'''")
 
 
@@ -24,6 +29,13 @@ def is_silenced(project: Project, finding: Finding) -> bool:
     if comment["rules"] is None:
         return True
     return finding.rule.replace("-", "_") in WORD.findall(comment["rules"].replace("-", "_"))
+
+
+def is_known_to_misfit(project: Project, path: str, call: Span) -> bool:
+    """Whether a comment on these lines tells a type checker that the call is meant as it stands."""
+    lines = project.sources.lines(path)
+    first, last = (lines.position(offset)[0] for offset in call)
+    return any(_TYPE_IGNORE.search(lines.line(number)) for number in range(first, last + 1))
 
 
 def silencer(project: Project, finding: Finding) -> tuple[Span, str] | None:

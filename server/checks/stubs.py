@@ -9,7 +9,6 @@ from ..resolver import imports, natives
 from ..resolver.two_sided import seen_by_python
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
-from .members import OF_EVERY_CLASS
 from .sections import Section, bindings_in, scope_of, sections_of
 
 _FOR_TYPING_ONLY = frozenset(("Protocol", "TypedDict", "NamedTuple", "Generic", "type_check_only"))
@@ -21,6 +20,8 @@ def stale_declarations(project: Project, certainty: Certainty, stub: str) -> Ite
             continue
         owner = section.owners[0]
         for name, (definition, *_) in section.scope.body.definitions.items():
+            if section.scope.kind == "class" and certainty.members.is_built_in(owner, name):
+                continue
             if _is_unbound(project, section, name, definition) and not certainty.additions.may_add(name, owner):
                 nearest = certainty.members.nearest(owner, name)
                 message = f"`{section.title}` has no binding `{name}`{did_you_mean(nearest)}"
@@ -55,16 +56,13 @@ def _is_unbound(project: Project, section: Section, name: str, definition: Defin
     source = project.modules.of_file(section.stub).source
     if section.scope.kind == "module" and seen_by_python(imports.in_file(project.resolver, source, name)):
         return False
-    return _claims_binding(project, section.stub, name, definition) and not _may_inherit(project, section, name)
+    return _claims_binding(project, section.stub, name, definition) and not _has_unknown_base(project, section)
 
 
-def _may_inherit(project: Project, section: Section, name: str) -> bool:
-    """`value` in an enum, or any name in a class with a base that leads nowhere."""
-    if section.scope.kind != "class":
-        return False
+def _has_unknown_base(project: Project, section: Section) -> bool:
     resolver = project.resolver
     bases = (natives.opened(resolver, resolver.evaluate(section.stub, base)) for base in section.scope.bases)
-    return name in OF_EVERY_CLASS or not all(bases)
+    return not all(bases)
 
 
 def _may_declare_more(scope: Scope) -> bool:

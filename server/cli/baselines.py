@@ -24,9 +24,9 @@ def load_baseline(path: str) -> list[Report]:
 
 
 def new_ones(problems: list[Problem], known: list[Report], root: str) -> list[Problem]:
-    """Each known finding excuses one of today's, in the same file and of the same rule, wherever its line has moved.
+    """Each known finding excuses one of today's, in the same file, wherever its line has moved.
 
-    The two have the same message or, since a later release may word it otherwise, the same line of code.
+    The two have the same message or, since a later release may word it otherwise, the same rule and line of code.
     """
     new = {number: report(problem, os.path.abspath(root)) for number, problem in enumerate(problems)}
     for likeness in (_message_and_code, attrgetter("message"), _marked_code):
@@ -40,9 +40,9 @@ def _without_matches(
     """Takes the matched ones out of `new` too."""
     waiting: dict[Hashable, list[Report]] = defaultdict(list)
     for each in known:
-        waiting[each.file, each.rule, likeness(each)].append(each)
+        waiting[each.file, likeness(each)].append(each)
     for number, each in list(new.items()):
-        if alike := waiting.get((each.file, each.rule, likeness(each))):
+        if alike := waiting.get((each.file, likeness(each))):
             alike.pop()
             del new[number]
     return [each for alike in waiting.values() for each in alike]
@@ -56,6 +56,6 @@ def _code(finding: Report) -> str:
     return "".join(finding.text.split())
 
 
-def _marked_code(finding: Report) -> tuple[str, str]:
+def _marked_code(finding: Report) -> tuple[str, str, str]:
     """A finding in a file that is gone has no line, and only its message tells it from others."""
-    return _code(finding) or finding.message, finding.text[finding.column - 1 : finding.end_column - 1]
+    return finding.rule, _code(finding) or finding.message, finding.text[finding.column - 1 : finding.end_column - 1]

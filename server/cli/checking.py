@@ -8,6 +8,7 @@ import click
 from ..navigator import RULES, Coverage, how_much_judged, rules_in_force, rules_named
 from . import baselines, dumps, output, reports
 from .session import session
+from .terminal import printable
 
 
 def check(
@@ -25,7 +26,7 @@ def check(
         coverage = navigator.coverage().result()
     problems = baselines.new_ones(found, known, root)
     output.write(reports.formatted(problems, root, format_))
-    click.echo(f"bindnav: {_summary(coverage, len(found) - len(problems))}", err=True)
+    click.echo(printable(f"bindnav: {_summary(coverage, len(found) - len(problems))}"), err=True)
     sys.exit(1 if problems else 0)
 
 
@@ -52,4 +53,4 @@ def _require_dump(against: str | None, names: Collection[str]) -> None:
 
 def _summary(coverage: Coverage, in_baseline: int) -> str:
     line = how_much_judged(coverage)
-    return f"{line}; the baseline hides {in_baseline} of the findings." if in_baseline else f"{line}."
+    return f"{line}. The baseline hides {in_baseline} of the findings." if in_baseline else f"{line}."

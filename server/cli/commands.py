@@ -208,11 +208,11 @@ def check(
     """Find breaks between Python and its bindings. Exits with 1 if there are any.
 
     \b
-    default:      missing-binding, stale-stub and missing-implementation,
-                  and with --against, removed-binding and changed-schema
-    recommended:  also call-mismatch, kernel-mismatch, stub-mismatch,
-                  swapped-names, format-mismatch, flags-mismatch and
-                  missing-attribute, and with --against, changed-signature
+    default:      missing-binding, missing-attribute, call-mismatch,
+                  missing-implementation, kernel-mismatch, format-mismatch,
+                  flags-mismatch and stale-stub, and with --against,
+                  removed-binding, changed-schema and changed-signature
+    recommended:  also stub-mismatch and swapped-names
     all:          also unused-binding and missing-stub
     """
     from . import checking

@@ -96,9 +96,11 @@ def status_lines(status: Status, coverage: Coverage, caches: list[Path]) -> Iter
     yield f"files: {status.files}"
     yield f"bindings: {sum(status.bindings.values())}"
     yield from (printable(f"  {convention}: {count}") for convention, count in status.bindings.items())
-    yield f"modules in which check judges missing names: {len(coverage.judged)}"
-    yield f"modules in which it does not: {len(coverage.not_judged)}"
-    yield from (printable(f"  {name}: {cause}") for name, cause in coverage.not_judged.items())
+    yield f"modules in which check looks for missing names: {len(coverage.checked)}"
+    yield f"modules in which it does not: {len(coverage.unchecked)}"
+    yield from (printable(f"  {name}: {cause}") for name, cause in coverage.unchecked.items())
+    yield f"vendored folders, which it does not check: {len(coverage.vendored)}"
+    yield from (printable(f"  {folder}") for folder in coverage.vendored)
     yield f"skipped: {len(status.skipped)}"
     yield from (printable(f"  {path}: {problem}") for path, problem in status.skipped.items())
     for path in caches:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
+from ..calls.nodes import Bound, Definition
 from ..environment.names import PYTHON
 from ..project import Project
 from ..resolver import imports, natives
@@ -27,12 +28,13 @@ from ..workspace.files.left_out import why_left_out
 from ..workspace.jobs import Job
 from . import packages
 from .cursor import Subject, implemented_at
-from .jumps import guess, title, wrapped
+from .jumps import guess, title, wrapped, wrappers_in
 from .leads import homes
 from .packages import Package
 from .targets import dotted_name
 
 _MOST_HINTS = 5  # names or files in one explanation; more would bury its first sentence
+_MOST_FUNCTIONS = 40  # in Python, that are searched for a call of native code
 _LEAST_LIKENESS = 0.75  # of a near name: `fire` for `fyre` just has it
 
 
@@ -181,12 +183,31 @@ def _what_it_is(project: Project, subject: Subject, name: str) -> str:
             return _about_absent_module(origin)
         case PythonFunction() | PythonClass() if behind := wrapped(project, subject):
             return f"`{name}` wraps `{title(project, behind[0])}`; implementation and trace go through it."
+        case PythonFunction() | PythonClass() if sentence := _about_calls(project, subject, name):
+            return sentence
         case PythonFunction() | PythonClass() | Module() | External() | Builtin():
             return f"`{name}` is plain Python, or from a library that is not in the workspace."
         case None if Unsure.MISSING in values:
             return f"`{name}` is not defined, or comes from a module that is not in the workspace."
         case _:
             return f"`{name}` is not the name of a binding."
+
+
+def _about_calls(project: Project, subject: Subject, name: str) -> str:
+    """Empty if all that a Python function calls, however indirectly, is seen to be plain Python too."""
+    graph, functions = project.graph, wrappers_in(project, subject)
+    for function in functions:
+        for edge in graph.callees(function):
+            if isinstance(edge.node, Bound):
+                return f"`{name}` is Python that calls native code, such as `{title(project, edge.node.links[0])}`."
+            if isinstance(edge.node, Definition) and edge.node not in functions:
+                functions.append(edge.node)
+        if len(functions) > _MOST_FUNCTIONS:
+            return f"`{name}` is Python. The functions nearest below it call no native code, and there are more."
+    if call := next((call for function in functions for call in graph.python.unfollowed(function)), None):
+        called = nodes.dotted(call.function) or nodes.last_name(call.function)
+        return f"`{name}` is Python. It may reach native code through `{called}`, which cannot be followed."
+    return ""
 
 
 def _why_lacking(project: Project, receivers: Values, receiver: str, name: str) -> str:

@@ -9,9 +9,9 @@ from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part
 from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
-from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Registry, Role
+from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Member, Registry, Role
 from ..ranking import best
-from ..store.facts import job_for
+from ..store.facts import WITH_VALUE, job_for
 from ..workspace.jobs import Job
 from . import declared
 from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
@@ -142,8 +142,10 @@ class Bodies:
         return [each for link in links for each in (*self._delegates(link), link)]
 
     def _delegates(self, link: Link) -> list[Link]:
-        """The bindings whose bodies serve this one: a class's constructors, or another overload of an op."""
+        """The bindings whose bodies serve this one: its original, a class's constructors, or an op's overload."""
         linker = self._linker
+        if originals := linker.originals(link):
+            return originals
         if classes := [value for value in linker.values(link) if value in linker.classes]:
             return [each for class_ in classes for name in CONSTRUCTORS for each in linker.inherited(class_, name)]
         if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
@@ -207,6 +209,10 @@ class Bodies:
             for fact in facts:
                 if isinstance(fact, Binding) and fact.delegate:
                     found[fact.delegate.partition(".")[0]] += self._linker.links_of(path, fact)
+        for path, fact in self._facts.find(Binding, WITH_VALUE):
+            for alias in self._linker.links_of(path, fact) if isinstance(fact.value, Member) else ():
+                for original in self._linker.originals(alias):
+                    found[original.name].append(alias)
         return dict(found)
 
 

@@ -51,5 +51,7 @@ def apparently_called(store: Store) -> list[Link]:
 
 
 def _is_exported_as(function: Function, name: str) -> bool:
-    """`extern "C"` takes a function out of its namespace."""
-    return not function.private and (function.name == name or (function.is_c and function.name.endswith(f"::{name}")))
+    """`extern "C"` takes a function out of its namespace. A header may say it too, but not of one that only C++ has."""
+    if function.private or last_part(function.name) != name:
+        return False
+    return function.is_c or (function.name == name and not function.template and "std::" not in function.parameters)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...patterns.text import Span
-from ...providers.facts import INTERNAL, SYMBOLS, Binding, Export, Extension, Kind, Registry, Text
+from ...providers.facts import INTERNAL, SYMBOLS, Binding, Export, Extension, Kind, Member, Registry, Text
 from ..paths import is_vendored
 from ..ranking import best
 from ..store.facts import COMPUTED, WITH_VALUE, job_for
@@ -113,6 +113,16 @@ class Linker(Structure):
             links = self._inherited[owner, name] = self._nearest(owner, name)
         return links
 
+    def originals(self, alias: Link) -> list[Link]:
+        """The functions that a binding is another name for, as after `m.attr("bake") = m.attr("fire")`."""
+        member = alias.binding.value
+        if not isinstance(member, Member) or member.submodule:
+            return []
+        owners = self.terms.owners(member.owner, alias.file, alias.frame)
+        names = [label.text for label in self.terms.labels(member.name, alias.file, alias.frame)]
+        links = (link for owner in owners for name in names for link in self.inherited(owner, name))
+        return [link for link in links if link.binding.kind in ("function", "method")]
+
     def orphans(self, name: str, near: str = "") -> list[Link]:
         """The bindings of this name that no module or class is seen to hold, and that may belong with a file."""
         links = self.named(name)
@@ -150,6 +160,8 @@ class Linker(Structure):
             if values[0] in self.classes:
                 return "class"
             return "module" if values[0].name else kind
+        if kind == "constant" and (originals := self.originals(link)):
+            return self.kind(originals[0])
         if kind == "function" and link.owner and any(whole in self.classes for whole in self.wholes(link.owner)):
             return "method"
         return kind

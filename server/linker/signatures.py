@@ -14,6 +14,7 @@ from .symbols import Symbols
 
 def in_python(linker: Linker, symbols: Symbols, link: Link) -> Signature | None:
     """Without `self`, and with an annotation in place of each native type."""
+    link = next(iter(linker.originals(link)), link)
     signature = link.binding.signature or next(iter(parsed_elsewhere(linker, symbols, link)), None)
     if signature is None:
         return None

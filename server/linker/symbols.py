@@ -11,6 +11,7 @@ from ...patterns.types import Type, parse_type, parse_types
 from ..paths import nearness
 from ..ranking import best
 from ..store.store import Store
+from .builds import Builds
 
 _PATH_WORD = pattern(r"[^\W_]++")  # `kiln`, `linux` and `c` in `_kiln_linux.c`
 _MOST_FILES = 40  # that are looked into for one name; `operator()` and `Compute` are defined in hundreds
@@ -38,6 +39,7 @@ class NativeType(NamedTuple):
 class Symbols:
     def __init__(self, store: Store) -> None:
         self._store, self._outlines = store, store.outlines
+        self._builds = Builds(store)
 
     def functions(self, symbol: str, near: str, parameters: str | None = None) -> list[NativeFunction]:
         """The best definitions of `symbol` as the file `near` sees it: several for overloads or platforms."""
@@ -51,10 +53,16 @@ class Symbols:
             found = self._in_namespace(found, symbol, near)
         is_test = self._store.listing.is_test
         found = best(found, lambda f: (f.path == near, not is_test(f.path) or is_test(near)))
+        found = self.linked_with(near, found)
         if parameters is not None:
             wanted = _parameter_types(parameters)
             found = best(found, lambda f: -len(wanted ^ _parameter_types(f.function.parameters)))
         return self._nearest_first(found, near) if len(found) > 1 else found
+
+    def linked_with(self, near: str, found: list[NativeFunction]) -> list[NativeFunction]:
+        """Without the namesakes that are built into other modules than the file `near` is."""
+        paths = self._builds.linked_with(near, (each.path for each in found))
+        return [each for each in found if each.path in paths]
 
     def _nearest_first(self, found: list[NativeFunction], near: str) -> list[NativeFunction]:
         """`_kiln_linux.c` is linked with `arch/linux/fire.c`, not with its twin for another platform."""
@@ -115,7 +123,8 @@ class Symbols:
         return [f for f in found if self._derives_from(f, scope)]
 
     def _in_namespace(self, found: list[NativeFunction], symbol: str, near: str) -> list[NativeFunction]:
-        found = best(found, lambda f: ends_with(f.function.name, symbol))
+        # The outer namespaces may be spelled by an alias from a header, which we do not see.
+        found = best(found, lambda f: (ends_with(f.function.name, symbol), f.scope == scope_part(symbol)))
         is_elsewhere = bool(found) and found[0].scope != scope_part(symbol)
         if is_elsewhere and last_part(symbol).startswith("operator"):
             return []

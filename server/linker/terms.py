@@ -166,21 +166,21 @@ class Terms:
     def _member(self, member: Member, path: str, frame: Frame, depth: int) -> Iterator[Owner]:
         wholes = self.owners(member.owner, path, frame, depth) or [_UNKNOWN_MODULE]
         for whole, label in product(wholes, self.labels(member.name, path, frame, depth)):
-            held = [] if member.submodule else list(self._held(whole, label.text, depth))
+            bound = [] if member.submodule else list(self._bound_in(whole, label.text, depth))
+            held = [each for file, binding, own in bound for each in self.owners(binding.value, file, own, depth)]
+            is_function = any(binding.kind in ("function", "method") for _, binding, _ in bound)
             if held:
                 yield from held
-            elif member.submodule or whole.name:
+            elif member.submodule or (whole.name and not is_function):
                 name = f"{whole.name}.{label.text}"
                 yield Unplaced(name, home) if (home := home_of(whole)) else Dotted(name)
 
-    def _held(self, whole: Owner, name: str, depth: int) -> Iterator[Owner]:
-        """The module or class that `whole` is given under this name."""
+    def _bound_in(self, whole: Owner, name: str, depth: int) -> Iterator[tuple[str, Binding, Frame]]:
+        """What `whole` is given under this name, each with its file and its frame."""
         for path, binding in self._facts.find(Binding, name):
-            if binding.value is None:
-                continue
             for frame in self._frames.of(path, binding.function):
                 if any(whole in self.owners(owner, path, frame, depth) for owner in binding.owners):
-                    yield from self.owners(binding.value, path, frame, depth)
+                    yield path, binding, frame
 
     def _joined(self, joined: Joined, path: str, frame: Frame, depth: int) -> Iterator[Label]:
         """In `prefix + "Shelf"`, the name stands where the prefix is given."""

@@ -125,7 +125,7 @@ class Tools:
         """Find breaks between Python and its bindings: missing names, wrong arguments, stale stubs.
 
         Run it after changing a binding. Without `select`, it runs the project's rules or else the recommended ones. On
-        a very large project their first run takes minutes; `default` is quick.
+        a very large project the first run takes minutes. Its first line says what was not checked.
         """
         names, is_wanted = _rule_names(select), self._within(under)
         await self._look_at_disk()

@@ -8,6 +8,7 @@ from ..paths import shown
 from .answers import Explanation, Location, TraceStep
 
 UNUSED = "It is bound, and no Python code here uses it."
+_MOST_NAMED = 3  # things of one kind in a sentence
 _LONGEST_LINE = 200  # characters of a quoted line; generated code has lines of megabytes
 
 
@@ -51,8 +52,23 @@ def why_unplaced(change: Unplaced, root: str) -> str:
 
 
 def how_much_judged(coverage: Coverage) -> str:
-    judged, others = len(coverage.judged), len(coverage.not_judged)
-    if not (judged or others):
-        return "no native module was found under this root, so no missing name can be reported"
-    line = f"missing names were judged in {judged} native module{'' if judged == 1 else 's'}"
-    return f"{line}, and not in {others} (`bindnav status` says why)" if others else f"{line}, which is all"
+    """It never calls the check complete, since text cannot show all that a program does."""
+    if coverage.checked or coverage.unchecked:
+        line = f"missing names were checked in {_counted(len(coverage.checked), 'native module')}"
+    else:
+        line = "no native module was found under this root, so no missing name can be reported"
+    left_out = {
+        "native module": list(coverage.unchecked),
+        "skipped file": list(coverage.skipped),
+        "vendored folder": coverage.vendored,
+    }
+    parts = [f"{_counted(len(names), noun)} ({_first_few(names)})" for noun, names in left_out.items() if names]
+    return f"{line}. Not checked: {'; '.join(parts)}. `bindnav status` says why" if parts else line
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _first_few(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (", …" if len(names) > _MOST_NAMED else "")

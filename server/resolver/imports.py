@@ -212,7 +212,7 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
                 continue
             if isinstance(origin, Module):
                 if path not in (origin.source, origin.stub) and not _takes_from(resolver, origin, name, path):
-                    values.append(member(resolver, origin, name))
+                    values.append(_without_guessed_submodule(resolver, origin, name))
             elif isinstance(origin, NativeObject):
                 values.append(natives.native(resolver.linker.inherited(origin.owner, name)))
             elif isinstance(origin, External):
@@ -222,6 +222,13 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
         return union(values)
 
     return resolver.memo.step((path, star.start, STAR, name), find, past_bound=())
+
+
+def _without_guessed_submodule(resolver: Resolver, package: Module, name: str) -> Values:
+    """Its member. An extension module is taken to be in any package that is asked for it, but a star asks for none."""
+    found = member(resolver, package, name)
+    is_guessed = found == (Module(f"{package.name}.{name}", home=package.folder),)
+    return () if is_guessed and not (package.source and resolver.sources.spells(package.source, name)) else found
 
 
 def _takes_from(resolver: Resolver, module: Module, name: str, source: str) -> bool:

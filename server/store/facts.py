@@ -41,13 +41,13 @@ class Facts:
         self._tracker = tracker
         self._of_files: dict[Job, dict[str, list[Fact]]] = {job: {} for job in FACT_JOBS}
         self._filed: dict[Job, dict[_Heading, list[tuple[str, Any]]]] = {job: {} for job in FACT_JOBS}
-        self._spans: dict[str, list[Span]] = {}
+        self._spans: dict[Job, dict[str, list[Span]]] = {job: {} for job in FACT_JOBS}
 
     def record(self, job: Job, path: str, findings: Findings) -> None:
         """If only the positions differ, nothing has changed for the linker."""
         old, new = self._of_files[job].get(path, []), findings.facts
         if new:
-            self._spans[path] = findings.spans
+            self._spans[job][path] = findings.spans
         if old == new:
             return
         filed = self._filed[job]
@@ -61,7 +61,7 @@ class Facts:
         if new:
             self._of_files[job][path] = new
         else:
-            del self._of_files[job][path], self._spans[path]
+            del self._of_files[job][path], self._spans[job][path]
         if job in self._tracker.ever_ready:
             self._tracker.changed([Source.FACTS])
 
@@ -88,8 +88,8 @@ class Facts:
         return self.by_file(job_for(path)).get(path, _NO_FACTS) if path else _NO_FACTS
 
     def spans(self, path: str) -> list[Span]:
-        self._tracker.require(job_for(path))
-        return self._spans.get(path, [])
+        self._tracker.require(job := job_for(path))
+        return self._spans[job].get(path, [])
 
     def span(self, path: str, mark: Mark) -> Span:
         return self.spans(path)[mark.number]

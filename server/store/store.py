@@ -69,6 +69,11 @@ class Store:
         everything = (item for findings in self._findings.values() for item in findings.items())
         return self.listing.skipped | {path: found.problem for path, found in everything if found.problem}
 
+    def unscanned(self) -> list[str]:
+        """The files of which some bindings may be missing, or all."""
+        self.require(Job.BINDINGS)
+        return sorted(path for path, found in self._findings[Job.BINDINGS].items() if found.problem)
+
     def _follow(self, new: Snapshot) -> None:
         old, self.snapshot = self.snapshot, new
         for folder, problem in sorted(new.listing.skipped.items() - old.listing.skipped.items()):
@@ -92,6 +97,9 @@ class Store:
     def _record(self, job: Job, path: str, found: Findings) -> None:
         if found.problem and found.problem != self.problem(path) and not self.listing.library_at(path):
             log.warning("%s: %s", path, found.problem)
+        had_problem = bool(self._findings[job].get(path, _NOTHING).problem)
+        if job is Job.BINDINGS and job in self.tracker.ever_ready and had_problem != bool(found.problem):
+            self.tracker.changed([Source.FACTS])
         if found == _NOTHING:
             self._findings[job].pop(path, None)
         else:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
+from ...patterns.languages import only_uses_bindings
 from ...providers.helpers import Helper
 from ...providers.macros import Macro, MacroTable
 from . import jobs
@@ -16,6 +17,7 @@ from .digests import digest, text_digest
 from .jobs import Findings, Job, Request, Result, Scanner, concerns, skipped
 from .listing import Listing
 from .retries import Retries
+from .setup_helpers import setup_helpers
 from .updates import Found, Snapshot
 from .workers import Workers
 
@@ -47,6 +49,8 @@ class Indexer:
         self._helpers_by_file: dict[str, list[Helper]] = {}
         self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
         self._helpers_are_due = True
+        self._setup_imports: dict[str, list[str]] = {}  # what each setup script imports, and each of its helpers
+        self._setup_helpers: set[str] = set()
 
     def follow(self, snapshot: Snapshot) -> None:
         earlier, self._snapshot = self._snapshot.listing, snapshot
@@ -59,6 +63,8 @@ class Indexer:
             concerns(Job.MACROS, path) for path in paths
         )
         self._helpers_are_due |= bool(self._pending[Job.HELPERS])
+        self._pending[Job.BINDINGS] |= self._setup_helpers & paths
+        self._follow_setup_imports()
 
     def is_done(self, job: Job) -> bool:
         if job is Job.PYTHON:
@@ -71,7 +77,8 @@ class Indexer:
             yield from self._collect_helpers()
         else:
             yield from self._collect_macros()
-            yield from self._update(Job.BINDINGS)
+            while self._pending[Job.BINDINGS]:  # a setup script brings its helpers
+                yield from self._update(Job.BINDINGS)
         yield from self._update(job)
 
     def _collect_macros(self) -> Generator[Found]:
@@ -108,6 +115,14 @@ class Indexer:
             self._pending[Job.PYTHON].update(path for path in self._snapshot.stamps if concerns(Job.PYTHON, path))
         self._helpers, self._helpers_are_due = dict(helpers), False
 
+    def _follow_setup_imports(self) -> None:
+        helpers = setup_helpers(self._setup_imports, self._snapshot.stamps)
+        self._pending[Job.BINDINGS] |= helpers ^ self._setup_helpers
+        self._setup_helpers = helpers
+
+    def _is_to_be_read(self, job: Job, path: str) -> bool:
+        return path in self._snapshot.stamps and (concerns(job, path) or path in self._setup_helpers)
+
     def _update(self, job: Job) -> Generator[Found]:
         by_root: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self._pending[job]):
@@ -120,10 +135,10 @@ class Indexer:
         scanner = self._scanner(job, root)
         context = digest((scanner.macros, scanner.patterns, scanner.helpers))
         cached = self._cached(job, root, paths)
-        if gone := [path for path in paths if path not in stamps]:
+        if gone := [path for path in paths if not self._is_to_be_read(job, path)]:
             self._caches[root].forget(job.name, gone)
             yield self._accept(job, {path: Findings() for path in gone})
-        valid = [path for path, row in cached.items() if row.context == context]
+        valid = [path for path, row in cached.items() if row.context == context and path in self._pending[job]]
         for first in range(0, len(valid), _HANDED_OVER_AT_ONCE):
             yield self._decoded(job, [(path, cached[path]) for path in valid[first : first + _HANDED_OVER_AT_ONCE]])
         requests = [
@@ -188,6 +203,9 @@ class Indexer:
 
     def _accept(self, job: Job, findings: dict[str, Findings]) -> Found:
         self._pending[job].difference_update(findings)
+        if job is Job.BINDINGS and (scripts := list(filter(only_uses_bindings, findings))):
+            self._setup_imports |= {path: findings[path].imports for path in scripts}
+            self._follow_setup_imports()
         return Found(job, findings)
 
     def _within(self, roots: tuple[str, ...], by_file: dict[str, list[T]]) -> dict[str, list[T]]:

@@ -50,6 +50,7 @@ class Findings(msgspec.Struct, omit_defaults=True, gc=False):
 
     The marks in `facts` count in `spans`. `outline` and `calls` are packed, since few of them are ever asked for.
     `words` are those of a Python file, or the names that a native one calls, each with a space on both sides.
+    `imports` are the top-level modules that a Python file imports, or all the dotted names that a setup script does.
     `digest` is of a Python file's text, or of a native file's declarations without their positions.
     """
 
@@ -145,6 +146,9 @@ class Scanner:
             _keep_outline(findings, scanning.outline_alone(path, text))
         elif self.job is Job.HELPERS:
             findings.helpers = scanning.helpers_in(path, summary_of(path, text))
+        elif os.path.basename(path) == scanning.SETUP_SCRIPT or not concerns(Job.BINDINGS, path):
+            findings.facts, findings.spans, findings.problem = scanning.scan_setup_script(text)
+            findings.imports = sketch.dotted_imports(text)
         else:
             findings.facts, findings.spans, findings.problem = scanning.scan_alone(os.path.basename(path), text)
         return findings

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...providers import UserPattern
-from ..paths import is_test, is_within, upwards
+from ..paths import MAYBE_VENDOR_FOLDERS, VENDOR_FOLDERS, is_test, is_within, upwards
 from .settings import Settings
 
 # `Modules/fire.c`, as the interpreter's own tree has it, or `src/_zlibmodule.c`
@@ -149,6 +149,16 @@ class Listing:
         if path not in self._tests:
             self._tests[path] = is_test(self.relative(path))
         return self._tests[path]
+
+    def vendored_folder(self, path: str) -> str:
+        """The outermost folder of other people's code that holds this file, if any does."""
+        folder, (*names, _) = self.root_of(path) or os.sep, self.relative(path).split(os.sep)
+        for name in () if VENDOR_FOLDERS.isdisjoint(names) else names:
+            folder = os.path.join(folder, name)
+            is_own_package = name in MAYBE_VENDOR_FOLDERS and os.path.join(folder, "__init__.py") in self.files
+            if name in VENDOR_FOLDERS and not is_own_package:
+                return folder
+        return ""
 
     @cached_property
     def _tests(self) -> dict[str, bool]:

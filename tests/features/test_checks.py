@@ -1,5 +1,6 @@
 import pytest
 from bindnav.server.checks.run import Checker
+from bindnav.server.navigator import how_much_judged
 from bindnav.server.rules import DEFAULT_RULES
 from checking import assert_marked, findings
 
@@ -190,3 +191,30 @@ def test_a_checker_may_be_stopped_at_any_lookup(sample, monkeypatch):
         return lookups
 
     assert project.about_project(stop_ever_later) > 0
+
+
+def test_a_package_of_the_project_is_checked_whatever_its_name(sample):
+    text = MODULE.format(native="", python="")
+    for folder, use in {
+        "app/external": "«cool»",
+        "app/deps": "«cool»",
+        "external/glaze": "cool",
+        "app/_vendor": "cool",
+    }.items():
+        text += f"    --- {folder}/__init__.py\n    import _core\n    _core.{use}()\n"
+    project = sample(text)
+    assert_marked(project, "missing-binding")
+    assert project.navigator.coverage().result().vendored == ["app/_vendor", "external"]
+
+
+def test_a_skipped_file_is_named_and_may_hold_an_op(sample):
+    project = sample(
+        OPS.format(arguments="", cool="cool", kernel="cool")
+        + "    --- app.py\n    import torch\n    torch.ops.kiln.wet"
+    )
+    assert len(findings(project)) == 1
+    project.write("more.cpp", "{" * 600 + 'TORCH_LIBRARY_FRAGMENT(kiln, m) { m.def("wet", &wet); }')
+    project.navigator.disk_changed()
+    assert findings(project) == []
+    summary = how_much_judged(project.navigator.coverage().result())
+    assert "Not checked: 1 native module (torch.ops.kiln); 1 skipped file (more.cpp)" in summary

@@ -65,3 +65,30 @@ def test_a_type_shows_its_doc(sample):
         PyMODINIT_FUNC PyInit__loom(void) { PyModule_AddObject(PyModule_Create(&loom), "Yarn", &Type); }
     """
     assert described(sample, native, "_loom.Ya│rn").doc == "Spun wool."
+
+
+@pytest.mark.parametrize(
+    ("definition", "signature"),
+    [
+        (
+            "def weave(char* yarn, const unsigned char *dye, char tag) -> int:",
+            "(yarn: bytes, dye: bytes, tag: int) -> int",
+        ),
+        (
+            "def weave(Py_UCS4 mark, rows: cython.int = 2) -> dict[str, int]:",
+            "(mark: str, rows: int = 2) -> dict[str, int]",
+        ),
+        ("cpdef const char* weave(double[:] widths) except NULL:", "(widths: double[:]) -> bytes"),
+    ],
+)
+def test_a_signature_in_cython(sample, definition, signature):
+    project = sample(f"""
+        --- _loom.pyx
+        {definition}
+            pass
+        --- app.py
+        import _loom
+        _loom.we│ave
+    """)
+    project.ask(jumps.implementation)
+    assert project.ask(hover.describe).signatures == [f"_loom.weave{signature}"]

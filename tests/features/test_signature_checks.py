@@ -1,4 +1,4 @@
-"""The rules that `recommended` adds. «…» marks each finding, so a sample without marks must be clean."""
+"""The rules on arguments and parameters. «…» marks each finding, so a sample without marks must be clean."""
 
 import pytest
 from bindnav.server.rules import DEFAULT_RULES, RECOMMENDED_RULES
@@ -41,7 +41,8 @@ SPIN = "Tensor spin(const Tensor& x, int64_t turns, double heat) { return x; }"
 
 def check(project, rule):
     assert_marked(project, rule, RECOMMENDED_RULES)
-    assert not findings(project, DEFAULT_RULES), "an upgrade must add nothing to the default rules"
+    is_certain_failure = rule not in ("stub-mismatch", "swapped-names")
+    assert findings(project, DEFAULT_RULES) == (findings(project, RECOMMENDED_RULES) if is_certain_failure else [])
 
 
 @pytest.mark.parametrize(
@@ -200,16 +201,26 @@ def test_a_finding_shows_both_sides(sample):
         (SPIN, 'm.impl("spin", &spin)', '@torch.library.register_fake("kiln::spin")\n    def _(x, n, heat=1.0): ...'),
         (SPIN, 'm.impl("spin", &spin)', '@torch.library.register_fake("kiln::spin")\n    def _(*given, **more): ...'),
         (SPIN, 'm.impl("spin", &spin)', '@torch.library.register_fake("kiln::«spin»")\n    def _(x, turns): ...'),
-        (
-            SPIN,
-            'm.impl("spin", &spin)',
-            'def f(turns, x, heat): ...\n    torch.library.register_fake("kiln::«spin»", f)',
-        ),
         (SPIN, 'm.impl("spin", &spin)', '@torch.library.register_fake("kiln::spin")\n    @adapted\n    def _(x): ...'),
     ],
 )
 def test_kernels(sample, function, kernel, python):
     check(sample(OP.format(function=function, kernel=kernel, python=python)), "kernel-mismatch")
+
+
+@pytest.mark.parametrize(
+    ("function", "kernel", "python"),
+    [
+        (
+            SPIN,
+            'm.impl("spin", &spin)',
+            'def f(turns, x, heat): ...\n    torch.library.register_fake("kiln::«spin»", f)',
+        ),
+        ("Tensor spin(const Tensor& x, int64_t heat, double turns) { return x; }", 'm.impl("«spin»", &spin)', ""),
+    ],
+)
+def test_a_kernel_that_only_swaps_names_is_no_certain_failure(sample, function, kernel, python):
+    check(sample(OP.format(function=function, kernel=kernel, python=python)), "swapped-names")
 
 
 @pytest.mark.parametrize(
@@ -373,7 +384,7 @@ def test_a_signature_that_breaks_callers(sample, now, cause):
     assert [(each.rule, each.message.rpartition(": ")[2]) for each in found] == [("changed-signature", cause)] * bool(
         cause
     )
-    assert not findings(project, DEFAULT_RULES, earlier)
+    assert findings(project, DEFAULT_RULES, earlier) == found
     for binding in earlier.bindings:  # as the first release wrote it
         binding.takes = []
     assert not findings(project, RECOMMENDED_RULES, earlier)
@@ -424,7 +435,7 @@ def test_a_method_that_becomes_a_property_breaks_callers(sample):
     project.navigator.disk_changed()
     (finding,) = findings(project, RECOMMENDED_RULES, earlier)
     assert (finding.rule, finding.message) == ("changed-signature", "`_core.Pot.size` was called, and is now read")
-    assert not findings(project, DEFAULT_RULES, earlier)
+    assert findings(project, DEFAULT_RULES, earlier) == [finding]
 
 
 def test_a_namesake_in_another_class_without_a_name_excuses_no_call(sample):

@@ -96,8 +96,9 @@ def test_status(bindnav, kiln, cache_home):
         "files: 7",
         "bindings: 9",
         "  pybind11: 9",
-        "modules in which check judges missing names: 1",
+        "modules in which check looks for missing names: 1",
         "modules in which it does not: 0",
+        "vendored folders, which it does not check: 0",
         "skipped: 1",
         f"  {kiln / 'blob.cpp'}: skipped, because it is a binary file, or in UTF-32, or in UTF-16 without a byte order mark",
     ]

@@ -67,7 +67,7 @@ def test_says_why_nothing_is_found(agent):
 
 def test_sees_the_disk_as_of_each_call(agent, kiln):
     module = kiln / "src/module.cpp"
-    assert agent.ask("check").startswith("Findings: 0; missing names were judged in 1 native module")
+    assert agent.ask("check").startswith("Findings: 0; missing names were checked in 1 native module")
     module.write_text(module.read_text().replace('"fire"', '"bake"'))
     assert agent.ask("definition", target="kiln._core.bake").startswith("src/module.cpp:17:10 ")
     assert "\nkiln/__init__.py:1:32 missing-binding: " in agent.ask("check")

@@ -109,3 +109,28 @@ def test_a_type_object_may_begin_a_larger_struct(navigate):
         import _oven
         _oven.Clay().shr│ink(1)
     """)
+
+
+def test_ufuncs_that_a_loop_makes_of_a_table_and_a_wrapper_that_converts_their_result(navigate):
+    navigate.implementation("""
+        --- linear.cpp
+        template <class T> static void «invert»(char** arguments) {}
+        static void factor_double(char** arguments) {}
+        static PyUFuncGenericFunction factor_loops[] = {factor_double};
+        static Description descriptions[] = {{"invert", "(n)->(n)", LOOPS_OF(invert)}, {"factor", "(n)->()", factor_loops}};
+        static int add_all(PyObject* names) {
+          for (int i = 0; i < 2; i++) {
+            Description* row = &descriptions[i];
+            PyObject* made = PyUFunc_FromFuncAndDataAndSignature(row->loops, 0, 0, 1, 1, 1, 0, row->name, "", 0, row->shape);
+            PyDict_SetItemString(names, row->name, made);
+          }
+        }
+        static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_linear", NULL, -1, NULL};
+        PyMODINIT_FUNC PyInit__linear(void) { PyObject* m = PyModule_Create(&definition); add_all(PyModule_GetDict(m)); }
+        --- app.py
+        import _linear
+        def invert(matrix, finish):
+            inverse = _linear.invert(matrix)
+            return finish(inverse.astype(float))
+        inv│ert(1, 2), _linear.inv│ert
+    """)

@@ -1,4 +1,4 @@
-"""What `setup.py` and `pyproject.toml` tell setuptools."""
+"""What `setup.py`, the modules that it imports, and `pyproject.toml` tell setuptools."""
 
 import posixpath
 from collections.abc import Iterator
@@ -9,19 +9,16 @@ from ....patterns.expression import pattern
 from ....patterns.python.nodes import (
     Attribute,
     Call,
-    Collection,
     Dictionary,
-    Either,
-    Element,
     Expression,
     Formatted,
     Name,
-    Operation,
     String,
     Subscript,
     Typed,
+    walk,
 )
-from ....patterns.python.scopes import Scope
+from ....patterns.python.scopes import Definition, Scope, reaching
 from ....patterns.python.summary import Summary
 from ...facts import Target, Unread
 from .sources import sources_in, target_of
@@ -33,15 +30,15 @@ _PACKAGE_DIR = "package_dir"
 
 def targets(text: str) -> Iterator[Target | Unread]:
     """One for each call of `Extension`, `CUDAExtension` and their like that spells out the module's name."""
-    scopes = _scopes(text)
-    calls = {at: call for scope in scopes for at, call in scope.body.calls.items()}
+    module = Summary(text).module
+    calls = {at: call for scope in module.descendants() for at, call in scope.body.calls.items()}
     for _, call in sorted(calls.items()):
         match call.function, call.argument(0, "name"):
             case Name(maker) | Attribute(_, maker), String(name) if maker.endswith("Extension"):
                 if _MODULE_NAME.fullmatch(name):
-                    yield target_of(name, " ".join(_strings_in(call)))
+                    yield target_of(name, " ".join(_strings_in(module, call)))
             case Name("mypycify") | Attribute(_, "mypycify"), _:
-                files = (posixpath.basename(string) for string in _strings_in(call) if string.endswith(".py"))
+                files = (posixpath.basename(each) for each in _strings_in(module, call) if each.endswith(".py"))
                 yield from (Unread(file.removesuffix(".py"), "mypyc") for file in files)
             case _:
                 pass
@@ -81,7 +78,7 @@ def _table(text: str) -> _Table:
 
 
 def _folders_in_script(text: str) -> Iterator[tuple[str, str]]:
-    for scope in _scopes(text):
+    for scope in Summary(text).module.descendants():
         for name, value in _named_values(scope):
             if name == _PACKAGE_DIR:
                 yield from ((package, folder.value) for package, folder in _items(value) if isinstance(folder, String))
@@ -114,23 +111,20 @@ def _items(node: Expression) -> list[tuple[str, Expression]]:
             return []
 
 
-def _strings_in(node: Expression) -> Iterator[str]:
-    """The strings anywhere in an expression such as `sorted(glob("src/*.cu")) + [join(root, "core.cpp")]`."""
-    match node:
-        case String(text):
-            yield text
-            return
-        case Call(function, arguments, keywords):
-            parts = (function, *arguments, *(value for _, value in keywords))
-        case Collection(_, parts) | Formatted(parts) | Operation(_, parts) | Either(parts) | Dictionary(_, parts):
-            pass
-        case Attribute(value) | Subscript(value) | Element(value):
-            parts = (value,)
-        case _:
-            return
+def _strings_in(module: Scope, call: Call) -> list[str]:
+    """Those anywhere in `Extension(name, sorted(glob("src/*.cu")) + more)`, and in what its variables hold."""
+    parts: list[Expression] = walk([call])
+    followed: set[int] = set()
     for part in parts:
-        yield from _strings_in(part)
+        for definition in _definitions(module, part) if isinstance(part, Name) else ():
+            if definition.start not in followed:
+                followed.add(definition.start)
+                parts += walk([definition.value])
+    pieces = (piece for part in parts for piece in (part.parts if isinstance(part, Formatted) else (part,)))
+    return [piece.value for piece in pieces if isinstance(piece, String)]
 
 
-def _scopes(text: str) -> list[Scope]:
-    return list(Summary(text).module.descendants())
+def _definitions(module: Scope, name: Name) -> list[Definition]:
+    histories = (scope.body.definitions.get(name.name) for scope in reversed(module.chain(name.at)))
+    history = next(filter(None, histories), list[Definition]())
+    return reaching(history, name.at)[0] or history

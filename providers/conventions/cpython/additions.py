@@ -6,6 +6,7 @@ from ....patterns.expression import WORD, occurrences, pattern
 from ....patterns.text import Span
 from ...facts import UNREADABLE, Binding, Fact, Global, Ownership, Term, Text, Title
 from ...files import NativeFile
+from ...rows import rows_read_by
 from .vocabulary import CONVENTION
 
 _ADD = pattern(r"""
@@ -14,10 +15,7 @@ _ADD = pattern(r"""
         | Object_SetAttrString | Dict_SetItemString
     ) ) \s*+ (?=\()
 """)
-_CELL = pattern(r"""
-    (?: \( [\w\s*]++ \) \s*+ )?                                             # (char*)
-    (?P<table> \w++ ) \s*+ (?: \[ [^\[\]]++ \] \s*+ \. | -> ) \s*+ \w++     # table[i].name   row->name
-""")
+_CREATE = pattern(r"\b PyModule_Create2? \s*+ (?=\()")
 _VECTOR_OF_ROWS = pattern(r"vector \s*+ < \s*+ PyMethodDef \s*+ > [\s&]*+ (\w++)")  # vector<PyMethodDef>& methods
 
 
@@ -28,6 +26,14 @@ def to_modules(file: NativeFile) -> Iterator[Fact]:
         is_backport_of_api = around is not None and around.name.startswith("PyModule_")
         if len(arguments) >= 2 and not is_backport_of_api:
             yield from _addition(file, call["function"], arguments, file.handles.function_at(call.end()))
+
+
+def in_included_files(file: NativeFile) -> Iterator[Binding]:
+    """The function that makes a module may take all its additions from another file."""
+    for call in _CREATE.finditer(file.source.code) if file.source.inner_includes else ():
+        function, module = file.source.function_at(call.end()), file.handles.argument(call.end(), 0)
+        if function and module and file.source.includes_within(function.body):
+            yield Binding(UNREADABLE, "constant", CONVENTION, (module,), file.handles.function_at(call.end()))
 
 
 def _addition(file: NativeFile, called: str, arguments: list[Span], function: int) -> Iterator[Fact]:
@@ -49,7 +55,7 @@ def _addition(file: NativeFile, called: str, arguments: list[Span], function: in
             yield Ownership(name, owner, function)
     elif called == "PyModule_AddType":
         yield Binding(Title(name, file.marks.at(source.span(*added))), "class", CONVENTION, owners, function, name)
-    elif rows := _rows_read_by(file, added):
+    elif rows := rows_read_by(file, added):
         for row in rows:
             cells = [handles.value(cell) for cell in source.arguments(row)]
             if text := next((cell for cell in cells if isinstance(cell, Text)), None):
@@ -57,26 +63,6 @@ def _addition(file: NativeFile, called: str, arguments: list[Span], function: in
     else:
         is_object = rest and not called.endswith("Constant")
         yield constant(name, handles.value(rest[0]) if is_object else None)
-
-
-def _rows_read_by(file: NativeFile, part: Span) -> list[int]:
-    """The opening brace of each row of the table that a loop reads with `table[i].name` or `row->name`."""
-    code, (use, end) = file.source.code, part
-    cell = _CELL.fullmatch(code, use, end)
-    value = _latest_value(file, cell["table"], use) if cell else None
-    if value is not None and not code.startswith("{", value):  # row = &table[0]
-        table = WORD.search(code, *file.source.brackets.expression(value))
-        value = _latest_value(file, table[0], use) if table else None
-    if value is None or not code.startswith("{", value):
-        return []
-    return [row for row, _ in file.source.arguments(value) if code[row] == "{"]
-
-
-def _latest_value(file: NativeFile, name: str, use: int) -> int | None:
-    """Where the value begins in the last `name = value` before `use`."""
-    history = file.handles.variables.history(name, None)
-    ends = [assignment.end for assignment in history if assignment.sign == "=" and assignment.end < use]
-    return file.source.brackets.skip_space(ends[-1]) if ends else None
 
 
 def to_vectors(file: NativeFile) -> Iterator[Ownership]:

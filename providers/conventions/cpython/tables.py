@@ -151,7 +151,7 @@ class Tables:
                 yield from self._row(struct, row, (owner,))
         rows = self.source.arguments(brace)
         has_unknown_macro = not all(self.source.code.startswith(("{", "PySlot_"), start) for start, _ in rows)
-        if has_unknown_macro:
+        if has_unknown_macro or self.source.includes_within((brace, self.source.brackets.closing[brace])):
             yield Binding(UNREADABLE, "function", CONVENTION, (owner,), self.handles.function_at(brace))
 
     def _row(self, struct: str, brace: int, owners: tuple[Term, ...]) -> Iterator[Fact]:

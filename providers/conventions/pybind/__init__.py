@@ -14,7 +14,7 @@ from ....patterns.cpp.words import Words
 from ....patterns.expression import pattern
 from ....patterns.names import last_part
 from ....patterns.types import TypeNames
-from ...facts import FILE_SCOPE, UNREADABLE, Binding, Fact, Title
+from ...facts import Binding, Fact, Title
 from ...files import NativeFile
 from ...handles import extension
 from ...provider import Provider
@@ -25,7 +25,6 @@ from .members import Members
 from .signatures import TAKE_THE_REST
 from .vocabulary import VOCABULARY
 
-_INCLUDE = pattern(r"\#include \b")
 _SIGNS_OF_NANOBIND = ("nb::", "nanobind", "NB_MODULE")
 
 _BLOCKS = ("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "PYBIND11_PLUGIN", "NB_MODULE")
@@ -51,10 +50,10 @@ _TYPE_NAMES = TypeNames(
 def scan(file: NativeFile) -> Iterator[Fact]:
     convention = "nanobind" if any(sign in file.source.code for sign in _SIGNS_OF_NANOBIND) else "pybind11"
     classes = Classes(file, convention)
-    facts = [*modules(file, convention), *classes.facts(), *enrolled(file, convention)]
-    facts += Members(file, convention, classes).facts()
-    yield from facts
-    yield from _unseen_in_includes(file, facts)
+    yield from modules(file, convention)
+    yield from classes.facts()
+    yield from enrolled(file, convention)
+    yield from Members(file, convention, classes).facts()
 
 
 def is_used_in(source: NativeSource) -> bool:
@@ -70,16 +69,6 @@ def modules(file: NativeFile, convention: str) -> Iterator[Binding]:
             module = extension(written.value)
             name = written if module.name else Title(module, written.mark)
             yield Binding(name, "module", convention, (), value=module)
-
-
-def _unseen_in_includes(file: NativeFile, facts: list[Fact]) -> Iterator[Binding]:
-    """A file that is included in the middle of a function may add to whatever is bound there."""
-    including = {file.handles.function_at(found.start()) for found in _INCLUDE.finditer(file.source.text)}
-    including.discard(FILE_SCOPE)
-    for fact in facts:
-        if isinstance(fact, Binding) and fact.function in including:
-            owners = (*fact.owners, fact.value) if fact.value else fact.owners
-            yield Binding(UNREADABLE, "function", fact.convention, owners, fact.function)
 
 
 # Before the `fire` of `PYBIND11_OVERRIDE(int, Shelf, fire, heat)` and of `NB_OVERRIDE(fire, heat)`

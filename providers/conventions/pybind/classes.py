@@ -68,7 +68,8 @@ class Classes:
         named_at = next((part for part in parts if self.handles.value(part) == name), None)
         base_handles = [extra for extra in extras if extra and not isinstance(extra, Text)]
         is_open = any("dynamic_attr" in self.source[part] for part in parts)
-        yield NativeClass(made, made.function, type_, (*base_types, *base_handles), is_open=is_open)
+        bases = (*base_types, *base_handles)
+        yield NativeClass(made, made.function, type_, bases, is_open=is_open, is_enum="enum" in maker.last)
         yield Binding(
             name or UNREADABLE,
             "class",

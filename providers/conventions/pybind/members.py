@@ -25,7 +25,7 @@ from .operators import Operator, operator_in
 _METHODS = Words(r"def (?: _\w++ )?", "value", "str_value", "attr", "add_object", "export_values")
 _SET_ATTRIBUTE = pattern(r"::setattr \s*+ (?=\()")
 _EQUALS = pattern(r"\s*+ =(?!=) \s*+")
-_CONSTRUCTOR = pattern(r"[\w:\s]*? \b (?: init | init_alias | new_ ) \s*+ (?: < | \( )")  # py::init<   nb::new_(
+_CONSTRUCTOR = pattern(r"[\w:\s]*? \b (?: init (?: _alias | _implicit )? | new_ ) \s*+ [<(]")  # py::init<   nb::new_(
 _VISITOR = pattern(
     r"(?P<type> (?: \w++ :: )*+ \w++ ) \s*+ (?: <.*> )? \s*+ (?: \( [^()]*+ \) | \{ [^{}]*+ \} )"
 )  # Sized()

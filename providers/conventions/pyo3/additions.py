@@ -30,6 +30,11 @@ _TRANSPARENT = ("reference_expression", "try_expression", "parenthesized_express
 _PASSING_ON = frozenset(
     "unwrap expect clone clone_ref as_ref as_borrowed bind into into_bound unbind into_any as_any to_owned".split()
 )
+# The methods of a module that add nothing to it.
+_READING = frozenset("py name filename index getattr hasattr gil_used repr str is as_ptr".split())
+# The calls that are given a module, and only keep it or give it back.
+_KEEPING = frozenset(("Ok", "Some", "set_item", *_ADDING_A_ROW, *_ADDING_BY_NAME))
+_OPAQUE = ("macro_invocation", "struct_expression")
 
 
 class _Module(NamedTuple):
@@ -83,8 +88,8 @@ class Additions:
                 self._variables[self._source.field(node, "pattern")] = value
             elif node.type == "call_expression":
                 yield from self._of_call(self._call(node))
-            elif node.type == "macro_invocation":
-                yield from self._of_macro(node)
+            elif node.type in _OPAQUE and self._value(node) is None:
+                yield from self._lost_in(node)
         if MODULE_TYPE in self._source.field(self._function.node, "return_type"):
             made = (value for value in self._variables.values() if isinstance(value, _Module) and value.name)
             for module in [module for module in made if module.term not in self._added][:1]:
@@ -100,20 +105,22 @@ class Additions:
             yield from self._add(receiver.term, self._value(call.arguments[0]) or self._result(call.arguments[0]))
         elif call.name in _ADDING_BY_NAME and len(call.arguments) == 2:
             yield from self._add_by_name(receiver.term, self._string(call.arguments[0]), self._value(call.arguments[1]))
+        elif call.name not in _READING | _PASSING_ON and not isinstance(receiver.term, Named):
+            yield from self._add(receiver.term, None)  # a trait's method, or the way to its dictionary
 
     def _handed_on(self, call: _Call) -> Iterator[Fact]:
-        if call.receiver or call.name in ("Ok", "Some") or MODULE_TYPE in call.path:
+        """Which method a call on a value runs is not known, so that may add anything."""
+        if call.name in _KEEPING or MODULE_TYPE in call.path:
             return
         for value in map(self._value, call.arguments):
             if isinstance(value, _Module):
-                yield from self._add(value.term, _Row(call.path))
+                yield from self._add(value.term, None if call.receiver else _Row(call.path))
 
-    def _of_macro(self, macro: Node) -> Iterator[Fact]:
-        """A macro of the project's own may add anything to a module that it is given."""
-        if self._value(macro) is None:
-            for word in {self._source[node] for node in descendants(macro) if node.type == "identifier"}:
-                if isinstance(module := self._variables.get(word), _Module):
-                    yield from self._add(module.term, None)
+    def _lost_in(self, holder: Node) -> Iterator[Fact]:
+        """A macro or a struct of the project's own may add anything to a module that it is given."""
+        for word in sorted({self._source[node] for node in descendants(holder) if node.type == "identifier"}):
+            if isinstance(module := self._variables.get(word), _Module):
+                yield from self._add(module.term, None)
 
     def _add(self, module: Term, value: _Value) -> Iterator[Fact]:
         match value:

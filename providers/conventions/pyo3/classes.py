@@ -81,3 +81,12 @@ def _variants(context: Context, enum: Item, class_: Made, type_: str, rule: str)
         yield NativeClass(subclass, bases=(class_,))
         yield Binding(name, "class", CONVENTION, (class_,), value=subclass, doc=variant.doc)
         yield from _fields(context, variant, subclass, "", are_all_bound=True)
+        yield from _numbered_fields(context, variant, subclass)
+
+
+def _numbered_fields(context: Context, variant: Item, class_: Term) -> Iterator[Binding]:
+    """`Jug(u8, f32)` has `_0` and `_1`."""
+    types = (field.node for field in context.source.members(variant) if field.kind != "field_declaration")
+    for number, type_ in enumerate(types):
+        name = Text(f"_{number}", context.marks.at((type_.start_byte, type_.end_byte)))
+        yield Binding(name, "attribute", CONVENTION, (class_,), returns=Derivation(plain_type(context.source[type_])))

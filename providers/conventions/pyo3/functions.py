@@ -4,20 +4,25 @@
 fn fire(py: Python<'_>, clay: &Clay, heat: u32) -> PyResult<Pot> { … }
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from msgspec.structs import replace
 
+from ....patterns.expression import pattern
 from ....patterns.python.specials import RICH_COMPARISONS
 from ....patterns.rust.source import Item
 from ....patterns.rust.types import plain_type
 from ....patterns.types import Derivation, parse_type
 from ...facts import UNREADABLE, Binding, Body, Kind, Parameter, Signature, Term, Text
-from ...signatures import as_python, read_python_signature
-from .context import CONVENTION, Context, option, option_value
+from ...signatures import as_python, python_signature
+from .context import CONVENTION, Context, option
 
 _OTHER_NAMES = {"__richcmp__": RICH_COMPARISONS, "__traverse__": (), "__clear__": ()}
 _ACCESSORS = {"getter": "get_", "setter": "set_", "deleter": "delete_"}  # each with the prefix that it drops
+# `*clays`, or `heat: "int" = 900`
+_ENTRY = pattern(r"""
+    (?P<stars> \*{0,2} ) \s*+ (?: r\# )? (?P<name> \w++ ) \s*+ (?: : \s*+ "[^"]*+" \s*+ )? (?P<default> (?: = .* )? )
+""")
 
 
 def function(context: Context, item: Item, owner: Term) -> Iterator[Binding]:
@@ -76,8 +81,8 @@ def _binding(
 def _signature(context: Context, item: Item, type_: str, has_receiver: bool) -> Signature:
     """`signature = (…)` gives the defaults and the ways of passing, and the function the types."""
     declared = list(_parameters(context, item, type_, has_receiver))
-    written = option_value(item, "signature")
-    if not (written.startswith("(") and ")" in written):
+    written = option(item, "signature")
+    if written is None or written.parts is None:
         # Before PyO3 0.24 the last ones may be left out if they are options, and before 0.20 `#[args(…)]` has defaults.
         ends_in_option = any(
             "Option<" in context.source.field(each.node, "type") for each in _items(context, item)[-1:]
@@ -87,13 +92,29 @@ def _signature(context: Context, item: Item, type_: str, has_receiver: bool) -> 
     by_name = {parameter.name: parameter for parameter in declared}
 
     def joined(given: Parameter) -> Parameter:
-        name = given.name.partition(":")[0].strip().removeprefix("r#")
         default = given.default and as_python(given.default)
-        return replace(by_name.get(name) or Parameter(name), passing=given.passing, default=default)
+        return replace(by_name[given.name], passing=given.passing, default=default)
 
-    listed = written[1 : written.rindex(")")]  # a result's annotation may follow
-    parameters = tuple(map(joined, read_python_signature(listed).parameters))
-    return Signature(parameters, is_exact=not _is_conditional(context, item))
+    parameters = tuple(map(joined, python_signature(_entries(written.parts, by_name)).parameters))
+    return Signature(parameters, is_exact=len(parameters) == len(declared) and not _is_conditional(context, item))
+
+
+def _entries(parts: Iterable[str], names: Container[str]) -> list[str]:
+    """Those of a signature, without annotations.
+
+    Only brackets hold a macro's tokens together. So a part that begins no entry is the rest of the default before it,
+    as in `pots = HashMap::<u8, Pot>::new()`.
+    """
+    entries: list[str] = []
+    for part in parts:
+        entry = _ENTRY.fullmatch(part)
+        if part in ("*", "/"):
+            entries.append(part)
+        elif entry and entry["name"] in names:
+            entries.append(entry["stars"] + entry["name"] + entry["default"])
+        elif entries and "=" in entries[-1]:
+            entries[-1] += f", {part}"
+    return entries
 
 
 def _items(context: Context, function: Item) -> list[Item]:
@@ -106,10 +127,11 @@ def _is_conditional(context: Context, function: Item) -> bool:
 
 
 def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) -> Iterator[Parameter]:
-    """Without the receiver, which may be spelled `slf: PyRef<Self>`, and without the token for the interpreter."""
+    """Without the receiver, which may be spelled `slf: PyRef<Self>`, and without those that PyO3 itself passes."""
     source = context.source
     for number, parameter in enumerate(_items(context, item)):
-        pattern, own_type = parameter.node.child_by_field_name("pattern"), source.field(parameter.node, "type")
-        if pattern and not (has_receiver and number == 0) and parse_type(plain_type(own_type)).last != "Python":
-            name = context.identifier(pattern)
+        variable, own_type = parameter.node.child_by_field_name("pattern"), source.field(parameter.node, "type")
+        is_given_by_pyo3 = parse_type(plain_type(own_type)).last == "Python" or option(parameter, "cancel_handle")
+        if variable and not (has_receiver and number == 0) and not is_given_by_pyo3:
+            name = context.identifier(variable)
             yield Parameter(name.value, type=plain_type(own_type, type_), mark=name.mark)

@@ -1,0 +1,272 @@
+"""Code that works, and gets no finding. Where a sample has «…», that is a true finding beside it, which must stay."""
+
+import pytest
+from bindnav.server.rules import RECOMMENDED_RULES
+from checking import findings
+
+RUST = """
+    --- src/lib.rs
+    {items}
+    #[pyfunction]
+    fn cool() {{}}
+    #[pymodule]
+    fn _core(m: &Bound<'_, PyModule>) -> PyResult<()> {{
+        m.add_function(wrap_pyfunction!(cool, m)?)?;
+        {additions}
+        Ok(())
+    }}
+    --- app.py
+    import _core as core
+    {python}
+"""
+PYBIND = """
+    --- module.cpp
+    NB_MODULE(_core, m) {{
+      {native}
+    }}
+    --- app.py
+    import _core as core
+    {python}
+"""
+
+
+def check(project):
+    found = [project.shown(finding.path, finding.span) for finding in findings(project, RECOMMENDED_RULES)]
+    assert sorted(found) == sorted(project.shown(project.path(name), span) for name, span in project.expected)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "parameters", "python"),
+    [
+        ("clay, heat = 9, // not more\n    fast = false", "clay: u8, heat: u8, fast: bool", "core.fire(1, fast=1)"),
+        ("clay /* wet, or dry */, *, /* now */ fast = false", "clay: u8, fast: bool", "core.fire(clay=1, fast=1)"),
+        ("clay, pots = HashMap::<u8, Pot>::new()", "clay: u8, pots: Pots", "core.fire(1)"),
+        (
+            "clay, mark = ',', quote = '\"', last = 1",
+            "clay: u8, mark: char, quote: char, last: u8",
+            "core.fire(1, last=1)",
+        ),
+        ("clay, mix = pick(|a, b| a < b), r#in = 1", "clay: u8, mix: Mix, r#in: u8", "core.fire(1, 2, 3)"),
+        ("clay", "clay: u8, #[pyo3(cancel_handle)] stop: CancelHandle", "core.fire(1)"),
+    ],
+)
+def test_a_pyo3_signature(sample, attribute, parameters, python):
+    items = f"#[pyfunction]\n    #[pyo3(signature = ({attribute}))]\n    fn fire({parameters}) {{}}"
+    additions = "m.add_function(wrap_pyfunction!(fire, m)?)?;"
+    check(sample(RUST.format(items=items, additions=additions, python=f"{python}, core.«fire»()")))
+
+
+@pytest.mark.parametrize(
+    ("items", "additions", "python"),
+    [
+        (
+            "#[pyfunction]\n    async fn fire(#[pyo3(cancel_handle)] stop: CancelHandle, clay: u8) {}",
+            "m.add_function(wrap_pyfunction!(fire, m)?)?;",
+            "core.fire(1), core.«fire»(1, 2)",
+        ),
+        (
+            "#[pyclass]\n    enum Ware { Jug(u8, f32) }",
+            "m.add_class::<Ware>()?;",
+            "jug = core.Ware.Jug(1, 2)\n    jug._0, jug._1, jug.«_2»",
+        ),
+        (
+            "#[pyclass]\n    struct Pot;\n    #[pymethods]\n    impl Pot { #[getter(r#type)]\n    fn kind(&self) -> u8 { 1 } }",
+            "m.add_class::<Pot>()?;",
+            "core.Pot.type, core.Pot.«kind»",
+        ),
+        ("", "Catalogue::load().fill(m)?;", "core.fire"),
+        ("", "m.add_all_glazes()?;", "core.fire"),
+        ("", "m.dict().set_item(name(), 1)?;", "core.fire"),
+        ("", "Builder { module: m }.run()?;", "core.fire"),
+        ("", 'm.gil_used(false)?; m.py().import("sys")?.getattr("modules")?.set_item("c", m)?;', "core.«fire»"),
+    ],
+)
+def test_pyo3(sample, items, additions, python):
+    check(sample(RUST.format(items=items, additions=additions, python=python)))
+
+
+@pytest.mark.parametrize(
+    ("native", "python"),
+    [
+        (
+            'nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(nb::init_implicit<float>());',
+            "core.Pot(), core.Pot(1), core.«Pot»(1, 2)",
+        ),
+        ('nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(glazed_init<Pot>());', "core.Pot(1)"),
+        ('auto pot = nb::class_<Pot>(m, "Pot").def(nb::init<>()); library::add_makers(pot);', "core.Pot(1)"),
+        (
+            'nb::enum_<Glaze>(m, "Glaze").value("Matt", Matt); nb::class_<Pot>(m, "Pot").def("size", &size);',
+            "core.Glaze._value2member_map_, core.Glaze.from_bytes, core.Glaze.«Gloss», core.Pot.«_member_map_»",
+        ),
+    ],
+)
+def test_nanobind(sample, native, python):
+    check(sample(PYBIND.format(native=native, python=python)))
+
+
+@pytest.mark.parametrize(
+    ("table", "initialisation"),
+    [('\n    # include "rows.inc"\n', ""), ("", '\n    #include "constants.inc"\n')],
+)
+def test_a_file_that_is_included_among_the_members(sample, table, initialisation):
+    text = f"""
+    --- module.c
+    static PyMethodDef table[] = {{{{"cool", cool, METH_VARARGS}}, {table} {{NULL}}}};
+    static PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "_core", NULL, -1, table}};
+    PyMODINIT_FUNC PyInit__core(void) {{ PyObject* m = PyModule_Create(&definition); {initialisation} return m; }}
+    --- app.py
+    import _core
+    _core.fire
+    """
+    check(sample(text))
+
+
+def test_a_file_that_is_included_among_the_ops(sample):
+    text = """
+    --- ops.cpp
+    TORCH_LIBRARY(kiln, m) {
+      m.def("cool", &cool);
+      #include "more_ops.inc"
+    }
+    --- app.py
+    import torch
+    torch.ops.kiln.fire
+    """
+    check(sample(text))
+
+
+@pytest.mark.parametrize(
+    ("native", "python"),
+    [
+        ('TORCH_LIBRARY_FRAGMENT(vision, m) { m.def("tint", &tint); }', "torch.ops.vision.crop"),
+        ('TORCH_LIBRARY_FRAGMENT(vision, m) { m.def("tint", &tint); }\n    TORCH_LIBRARY_IMPL(vision, XPU, m) { m.impl("crop", &crop); }', ""),
+        ('TORCH_LIBRARY_FRAGMENT(kiln_ops, m) { m.def("tint", &tint); }', "torch.ops.kiln_ops.«crop»"),
+        ('TORCH_LIBRARY_FRAGMENT(vision, m) { m.def("tint", &tint); }\n    TORCH_LIBRARY(vision, m) {}', "torch.ops.vision.«crop»"),
+        ('TORCH_LIBRARY(_C_hot, m) { m.def("tint", &tint); }', "import other_kernels._C\n    torch.ops._C_hot.crop"),
+        ('TORCH_LIBRARY(_C, m) { m.def("tint", &tint); }', "from other_kernels import _C\n    torch.ops._C.crop"),
+        ('TORCH_LIBRARY(_C, m) { m.def("tint", &tint); }', "import torch._C, kiln._C\n    torch.ops._C.«crop»"),
+        ('TORCH_LIBRARY(kiln, m) { m.def("tint() -> ()"); }\n    TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.fallback(boxed<&run>()); }', ""),
+        ('TORCH_LIBRARY(kiln, m) { m.def("tint() -> ()"); }\n    TORCH_LIBRARY_IMPL(_, PrivateUse1, m) { m.fallback(boxed<&run>()); }', ""),
+        ('TORCH_LIBRARY(kiln, m) { m.def("«tint»() -> ()"); }\n    TORCH_LIBRARY_IMPL(_, CPU, m) { m.fallback(CppFunction::makeFallthrough()); }', ""),
+        (
+            """void tint(StableIValue* stack, uint64_t arguments, uint64_t results) {}
+            STABLE_TORCH_LIBRARY(kiln, m) { m.def("tint(Tensor pot) -> ()"); }
+            STABLE_TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.impl("tint", tint); }""",
+            "",
+        ),
+    ],
+)  # fmt: skip
+def test_ops(sample, native, python):
+    text = f"""
+    --- ops.cpp
+    {native}
+    --- kiln/__init__.py
+    import torch
+    {python}
+    """
+    check(sample(text))
+
+
+@pytest.mark.parametrize(
+    ("library", "use"),
+    [
+        ('ctypes.CDLL("libc.so.6")', "mount"),
+        ('ctypes.CDLL(ctypes.util.find_library("c"), use_errno=True)', "mount"),
+        ("ctypes.CDLL(None)", "mount"),
+        ('ctypes.WinDLL("Kernel32.dll")', "mount"),
+        ('ctypes.cdll.LoadLibrary("/usr/lib/libSystem.B.dylib")', "mount"),
+        ('ctypes.CDLL("libcudart.so.12")', "mount"),
+        ('ctypes.CDLL("libkiln.so.1")', "«mount»"),
+        ('ctypes.CDLL("libkiln.so.1")', "stack"),
+    ],
+)
+def test_a_namesake_of_another_librarys_function(sample, library, use):
+    text = f"""
+    --- kiln.c
+    int mount(int shelf) {{ return 0; }}
+    --- shelf.cpp
+    int stack(std::vector<Pot>& pots) {{ return 0; }}
+    --- app.py
+    import ctypes.util
+    lib = {library}
+    lib.{use}(1, 2, 3)
+    """
+    check(sample(text))
+
+
+@pytest.mark.parametrize(
+    "python",
+    [
+        "core.fire()  # type: ignore[call-arg]",
+        "core.fire()  # type: ignore[misc, call-arg]  # noqa",
+        "core.fire()  # type: ignore",
+        "core.fire(  # pyright: ignore[reportCallIssue]\n      1, fast=True)",
+        "core.fire(1, 2)  # ty: ignore[too-many-positional-arguments]",
+        "core.«fire»()  # type: ignore[attr-defined]",
+        "core.«fyre»()  # type: ignore",
+    ],
+)
+def test_a_call_that_is_known_to_be_wrong(sample, python):
+    check(sample(PYBIND.format(native='m.def("fire", [](int heat) {});', python=python)))
+
+
+@pytest.mark.parametrize(
+    ("cython", "python"),
+    [
+        ("@cython.ufunc\n    cdef float heat(float x):\n        return x", "core.heat(1, out=None), core.«cool»"),
+        ("cpdef enum Glaze:\n        MATT", "core.Glaze._member_names_, core.Glaze.«GLOSS»"),
+        (
+            'cdef extern from "kiln.h":\n        cdef enum class Glaze:\n            MATT\n            GLOSS\n    MATT = Glaze.MATT',
+            "core.MATT, core.«GLOSS»",
+        ),
+        (
+            """cdef class Shelf:
+        def union(self, struct, const=1): pass
+        cpdef enum(self, operator): pass
+        def operator(self, static): pass""",
+            "s = core.Shelf()\n    s.union(struct=1), s.enum(operator=1), s.operator(1), s.«union»(), s.«enum»(), s.«operator»()",
+        ),
+        (
+            """cdef class Ware:
+        def __init__(self, size): pass
+    @cython.dataclasses.dataclass
+    cdef class Jug(Ware):
+        height: int
+        width: int
+    @cython.final
+    cdef class Cup(Ware):
+        pass""",
+            "core.Jug(1, 2), core.«Cup»(1, 2)",
+        ),
+        (
+            "from glazes import Glazed\n    class Ware:\n        def __init__(self): pass\n    class Jug(Glazed, Ware): pass",
+            "core.Jug(1), core.«Ware»(1)",
+        ),
+    ],
+)
+def test_cython(sample, cython, python):
+    text = f"""
+    --- core.pyx
+    cimport cython
+    {cython}
+    --- app.py
+    import core
+    {python}
+    """
+    check(sample(text))
+
+
+def test_a_star_brings_no_extension_module_of_another_package(sample):
+    text = """
+    --- kiln/__init__.py
+    from .errors import *
+    --- kiln/errors/__init__.py
+    --- kiln/oven/__init__.py
+    --- kiln/oven/oven.pyx
+    def fire(): pass
+    --- kiln/oven/door.py
+    --- app.py
+    import kiln.oven.door
+    kiln.oven.door, kiln.oven.oven.«cool»
+    """
+    check(sample(text))
