@@ -300,6 +300,14 @@ class Routine(Record, frozen=True):
     returns: tuple[Term, ...] = ()
 
 
+class Escape(Record, frozen=True):
+    """A module, a class or a registry comes within reach of code that is not read, which may add anything to it."""
+
+    handle: Term
+    cause: str  # what the file does, as the rest of a sentence: "gives it to `run_all`"
+    function: int = FILE_SCOPE
+
+
 class Export(Record, frozen=True):
     """Python names that are filled from `registry`, by the members that begin with `prefix`.
 
@@ -384,6 +392,7 @@ Fact = (
     | GlobalValue
     | Routine
     | Handover
+    | Escape
     | Export
     | Lookup
     | Fetch

@@ -206,7 +206,7 @@ class Handles:
             return None
         if name.text in self.vocabulary.namespace_fields:
             return self.receiver(name.start)
-        return self._variable(name.text, name.start)
+        return self.variable(name.text, name.start)
 
     def _call(self, opening: int) -> Term | None:
         words, name = self.vocabulary, self.source.name_before(opening)
@@ -235,7 +235,7 @@ class Handles:
             return member and Member(self.value_before(receiver_end), member, makes_submodule)
         return self.value_before(receiver_end)
 
-    def _variable(self, name: str, use: int) -> Term | None:
+    def variable(self, name: str, use: int) -> Term | None:
         """A local variable or a parameter, also of a function around a lambda; or else a global."""
         function = self.source.function_at(use)
         while function:

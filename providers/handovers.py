@@ -1,6 +1,7 @@
 """How modules, classes and tables pass between functions, so that the linker can follow them across files.
 
 In `void add_shelves(Module& m) { add_pots(m); }`, `add_shelves` is a `Routine` and its call is a `Handover`.
+Where a handle goes to code that has no name to follow, that is an `Escape`.
 """
 
 from bisect import bisect_left
@@ -11,12 +12,14 @@ from ..patterns.expression import occurrences, pattern
 from ..patterns.names import last_part
 from ..patterns.outline import Function
 from ..patterns.types import parse_type
-from .facts import FILE_SCOPE, Fact, GlobalValue, Routine, Term
+from .facts import FILE_SCOPE, Escape, Fact, GlobalValue, Routine, Term, Text
 from .handles import Handles
 
 _HANDLE_NAME = pattern(r"(?i) m | mod | \w*module\w* | parent | scope | cls | \w+_m(?:od)?")  # a parameter's, in full
 _SETS_UP = pattern(r"init | bind | regist | setup | exec | export | add | populate | wrap_")  # in `init_shelves`
 _MAY_RECEIVE = pattern(r"\b (?P<name> \w++ ) \s*+ (?P<sign> =(?!=) | \( | ; )")  # shelf = …   shelf(…)   shelf;
+_MACRO = pattern(r"[A-Z] [A-Z\d_]++")
+_ONLY_NAMES = pattern(r"\{ [\w\s,&]++ \}")  # {m, flags}
 _PROJECT_CLASS = "Module"  # projects call their networks and programs so; a library's handle is spelled otherwise
 _FARTHEST_RECEIVER = 200  # characters after a handle's source, as `shelf` stands after it in `maker<…> shelf(…)`
 
@@ -29,6 +32,7 @@ def scan(handles: Handles) -> Iterator[Fact]:
 class _Scanner:
     def __init__(self, handles: Handles) -> None:
         self.handles, self.source, self.words = handles, handles.source, handles.vocabulary
+        self._escapes: list[Escape] = []
         self._sources = [found.start() for found in self.words.handle_sources.find(self.source.code)]
 
     def facts(self) -> Iterator[Fact]:
@@ -43,6 +47,7 @@ class _Scanner:
         self._find_callers()
         yield from self._variables()
         yield from self.handles.handovers.values()
+        yield from dict.fromkeys(self._escapes)
         handed = self._handed_functions()
         for function in functions:
             returned = returns.get(function.opening, ())
@@ -90,6 +95,8 @@ class _Scanner:
         code, (start, end) = self.source.code, function.body
         followed = set(parameters)
         pending = sources + [at for name in parameters for at in occurrences(code, name, start, end)]
+        if self.source.includes_within(function.body):
+            self._note_all_escape(function, sources, parameters)
         while pending:
             at = pending.pop()
             self._note_call_around(at)
@@ -105,6 +112,31 @@ class _Scanner:
             self.handles.handover(callee, opening)
         elif callee and self.handles.passes_on(callee):  # add_shelves(wrap(m))
             self._note_call_around(callee.start)
+        elif callee and _MACRO.fullmatch(callee.text):  # one that is not expanded; it may be defined somewhere
+            self.handles.handover(callee, opening)
+        elif (callee and callee.last in self.words.filling_calls) or self._is_unnamed_call(opening):
+            self._note_escapes(self.handles.arguments(opening), "gives it to code that is not followed", at)
+
+    def _is_unnamed_call(self, opening: int) -> bool:
+        """`(*fill)(m)`, or a constructor's `Filler{m}`."""
+        code, brackets = self.source.code, self.source.brackets
+        if code[opening] == "{":
+            return _ONLY_NAMES.match(code, opening) is not None and self.source.name_before(opening) is not None
+        before = brackets.opening.get(brackets.trim(opening) - 1)
+        return code[opening] == "(" and before is not None and code.startswith(("(*", "["), before)
+
+    def _note_all_escape(self, function: Function, sources: list[int], parameters: list[str]) -> None:
+        """An included file sees all that the function is given or makes."""
+        source, end = self.source, function.body[1]
+        given = (self.handles.variable(name, end) for name in parameters)
+        openings = (source.code.find("(", at, end) for at in sources)
+        made = (self.handles.value_before(source.brackets.closing[at] + 1) for at in openings if at >= 0)
+        variables = (self.handles.variable(name, end) for at in sources for name, _ in self._receivers(at, end))
+        self._note_escapes([*given, *made, *variables], "includes a file among its members", end - 1)
+
+    def _note_escapes(self, values: list[Term | None], cause: str, at: int) -> None:
+        handles = (value for value in values if value and not isinstance(value, Text))
+        self._escapes += (Escape(handle, cause, self.handles.function_at(at)) for handle in handles)
 
     def _receivers(self, at: int, end: int) -> Iterator[tuple[str, int]]:
         """The variables that the statement around `at` sets, each with the offset from which it is set."""

@@ -17,7 +17,7 @@ from ..patterns.needles import Needles
 from ..patterns.outline import Outline
 from ..patterns.python.summary import Summary
 from ..patterns.text import Span
-from . import NATIVE, PARSED, PYTHON, TEXT, VOCABULARY, UserPattern, fetches, handovers, includes
+from . import NATIVE, PARSED, PYTHON, TEXT, VOCABULARY, UserPattern, fetches, handovers
 from .facts import Binding, Fact, Implementation
 from .files import NativeFile, ParsedFile, PythonFile, TextFile
 from .handles import Handles
@@ -106,7 +106,6 @@ class NativeText:
         file = NativeFile(self._source, Handles(self._source, VOCABULARY, Marks()))
         facts, problem = _run(_marked(NATIVE, self._source.text), file)
         facts += (binding for pattern in self._patterns for binding in pattern.bindings(file))
-        facts += list(includes.unseen_members(file, facts))
         facts += fetches.scan(file.handles)
         facts += handovers.scan(file.handles)
         return Scanned(facts, file.marks.spans, problem)

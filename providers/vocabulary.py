@@ -33,6 +33,7 @@ class Vocabulary(WordLists, frozen=True):
     take_member: Words = Words()  # get(owner, "name")
     call_member: Words = Words()  # call(owner, "name", …)
     library_calls: Words = Words()  # other calls that lead into no function of the project
+    filling_calls: Words = Words()  # those of the library's that may add any member to what they are given
     library_namespaces: Words = Words()  # the same, for every call in one of these
 
     # Methods and fields. Any other method is taken to return its receiver, as the links of a chain do.
@@ -68,6 +69,7 @@ PLAIN_CPP = Vocabulary(
     pass_on=Words("cast", "move", "forward", "ref", "string", r"\w*Ptr"),
     pass_on_if_template=Words(r"\w+_cast"),
     library_calls=Words("if", "while", "for", "switch", "return", "sizeof", "new", r"[A-Z\d_]+"),  # and macros
+    filling_calls=Words("invoke", "apply", "bind"),
     library_namespaces=Words("std"),
     handle_types=Words("module", r"^auto\b"),
     result_types=Words("module", r"\bauto\b", r"\bchar\b"),  # a name is handed over as a handle is

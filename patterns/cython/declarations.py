@@ -40,6 +40,7 @@ class Declaration:
     c_name: str = ""
     has_body: bool = False
     is_closed: bool = False  # a `cdef class`, to whose objects Python can add nothing
+    has_metaclass: bool = False
     decorators: tuple[str, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     bases: tuple[str, ...] = ()

@@ -16,7 +16,7 @@ _MODIFIERS = (*_C_KEYWORDS, "public", "readonly", "api", "inline", "packed", "ex
 _AGGREGATES = ("class", "struct", "union", "cppclass")
 # The first words of the statements that need a look, outside a block of declarations. Most need none.
 _FIRST_WORD = pattern(r"(?: c(?:p|type)?def | def | async | class | property | cimport | from | include | [A-Z]++ ) \b")
-_UFUNC = "cython.ufunc"  # it makes a universal function of NumPy's from a `cdef` one
+_UFUNC = "ufunc"  # as a decorator, it makes a universal function of NumPy's from a `cdef` one
 _DECORATOR = pattern(r"@ \s*+ (?P<name> [\w.]*+ )")
 
 
@@ -160,6 +160,7 @@ class Translation:
         bases = next((token for token in head if token.text == "("), None)
         items = self._code.items(bases) if bases else []
         class_.bases = tuple(item[0].text for item in items if not cut(item, "=")[1])
+        class_.has_metaclass = any(item[0].text == "metaclass" for item in items)
         self.python.put(start, name.start, "class")
         self.python.put(name.end, bases.start if bases else rest[0].start)
         self.python.put(bases.end if bases else name.end, rest[0].start)
@@ -253,7 +254,7 @@ class Translation:
         function.has_body = has_body
         function.type = function.type or self._annotated_result(cut(tokens, ":")[0])
         function.parameters = tuple(map(self._parameter, self._code.items(declared.parameters)))
-        function.is_visible = is_visible or _UFUNC in function.decorators
+        function.is_visible = is_visible or any(name.rpartition(".")[2] == _UFUNC for name in function.decorators)
         if has_body:
             self._blocks.append(_Block(self._indent, "statements", None))
 

@@ -18,9 +18,10 @@ _IMPORT = pattern(r"""
 """)
 # `import kiln.oven`, or `from .kiln import (fire, cool)`
 _IMPORT_STATEMENT = pattern(r"""
-    (?m) ^ [ \t]*+ (?: from [ ]++ (?P<package> [\w.]++ ) [ ]++ | (?P<package>) ) import [ ]*+
+    (?m) ^ [ \t]*+ (?: from [ ]++ (?P<package> [\w.]++ ) [ ]++ | (?P<package>) ) c?import [ ]*+
     (?P<names> \( [^()]*+ | [^\n\#]*+ )
 """)
+_IMPORT_CALL = pattern(r"""(?: import_module | importorskip | __import__ ) \( \s*+ ["'] ( [\w.]++ ) ["']""")
 _IMPORTED = pattern(r"(?: ^ | [(,] ) \s*+ ( [\w.]++ )")  # `fire` and `cool` in `(fire as bake, cool`
 # A line that begins with `def size`, `size =`, `size:`, `class` or a decorator
 _DECLARING = r"(?: (?: async [ ] )? def [ ]++ | (?= \w++ [ ]*+ [:=] ) | (?= class[ ] | @ ) )"
@@ -56,7 +57,7 @@ def imports(text: str) -> list[str]:
 
 def dotted_imports(text: str) -> list[str]:
     """All that may be a module: `.kiln` and `.kiln.fire` for `from .kiln import fire`."""
-    found = set[str]()
+    found = set[str](_IMPORT_CALL.findall(text))
     for statement in _IMPORT_STATEMENT.finditer(text):
         package, names = statement["package"], _IMPORTED.findall(statement["names"])
         prefix = package if package.endswith(".") else f"{package}." if package else ""

@@ -1,10 +1,10 @@
 """The functions of a Rust file, and their calls. A method is named `Shelf::size`, and no name has its module."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from tree_sitter import Node
 
-from ..expression import occurrences
 from ..outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function, Outline
 from .source import Item, RustSource, descendants
 from .types import plain_type
@@ -35,8 +35,7 @@ def outline(source: RustSource) -> Outline:
             extent=(node.start_byte, node.end_byte),
         )
         functions.append(function)
-        sites = (site for inner in descendants(body) if (site := _site(source, inner, function, parameters)))
-        calls[function.opening] = list({(site.name, site.form, site.receiver): site for site in sites}.values())
+        calls[function.opening] = _Calls(source, type_, parameters).sites(body)
     return Outline(functions, [], [], calls=calls)
 
 
@@ -49,26 +48,52 @@ def _functions(source: RustSource, items: list[Item], type_: str) -> Iterator[tu
             yield from _functions(source, source.members(item), "".join(source.path(named)[-1:]))
 
 
-def _site(source: RustSource, node: Node, caller: Function, parameters: dict[str, str]) -> CallSite | None:
-    """What a macro is given is not parsed, so there a call is a name before a parenthesis."""
-    parent = node.parent
-    if parent is None:
-        return None
-    is_called = parent.type == "call_expression" and parent.child_by_field_name("function") == node
-    if parent.type == "token_tree" and node.type == "identifier" and source.text.startswith("(", node.end_byte):
-        form = "method" if source.text.endswith(".", 0, node.start_byte) else "function"
-        return CallSite(source[node], node.start_byte, form)
-    if is_called and node.type == "field_expression":
-        receiver = source.field(node, "value")
-        type_ = OWN_CLASS if receiver == "self" else parameters.get(receiver, "")
-        return CallSite(source.field(node, "field"), node.start_byte, "method", UNKNOWN_ARITY, type_)
-    if node.type not in _PATHS or not (is_called or parent.type == "arguments"):
-        return None
-    own_type = caller.name.rpartition("::")[0]
-    name = "::".join(own_type if part == "Self" else part for part in source.path([node]))
-    is_variable = not is_called and occurrences(source.text, name, caller.opening, node.start_byte)
-    return (
-        None
-        if is_variable or name in parameters
-        else CallSite(name, node.start_byte, "function" if is_called else "value")
-    )
+class _Calls:
+    """Of one function. `parameters` has the type of each by its name."""
+
+    def __init__(self, source: RustSource, own_type: str, parameters: dict[str, str]) -> None:
+        self._source, self._own_type, self._parameters = source, own_type, parameters
+
+    def sites(self, body: Node) -> list[CallSite]:
+        """Each once, in the order of the text."""
+        found: list[CallSite] = []
+        first_seen: dict[str, int] = {}
+        for node in descendants(body):
+            if node.type == "identifier":
+                first_seen.setdefault(self._source[node], node.start_byte)
+            elif node.type == "call_expression":
+                found += self._of_call(node)
+            elif node.type == "token_tree":
+                found += self._in_macro(node)
+        # A name that is passed, and that the function has spelled before, is a variable.
+        sites = (site for site in found if site.form != "value" or first_seen.get(site.name, site.at) == site.at)
+        in_order = sorted(sites, key=lambda site: site.at)
+        return list({(site.name, site.form, site.receiver): site for site in in_order}.values())
+
+    def _of_call(self, call: Node) -> Iterator[CallSite]:
+        called, listed = call.child_by_field_name("function"), call.child_by_field_name("arguments")
+        if called and called.type == "field_expression":
+            type_ = self._type_of(called.child_by_field_name("value"))
+            yield CallSite(self._source.field(called, "field"), called.start_byte, "method", UNKNOWN_ARITY, type_)
+        elif called:
+            yield from self._of_path(called, "function")
+        for argument in listed.named_children if listed else ():
+            yield from self._of_path(argument, "value")
+
+    def _type_of(self, receiver: Node | None) -> str:
+        name = self._source[receiver] if receiver and receiver.type in ("self", "identifier") else ""
+        return OWN_CLASS if name == "self" else self._parameters.get(name, "") if name else ""
+
+    def _of_path(self, node: Node, form: Literal["function", "value"]) -> Iterator[CallSite]:
+        if node.type in _PATHS:
+            name = "::".join(self._own_type if part == "Self" else part for part in self._source.path([node]))
+            if name not in self._parameters:
+                yield CallSite(name, node.start_byte, form)
+
+    def _in_macro(self, tokens: Node) -> Iterator[CallSite]:
+        """What a macro is given is not parsed, so there a call is a name before a parenthesis."""
+        text = self._source.text
+        for node in tokens.named_children:
+            if node.type == "identifier" and text.startswith("(", node.end_byte):
+                form = "method" if text.endswith(".", 0, node.start_byte) else "function"
+                yield CallSite(self._source[node], node.start_byte, form)

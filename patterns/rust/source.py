@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
+from ..expression import pattern
 from ..limits import deeper
 from ..text import Span, one_byte_each, without_conflict_marks
 from .attributes import Option, attributes_of
 
 _RELATIVE = ("crate", "self", "super", "")  # these say where a path starts, and name nothing
+# A bracket outside strings, characters and comments
+_BRACKET = pattern(r"""
+    (?: // [^\n]*+ | /\* .*? (?: \*/ | \Z ) | \b b? r (?P<fence> \#*+ ) " .*? (?: " (?P=fence) | \Z )
+      | " (?: [^"\\]++ | \\. )*+ "? | ' \\? . ' ) (*SKIP)(*FAIL)
+    | [(){}\[\]]
+""")
 
 
 class Item(NamedTuple):
@@ -35,6 +42,7 @@ class RustSource:
 
     @cached_property
     def root(self) -> Node:
+        _check_nesting(self.text)
         return Parser(_grammar()).parse(one_byte_each(without_conflict_marks(self.text))).root_node
 
     def __getitem__(self, node: Node | None) -> str:
@@ -104,6 +112,12 @@ def without_lexemes(text: str) -> str:
 def strings(text: str) -> list[Span]:
     literals = (node for node in _all_nodes(text) if node.type == "string_literal")
     return sorted((node.start_byte + 1, node.end_byte - 1) for node in literals)
+
+
+def _check_nesting(text: str) -> None:
+    depth = 0
+    for bracket in _BRACKET.finditer(text):
+        depth = deeper(depth) if bracket[0] in "([{" else max(0, depth - 1)
 
 
 def _all_nodes(text: str) -> Iterator[Node]:

@@ -19,7 +19,7 @@ from ...patterns.cython.declarations import Declaration
 from ...patterns.cython.reader import IN_PYTHON
 from ...patterns.cython.source import CythonSource
 from ...patterns.expression import pattern
-from ...patterns.python.nodes import Defined, Element, Entered
+from ...patterns.python.nodes import Call, Defined, Element, Entered
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import RICH_COMPARISONS
 from ..facts import (
@@ -27,6 +27,7 @@ from ..facts import (
     UNREADABLE,
     Binding,
     Body,
+    Escape,
     Extension,
     Fact,
     Host,
@@ -48,7 +49,10 @@ from ..traits import BareName, Traits
 CONVENTION = "cython"
 
 _FILE_NAME = pattern(r"(?P<stem> .* ) \. (?P<suffix> pyx | pxd | pxi )")  # also of `_core.pyx.in`
-_MAY_ADD_NAMES = pattern(r"\b import \s*+ \* | \b globals\(\) | \n def [ ] __getattr__ \b")
+_MAY_ADD_NAMES = pattern(r"""
+      \b import \s*+ \* | \b globals\(\) | \b (?: locals | vars ) \(\) (?: \[ | \.update ) | \n exec \b
+    | \b sys\.modules \[ __name__ \]
+""")
 _STRING = pattern(r"""["']++ (?P<text> .*? ) \s*+ ["']*+ \Z""")
 _OTHER_NAMES = {"__cinit__": ("__new__",), "__richcmp__": RICH_COMPARISONS}
 _ONLY_IN_C = ("__dealloc__", "__getbuffer__", "__releasebuffer__")
@@ -102,7 +106,8 @@ class _Scanner:
             elif each.form == "property" or _is_property(each):
                 yield self._property(each, each.members or [each, *accessors.get(each.name, ())], holder)
             elif each.form == "function" and not _is_accessor(each):
-                yield from self._function(each, holder)
+                history = scope.body.definitions.get(each.name, []) if scope and each.has_body else []
+                yield from self._function(each, holder, is_replaced=any(isinstance(d.value, Call) for d in history))
             elif each.form != "function":
                 yield self._binding(each, "attribute" if holder.is_class else "constant", holder)
         if scope and not self._only_declares:
@@ -116,12 +121,14 @@ class _Scanner:
             yield from self._members(declared.members, None, _Holder(INTERNAL, True, c_scope))
             return
         bases = tuple(base.rpartition(".")[2] for base in declared.bases)
-        yield NativeClass(class_, type=declared.name, bases=bases)
+        is_open = any(member.name == "__dict__" for member in declared.members)
+        yield NativeClass(class_, type=declared.name, bases=bases, is_open=is_open)
         yield replace(binding, value=class_, is_fallback=self._only_declares)
         if self._only_declares:
             yield Ownership(class_, Member(holder.owner, binding.name))
-        has_known_bases = self._closed_classes.issuperset(set(declared.bases) - {"object"})
-        if not (declared.is_closed and has_known_bases and all(map(_ADDS_NO_MEMBERS.match, declared.decorators))):
+        if declared.has_metaclass or not all(map(_ADDS_NO_MEMBERS.match, declared.decorators)):
+            yield Escape(class_, "gives it a decorator or a metaclass")
+        if not (declared.is_closed and self._closed_classes.issuperset(set(declared.bases) - {"object"})):
             yield Binding(UNREADABLE, "method", CONVENTION, (class_,))
         scope = outer and outer.child_before(declared.at)
         yield from self._members(
@@ -144,9 +151,11 @@ class _Scanner:
         bodies = tuple(self._body(each) for each in getter_first if each.has_body)
         return replace(self._binding(declared, "attribute", holder), bodies=bodies)
 
-    def _function(self, declared: Declaration, holder: _Holder) -> Iterator[Binding]:
+    def _function(self, declared: Declaration, holder: _Holder, is_replaced: bool) -> Iterator[Binding]:
+        """One that `is_replaced`, as by `fire = logged(fire)`, may then take other arguments."""
         binding = self._binding(declared, "method" if holder.is_class else "function", holder)
         signature = self._signature(declared, holder.is_class and not declared.extern)
+        signature = replace(signature, is_exact=signature.is_exact and not is_replaced)
         binding = replace(binding, signature=signature, spelling=f"({', '.join(p.name for p in signature.parameters)})")
         if declared.has_body:
             binding = replace(binding, bodies=(self._body(declared),))

@@ -15,6 +15,7 @@ from . import definitions
 from .native import NativeCalls
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 from .python import PythonCalls, Site
+from .registrations import Registrations
 
 _OTHERS_THEN_TESTS = (False, True)  # as `in_tests`
 
@@ -25,6 +26,7 @@ class Graph:
     def __init__(self, resolver: Resolver, bodies: Bodies, uses: StoredUses) -> None:
         self.resolver, self.linker, self.bodies = resolver, resolver.linker, bodies
         self.native = NativeCalls(resolver.linker, resolver.symbols, bodies)
+        self._registrations = Registrations(resolver.store, bodies)
         self.python = PythonCalls(resolver, uses)
 
     def callees(self, node: Node) -> list[Edge]:
@@ -46,7 +48,7 @@ class Graph:
         """In groups, each of which is searched only as far as it is read: bindings, other code, and tests."""
         match node:
             case NativeFunction(path, function):
-                links = self.bodies.having(path, function.span, last_part(function.name))
+                links = self._registrations.of(path, function.span, last_part(function.name))
                 return [map(Edge, self.bindings(filter(self._is_used, links))), self.native.callers(node)]
             case Definition():
                 return self._callers_in_python(node)
@@ -70,7 +72,7 @@ class Graph:
         scope = definitions.scopes_of(self.resolver, definition)[-1]
         if definition.at == WHOLE_FILE or scope.kind != "function":
             return []
-        links = self.bodies.having(definition.path, (scope.at, scope.at + len(scope.name)), scope.name)
+        links = self._registrations.of(definition.path, (scope.at, scope.at + len(scope.name)), scope.name)
         return [link for link in links if link.owner != SYMBOLS]
 
     def is_kernel(self, node: Node) -> bool:

@@ -40,17 +40,12 @@ class NativeCalls:
 
     def at(self, path: str, span: Span, name: str = "") -> list[NativeFunction]:
         """The functions or the lambda whose name has this span. Of a template's several, those of the given name."""
-        outline = self._outlines.of(path)
-        found = [NativeFunction(path, each) for each in (*outline.functions, *outline.lambdas) if each.span == span]
+        found = [NativeFunction(path, each) for each in self._outlines.index(path).at(span)]
         return [each for each in found if last_part(name) in each.function.name] or found
 
     def around(self, path: str, offset: int) -> list[NativeFunction]:
         """The innermost functions, lambdas or tables that hold an offset."""
-        outline = self._outlines.of(path)
-        everything = (*outline.functions, *outline.lambdas, *outline.relays)
-        holders = [each for each in everything if each.extent[0] <= offset < each.extent[1]]
-        latest = max((each.extent[0] for each in holders), default=0)
-        return [NativeFunction(path, each) for each in holders if each.extent[0] == latest]
+        return [NativeFunction(path, each) for each in self._outlines.index(path).around(offset)]
 
     def callees(self, caller: NativeFunction) -> list[Edge]:
         """In the order of the code, and each once."""

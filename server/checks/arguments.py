@@ -11,8 +11,8 @@ from ..linker.links import Key, Link
 from ..linker.owners import Owner
 from ..project import Project
 from ..resolver import sites
-from ..resolver.attributes import attribute
-from ..resolver.values import Instance, Native
+from ..resolver.attributes import attribute, lineage
+from ..resolver.values import External, Instance, Native, NativeObject, PythonClass, Super, Unsure
 from .certainty import Certainty
 from .findings import Finding, did_you_mean, nearest_to
 from .fit import by_keyword, by_position, misfit
@@ -79,7 +79,7 @@ class MismatchedCalls:
 
     def _overload_groups(self, links: list[Link]) -> list[list[Link]]:
         """The overloads of a function. A class has two such groups, since both its constructors get the arguments."""
-        classes = [value for link in links for value in self._linker.values(link) if value in self._linker.classes]
+        classes = [class_ for link in links for class_ in self._certainty.classes_of(link)]
         if not classes:
             return [links]
         groups = ([self._known_constructors(class_, name) for class_ in classes] for name in CONSTRUCTORS)
@@ -113,12 +113,26 @@ class MismatchedCalls:
     ) -> bool:
         if may_be_wrong(self._resolver, path, callee.at) or not self._overloads.are_all(links):
             return True
+        if isinstance(callee, nodes.Attribute) and self._may_be_hidden(path, callee, links[0]):
+            return True
         # What is declared as a class may be an instance of any subclass.
         if callee.name != links[0].name or callee.name in CONSTRUCTORS:
             return False
         overrides = native_overrides(self._project, links)
         is_taken_by_subclass = any(not self._overloads.refuse([each], readings) for each in overrides)
         return is_taken_by_subclass or any(python_overrides(self._project, links))
+
+    def _may_be_hidden(self, path: str, method: nodes.Attribute, link: Link) -> bool:
+        """Whether a class that Python asks first may have the method, without our seeing it."""
+        for receiver in self._resolver.evaluate(path, method.value):
+            class_ = receiver.of if isinstance(receiver, Instance | Super) else receiver
+            for entry in lineage(self._resolver, class_) if isinstance(class_, PythonClass) else ():
+                if isinstance(entry, NativeObject) and link in self._linker.inherited(entry.owner, link.name):
+                    break
+                is_decorated = isinstance(entry, PythonClass) and bool(self._resolver.scope(entry).decorators)
+                if isinstance(entry, Unsure | External) or (is_decorated and link.name in CONSTRUCTORS):
+                    return True
+        return False
 
     def _finding(
         self,

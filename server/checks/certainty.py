@@ -1,5 +1,6 @@
 """Whether all the members of a native module, class or registry are known."""
 
+from ...patterns.names import ends_with
 from ...providers.facts import Registry
 from ..linker.links import Link
 from ..linker.owners import Owner
@@ -28,16 +29,35 @@ class Certainty:
             return f"{self._linker.store.listing.relative(gap.path)} {gap.cause}"
         if not self.members.with_inherited(owner):
             return "none of its members is found"
+        if owner not in self._linker.classes and "__getattr__" in self.members.own(owner):
+            return "it has a `__getattr__`"
         if not self.additions.filled_words().isdisjoint(self.words_for(owner)):
             return "Python code sets its attributes under computed names"
         return why_shared(self._project, owner) if isinstance(owner, Registry) else ""
 
+    def classes_of(self, link: Link) -> list[Owner]:
+        """Those that a binding surely is. Under another name than a class's own, it may be an object of that class."""
+        linker = self._linker
+        classes = [value for value in linker.values(link) if value in linker.classes]
+        titles = [each.fact.title.value for class_ in classes for each in linker.classes[class_] if each.fact.title]
+        is_named_so = not titles or any(ends_with(title, link.name, ".") for title in titles)
+        return classes if is_named_so or link.binding.kind == "class" else []
+
     def knows_constructors(self, class_: Owner, constructors: list[Link]) -> bool:
         """Whether these are all that it has. What is not seen of a class may take the place of its base's."""
-        own = self._linker.spaces(class_)
-        if all(link.owner in own for link in constructors):
-            return not self._gaps.is_handed_away(own)
-        return self._gaps.cause_in(own) is None
+        for spaces in map(self._linker.spaces, self._linker.lineage(class_)):
+            if constructors[0].owner in spaces:
+                return not self._gaps.is_handed_away(spaces)
+            if self._gaps.cause_in(spaces):
+                break
+        return False
+
+    def knows_overloads(self, owner: Owner) -> bool:
+        return owner not in self._gaps.escaped
+
+    def knows_kernels(self, registry: Registry) -> bool:
+        is_handed_away = self._gaps.is_handed_away(self._linker.spaces(registry))
+        return not (is_handed_away or why_shared(self._project, registry))
 
     def words_for(self, owner: Owner) -> set[str]:
         """`Shelf` for the class `kiln._core.Shelf`."""

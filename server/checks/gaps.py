@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...providers.facts import Binding, Handover, Host, Ownership, Routine
+from ...providers.facts import Binding, Escape, Handover, Host, Ownership, Routine
 from ..linker.linker import Linker
 from ..linker.owners import Owner
 from ..paths import nearness
@@ -39,6 +39,14 @@ class Gaps:
     def _all_handed_away(self) -> dict[Owner, Gap]:
         # Whether a function is defined here is told by the outlines, which change without the linker.
         return self._store.tracker.remember(self._handed_away, None, self._find_handed_away)
+
+    @cached_property
+    def escaped(self) -> dict[Owner, Gap]:
+        found: dict[Owner, Gap] = {}
+        for path, escape in self._facts.find(Escape):
+            for frame in self._frames.of(path, escape.function):
+                found |= dict.fromkeys(self._terms.owners(escape.handle, path, frame), Gap(path, escape.cause))
+        return found
 
     @cached_property
     def _shown_by_facts(self) -> dict[Owner, Gap]:
@@ -97,7 +105,7 @@ class Gaps:
 
     def _find_handed_away(self) -> dict[Owner, Gap]:
         """`m` in `library::add_more(m);`, where we cannot see what that function does."""
-        found: dict[Owner, Gap] = {}
+        found = dict(self.escaped)
         for callee in self._facts.names(Handover):
             if not self._is_harmless(callee):
                 for path, call in self._facts.find(Handover, callee):

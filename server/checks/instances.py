@@ -89,9 +89,9 @@ class MissingAttributes:
 
     def _closed_classes(self, links: Iterable[Link]) -> list[Owner]:
         """The classes that these bindings stand for, if their instances have just the attributes that are bound."""
-        linker, classes = self._linker, list[Owner]()
+        classes: list[Owner] = []
         for link in links:
-            own = [value for value in linker.values(link) if value in linker.classes]
+            own = self._certainty.classes_of(link)
             if not own or not all(map(self._is_closed, own)):
                 return []
             classes += own

@@ -7,7 +7,7 @@ from functools import cached_property
 from ..linker.linker import Linker
 from ..linker.owners import Owner
 from ..workspace.jobs import Job
-from .findings import nearest_to
+from .near_names import NearNames
 
 _OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
 _OF_ENUMS = frozenset((*dir(int), *dir(str), *dir(enum.EnumType)))
@@ -19,6 +19,7 @@ class Members:
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
         self._with_inherited: dict[Owner, frozenset[str]] = {}
+        self._near_names: dict[Owner, NearNames] = {}
 
     def own(self, owner: Owner) -> set[str]:
         return {name for space in self._linker.spaces(owner) for name in self.by_space.get(space, ())}
@@ -35,7 +36,9 @@ class Members:
         return name in _OF_EVERY_CLASS or (is_enum and (name in _OF_ENUMS or name[0] == name[-1] == "_"))
 
     def nearest(self, owner: Owner, name: str) -> str:
-        return nearest_to(name, self.with_inherited(owner))
+        if owner not in self._near_names:
+            self._near_names[owner] = NearNames(self.with_inherited(owner))
+        return self._near_names[owner].nearest(name)
 
     @cached_property
     def by_space(self) -> dict[Owner, set[str]]:

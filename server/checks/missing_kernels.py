@@ -11,7 +11,6 @@ from ..project import Project
 from ..store.facts import COMPUTED
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
-from .shared_registries import why_shared
 
 _MANY_SCHEMAS = 3  # one or two without a kernel may be an oversight; this many are meant so
 _UNREAD_REGISTRY = Registry()  # it may be any
@@ -58,7 +57,7 @@ class MissingImplementations:
             return False
         kernels = self._facts.find_anywhere(Implementation, link.name)
         has_kernel = any(self._linker.is_one_registry(kernel.registry, registry) for _, kernel in kernels)
-        return not (has_kernel or self._is_interpreted(link.file, registry) or why_shared(self._project, registry))
+        return not (has_kernel or self._is_interpreted(link.file, registry)) and self._certainty.knows_kernels(registry)
 
     def _is_interpreted(self, path: str, registry: Registry) -> bool:
         """Many schemas in a registry with no kernel at all name the nodes of a graph, which something else runs."""

@@ -13,7 +13,7 @@ from ..linker.owners import Owner
 from ..linker.parameters import accepted
 from ..project import Place, Project
 from ..store.tracking import Remembered
-from .additions import Additions
+from .certainty import Certainty
 from .fit import fits_any
 
 
@@ -25,8 +25,8 @@ class Overload(NamedTuple):
 class Overloads:
     """Valid as long as the project's linker is."""
 
-    def __init__(self, project: Project, additions: Additions) -> None:
-        self._project, self._linker, self._additions = project, project.linker, additions
+    def __init__(self, project: Project, certainty: Certainty) -> None:
+        self._project, self._linker, self._certainty = project, project.linker, certainty
         self._accepted: dict[object, Remembered[list[Signature]]] = {}
 
     def of(self, links: Iterable[Link]) -> list[Overload]:
@@ -40,13 +40,14 @@ class Overloads:
         return found
 
     def are_all(self, links: list[Link]) -> bool:
-        """False if an overload whose owner is not known may belong with them, or if Python may replace them."""
+        """False if an overload that is not seen, or not its owner, may belong with them, or Python may replace them."""
         name, files = links[0].name, {link.file for link in links}
         orphans = (link for link in self._linker.orphans(name, links[0].file) if self._may_join(link, links))
         # Every class has special methods, so one in another file says nothing.
         if any(link.file in files or not name.startswith("__") for link in orphans):
             return False
-        return not any(link.owner and self._additions.may_replace(name, link.owner) for link in links)
+        owners, additions = {link.owner for link in links if link.owner}, self._certainty.additions
+        return all(self._certainty.knows_overloads(each) and not additions.may_replace(name, each) for each in owners)
 
     def refuse(self, links: list[Link], readings: list[Arguments]) -> bool:
         """Whether it is sure that no overload takes the call, in any of the ways to read it."""

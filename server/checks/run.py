@@ -35,7 +35,7 @@ class _Linked:
     def __init__(self, project: Project, additions: Additions) -> None:
         self.linker = project.linker
         self.certainty = Certainty(project, additions)
-        self.holders, self.overloads = Holders(project, self.certainty), Overloads(project, additions)
+        self.holders, self.overloads = Holders(project, self.certainty), Overloads(project, self.certainty)
         self.missing_bindings = MissingBindings(project, self.certainty, self.holders)
         self.missing_attributes = MissingAttributes(project, self.certainty)
         self.missing_implementations = MissingImplementations(project, self.certainty)

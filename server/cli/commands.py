@@ -116,12 +116,19 @@ def callers(target: str, root: str, as_json: bool, depth: int | None) -> None:
 
 @main.command()
 @_root_option
-@click.option("--since", metavar="REV", default="HEAD", show_default=True, help="The revision to compare with.")
+@click.option(
+    "--since",
+    metavar="REV",
+    default="HEAD",
+    show_default=True,
+    help="The revision to compare with.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the test functions, and the way to each.")
 def affected(root: str, since: str, as_json: bool) -> None:
     """List the test files that reach the changed functions, the nearest first.
 
-    These are the tests to run first. It is no proof that the others are safe.
+    Where a change cannot be followed, the tests of the modules that hold it come last. It is no proof that the others
+    are safe.
     """
     from ..navigator import NoChanges, why_unplaced
     from . import output
@@ -134,8 +141,8 @@ def affected(root: str, since: str, as_json: bool) -> None:
         except NoChanges as error:
             raise UnusableInput(str(error)) from None
     output.write(printer.tests_as_json(found) if as_json else printer.tests_as_text(found))
-    for change in found.unplaced:
-        click.echo(printable(f"bindnav: {why_unplaced(change, os.path.abspath(root))}"), err=True)
+    for gap in found.gaps:
+        click.echo(printable(f"bindnav: {why_unplaced(gap, os.path.abspath(root))}"), err=True)
     if not found.tests:
         click.echo(
             printable(f"bindnav: no test under {os.path.abspath(root)} is seen to reach a change since {since}."),
@@ -162,7 +169,7 @@ def explain(target: str, root: str) -> None:
 @main.command()
 @click.argument("root", type=_FOLDER, default=".")
 def status(root: str) -> None:
-    """Show the roots, the settings, the environment, the bindings, what check cannot judge, and the cache."""
+    """Show the roots, the settings, the environment, the bindings, what check leaves out, and the cache."""
     from . import output
     from .session import session
 

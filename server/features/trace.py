@@ -6,7 +6,6 @@ from ..calls import ops
 from ..calls.nodes import Bound, Definition, Edge, Node, Outside
 from ..linker.backends import backend_of, has_backend, is_for, is_for_all, is_main, is_of_host, only_wraps
 from ..linker.bodies import Found
-from ..linker.links import Link
 from ..linker.symbols import NativeFunction
 from ..project import Place, Project
 from .cursor import Subject
@@ -44,6 +43,7 @@ class _Tracer:
     def __init__(self, project: Project, backend: str, is_whole: bool) -> None:
         self._project, self._backend, self._is_whole = project, backend, is_whole
         self._graph, self._descent = project.graph, project.descent
+        self._first_showing: dict[tuple[Branch | None, Hashable], Branch] = {}
 
     def children(self, branch: Branch) -> Children:
         edges = (edge for edge in self._descent.below(branch.edge, self._is_whole) if self._is_of_backend(edge))
@@ -65,8 +65,7 @@ class _Tracer:
         replaced = self._replaced(branch.edge.node)
         edges = (edge for edge in edges if edge.node not in replaced)
         if _is_direct(branch):
-            earlier = {child.edge.node for sibling in _earlier_siblings(branch) for child in sibling.children}
-            return Children(edge for edge in edges if edge.node not in earlier)
+            return Children(edge for edge in edges if self._is_first_to_show(branch, edge.node))
         bodies = [edge for edge in edges if edge.role == "body" and not only_wraps(edge.backend)]
         main = [edge for edge in bodies if is_main(edge.backend) or self._is_whole or self._backend] or bodies
         return Children(main)
@@ -79,7 +78,7 @@ class _Tracer:
         return (
             (0 if is_main(self._backend_of(edge)) or self._backend else _OTHER_BACKEND)
             + (_ANOTHER_OP if isinstance(edge.node, Bound) else 0)
-            + (_LATER_OVERLOAD if branch.parent and _is_later_overload(branch.parent) else 0)
+            + (_LATER_OVERLOAD if branch.parent and branch.parent.is_later_overload else 0)
             + (_GUESS if edge.is_guess else 0)
             + (_UTILITY if is_utility else 0)
         )
@@ -118,21 +117,19 @@ class _Tracer:
 
     def _absent(self, branch: Branch, bound: Bound) -> Iterator[Step]:
         """The kernels of a package whose source is not here."""
-        bodies = self._project.bodies
-        earlier = {
-            (each.symbol, each.backend) for other in _earlier_links(branch) for each in bodies.not_shipped(other)
-        }
-        for found in bodies.not_shipped(list(bound.links)):
-            if (found.symbol, found.backend) not in earlier and is_for(found.backend, self._backend):
+        for found in self._project.bodies.not_shipped(list(bound.links)):
+            if is_for(found.backend, self._backend) and self._is_first_to_show(branch, (found.symbol, found.backend)):
                 yield _as_step(found)
 
     def _formulas(self, branch: Branch, bound: Bound) -> Iterator[Step]:
         """What is registered and is no function, as a derivative's formula is."""
-        bodies = self._project.bodies
-        earlier = {each for other in _earlier_links(branch) for each in bodies.of(other)}
-        for found in bodies.of(list(bound.links)):
-            if _is_direct(branch) and found not in earlier and not self._graph.nodes_at(found):
+        for found in self._project.bodies.of(list(bound.links)) if _is_direct(branch) else ():
+            if not self._graph.nodes_at(found) and self._is_first_to_show(branch, found):
                 yield _as_step(found)
+
+    def _is_first_to_show(self, branch: Branch, child: Hashable) -> bool:
+        """Overloads often share their implementations, which are then shown under the first of the siblings only."""
+        return self._first_showing.setdefault((branch.parent, child), branch) is branch
 
     def _is_plain_native(self, branch: Branch) -> bool:
         """A native function with no op, kernel or library above or below it. Its calls are all that there is to see."""
@@ -174,20 +171,6 @@ def _is_direct(branch: Branch) -> bool:
     while above and isinstance(above.edge.node, Definition) and above.edge.is_listed:
         above = above.parent
     return above is None and branch.edge.is_listed
-
-
-def _is_later_overload(branch: Branch) -> bool:
-    node = branch.edge.node
-    return isinstance(node, Bound) and any(links[0].name == node.links[0].name for links in _earlier_links(branch))
-
-
-def _earlier_siblings(branch: Branch) -> list[Branch]:
-    """Overloads often share their implementations, which are then shown under the first only."""
-    return branch.siblings[: branch.siblings.index(branch)]
-
-
-def _earlier_links(branch: Branch) -> list[list[Link]]:
-    return [list(each.edge.node.links) for each in _earlier_siblings(branch) if isinstance(each.edge.node, Bound)]
 
 
 def _as_step(found: Found) -> Step:

@@ -7,7 +7,7 @@ from itertools import count
 from math import log2
 from typing import Literal, NamedTuple
 
-from ..calls.nodes import Edge
+from ..calls.nodes import Bound, Edge
 
 _DEAREST = 12.0  # a branch that has a four-thousandth of the room is beside the point, even if there is room
 _STEP = 0.01  # the price of any branch, so that no chain is free
@@ -18,10 +18,8 @@ Cut = Literal["", "more", "repeated"]
 
 @dataclass(eq=False)
 class Branch:
-    """It is among its own `siblings`."""
-
     edge: Edge
-    siblings: list["Branch"]
+    is_later_overload: bool = False  # an earlier sibling is a binding of the same name
     level: int = 1
     parent: "Branch | None" = None
     children: list["Branch"] = field(default_factory=list["Branch"])
@@ -78,7 +76,11 @@ def grow(edges: Iterable[Edge], growth: Growth) -> list[Branch]:
 
 def _branches(edges: Iterable[Edge], parent: Branch | None) -> list[Branch]:
     siblings: list[Branch] = []
-    siblings += [Branch(edge, siblings, parent.level + 1 if parent else 1, parent) for edge in edges]
+    names: set[str] = set()
+    for edge in edges:
+        own = {edge.node.links[0].name} if isinstance(edge.node, Bound) else set[str]()
+        siblings.append(Branch(edge, not names.isdisjoint(own), parent.level + 1 if parent else 1, parent))
+        names |= own
     return siblings
 
 

@@ -11,12 +11,11 @@ from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
 from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Member, Registry, Role
 from ..ranking import best
-from ..store.facts import WITH_VALUE, job_for
+from ..store.facts import FACT_JOBS, WITH_VALUE
 from ..workspace.jobs import Job
 from . import declared
 from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
 from .frames import type_in
-from .library import exported_functions
 from .linker import Linker
 from .links import Link
 from .symbols import NativeFunction, Symbols
@@ -49,6 +48,8 @@ class Bodies:
     def __init__(self, linker: Linker, symbols: Symbols, functions_at: FunctionsAt) -> None:
         self._linker, self._symbols, self._functions_at = linker, symbols, functions_at
         self._store, self._facts, self._outlines = linker.store, linker.facts, linker.store.outlines
+        self._overloads: dict[tuple[Registry, str], dict[str, list[Link]]] = {}
+        self._kernels: dict[str, dict[str, list[tuple[int, str, Implementation]]]] = {}
 
     def of(self, links: list[Link]) -> list[Found]:
         """What is registered for these bindings."""
@@ -57,8 +58,9 @@ class Bodies:
     def kernels(self, link: Link) -> Iterator[tuple[str, Implementation]]:
         """What is registered for a binding apart from it, each with its file."""
         if link.owner != INTERNAL and (registry := self._registry_of(link)):
-            for path, fact in self._facts.find_anywhere(Implementation, link.name):
-                if self._linker.is_one_registry(fact.registry, registry) and self._serves(path, fact, link):
+            self._store.require(*FACT_JOBS)
+            for path, fact in self._kernels_for(link.name, link.binding.overload):
+                if self._linker.is_one_registry(fact.registry, registry) and self._may_serve(path, link):
                     yield path, fact
 
     def pointed_to(self, pointer: str) -> list[Found]:
@@ -106,31 +108,51 @@ class Bodies:
             if isinstance(fact, Binding):
                 yield from (link for link in self._linker.links_of(path, fact) if self._is_bound(link))
             elif fact.registry != POINTERS:
-                yield from self._linker.members(fact.registry, fact.name)
+                yield from self.served_by(fact)
 
-    def having(self, path: str, span: Span, symbol: str) -> list[Link]:
-        """The bindings for which the function of this unqualified name and this place is registered."""
-        links = [*self.naming(symbol, job_for(path)), *self._marking(path, span)]
-        links += exported_functions(self._store, symbol, only=path)
-        links += (delegating for link in list(links) for delegating in self._delegating.get(link.name, ()))
-
-        def has_it(link: Link) -> bool:
-            bodies = (found for each in self._with_delegates([link]) for found in self._own(each, symbol))
-            return any((found.path, found.span) == (path, span) for found in bodies)
-
-        return list(filter(has_it, dict.fromkeys(links)))
-
-    def _marking(self, path: str, span: Span) -> Iterator[Link]:
-        """Those that have it as a place in their own file."""
+    def marking(self, path: str) -> Iterator[tuple[Span, Link]]:
+        """The bindings that have a body as a place in this file, such as a lambda, each with that place."""
         spans = self._facts.spans(path)
-        for fact in self._facts.of_file(path) if span in spans else ():
-            if isinstance(fact, Binding) and any(body.mark and spans[body.mark.number] == span for body in fact.bodies):
-                yield from filter(self._is_bound, self._linker.links_of(path, fact))
-            elif isinstance(fact, Implementation) and fact.body.mark and spans[fact.body.mark.number] == span:
-                yield from self._linker.members(fact.registry, fact.name)
+        for fact in self._facts.of_file(path):
+            if isinstance(fact, Binding) and (marks := [body.mark for body in fact.bodies if body.mark]):
+                links = filter(self._is_bound, self._linker.links_of(path, fact))
+                yield from ((spans[mark.number], link) for link in links for mark in marks)
+            elif isinstance(fact, Implementation) and (mark := fact.body.mark):
+                yield from ((spans[mark.number], link) for link in self.served_by(fact))
+
+    def with_delegating(self, links: list[Link]) -> list[Link]:
+        """And the bindings whose work these may do."""
+        names = dict.fromkeys(link.name for link in links)
+        return list(dict.fromkeys((*links, *(each for name in names for each in self._delegating.get(name, ())))))
+
+    def named(self, link: Link, symbol: str) -> Iterator[Found]:
+        """What is registered for a binding, as far as it may have this unqualified name."""
+        return (found for each in self._with_delegates([link]) for found in self._own(each, symbol))
+
+    def served_by(self, kernel: Implementation) -> list[Link]:
+        """The overload that it names, or else all."""
+        self._store.require(*FACT_JOBS)
+        key = kernel.registry, kernel.name
+        if key not in self._overloads:
+            by_overload: dict[str, list[Link]] = defaultdict(list)
+            for link in self._linker.members(*key):
+                for overload in {"", link.binding.overload}:
+                    by_overload[overload].append(link)
+            self._overloads[key] = by_overload
+        return self._overloads[key].get(kernel.overload, [])
+
+    def _kernels_for(self, name: str, overload: str) -> list[tuple[str, Implementation]]:
+        """Those for this overload and those for all, in the order of their files."""
+        if name not in self._kernels:
+            by_overload: dict[str, list[tuple[int, str, Implementation]]] = defaultdict(list)
+            for number, (path, kernel) in enumerate(self._facts.find_anywhere(Implementation, name)):
+                by_overload[kernel.overload].append((number, path, kernel))
+            self._kernels[name] = by_overload
+        numbered = (each for key in {"", overload} for each in self._kernels[name].get(key, ()))
+        return [(path, kernel) for _, path, kernel in sorted(numbered)]
 
     def _is_bound(self, link: Link) -> bool:
-        return link in self._linker.named_or_internal(link.name) or link in self._linker.named_anywhere(link.name)
+        return link in self._linker.at_place_of(link)
 
     def _registry_of(self, link: Link) -> Registry | None:
         for term in link.binding.owners[:1]:
@@ -174,11 +196,10 @@ class Bodies:
             if is_wanted(kernel.body):
                 yield from self.located(kernel.body, path)
 
-    def _serves(self, path: str, kernel: Implementation, link: Link) -> bool:
+    def _may_serve(self, path: str, link: Link) -> bool:
         """A test's kernel serves only a test's op."""
         is_test = self._store.listing.is_test
-        is_in_reach = not is_test(path) or is_test(link.path)
-        return is_in_reach and kernel.overload in ("", link.binding.overload)
+        return not is_test(path) or is_test(link.path)
 
     def located(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
         if body.mark and body.is_reference:

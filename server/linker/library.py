@@ -16,8 +16,9 @@ def exported_functions(store: Store, name: str, only: str = "") -> list[Link]:
     links: list[Link] = []
     for loader in TRAITS.loaders[:1]:
         for path in [only] if only else store.outlines.definers(name):
-            for number, function in enumerate(store.outlines.of(path).functions):
-                if _is_exported_as(function, name):
+            index = store.outlines.index(path)
+            for number in index.numbers(name):
+                if _is_exported_as(function := index.outline.functions[number], name):
                     mark = Mark(number)
                     bodies, spelling = (Body(name, mark),), f"({function.parameters})"
                     binding = Binding(

@@ -1,7 +1,10 @@
 """Finding the definition of a native function or class from the way that another file spells its name."""
 
 import os
+from functools import cached_property, partial
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
@@ -11,12 +14,14 @@ from ...patterns.types import Type, parse_type, parse_types
 from ..paths import nearness
 from ..ranking import best
 from ..store.store import Store
+from ..store.tracking import Remembered
 from .builds import Builds
 
 _PATH_WORD = pattern(r"[^\W_]++")  # `kiln`, `linux` and `c` in `_kiln_linux.c`
 _MOST_FILES = 40  # that are looked into for one name; `operator()` and `Compute` are defined in hundreds
 _MOST_GENERATIONS = 6  # of bases and aliases, which may run in a circle where two namespaces use one name
 _MOST_NAMESAKES = 3  # classes of one name that are equally near
+_REMEMBERED_SYMBOLS = 64  # the overloads of one are bound side by side
 
 
 class NativeFunction(NamedTuple):
@@ -36,13 +41,41 @@ class NativeType(NamedTuple):
     arguments: dict[str, Type]
 
 
+class _Overloads:
+    """The definitions of one symbol."""
+
+    def __init__(self, functions: list[NativeFunction]) -> None:
+        self.all = functions
+
+    @cached_property
+    def by_parameters(self) -> dict[frozenset[tuple[int, str]], list[NativeFunction]]:
+        found: dict[frozenset[tuple[int, str]], list[NativeFunction]] = {}
+        for each in self.all:
+            found.setdefault(_parameter_types(each.function.parameters), []).append(each)
+        return found
+
+
 class Symbols:
     def __init__(self, store: Store) -> None:
         self._store, self._outlines = store, store.outlines
         self._builds = Builds(store)
+        self._overloads = LRUCache[object, Remembered[_Overloads]](_REMEMBERED_SYMBOLS)
 
     def functions(self, symbol: str, near: str, parameters: str | None = None) -> list[NativeFunction]:
         """The best definitions of `symbol` as the file `near` sees it: several for overloads or platforms."""
+        overloads = self._overloads_of(symbol, near)
+        if parameters is None:
+            return overloads.all
+        wanted = _parameter_types(parameters)
+        return overloads.by_parameters.get(wanted) or best(
+            overloads.all, lambda f: -len(wanted ^ _parameter_types(f.function.parameters))
+        )
+
+    def _overloads_of(self, symbol: str, near: str) -> _Overloads:
+        """Remembered, since each of a function's many overloads is bound by itself, and asks for them all."""
+        return self._store.tracker.remember(self._overloads, (symbol, near), partial(self._find, symbol, near))
+
+    def _find(self, symbol: str, near: str) -> _Overloads:
         scope, _, name = symbol.rpartition("::")
         found = self._named(name, near, last_part(scope))
         if not scope:
@@ -54,10 +87,7 @@ class Symbols:
         is_test = self._store.listing.is_test
         found = best(found, lambda f: (f.path == near, not is_test(f.path) or is_test(near)))
         found = self.linked_with(near, found)
-        if parameters is not None:
-            wanted = _parameter_types(parameters)
-            found = best(found, lambda f: -len(wanted ^ _parameter_types(f.function.parameters)))
-        return self._nearest_first(found, near) if len(found) > 1 else found
+        return _Overloads(self._nearest_first(found, near) if len(found) > 1 else found)
 
     def linked_with(self, near: str, found: list[NativeFunction]) -> list[NativeFunction]:
         """Without the namesakes that are built into other modules than the file `near` is."""
@@ -141,7 +171,7 @@ class Symbols:
 
     def _named(self, name: str, near: str, scope: str) -> list[NativeFunction]:
         def all_of(path: str) -> list[NativeFunction]:
-            return [NativeFunction(path, f) for f in self._outlines.of(path).functions if last_part(f.name) == name]
+            return [NativeFunction(path, f) for f in self._outlines.index(path).functions(name)]
 
         paths = self._definers(name, near, scope)
         own = [f for f in all_of(near) if not scope or f.scope == scope] if near in paths else []
@@ -156,7 +186,7 @@ class Symbols:
     def is_method(self, found: NativeFunction) -> bool:
         if found.function.is_qualified and found.scope[:1].isupper():
             return True
-        return any(last_part(class_.name) == found.scope for class_ in self._outlines.of(found.path).classes)
+        return found.scope in self._outlines.index(found.path).class_names
 
 
 def _namespace(name: str) -> str:
@@ -164,5 +194,6 @@ def _namespace(name: str) -> str:
     return name.removesuffix(last_part(name))
 
 
-def _parameter_types(parameters: str) -> set[tuple[int, str]]:
-    return {(number, type_.last) for number, type_ in enumerate(parse_types(parameters)) if type_.last != "void"}
+def _parameter_types(parameters: str) -> frozenset[tuple[int, str]]:
+    types = enumerate(parse_types(parameters))
+    return frozenset((number, type_.last) for number, type_ in types if type_.last != "void")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition, Scope, reaching
+from ...patterns.python.specials import is_special
 from ...providers import TRAITS
 from ...providers.facts import Registry
 from ..linker.links import Link
@@ -253,10 +254,13 @@ def _undeclared(resolver: Resolver, order: Values, receiver: Value, name: str) -
             return found
         if isinstance(entry, External) and (found := standard.defined_as(resolver, External(f"{entry.name}().{name}"))):
             return found
-    if Unsure.MISSING in order:
-        near = next((entry.path for entry in reversed(order) if isinstance(entry, PythonClass)), "")
-        return natives.native(resolver.linker.orphans(name, near)) or MISSING
-    return UNKNOWN
+    if Unsure.MISSING not in order:
+        return UNKNOWN
+    # The base that is not found may be a class whose name is not known. Every class has special methods.
+    near = next((entry.path for entry in reversed(order) if isinstance(entry, PythonClass)), "")
+    guessed = () if is_special(name) else natives.native(resolver.linker.orphans(name, near))
+    resolver.memo.guessed |= bool(guessed)
+    return guessed or MISSING
 
 
 def _delegated(resolver: Resolver, class_: PythonClass, name: str) -> Values:

@@ -7,6 +7,7 @@ from cachetools import LRUCache
 
 from ...patterns.outline import CallSite, Function, Outline
 from ..workspace.jobs import Findings, Job
+from .outline_index import OutlineIndex
 from .postings import Postings, RoughPostings
 from .tracking import Aspect, Source, Tracker
 
@@ -21,7 +22,7 @@ class Outlines:
         self._tracker = tracker
         self._files: dict[str, Findings] = {}
         self._definers = Postings()
-        self._unpacked = LRUCache[str, Outline](600)
+        self._unpacked = LRUCache[str, OutlineIndex](600)
         self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](200)
         self._callers: RoughPostings | None = None
 
@@ -47,14 +48,16 @@ class Outlines:
 
     def of(self, path: str) -> Outline:
         """Without its calls."""
-        if (findings := self._findings(path)) is None:
-            return _EMPTY
-        if (outline := self._unpacked.get(path)) is None:
-            outline = self._unpacked[path] = _OUTLINE.decode(zlib.decompress(findings.outline))
-        return outline
+        return self.index(path).outline
+
+    def index(self, path: str) -> OutlineIndex:
+        self._tracker.read(Aspect.DECLARATIONS, path)
+        if (index := self._unpacked.get(path)) is None:
+            index = self._unpacked[path] = OutlineIndex(self.in_passing(path))
+        return index
 
     def in_passing(self, path: str) -> Outline:
-        """The same, for a pass over many files that are not likely to be needed again."""
+        """The outline, for a pass over many files that are not likely to be needed again."""
         findings = self._findings(path)
         return _OUTLINE.decode(zlib.decompress(findings.outline)) if findings else _EMPTY
 

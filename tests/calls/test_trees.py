@@ -173,14 +173,6 @@ def test_it_takes_a_revision_removed_lines_python_and_new_tests(tree, bindnav):
     assert bindnav("affected", cwd=tree).stdout == "tests/test_née.py\ntests/test_plain.py\n"
 
 
-def test_it_says_what_it_could_not_place(tree, bindnav):
-    change(tree, "bake.cu", "WIDTH 32", "WIDTH 64")
-    write(tree, {"CMakeLists.txt": "project(kiln)"})
-    (tree / "cpu/bake.cpp").unlink()
-    said = bindnav("affected", cwd=tree, status=1).stderr.splitlines()
-    assert [line.split(": ")[1] for line in said[:3]] == ["CMakeLists.txt", "bake.cu:1", "cpu/bake.cpp"]
-
-
 def test_a_wrong_revision_or_no_repository_is_a_wrong_call(tree, tmp_path, bindnav):
     assert "no such revision" in bindnav("affected", "--since=--output=x", cwd=tree, status=2).stderr
     assert "git cannot tell" in bindnav("affected", "--root", write(tmp_path / "bare", {"a.py": ""}), status=2).stderr
@@ -299,15 +291,21 @@ MORE = {
         ("ops.cpp", "&dip_once", "&dip_twice", ["tests/test_dip.py"], ""),
         ("ops.cpp", "&dry_fast", "&dry_slow", ["tests/auto/test_dry.py"], ""),
         ("layers.py", "bake(x)", "bake(-x)", ["tests/test_layer.py", "tests/test_marked.py"], ""),
-        ("ops.cpp", "idle() {", "idle() { rest();", [], "nothing is seen to call idle"),
-        ("tools.py", "def last():\n    pass\n", "", [], "outside any function"),
+        (
+            "ops.cpp",
+            "idle() {",
+            "idle() { rest();",
+            ["tests/auto/test_dry.py", "tests/test_dip.py"],
+            "nothing is seen to call",
+        ),
+        ("tools.py", "def last():\n    pass\n", "", ["tests/test_dip.py"], "a name is gone"),
     ],
 )
 def test_each_kind_of_change_is_placed_or_named(tree, bindnav, name, old, new, listed, said):
     git(write(tree, MORE), "add", ".")
     git(tree, "commit", "--quiet", "-m", "second")
     change(tree, name, old, new)
-    done = bindnav("affected", cwd=tree, status=0 if listed else 1)
+    done = bindnav("affected", cwd=tree)
     assert (done.stdout.split(), said in done.stderr, bool(done.stderr)) == (listed, True, bool(said))
 
 

@@ -218,3 +218,9 @@ def test_a_skipped_file_is_named_and_may_hold_an_op(sample):
     assert findings(project) == []
     summary = how_much_judged(project.navigator.coverage().result())
     assert "Not checked: 1 native module (torch.ops.kiln); 1 skipped file (more.cpp)" in summary
+
+
+def test_the_nearest_name_among_many(sample):
+    bound = "".join(f'm.def("{verb}_pot_{number}", &f);' for verb in ("dry", "glaze") for number in range(150))
+    found = findings(sample(MODULE.format(native=bound, python="core.fyre, core.glace_pot_71, core.unlike")))
+    assert [finding.replacement for finding in found] == ["fire", "glaze_pot_71", ""]

@@ -78,6 +78,14 @@ def test_a_pyo3_signature(sample, attribute, parameters, python):
         ("", "m.add_all_glazes()?;", "core.fire"),
         ("", "m.dict().set_item(name(), 1)?;", "core.fire"),
         ("", "Builder { module: m }.run()?;", "core.fire"),
+        ("", "let both = (m, 1); fill(both)?;", "core.fire"),
+        ("", "fill(Some(m))?;", "core.fire"),
+        ("", 'PyModule::add(m, "fire", 1)?;', "core.fire"),
+        (
+            "use pyo3::Python as Token;\n    #[pyfunction]\n    fn fire(py: Token<'_>, clay: u8) {}",
+            "m.add_function(wrap_pyfunction!(fire, m)?)?;",
+            "core.fire(1), core.«fire»(1, 2)",
+        ),
         ("", 'm.gil_used(false)?; m.py().import("sys")?.getattr("modules")?.set_item("c", m)?;', "core.«fire»"),
     ],
 )
@@ -93,6 +101,10 @@ def test_pyo3(sample, items, additions, python):
             "core.Pot(), core.Pot(1), core.«Pot»(1, 2)",
         ),
         ('nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(glazed_init<Pot>());', "core.Pot(1)"),
+        ('nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(from_size);', "core.Pot(1)"),
+        ('nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(maker<Pot>(2), "size"_a);', "core.Pot(1)"),
+        ('nb::class_<Pot>(m, "Pot").def(nb::init<>())\n    #include "makers.inc"\n    ;', "core.Pot(1)"),
+        ('m.def("fire", [] {});\n    #include "overloads.inc"', "core.fire(1)"),
         ('auto pot = nb::class_<Pot>(m, "Pot").def(nb::init<>()); library::add_makers(pot);', "core.Pot(1)"),
         (
             'nb::enum_<Glaze>(m, "Glaze").value("Matt", Matt); nb::class_<Pot>(m, "Pot").def("size", &size);',
@@ -214,6 +226,15 @@ def test_a_call_that_is_known_to_be_wrong(sample, python):
     ("cython", "python"),
     [
         ("@cython.ufunc\n    cdef float heat(float x):\n        return x", "core.heat(1, out=None), core.«cool»"),
+        (
+            "from cython cimport ufunc\n    @ufunc\n    cdef float heat(float x):\n        return x",
+            "core.heat(1, out=None)",
+        ),
+        ("def cool(): pass\n    locals().update(more)", "core.fire"),
+        ("def cool(): pass\n    setattr(sys.modules[__name__], name, 1)", "core.fire"),
+        ("def fire(heat): pass\n    fire = with_default_heat(fire)", "core.fire()"),
+        ("cdef class Pot:\n        cdef dict __dict__\n        def size(self): pass", "core.Pot().glaze"),
+        ("class Pot(metaclass=Maker):\n        def __init__(self): pass", "core.Pot(1)"),
         ("cpdef enum Glaze:\n        MATT", "core.Glaze._member_names_, core.Glaze.«GLOSS»"),
         (
             'cdef extern from "kiln.h":\n        cdef enum class Glaze:\n            MATT\n            GLOSS\n    MATT = Glaze.MATT',
@@ -235,8 +256,10 @@ def test_a_call_that_is_known_to_be_wrong(sample, python):
         width: int
     @cython.final
     cdef class Cup(Ware):
+        pass
+    cdef class Ewer(Jug):
         pass""",
-            "core.Jug(1, 2), core.«Cup»(1, 2)",
+            "core.Jug(1, 2), core.Ewer(1, 2), core.«Cup»(1, 2)",
         ),
         (
             "from glazes import Glazed\n    class Ware:\n        def __init__(self): pass\n    class Jug(Glazed, Ware): pass",
@@ -268,5 +291,89 @@ def test_a_star_brings_no_extension_module_of_another_package(sample):
     --- app.py
     import kiln.oven.door
     kiln.oven.door, kiln.oven.oven.«cool»
+    """
+    check(sample(text))
+
+
+def test_an_object_that_is_made_by_calling_a_class_is_not_that_class(sample):
+    text = """
+    --- module.c
+    static int maker_init(PyObject* self, PyObject* args, PyObject* keywords) {
+      static char* names[] = {"name", NULL};
+      if (!PyArg_ParseTupleAndKeywords(args, keywords, "s", names, &name)) return -1;
+    }
+    static PyTypeObject MakerType = {.tp_name = "_core.Maker", .tp_init = maker_init};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core", NULL, -1, NULL};
+    PyMODINIT_FUNC PyInit__core(void) {
+      PyObject* m = PyModule_Create(&definition);
+      PyModule_AddObject(m, "Maker", (PyObject*)&MakerType);
+      PyModule_AddObject(m, "Pot", PyObject_CallFunction((PyObject*)&MakerType, "s", "Pot"));
+    }
+    --- app.py
+    import _core
+    _core.Pot(), _core.«Maker»()
+    """
+    check(sample(text))
+
+
+@pytest.mark.parametrize(
+    ("classes", "call"),
+    [
+        ("class Jug(glazes.Glazed, core.Pot):", "__init__"),
+        ("@dataclass\n    class Sized(core.Pot):\n      size: int\n    class Jug(Sized):", "__init__"),
+        ("class Plain(core.Pot): pass\n    class Jug(Plain, glazes.Glazed):", "«__init__»"),
+    ],
+)
+def test_a_constructor_behind_a_base_that_is_not_seen(sample, classes, call):
+    python = f"import glazes\n    {classes}\n      def __init__(self): super().{call}(1)"
+    check(sample(PYBIND.format(native='nb::class_<Pot>(m, "Pot").def(nb::init<>());', python=python)))
+
+
+def test_a_base_that_a_template_names_is_not_any_class_of_a_template(sample):
+    text = """
+    --- tools.pyx.in
+    {{for name in names}}
+    cdef class {{name}}Tool:
+        def __init__(self): pass
+        def wipe(self): pass
+    {{endfor}}
+    --- core.pyx
+    include "wares.pxi"
+    cdef class Jug(FineWare):
+        def __init__(self, size):
+            super().__init__(size)
+            self.wipe(size)
+    """
+    check(sample(text))
+
+
+@pytest.mark.parametrize(
+    ("statement", "use"),
+    [
+        ('m.def("__getattr__", &find);', "fire"),
+        ('m.attr("__dict__")[name] = 1;', "fire"),
+        ("BIND_GENERATED(m);", "fire"),
+        ("Filler{m}.run();", "fire"),
+        ("(*fill)(m);", "fire"),
+        ("fillers[0](m);", "fire"),
+        ("std::invoke(fill, m);", "fire"),
+        ("PyDict_Update(PyModule_GetDict(m.ptr()), more);", "fire"),
+        ("PyObject_SetAttr(m.ptr(), name, value);", "fire"),
+        (
+            "if (m) { Py_INCREF((PyObject*)(m.ptr())); } else { CHECK(m); }\n    }\n    #define CHECK(x) assert(x)\n    {",
+            "«fire»",
+        ),
+    ],
+)
+def test_a_module_that_escapes(sample, statement, use):
+    check(sample(PYBIND.format(native=f'm.def("cool", &cool); {statement}', python=f"core.{use}")))
+
+
+@pytest.mark.parametrize("statement", ["ADD_KERNELS(m);", "other::add_kernels(m);", '\n    #include "kernels.inc"\n'])
+def test_a_library_of_ops_that_escapes(sample, statement):
+    text = f"""
+    --- ops.cpp
+    TORCH_LIBRARY(kiln, m) {{ m.def("fire() -> ()"); }}
+    TORCH_LIBRARY_IMPL(kiln, CPU, m) {{ {statement} }}
     """
     check(sample(text))

@@ -222,3 +222,15 @@ def test_check_judges_only_a_module_that_is_fully_known(sample, statement, is_ju
         from _core import WIDEST, NARROWEST
     """)
     assert len(project.navigator.check(DEFAULT_RULES).result()) == (1 if is_judged else 0)
+
+
+@pytest.mark.parametrize(("depth", "is_skipped"), [(400, False), (6000, True)])
+def test_calls_that_nest_past_the_limit_cost_their_file(sample, depth, is_skipped):
+    in_strings = f'"{"(" * 600}"; ' + "'('; " * 600
+    project = sample(f"""
+        --- src/lib.rs
+        #[pyfunction]
+        fn fire() {{ {in_strings} {"heat(" * depth}{")" * depth} }}
+    """)
+    skipped = project.navigator.status().result().skipped
+    assert list(skipped.values()) == ["skipped, because its brackets nest deeper than the limit of 500"] * is_skipped

@@ -39,7 +39,6 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     yield from Tables(file).facts()
     yield from classes.derived(file)
     yield from additions.to_modules(file)
-    yield from additions.in_included_files(file)
     yield from additions.to_vectors(file)
     yield from signatures.for_other_files(file)
     yield from flaws.in_formats(file)

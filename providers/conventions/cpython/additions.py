@@ -15,7 +15,6 @@ _ADD = pattern(r"""
         | Object_SetAttrString | Dict_SetItemString
     ) ) \s*+ (?=\()
 """)
-_CREATE = pattern(r"\b PyModule_Create2? \s*+ (?=\()")
 _VECTOR_OF_ROWS = pattern(r"vector \s*+ < \s*+ PyMethodDef \s*+ > [\s&]*+ (\w++)")  # vector<PyMethodDef>& methods
 
 
@@ -26,14 +25,6 @@ def to_modules(file: NativeFile) -> Iterator[Fact]:
         is_backport_of_api = around is not None and around.name.startswith("PyModule_")
         if len(arguments) >= 2 and not is_backport_of_api:
             yield from _addition(file, call["function"], arguments, file.handles.function_at(call.end()))
-
-
-def in_included_files(file: NativeFile) -> Iterator[Binding]:
-    """The function that makes a module may take all its additions from another file."""
-    for call in _CREATE.finditer(file.source.code) if file.source.inner_includes else ():
-        function, module = file.source.function_at(call.end()), file.handles.argument(call.end(), 0)
-        if function and module and file.source.includes_within(function.body):
-            yield Binding(UNREADABLE, "constant", CONVENTION, (module,), file.handles.function_at(call.end()))
 
 
 def _addition(file: NativeFile, called: str, arguments: list[Span], function: int) -> Iterator[Fact]:

@@ -35,6 +35,9 @@ VOCABULARY = Vocabulary(
     take_member=Words("PyObject_GetAttrString"),
     call_member=Words("PyObject_CallMethod"),
     library_calls=Words(API_NAME),
+    filling_calls=Words(
+        "PyDict_(?:Update|Merge|SetItem|SetDefault)", "PyObject_Set(?:Attr|Item)", r"Py(?:Run_|Eval_Eval)\w+"
+    ),
     namespace_fields=Words("tp_dict"),
     table_types=Words(
         "Py(?:Method|GetSet|Member|Module)Def",

@@ -16,7 +16,21 @@ from ....patterns.cpp.words import Words
 from ....patterns.expression import Match, pattern
 from ....patterns.text import Span
 from ....patterns.types import Type, parse_type
-from ...facts import UNREADABLE, Binding, Body, Fact, Global, Handover, Kind, Member, Ownership, Registry, Term, Text
+from ...facts import (
+    UNREADABLE,
+    Binding,
+    Body,
+    Escape,
+    Fact,
+    Global,
+    Handover,
+    Kind,
+    Member,
+    Ownership,
+    Registry,
+    Term,
+    Text,
+)
 from ...files import NativeFile
 from . import signatures
 from .classes import Classes, doc_among
@@ -78,6 +92,8 @@ class Members:
     def _unnamed(self, call: Chained) -> Fact | None:
         """A `def` that is given no name: a constructor, an operator, or a visitor that makes calls of its own."""
         first = call.arguments[0]
+        if call.method == "attr" and call.owner and self.source.text[slice(*first)] == '"__dict__"':
+            return Escape(call.owner, "takes its dictionary", call.function)
         if call.method != "def" or self.source.code[first[0]] == '"':
             return None
         if constructor := _CONSTRUCTOR.match(self.source.code, *first):
@@ -85,15 +101,16 @@ class Members:
         if operator := operator_in(self.source, first):
             return self._operator(call, operator)
         visitor = _VISITOR.fullmatch(self.source.code, *first) if len(call.arguments) == 1 else None
-        if (
-            visitor
-            and call.owner
-            and visitor["type"].partition("::")[0] not in self.handles.vocabulary.library_namespaces
-        ):
-            return Handover(
-                f"{visitor['type']}::execute", self.handles.place(call.opening), call.function, (call.owner,)
-            )
-        return None
+        is_of_library = self.source[first].partition("::")[0] in self.handles.vocabulary.library_namespaces
+        if call.owner is None or is_of_library:
+            return None
+        if visitor:
+            place = self.handles.place(call.opening)
+            return Handover(f"{visitor['type']}::execute", place, call.function, (call.owner,))
+        # Where a name should be, an object that is made in some other way may add anything.
+        has_no_function = all(signatures.names_argument(self.file, part) for part in call.arguments[1:])
+        is_object = has_no_function and not self.source[first].endswith("...") and not self.source.literal(first)
+        return Escape(call.owner, "gives it to an object that is not followed", call.function) if is_object else None
 
     def _operator(self, call: Chained, operator: Operator) -> Binding:
         """It is implemented by the class's own `operator+`, if `self` is the left or the only operand."""

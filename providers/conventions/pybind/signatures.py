@@ -55,6 +55,10 @@ def of_constructor(file: NativeFile, types: str, extras: list[Span]) -> Signatur
     return Signature(joined.parameters, is_exact=is_exact)
 
 
+def names_argument(file: NativeFile, option: Span) -> bool:
+    return _NAME.match(file.source.text, *option) is not None
+
+
 def _are_understood(file: NativeFile, extras: list[Span]) -> bool:
     """Any other, such as a macro or a variable, may name parameters or give them defaults."""
     source = file.source

@@ -32,9 +32,10 @@ _PASSING_ON = frozenset(
 )
 # The methods of a module that add nothing to it.
 _READING = frozenset("py name filename index getattr hasattr gil_used repr str is as_ptr".split())
-# The calls that are given a module, and only keep it or give it back.
-_KEEPING = frozenset(("Ok", "Some", "set_item", *_ADDING_A_ROW, *_ADDING_BY_NAME))
-_OPAQUE = ("macro_invocation", "struct_expression")
+# The methods that are given a module, and only keep it.
+_KEEPING = ("set_item", *_ADDING_A_ROW, *_ADDING_BY_NAME)
+_WRAPPING_VARIANTS = ("Ok", "Some")
+_OPAQUE = ("macro_invocation", "struct_expression", "tuple_expression", "array_expression")
 
 
 class _Module(NamedTuple):
@@ -110,14 +111,14 @@ class Additions:
 
     def _handed_on(self, call: _Call) -> Iterator[Fact]:
         """Which method a call on a value runs is not known, so that may add anything."""
-        if call.name in _KEEPING or MODULE_TYPE in call.path:
+        if call.name in (_KEEPING if call.receiver else _WRAPPING_VARIANTS):
             return
         for value in map(self._value, call.arguments):
             if isinstance(value, _Module):
                 yield from self._add(value.term, None if call.receiver else _Row(call.path))
 
     def _lost_in(self, holder: Node) -> Iterator[Fact]:
-        """A macro or a struct of the project's own may add anything to a module that it is given."""
+        """A module that goes into a macro, a struct or a tuple may get anything added."""
         for word in sorted({self._source[node] for node in descendants(holder) if node.type == "identifier"}):
             if isinstance(module := self._variables.get(word), _Module):
                 yield from self._add(module.term, None)
@@ -155,6 +156,8 @@ class Additions:
         if node.type != "call_expression":
             return None
         call = self._call(node)
+        if call.name in _WRAPPING_VARIANTS and call.arguments:
+            return self._value(call.arguments[0])
         name = self._string(call.arguments[-1]) if call.arguments else None
         if call.path[-2:] in _MAKERS and name:
             return _Module(self._made.setdefault(node.start_byte, self._context.made()), name)

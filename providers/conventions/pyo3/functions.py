@@ -15,7 +15,7 @@ from ....patterns.rust.types import plain_type
 from ....patterns.types import Derivation, parse_type
 from ...facts import UNREADABLE, Binding, Body, Kind, Parameter, Signature, Term, Text
 from ...signatures import as_python, python_signature
-from .context import CONVENTION, Context, option
+from .context import CONVENTION, Context, option, options
 
 _OTHER_NAMES = {"__richcmp__": RICH_COMPARISONS, "__traverse__": (), "__clear__": ()}
 _ACCESSORS = {"getter": "get_", "setter": "set_", "deleter": "delete_"}  # each with the prefix that it drops
@@ -122,8 +122,9 @@ def _items(context: Context, function: Item) -> list[Item]:
 
 
 def _is_conditional(context: Context, function: Item) -> bool:
-    """`#[cfg(unix)] mode: u32`"""
-    return any(parameter.attribute("cfg") for parameter in _items(context, function))
+    """It has a parameter such as `#[cfg(unix)] mode: u32`, or a signature for each platform."""
+    signatures = [each for each in options(function) if each.name == "signature"]
+    return len(signatures) > 1 or any(parameter.attribute("cfg") for parameter in _items(context, function))
 
 
 def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) -> Iterator[Parameter]:
@@ -131,7 +132,9 @@ def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) ->
     source = context.source
     for number, parameter in enumerate(_items(context, item)):
         variable, own_type = parameter.node.child_by_field_name("pattern"), source.field(parameter.node, "type")
-        is_given_by_pyo3 = parse_type(plain_type(own_type)).last == "Python" or option(parameter, "cancel_handle")
+        type_name = parse_type(plain_type(own_type)).last
+        is_token = context.imported.get(type_name, (type_name,))[-1] == "Python"
+        is_given_by_pyo3 = is_token or option(parameter, "cancel_handle")
         if variable and not (has_receiver and number == 0) and not is_given_by_pyo3:
             name = context.identifier(variable)
             yield Parameter(name.value, type=plain_type(own_type, type_), mark=name.mark)

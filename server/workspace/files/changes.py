@@ -1,55 +1,123 @@
-"""What has changed in a root since a revision, as git tells it."""
+"""The files that have changed since a revision, as git tells it."""
 
+import contextlib
+import io
 import os
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from ....patterns.expression import pattern
+from ....patterns.limits import UnusableFile
+from ....patterns.text import decode
+from ...paths import is_repository
 from ..jobs import is_read
-from .git import git
+from ..reading import text_or_nothing
+from .git import git, git_output
+from .hunks import Hunk, hunks_between
 
-_HUNK = pattern(r"(?m) ^ @@ [ ] \S++ [ ] \+ (?P<first> \d++ ) (?: , (?P<count> \d++ ) )?")  # @@ -7,2 +9,3 @@
-_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--relative")
+_SUBMODULE = "160000"  # as a file's mode
+_NO_FILE = "000000"
+_LIST_CHANGES = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=none")
 
 
 class NoChanges(Exception):
     """Git cannot tell them. The message says why."""
 
 
-class Hunk(NamedTuple):
-    """Lines of the file as it is, from 0. With a `length` of 0, the lines `removed` stood before the `first`."""
+class Change(NamedTuple):
+    path: str  # of a file, or of a submodule whose earlier files git does not have
+    status: Literal["added", "changed", "removed"]
+    earlier_text: str = ""  # of a file of a kind that is read
+    hunks: tuple[Hunk, ...] | None = None  # None for any other
 
-    first: int
-    length: int
-    removed: tuple[str, ...] = ()
+
+class _Entry(NamedTuple):
+    """A file that differs from the revision's."""
+
+    path: str
+    earlier_object: str = ""  # empty if the revision does not have it
+    was_submodule: bool = False
 
 
-def changes_since(root: str, revision: str) -> dict[str, list[Hunk] | None]:
-    """By each file's path, uncommitted changes included. One that is new, gone or not read has None."""
+def changes_since(root: str, revision: str) -> list[Change]:
+    """In the whole repository, since HEAD parted from the revision. Uncommitted changes and new files count."""
     try:
-        untracked = git(root, ("ls-files", "-z", "--others", "--exclude-standard"))
-        tree = _tree_of(root, revision)
-        changed = {name: _hunks(root, tree, name) for name in git(root, (*_DIFF, "-z", "--name-only", tree, "--"))}
+        prefix = git(root, ("rev-parse", "--show-prefix"), "\n")[0]
+        top = git(root, ("rev-parse", "--show-toplevel"), "\n")[0] if prefix else root
+        changes = list(_changes_in(top, _base(top, revision)))
     except OSError as error:
         raise NoChanges(f"{root}: git cannot tell what has changed here: {error}") from None
-    everything = changed | dict.fromkeys(untracked)
-    return {os.path.normpath(os.path.join(root, name)): hunks for name, hunks in sorted(everything.items())}
+    # The root may be reached through a link, under which its files are known.
+    real_root = os.path.join(top, prefix)
+    under_root = (change._replace(path=_moved(change.path, real_root, root)) for change in changes)
+    return sorted(under_root, key=lambda change: change.path)
 
 
-def _tree_of(root: str, revision: str) -> str:
-    try:
-        return git(root, ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}"), "\n")[0]
-    except OSError:
-        raise NoChanges(f"{revision}: the repository has no such revision") from None
+def _moved(path: str, old_folder: str, new_folder: str) -> str:
+    return os.path.join(new_folder, path.removeprefix(old_folder)) if path.startswith(old_folder) else path
 
 
-def _hunks(root: str, tree: str, name: str) -> list[Hunk] | None:
-    if not (is_read(path := os.path.join(root, name)) and os.path.isfile(path)):
-        return None
-    hunks: list[Hunk] = []
-    for line in git(root, ("--literal-pathspecs", *_DIFF, "--text", "--unified=0", tree, "--", name), "\n"):
-        if found := _HUNK.match(line):
-            first, length = int(found["first"]), int(found["count"] or 1)
-            hunks.append(Hunk(first - 1 if length else first, length))
-        elif hunks and line.startswith("-") and not hunks[-1].length:
-            hunks[-1] = hunks[-1]._replace(removed=(*hunks[-1].removed, line[1:]))
-    return hunks
+def _base(top: str, revision: str) -> str:
+    """The merge base if there is one, or else the revision's own tree. Before the first commit, HEAD is empty."""
+    if commit := _object(top, f"{revision}^{{commit}}"):
+        with contextlib.suppress(OSError):  # their histories do not meet, as in a shallow clone
+            return git(top, ("merge-base", commit, "HEAD"), "\n")[0]
+    if tree := _object(top, f"{revision}^{{tree}}"):
+        return tree
+    if revision == "HEAD":
+        return git(top, ("hash-object", "-t", "tree", "--stdin"), "\n")[0]
+    raise NoChanges(f"{revision}: the repository has no such revision")
+
+
+def _object(top: str, name: str) -> str:
+    """Its hash, or nothing if the repository does not have it."""
+    question = "rev-parse", "--verify", "--quiet", "--end-of-options", name
+    return git_output(top, question, statuses=(0, 1)).decode().strip()
+
+
+def _changes_in(top: str, base: str) -> Iterator[Change]:
+    entries = _entries(top, base)
+    sources = [each for each in entries if is_read(each.path) and not each.was_submodule]
+    earlier_texts = _texts(top, [each.earlier_object for each in sources])
+    versions = [
+        (each.path, text, text_or_nothing(each.path)) for each, text in zip(sources, earlier_texts, strict=True)
+    ]
+    for entry, text, hunks in zip(sources, earlier_texts, hunks_between(versions), strict=True):
+        yield Change(entry.path, _status(entry), text, tuple(hunks))
+    for entry in entries:
+        if entry.was_submodule and _has_commit(entry.path, entry.earlier_object):
+            yield from _changes_in(entry.path, entry.earlier_object)
+        elif entry.was_submodule or not is_read(entry.path):
+            yield Change(entry.path, _status(entry))
+
+
+def _entries(top: str, base: str) -> list[_Entry]:
+    found: dict[str, _Entry] = {}
+    records = git(top, (*_LIST_CHANGES, base, "--"))
+    for record, name in zip(records[::2], records[1::2], strict=True):
+        earlier_mode, _, earlier_object, *_ = record.removeprefix(":").split()
+        path = os.path.normpath(os.path.join(top, name))
+        found[path] = _Entry(path, "" if earlier_mode == _NO_FILE else earlier_object, earlier_mode == _SUBMODULE)
+    for name in git(top, ("ls-files", "-z", "--others", "--exclude-standard")):
+        path = os.path.normpath(os.path.join(top, name))
+        found.setdefault(path, _Entry(path))
+    return list(found.values())
+
+
+def _status(entry: _Entry) -> Literal["added", "changed", "removed"]:
+    return "removed" if not os.path.lexists(entry.path) else "changed" if entry.earlier_object else "added"
+
+
+def _has_commit(submodule: str, commit: str) -> bool:
+    return is_repository(submodule) and bool(_object(submodule, f"{commit}^{{commit}}"))
+
+
+def _texts(top: str, objects: list[str]) -> list[str]:
+    """Of each, or nothing for one that is absent or is no text."""
+    wanted = list(filter(None, objects))
+    output = io.BytesIO(git_output(top, ("cat-file", "--batch"), "".join(f"{each}\n" for each in wanted).encode()))
+    texts: dict[str, str] = {}
+    for each in wanted:
+        _, _, *size = output.readline().split()  # `HASH blob SIZE`, or `HASH missing`
+        with contextlib.suppress(UnusableFile):
+            texts[each] = decode(output.read(int(size[0]) + 1)[:-1]) if size else ""
+    return [texts.get(each, "") for each in objects]

@@ -19,7 +19,7 @@ _BEFORE_ANOTHER_TRY = 5  # seconds
 _TO_BE_TRIED_AGAIN = "unknown"  # as a fingerprint that no file has, it makes each poll find a change
 # A repository's own configuration must not make git run a program or reach the network.
 _HARMLESS_OPTIONS = ("-c", "core.fsmonitor=false")
-_HARMLESS_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+_HARMLESS_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0", "GIT_DIFF_OPTS": ""}
 SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")  # for their own repository
 
 
@@ -121,6 +121,11 @@ def _outcome(top: str, arguments: tuple[str, ...], _fingerprints: str) -> list[s
 
 def git(top: str, arguments: tuple[str, ...], end: str = "\0") -> list[str]:
     """The records of the output, each of which has this `end`. Raises `OSError` with the cause."""
+    return os.fsdecode(git_output(top, arguments)).split(end)[:-1]
+
+
+def git_output(top: str, arguments: tuple[str, ...], given: bytes = b"", statuses: tuple[int, ...] = (0,)) -> bytes:
+    """`given` is its input. Any exit status but one of the `statuses` is a failure."""
     program = shutil.which("git")
     if not program or not os.path.isabs(program):  # a relative one may be the workspace's own
         raise OSError("it is not on the path")
@@ -129,7 +134,7 @@ def git(top: str, arguments: tuple[str, ...], end: str = "\0") -> list[str]:
         done = subprocess.run(
             [program, "-C", top, *_HARMLESS_OPTIONS, *arguments],
             env=environment | _HARMLESS_ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=_PATIENCE,
         )
@@ -137,6 +142,6 @@ def git(top: str, arguments: tuple[str, ...], end: str = "\0") -> list[str]:
         raise _GitMishap(str(error)) from None
     if done.returncode < 0:
         raise _GitMishap("it was killed")
-    if done.returncode:
+    if done.returncode not in statuses:
         raise OSError(os.fsdecode(done.stderr).partition("\n")[0])
-    return os.fsdecode(done.stdout).split(end)[:-1]
+    return done.stdout

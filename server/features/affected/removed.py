@@ -1,0 +1,56 @@
+"""The names that a change takes away, and the Python that still asks for them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from ....patterns.languages import PREPROCESSED, language_of, only_uses_bindings
+from ....patterns.limits import UnusableFile
+from ....patterns.python import nodes
+from ....providers import scanning
+from ....providers.facts import Binding, Text
+from ....providers.macros import MacroTable
+from ...calls.definitions import holder_of
+from ...calls.nodes import Definition
+from ...project import Project
+from ...resolver import sites
+from ...resolver.values import External, Native, known
+from ...workspace.files.changes import Change
+
+
+def removed_names(project: Project, change: Change) -> list[str]:
+    """Of the bindings and the Python definitions that the file had, and now has fewer of."""
+    if not any(hunk.removed for hunk in change.hunks or ()):
+        return []
+    text = project.sources.text(change.path) if change.path in project.store.stamps else ""
+    try:
+        return sorted(_names_in(project, change.path, change.earlier_text) - _names_in(project, change.path, text))
+    except UnusableFile:
+        return []
+
+
+def askers_of(project: Project, name: str) -> Iterator[Definition]:
+    """The functions that spell the name, where it does not stand for something else in Python."""
+    resolver = project.resolver
+    for path in project.store.sketches.mentioners(name):
+        for at in project.sources.occurrences(path, name):
+            site = resolver.chain(path, at)[-1].body.sites.get(at)
+            if isinstance(site, nodes.Name | nodes.Attribute | nodes.String):
+                values = () if isinstance(site, nodes.String) else known(sites.values_at(resolver, path, at, name))
+                if all(isinstance(value, Native | External) for value in values):
+                    yield holder_of(resolver, path, at)
+
+
+def _names_in(project: Project, path: str, text: str) -> Counter[str]:
+    """Both versions of a file are read without the headers' macros, so that they differ only as their texts do."""
+    language = language_of(path)
+    if language and language.summary and only_uses_bindings(path):
+        module = language.summary(text).module
+        scopes = [module, *(child for child in module.body.children if child.kind == "class")]
+        return Counter(child.name for scope in scopes for child in scope.body.children)
+    if path.endswith(PREPROCESSED):
+        scanned = scanning.NativeText(path, text, MacroTable(), project.store.listing.patterns).scan()
+    else:
+        scanned = scanning.scan_alone(os.path.basename(path), text)
+    names = (fact.name for fact in scanned.facts if isinstance(fact, Binding))
+    return Counter(name.value for name in names if isinstance(name, Text))
