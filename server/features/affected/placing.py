@@ -96,7 +96,7 @@ class Placing:
         if uses_bindings(file.path):
             self._start_at(file.continued_by(hunk.above, hunk.removed[:1]))
             return bool(hunk.added or file.continued_by(hunk.above, hunk.removed))
-        defined = list(filter(None, map(macro_defined_in, hunk.removed)))
+        defined = [name for code in hunk.removed if (name := macro_defined_in(code))]
         macros |= dict.fromkeys(defined, hunk.place)
         if hunk.added or len(defined) == len(hunk.removed):
             return True

@@ -111,6 +111,11 @@ class Widening:
         find = self._store.sketches.mentioners if isinstance(module, Registry) else self._importing
         return (path for name in last_names - {""} for path in find(name))
 
+    def _modules_in(self, path: str, binding: Binding) -> list[Owner]:
+        if isinstance(binding.value, Extension):
+            return self._project.linker.terms.owners(binding.value, path, ())
+        return [owner for owner in binding.owners if isinstance(owner, Registry) and not owner.family]
+
     @cached_property
     def _modules(self) -> dict[str, set[Owner]]:
         """The extension modules and registries, by the files that make or fill them."""
@@ -118,10 +123,8 @@ class Widening:
         for path, facts in self._store.facts.by_file(Job.BINDINGS).items():
             for fact in facts:
                 if isinstance(fact, Binding):
-                    terms = [fact.value] if isinstance(fact.value, Extension) else []
-                    terms += (owner for owner in fact.owners if isinstance(owner, Registry) and not owner.family)
-                    for term in terms:
-                        found[path].update(self._project.linker.terms.owners(term, path, ()))
+                    for module in self._modules_in(path, fact):
+                        found[path].add(module)
         return dict(found)
 
     @cached_property

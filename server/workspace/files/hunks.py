@@ -57,8 +57,8 @@ def hunks_between(versions: Sequence[tuple[str, str, str]]) -> list[list[Hunk]]:
         (earlier, later), added = codes[file], _range(heading["later"])
         above = later.numbers[added.start - 1] if added.start else None
         below = later.numbers[added.stop] if added.stop < len(later.numbers) else None
-        removed = earlier.lines[_range(heading["earlier"])]
-        hunks[file].append(Hunk(tuple(later.numbers[added]), tuple(removed), above, below))
+        removed = tuple(earlier.lines[index] for index in _range(heading["earlier"]))
+        hunks[file].append(Hunk(tuple(later.numbers[index] for index in added), removed, above, below))
     return hunks
 
 
@@ -76,8 +76,8 @@ def _compared(codes: list[tuple[_Code, _Code]]) -> str:
         return git_output(scratch, _COMPARE, statuses=(0, 1)).decode(errors="replace")
 
 
-def _range(written: str) -> slice:
+def _range(written: str) -> range:
     """`7,2` is two lines from the seventh, `7` is that line, and `7,0` is the place after it."""
     first, _, count = written.partition(",")
     start = int(first) if count == "0" else int(first) - 1
-    return slice(start, start + int(count or 1))
+    return range(start, start + int(count or 1))
