@@ -242,7 +242,7 @@ def rename(target: str, name: str, root: str, writes: bool) -> None:
 @main.command()
 @click.argument("packages", metavar="[PACKAGE]...", nargs=-1)
 @_root_option
-@click.option("--index-url", metavar="URL", default="", help="The index to ask, in place of pip's or uv's.")
+@click.option("--index-url", metavar="URL", default="", help="The index to ask, in place of the installer's.")
 @click.option("--from", "origin", metavar="URL", help="A repository (URL or URL@REV), an archive or a folder.")
 @click.option("--list", "lists", is_flag=True, help="List the fetched sources.")
 @click.option("--remove", "removes", is_flag=True, help="Remove the sources of PACKAGE, or of PACKAGE==VERSION.")
