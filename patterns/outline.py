@@ -69,7 +69,8 @@ class Alias(Record, frozen=True):
 
 class Outline(Record, frozen=True):
     """`relays` pass calls on without being functions: macros, and tables of functions. `lambdas` are those that
-    bindings are given. `calls` has those of all three kinds, each under its `opening`.
+    bindings are given. `calls` has those of all three kinds, each under its `opening`. `macros` names all that
+    take arguments, also those that call nothing.
     """
 
     functions: list[Function]
@@ -79,3 +80,4 @@ class Outline(Record, frozen=True):
     lambdas: list[Function] = field(default_factory=list[Function])
     includes: list[str] = field(default_factory=list[str])
     calls: dict[int, list[CallSite]] = field(default_factory=dict[int, list[CallSite]])
+    macros: list[str] = field(default_factory=list[str])

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator
 
 from ..patterns.cpp.variables import DeclaredParameter
-from ..patterns.expression import occurrences, pattern
+from ..patterns.expression import is_word, occurrences, pattern
 from ..patterns.names import last_part
 from ..patterns.outline import Function
 from ..patterns.types import parse_type
@@ -118,12 +118,14 @@ class _Scanner:
             self._note_escapes(self.handles.arguments(opening), "gives it to code that is not followed", at)
 
     def _is_unnamed_call(self, opening: int) -> bool:
-        """`(*fill)(m)`, or a constructor's `Filler{m}`."""
+        """`(*fill)(m)`, `fillers[0](m)`, or a constructor's `Filler{m}`."""
         code, brackets = self.source.code, self.source.brackets
         if code[opening] == "{":
             return _ONLY_NAMES.match(code, opening) is not None and self.source.name_before(opening) is not None
         before = brackets.opening.get(brackets.trim(opening) - 1)
-        return code[opening] == "(" and before is not None and code.startswith(("(*", "["), before)
+        if code[opening] != "(" or before is None:
+            return False
+        return code.startswith("(*", before) or (code[before] == "[" and is_word(code[before - 1]))
 
     def _note_all_escape(self, function: Function, sources: list[int], parameters: list[str]) -> None:
         """An included file sees all that the function is given or makes."""

@@ -44,7 +44,8 @@ def outline(source: NativeSource, bound: Collection[Span]) -> Outline:
     macros = dict(calls.of_macros(source))
     made |= {macro.opening: sites for macro, sites in macros.items()}
     relays = [*(table for table in found.relays if made[table.opening]), *macros]
-    return Outline(found.functions, classes, found.aliases, relays, lambdas, source.includes(), made)
+    with_arguments = [macro.name for macro, _ in source.macros() if macro.parameters]
+    return Outline(found.functions, classes, found.aliases, relays, lambdas, source.includes(), made, with_arguments)
 
 
 def _members(source: NativeSource, class_: Class) -> dict[str, str]:

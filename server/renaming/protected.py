@@ -2,7 +2,6 @@
 
 import os
 
-from ..paths import is_vendored
 from ..workspace.files.left_out import is_left_out
 from ..workspace.listing import Listing
 
@@ -14,7 +13,7 @@ def why_protected(listing: Listing, path: str) -> str:
         return "its file is outside the workspace"
     if root in listing.libraries:
         return "it is in a library"
-    if is_vendored(relative):
+    if listing.vendored_folder(path):
         return "its file is vendored"
     is_skipped = is_left_out(listing, path)
     if any(name.startswith(".") for name in (relative.split(os.sep) if is_skipped else [os.path.basename(path)])):

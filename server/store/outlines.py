@@ -42,7 +42,7 @@ class Outlines:
             self._tracker.changed(changed)
 
     def definers(self, name: str) -> list[str]:
-        """The files that define a function, a class, a type alias or a relay of this unqualified name."""
+        """The files that define a function, a class, a type alias, a macro or a table of this unqualified name."""
         self._tracker.read(Aspect.DEFINERS, name)
         return self._definers[name]
 

@@ -180,10 +180,9 @@ def summary_of(path: str, text: str) -> Summary:
 def _keep_outline(findings: Findings, outline: Outline) -> None:
     functions, classes, aliases = outline.functions, outline.classes, outline.aliases
     members = {"::".join(function.name.split("::")[-2:]) for function in functions if function.is_qualified}
-    findings.defines = sorted(
-        members | {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.relays)}
-    )
-    findings.outline = _packed(msgspec.structs.replace(outline, calls={}))
+    names = {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.relays)}
+    findings.defines = sorted(names.union(members, outline.macros))
+    findings.outline = _packed(msgspec.structs.replace(outline, calls={}, macros=[]))
     findings.words = (
         f" {' '.join(sorted({last_part(site.name) for sites in outline.calls.values() for site in sites}))} "
     )

@@ -106,11 +106,13 @@ end
 
 save('pot.pickle', '\0\4fire\148')
 save('notes.txt', 'kiln:fire')
+save('tea.py', '# coding: shift_jis\nimport kiln\nprint("\146\131\152\113", kiln.fire)\n')
 go('studio.py', 'kiln\\.\\zsfire')
 vim.cmd.BindnavRename('bake')
 wait('the rename', function()
   return lines_of('studio.py'):find('kiln.bake(', 1, true) and lines_of('src/module.cpp'):find('"bake", &fire')
 end)
+expect(lines_of('tea.py'):match('kiln%S+$'), 'kiln.bake)')
 wait('the places to review', function()
   local files = vim.tbl_map(function(item)
     return vim.fs.basename(vim.fn.bufname(item.bufnr))

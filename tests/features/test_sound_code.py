@@ -356,11 +356,12 @@ def test_a_base_that_a_template_names_is_not_any_class_of_a_template(sample):
         ("Filler{m}.run();", "fire"),
         ("(*fill)(m);", "fire"),
         ("fillers[0](m);", "fire"),
+        ('m.def("area", [](const Mat& m) { return m.size(); });', "«fire»"),
         ("std::invoke(fill, m);", "fire"),
         ("PyDict_Update(PyModule_GetDict(m.ptr()), more);", "fire"),
         ("PyObject_SetAttr(m.ptr(), name, value);", "fire"),
         (
-            "if (m) { Py_INCREF((PyObject*)(m.ptr())); } else { CHECK(m); }\n    }\n    #define CHECK(x) assert(x)\n    {",
+            "if (m) { Py_INCREF((PyObject*)(m.ptr())); } else { CHECK(m); }\n    }\n    #define CHECK(x) x\n    {",
             "«fire»",
         ),
     ],

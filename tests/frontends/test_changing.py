@@ -93,11 +93,12 @@ def test_a_baseline_that_is_none(bindnav, kiln, tmp_path, text):
     assert "old.json: this is not a whole output" in message
 
 
-def test_a_clean_run_says_what_it_could_not_judge(bindnav, kiln):
-    assert bindnav("check", kiln).stderr == "bindnav: missing names were judged in 1 native module, which is all.\n"
+def test_a_clean_run_says_what_it_could_not_check(bindnav, kiln):
+    assert bindnav("check", kiln).stderr == "bindnav: missing names were checked in 1 native module.\n"
     assert "no native module was found under this root" in bindnav("check", kiln / "kiln").stderr
     write(kiln, {"src/more.cpp": "PYBIND11_MODULE(_more, m) { for (auto name : names) m.def(name, &f); }"})
-    assert "judged in 1 native module, and not in 1 (`bindnav status` says why)" in bindnav("check", kiln).stderr
+    (kiln / "blob.py").write_bytes(bytes(range(256)))
+    assert "Not checked: 1 native module (_more); 1 skipped file (blob.py)" in bindnav("check", kiln).stderr
     (cause,) = (line for line in bindnav("status", kiln).stdout.splitlines() if "_more" in line)
     assert "computed" in cause
 

@@ -128,7 +128,15 @@ end
 ---@param name string?
 function M.rename(name)
   if name and name ~= '' then
-    return ask('bindnav/rename', apply_renaming, { newName = name })
+    -- Neovim may decode a file otherwise than the server did. So it loads the files, and the server is asked again.
+    return ask('bindnav/rename', function(first)
+      for uri in pairs(first.edit and first.edit.changes or {}) do
+        vim.fn.bufload(vim.uri_to_bufnr(uri))
+      end
+      vim.schedule(function()
+        ask('bindnav/rename', apply_renaming, { newName = name })
+      end)
+    end, { newName = name })
   end
   vim.ui.input({ prompt = 'New name in Python: ', default = vim.fn.expand('<cword>') }, function(given)
     if given and given ~= '' then
