@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import write
+from conftest import TOP, write
 
 WRONG_CALL = "import kiln\nkiln.fire(kiln.Shelf(), degres=900)\n"
 MISSING = "from kiln._core import fyre\n"
@@ -19,17 +19,16 @@ def contents(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-def test_new_rules_run_only_when_they_are_asked_for(bindnav, kiln):
+def test_a_call_that_must_fail_is_found_by_default(bindnav, kiln):
     write(kiln, {"app.py": WRONG_CALL})
-    bindnav("check", kiln)
-    assert rules_found(bindnav, kiln, "--select", "recommended") == [("call-mismatch", 2)]
+    assert rules_found(bindnav, kiln) == [("call-mismatch", 2)]
 
 
 @pytest.mark.parametrize(
     ("settings", "arguments", "rules"),
     [
         ('select = ["recommended"]', [], ["call-mismatch", "missing-binding"]),
-        ('select = ["recommended"]', ["--select", "default"], ["missing-binding"]),
+        ('select = ["recommended"]', ["--select", "missing-binding"], ["missing-binding"]),
         ('select = ["recommended"]', ["--ignore", "missing-binding"], ["call-mismatch"]),
         ('ignore = ["missing-binding"]', ["--select", "recommended"], ["call-mismatch"]),
         ('ignore = ["missing-binding"]', ["--select", "missing-binding"], ["missing-binding"]),
@@ -81,9 +80,17 @@ def test_a_baseline_hides_as_many_findings_as_it_has(bindnav, kiln, tmp_path, en
     earlier = bindnav("check", write(kiln, {"app.py": MISSING}), "--format", "json", status=1).stdout
     baseline.write_text(earlier, encoding=encoding)
     write(kiln, {"app.py": "\n\n" + MISSING})
-    assert "the baseline hides 1 of" in bindnav("check", kiln, "--baseline", baseline).stderr
+    assert "The baseline hides 1 of" in bindnav("check", kiln, "--baseline", baseline).stderr
     write(kiln, {"app.py": "from kiln._core import cool\n" + MISSING * 2})
     assert rules_found(bindnav, kiln, "--baseline", baseline) == [("missing-binding", 1), ("missing-binding", 3)]
+
+
+def test_a_baseline_holds_for_a_finding_that_has_moved_to_another_rule(bindnav, tmp_path):
+    ops = 'void fire(int64_t b, int64_t a) {}\nTORCH_LIBRARY(kiln, m) { m.def("fire(int a, int b) -> ()", &fire); }\n'
+    root = write(tmp_path / "ops", {"ops.cpp": ops})
+    assert rules_found(bindnav, root, "--select", "recommended") == [("swapped-names", 2)]
+    baseline = TOP / "tests/fixtures/baseline-0.2.json"
+    assert rules_found(bindnav, root, "--select", "recommended", "--baseline", baseline, status=0) == []
 
 
 @pytest.mark.parametrize("text", ["", "[{", '{"format": 1}', '[{"rule": "stale-stub"}]'])
