@@ -128,7 +128,7 @@ class _Scanner:
         return code.startswith("(*", before) or (code[before] == "[" and is_word(code[before - 1]))
 
     def _note_all_escape(self, function: Function, sources: list[int], parameters: list[str]) -> None:
-        """An included file sees all that the function is given or makes."""
+        """An `#include` in a function's body may add members to every module or class that it is given or makes."""
         source, end = self.source, function.body[1]
         given = (self.handles.variable(name, end) for name in parameters)
         openings = (source.code.find("(", at, end) for at in sources)

@@ -45,6 +45,8 @@ _CLASSES = "torch.classes"
 _LIBRARY_METHODS = Words("def", "impl (?: _UNBOXED )?")
 _FALLBACK = Words("fallback")
 _ALL_NAMESPACES = ops_of("_")
+# A fallback for all namespaces under any other key, such as `Autocast` or `MPS`, hands the call on to one of these.
+_COMPUTING_KEY = pattern(r"CPU | CUDA | PrivateUse \d")
 _SCRIPT_OPERATORS = Words("Operator (?: Generator (?: Args )? )?")
 _REGISTRATIONS = _LIBRARY_METHODS | _SCRIPT_OPERATORS | Words("op")
 _SCHEMA_WRAPPER = pattern(r"[\w:]*+ (?<= schema ) \s*+ (?=\()")  # torch::schema(
@@ -96,8 +98,12 @@ def _fallbacks(file: NativeFile) -> Iterator[Implementation]:
     """`m.fallback(f)` is the kernel of each op that has no other, unless it only passes the call on."""
     for call in file.source.method_calls(_FALLBACK):
         library, kernel = file.handles.value_before(call.receiver_end), file.source.argument(call.opening, 0)
-        if isinstance(library, Registry) and kernel and "Fallthrough" not in file.source[kernel]:
-            yield Implementation(Registry() if library == _ALL_NAMESPACES else library, "", None, Body(""), CONVENTION)
+        if not (isinstance(library, Registry) and kernel) or "Fallthrough" in file.source[kernel]:
+            continue
+        if library != _ALL_NAMESPACES:
+            yield Implementation(library, "", None, Body(""), CONVENTION)
+        elif _COMPUTING_KEY.fullmatch(_backend(file, _Registration("fallback", call.opening, library, []))):
+            yield Implementation(Registry(), "", None, Body(""), CONVENTION)
 
 
 def _is_library(file: NativeFile, receiver: Term | None, at: int) -> bool:

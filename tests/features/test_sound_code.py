@@ -160,6 +160,7 @@ def test_a_file_that_is_included_among_the_ops(sample):
         ('TORCH_LIBRARY(kiln, m) { m.def("tint() -> ()"); }\n    TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.fallback(boxed<&run>()); }', ""),
         ('TORCH_LIBRARY(kiln, m) { m.def("tint() -> ()"); }\n    TORCH_LIBRARY_IMPL(_, PrivateUse1, m) { m.fallback(boxed<&run>()); }', ""),
         ('TORCH_LIBRARY(kiln, m) { m.def("«tint»() -> ()"); }\n    TORCH_LIBRARY_IMPL(_, CPU, m) { m.fallback(CppFunction::makeFallthrough()); }', ""),
+        ('TORCH_LIBRARY(kiln, m) { m.def("«tint»() -> ()"); }\n    TORCH_LIBRARY_IMPL(_, Autocast, m) { m.fallback(boxed<&cast>()); }', ""),
         (
             """void tint(StableIValue* stack, uint64_t arguments, uint64_t results) {}
             STABLE_TORCH_LIBRARY(kiln, m) { m.def("tint(Tensor pot) -> ()"); }
