@@ -1,5 +1,6 @@
 """Finding a source release in the first index that has the package. An index that fails ends the search."""
 
+import json
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from .reports import FetchFailed
 _JSON = "application/vnd.pypi.simple.v1+json"
 _ACCEPTED = {"Accept": f"{_JSON}, application/vnd.pypi.simple.v1+html; q=0.2, text/html; q=0.1"}
 _ABSENT = (404, 410)
+_ACTIVE_TAG = pattern(r"(?i) < (?: script | form | i?frame | meta [^>]*? refresh )")  # which a login page has
 _TAG = pattern(r"< [^>]*+ >")
 
 
@@ -121,11 +123,13 @@ def _page_of(index: Index, name: str) -> _Page | None:
 
 
 def _is_a_listing(page: _Page, links: list[Link], name: str) -> bool:
-    """Whether it lists files, or else has no text but a heading with the name."""
-    if page.is_json or any(file_name_in(link.url).endswith((".whl", *SUFFIXES)) for link in links):
-        return True
+    """Whether it lists releases, or plainly lists nothing: as HTML, it then has at most a heading with the name."""
+    if links:
+        return any(file_name_in(link.url).endswith((".whl", *SUFFIXES)) for link in links)
+    if page.is_json:
+        return "files" in json.loads(page.text)
     text = _TAG.sub("", page.text).strip()
-    return not text or (name in canonical_name(text) and not links)
+    return not _ACTIVE_TAG.search(page.text) and (not text or name in canonical_name(text))
 
 
 def _as_release(index: Index, link: Link, name: str) -> Release | None:

@@ -150,6 +150,15 @@ def test_a_failure_is_no_reason_to_ask_the_next(as_extra, index, private, fetch,
         assert ("Error: glaze: The index" in fetch(status=2).stderr, index.asked) == (True, [])
 
 
+@pytest.mark.parametrize(
+    "page",
+    [b'<div></div><script src="/login.js"></script>', b'{"error": "who are you"}', b'{"files": [{"url": "/7"}]}'],
+)
+def test_nor_is_a_page_that_cannot_be_taken_for_an_empty_list(as_extra, index, private, fetch, page):
+    private.pages["/simple/glaze/"] = page
+    assert ("no list of files" in fetch(status=2).stderr, index.asked) == (True, [])
+
+
 def test_uv_may_be_told_which_status_means_that_a_package_is_absent(app, site, private, fetched_state):
     install(site)
     private.status = 403

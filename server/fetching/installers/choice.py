@@ -31,9 +31,10 @@ def indexes_for(lookup: Lookup, installer: str, report: Report) -> list[Index]:
     else:
         own, configurations = None, [read(lookup) for read in _INSTALLERS.values()]
         asks_public = all(each.asks_public for each in configurations)
-    decisive = next((each for each in configurations if each.is_pinned), None if asks_public else own)
-    if decisive:
-        return _private_first(decisive.indexes)
+    if pinned := [each for each in configurations if each.is_pinned]:
+        return _private_first(pinned[0].indexes)
+    if own and not asks_public:
+        return _private_first(own.indexes)
     merged = (index for each in configurations for index in each.indexes)
     return _private_first([index for index in merged if asks_public or not index.is_public])
 
