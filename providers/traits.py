@@ -105,6 +105,8 @@ class Traits(NamedTuple):
     bare_names: tuple[BareName, ...] = ()
     # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.
     asking_macros: tuple[Pattern, ...] = ()
+    # Matches backwards from a native function's own name, in a macro that takes the bound name from elsewhere.
+    wrapping_macros: tuple[Pattern, ...] = ()
 
 
 def joined(empty: Lists, parts: Iterable[Lists]) -> Lists:

@@ -23,10 +23,9 @@ def require_free_in_owners(rename: Rename) -> None:
     """In the modules, classes and registries that have the binding, and in their subclasses."""
     project, (old, new) = rename.project, rename.names
     renamed = [msgspec.structs.replace(link, name=link.name.removesuffix(old) + new) for link in rename.links]
-    for link in renamed:
-        for other in _bound_namesakes(rename, link):
-            raise Refused(f"`{title(project, other)}` is taken, at {where_bound(project, other)}")
-    for override in python_overrides(project, renamed):
+    if other := next((other for link in renamed for other in _bound_namesakes(rename, link)), None):
+        raise Refused(f"`{title(project, other)}` is taken, at {where_bound(project, other)}")
+    if override := next(iter(python_overrides(project, renamed)), None):
         raise rename.taken_at(override.path, override.span[0])
     # A two-sided file's class also has members that Python does not see.
     for link in (link for link in rename.links if is_two_sided(link.path)):
@@ -47,8 +46,9 @@ def _bound_namesakes(rename: Rename, link: Link) -> Iterator[Link]:
 def require_free_in_scope(rename: Rename, path: str, scope: Scope) -> None:
     """For a scope that gets a variable of the new name. Nor may that hide one from outside, such as a builtin."""
     resolver, new = rename.resolver, rename.names.new
-    for definition in scope.body.definitions.get(new, ()):
-        raise rename.taken_at(path, definition.start if definition.at < 0 else definition.at)
+    if definitions := scope.body.definitions.get(new):
+        first = definitions[0]
+        raise rename.taken_at(path, first.start if first.at < 0 else first.at)
     if scope.kind == "module":
         _require_free_in_module(rename, path, scope)
     for at in resolver.sources.occurrences(path, new) if scope.kind != "class" else ():

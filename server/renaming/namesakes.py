@@ -24,7 +24,7 @@ from ..resolver.values import (
     Values,
 )
 from .rename import Rename
-from .stars import values_of_all
+from .stars import STANDS_IN, values_of_all
 from .words import after, before
 
 # Backwards from `fire` in `ADD(module, fire` and `_Py_ID(fire`, and forwards from it
@@ -37,6 +37,8 @@ def doubt_in_native_code(rename: Rename, code: str, at: int) -> str:
     """A native function keeps its name, so only a macro can make the binding's name of a word in code."""
     if any(before(macro, code, at) for macro in TRAITS.asking_macros):
         return "a macro asks Python for this name"
+    if any(before(macro, code, at) for macro in TRAITS.wrapping_macros):
+        return ""
     is_argument = after(_AFTER_ARGUMENT, code, at + len(rename.names.old)) and before(_BEFORE_MACRO_ARGUMENT, code, at)
     return "a macro may make a string of it" if is_argument else ""
 
@@ -183,7 +185,7 @@ def _doubt_at_definition(rename: Rename, path: str, scope: Scope, at: int) -> st
         in_source = attributes.along(resolver, (module,), names) if module.source else ()
         return "" if _are_other(rename, values or in_source) else _UNLINKED_STUB
     if scope.kind == "module" and rename.is_among(imports.member(resolver, module, rename.names.old)):
-        return "it stands in for the binding where that is not built"
+        return STANDS_IN
     if scope.kind == "class" and rename.classes and not _has_known_bases(rename, PythonClass(path, scope.at)):
         return "it may override the method"
     return ""

@@ -24,7 +24,7 @@ _GENERATED = pattern(r"(?i) \s*+ (?: /[/*] | \# ) [^\n]{0,80}? \b (?: generated 
 
 
 class Search:
-    """Serves one rename. `unread` then has the texts of the files with places that the store does not have."""
+    """Lists what to review. `unread` then has the texts of the files with places that the store does not have."""
 
     def __init__(self, rename: Rename) -> None:
         self._rename, self._project, self._names = rename, rename.project, rename.names

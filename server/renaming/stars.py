@@ -14,6 +14,7 @@ from . import collisions
 from .changes import Refused, where
 from .rename import Rename
 
+STANDS_IN = "it stands in for the binding where that is not built"
 _STAR_IMPORT = pattern(r"import [\s\\]*+ \*")
 
 
@@ -37,7 +38,8 @@ def check_stars(rename: Rename, with_variable: set[str]) -> list[Place]:
         collisions.require_free_in_scope(rename, path, rename.project.sources.module(path))
     having = reached | with_variable
     unseen = (star for star in stars if star.path in having and isinstance(star.origin, External | Unsure))
-    return [Place(path, (at, at), "this star import may bring the new name too") for path, at, _ in unseen]
+    doubtful = [Place(path, (at, at), "this star import may bring the new name too") for path, at, _ in unseen]
+    return [*doubtful, *_stand_ins(rename, stars, having)]
 
 
 def values_of_all(body: Suite) -> list[nodes.Expression]:
@@ -61,11 +63,25 @@ def _reached(rename: Rename, stars: list[_Star]) -> set[str]:
     """The files that a star brings the new name to, from the binding's module or from another of these files."""
     paths = {star.path for star in stars if _has_it(rename, star) and _exports(rename, star, rename.names.new)}
     while True:
-        from_reached = (star for star in stars if isinstance(star.origin, Module) and star.origin.source in paths)
+        from_reached = (star for star in stars if _source_of(star) in paths)
         further = {star.path for star in from_reached if _exports(rename, star, rename.names.new)}
         if further <= paths:
             return paths
         paths |= further
+
+
+def _stand_ins(rename: Rename, stars: list[_Star], having: set[str]) -> Iterator[Place]:
+    """Where a star brings the old name from Python into a file that has the binding, as `from ._slow import *` does."""
+    importers = set(having)
+    while sources := {_source_of(star) for star in stars if star.path in importers} - importers - {""}:
+        importers |= sources
+    for path in sorted(importers - having):
+        for definition in rename.project.sources.module(path).body.definitions.get(rename.names.old, ()):
+            yield rename.names.place_at(path, definition.start if definition.at < 0 else definition.at, STANDS_IN)
+
+
+def _source_of(star: _Star) -> str:
+    return star.origin.source if isinstance(star.origin, Module) else ""
 
 
 def _would_drop_it(rename: Rename, star: _Star) -> bool:
@@ -79,7 +95,7 @@ def _has_it(rename: Rename, star: _Star) -> bool:
 
 def _exports(rename: Rename, star: _Star, name: str) -> bool:
     """Whether the star brings the binding when it has this name. An entry in `__all__` changes with the name."""
-    source = star.origin.source if isinstance(star.origin, Module) else ""
+    source = _source_of(star)
     parts = values_of_all(rename.project.sources.module(source).body) if source else []
     if any(isinstance(part, nodes.String) and part.value == rename.names.old for part in parts):
         return True

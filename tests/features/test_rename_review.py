@@ -44,10 +44,23 @@ def assert_lists_the_marked(project, target="_core.fire"):
         "--- app.py\n    import pickle\n    pickle.loads(data).«fire»",
         "--- app.py\n    def «fire»(): ...\n    try: from _core import *\n    except ImportError: pass\n    «fire»()",
         "--- _core.py\n    def «fire»(): ...",
+        "--- app.py\n    try: from _core import *\n    except ImportError: from slow import *\n    --- slow.py\n    def «fire»(): ...",
+        "--- app.py\n    try: from _core import fire\n    except ImportError: from a import *\n    --- a.py\n    from b import *\n    --- b.py\n    «fire» = len",
     ],
 )
 def test_what_may_mean_it_is_listed(sample, files):
     assert_lists_the_marked(sample(MODULE + "    " + files))
+
+
+def test_a_rust_function_that_is_wrapped_keeps_its_name(sample):
+    project = sample("""
+        --- src/lib.rs
+        #[pyfunction]
+        fn fire() {}
+        #[pymodule]
+        fn _core(m: &Bound<'_, PyModule>) -> PyResult<()> { m.add_function(wrap_pyfunction!(fire, m)?) }
+    """)
+    assert causes(project) == {}
 
 
 @pytest.mark.parametrize(

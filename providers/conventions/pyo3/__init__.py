@@ -24,6 +24,7 @@ _TYPE_NAMES = TypeNames(
         *(("PyString", "str"), ("PyBackedStr", "str")),
     ),
 )
+_WRAPPED = pattern(r"(?r) wrap_py (?: function | module ) \w* ! \s* \( \s* (?: \w+ :: )*")
 _BARE_NAMES = (
     BareName(CONVENTION, pattern(r"(?r) [gs]etter \s*+ \( \s*+")),  # #[getter(size)]
     # Before `pub fn fire`, `struct Shelf`, a field or a variant, each of which follows an attribute or another item.
@@ -41,5 +42,5 @@ PROVIDER = Provider(
     CONVENTION,
     markers=("pyclass", "pymethods", "pyfunction", "pymodule", "PyModule", "create_exception"),
     scan=scan,
-    traits=Traits(types=(_TYPE_NAMES,), bare_names=_BARE_NAMES),
+    traits=Traits(types=(_TYPE_NAMES,), bare_names=_BARE_NAMES, wrapping_macros=(_WRAPPED,)),
 )
