@@ -76,9 +76,11 @@ def is_file_of_tests(path: str) -> bool:
 def _is_class_of_tests(class_: Scope, path: str) -> bool:
     """A mixin's tests run only in the classes that derive from it."""
     has_tests = any(child.name.startswith("test") for child in class_.body.children)
+    only_inherits = bool(class_.bases) and not class_.body.children
     if class_.name.startswith("Test"):
-        return has_tests or (bool(class_.bases) and not class_.body.children)
-    return has_tests and bool(class_.bases) and is_file_of_tests(path)
+        return has_tests or only_inherits
+    joins_a_mixin = only_inherits and "TestCase" in map(nodes.last_name, class_.bases[1:])
+    return (has_tests or joins_a_mixin) and bool(class_.bases) and is_file_of_tests(path)
 
 
 def _first_offset(decorators: tuple[nodes.Expression, ...]) -> float:

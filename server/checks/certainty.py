@@ -36,7 +36,10 @@ class Certainty:
         return why_shared(self._project, owner) if isinstance(owner, Registry) else ""
 
     def classes_of(self, link: Link) -> list[Owner]:
-        """Those that a binding surely is. Under another name than a class's own, it may be an object of that class."""
+        """The classes that a bound name surely stands for.
+
+        `PyModule_AddObject(m, "Shelf", &ShelfType)` binds the class. With `"EMPTY"` it may bind an object of it.
+        """
         linker = self._linker
         classes = [value for value in linker.values(link) if value in linker.classes]
         titles = [each.fact.title.value for class_ in classes for each in linker.classes[class_] if each.fact.title]

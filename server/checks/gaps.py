@@ -114,7 +114,7 @@ class Gaps:
         return found
 
     def _is_harmless(self, callee: str) -> bool:
-        """A function or a macro that is defined here, and that no `Routine` is made of, does nothing with its handle."""
+        """A function or a macro of this project does nothing with its handle, unless a `Routine` says so."""
         if callee == "setattr":  # such a call is read as a binding
             return True
         return bool(self._store.outlines.definers(callee)) and not self._facts.find(Routine, callee)

@@ -47,7 +47,7 @@ _NO_MEMBERS = frozenset[str]()
 
 
 class Suspects:
-    """Serves one question."""
+    """Finds the attributes in Python that may be missing from something native."""
 
     def __init__(self, project: Project, holders: Holders) -> None:
         self._project, self._resolver, self._holders = project, project.resolver, holders

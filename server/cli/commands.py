@@ -141,8 +141,8 @@ def affected(root: str, since: str, as_json: bool) -> None:
         except NoChanges as error:
             raise UnusableInput(str(error)) from None
     output.write(printer.tests_as_json(found) if as_json else printer.tests_as_text(found))
-    for gap in found.gaps:
-        click.echo(printable(f"bindnav: {why_unplaced(gap, os.path.abspath(root))}"), err=True)
+    for change in found.lost:
+        click.echo(printable(f"bindnav: {why_unplaced(change, os.path.abspath(root))}"), err=True)
     if not found.tests:
         click.echo(
             printable(f"bindnav: no test under {os.path.abspath(root)} is seen to reach a change since {since}."),

@@ -34,18 +34,18 @@ class Builds:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._listing: dict[str, list[Build]] = {}
+        self._by_source: dict[str, list[Build]] = {}
 
     @cached_property
     def all(self) -> list[Build]:
         found = self._store.facts.find(Target)
         return [Build(target.name, self._folder_of(file), target.sources) for file, target in found]
 
-    def listing(self, path: str) -> list[Build]:
+    def with_source(self, path: str) -> list[Build]:
         """Those that have the file among their sources."""
-        if path not in self._listing:
-            self._listing[path] = [build for build in self.all if build.lists(path)]
-        return self._listing[path]
+        if path not in self._by_source:
+            self._by_source[path] = [build for build in self.all if build.lists(path)]
+        return self._by_source[path]
 
     def linked_with(self, near: str, paths: Iterable[str]) -> set[str]:
         """Of files that define one name, those that are not seen to belong to another module than `near` does."""
@@ -53,9 +53,9 @@ class Builds:
         if len(candidates) < 2:
             return candidates
         self._store.tracker.read(Aspect.STRUCTURE)
-        own = set(self.listing(near))
-        listed = {path for path in candidates if own.intersection(self.listing(path))}
-        unlisted = {path for path in candidates if not self.listing(path)}
+        own = set(self.with_source(near))
+        listed = {path for path in candidates if own.intersection(self.with_source(path))}
+        unlisted = {path for path in candidates if not self.with_source(path)}
         if listed:
             return listed | {path for path in unlisted if self._folder_around(path) == self._folder_around(near)}
         return (unlisted if own else candidates) or candidates

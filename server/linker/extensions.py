@@ -29,7 +29,7 @@ class Extensions:
 
     def _at_path(self, name: str, path: str) -> str:
         """The dotted name that a build file gives this very source, or else the one of its place among the packages."""
-        listing = self._builds.listing(path)
+        listing = self._builds.with_source(path)
         given = best(listing, lambda build: (build.name.endswith(f".{name}"), nearness(build.folder, path)))
         if len(given) == 1 and "." in given[0].name:
             return given[0].name

@@ -112,7 +112,7 @@ class Tools:
         except NoChanges as error:
             raise ToolError(as_unicode(str(error))) from None
         tests = list(self._text.tests(found)) or [f"No test is seen to reach a change since {since}."]
-        gaps = [why_unplaced(gap, self._root) for gap in found.gaps]
+        gaps = [why_unplaced(change, self._root) for change in found.lost]
         if len(gaps) > _MOST_GAPS:
             gaps[_MOST_GAPS:] = [f"{len(gaps) - _MOST_GAPS} more changes cannot be followed."]
         return fitted([*gaps, *tests], "The nearest are shown; `bindnav affected` in a shell prints all.")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...providers.facts import Kind
-from ..features.affected import Gap
+from ..features.affected import LostChange
 from ..features.packages import Package
 from ..linker.links import Key
 from ..workspace.rewriting import Rewrite
@@ -51,7 +51,7 @@ class Affected(NamedTuple):
     """The tests of one file are together, and the nearest come first."""
 
     tests: list[AffectedTest]
-    gaps: list[Gap]
+    lost: list[LostChange]
 
 
 class Implementation(NamedTuple):

@@ -69,7 +69,7 @@ class Presenter:
 
     def affected(self, found: affected.Affected) -> Affected:
         tests = [AffectedTest(self.location(t.place), t.name, t.distance, self.steps(t.way)) for t in found.tests]
-        return Affected(tests, found.gaps)
+        return Affected(tests, found.lost)
 
     def explanation(self, subject: Subject, target: Target) -> Explanation:
         lacking = lacking_source(self.project, subject)

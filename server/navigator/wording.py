@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..checks.coverage import Coverage
-from ..features.affected import Gap
+from ..features.affected import LostChange
 from ..paths import shown
 from .answers import Explanation, Location, TraceStep
 
@@ -45,8 +45,8 @@ def why_nothing(explanation: Explanation, reason_if_bound: str = "") -> str:
     return reason_if_bound if reason_if_bound and explanation.is_bound else " ".join(explanation.sentences[:2])
 
 
-def why_unplaced(gap: Gap, root: str) -> str:
-    path, line, cause, tests = gap
+def why_unplaced(change: LostChange, root: str) -> str:
+    path, line, cause, tests = change
     where = shown(path, root) if line is None else f"{shown(path, root)}:{line + 1}"
     outcome = f"the list is widened to {_counted(tests, 'test file')}" if tests else "no test is seen to import it"
     return f"{where}: {cause}, {'so' if tests else 'and'} {outcome}"

@@ -50,7 +50,7 @@ class Indexer:
         self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
         self._helpers_are_due = True
         self._setup_imports: dict[str, list[str]] = {}  # what each setup script imports, and each of its helpers
-        self._setup_helpers: set[str] = set()
+        self._imported_by_setup: set[str] = set()
 
     def follow(self, snapshot: Snapshot) -> None:
         earlier, self._snapshot = self._snapshot.listing, snapshot
@@ -63,7 +63,7 @@ class Indexer:
             concerns(Job.MACROS, path) for path in paths
         )
         self._helpers_are_due |= bool(self._pending[Job.HELPERS])
-        self._pending[Job.BINDINGS] |= self._setup_helpers & paths
+        self._pending[Job.BINDINGS] |= self._imported_by_setup & paths
         self._follow_setup_imports()
 
     def is_done(self, job: Job) -> bool:
@@ -117,11 +117,11 @@ class Indexer:
 
     def _follow_setup_imports(self) -> None:
         helpers = setup_helpers(self._setup_imports, self._snapshot.stamps)
-        self._pending[Job.BINDINGS] |= helpers ^ self._setup_helpers
-        self._setup_helpers = helpers
+        self._pending[Job.BINDINGS] |= helpers ^ self._imported_by_setup
+        self._imported_by_setup = helpers
 
     def _is_to_be_read(self, job: Job, path: str) -> bool:
-        return path in self._snapshot.stamps and (concerns(job, path) or path in self._setup_helpers)
+        return path in self._snapshot.stamps and (concerns(job, path) or path in self._imported_by_setup)
 
     def _update(self, job: Job) -> Generator[Found]:
         by_root: dict[str, list[str]] = defaultdict(list)

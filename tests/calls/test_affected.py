@@ -116,7 +116,7 @@ def test_a_file_that_is_gone(tree, affected, name, tests):
 def test_it_says_why_it_widens(tree, bindnav):
     change(tree, "src/valve.c", "close_valve", "open_valve")
     assert bindnav("affected", cwd=tree).stderr == (
-        "bindnav: src/valve.c:1: a way up ends at a function that nothing is seen to call,"
+        "bindnav: src/valve.c:1: nothing is seen to call it, and it runs the change,"
         " so the list is widened to 3 test files\n"
     )
 
@@ -185,3 +185,107 @@ def test_a_source_outside_the_root_that_its_build_lists(tmp_path, bindnav):
     top = repository(tmp_path / "top", files)
     write(top, {"lib/ash.c": "long a;\n", "other/b.c": "long b;\n"})
     assert bindnav("affected", cwd=top / "python").stdout == "tests/test_wood.py\n"
+
+
+SHARED = {
+    "CMakeLists.txt": "add_library(clay src/gas/clay.cpp)\n"
+    "pybind11_add_module(_gas src/gas/gas.cpp)\npybind11_add_module(_wood src/wood/wood.cpp)\n",
+    "setup.py": "from flags import flags\nsetup(cmake_args=flags())\n",
+    "flags.py": 'def flags():\n    return ["-O2"]\n',
+    ".cargo/config.toml": "a = 1\n",
+    "src/gas/clay.cpp": "int grades[] = {\n  7,\n};\nPot::Pot() {\n  size = 8;\n}\n",
+    "src/gas/gas.cpp": """int fire() { return 10; }
+Pot make() { return Pot(); }
+Pot join(Pot a, Pot b) { return 17; }
+PYBIND11_MODULE(_gas, m) {
+  m.def("fire", &fire);
+  m.def("make", &make);
+  py::class_<Pot>(m, "Pot").def(py::init<>()).def("__add__", &join);
+}
+""",
+    "src/wood/wood.cpp": """int split() { return 18; }
+static auto* axe = &split;
+int stack() { Pot pot; PyObject_CallMethod(glaze, "dry", NULL); return split(); }
+PYBIND11_MODULE(_wood, m) { m.def("stack", &stack); }
+""",
+    "kiln/__init__.py": "",
+    "kiln/authors.json": "[12]\n",
+    "kiln/glaze.py": "def mix():\n    return 13\nclass Brush:\n    def dip(self):\n        return 14\ndef dry():\n    return 19\n",
+    "kiln/studio.py": "from .glaze import mix as blend\ndef paint():\n    blend()\ndef use(tool):\n    tool.dip()\n",
+    "tests/test_gas.py": "from kiln import _gas\ndef test_it():\n    _gas.fire(), _gas.Pot() + _gas.Pot()\n",
+    "tests/test_name.py": 'from kiln import _gas\n@each("name", ["fire"])\ndef test_it(name):\n    getattr(_gas, name)()\n',
+    "tests/test_twins.py": "class Both:\n    def test_it(self):\n        self.module.fire()\nclass InC(Both, TestCase):\n    module = load()\n",
+    "tests/test_wood.py": "from kiln import _wood\ndef test_it():\n    _wood.stack()\n",
+    "tests/test_glaze.py": "from kiln import glaze\ndef test_it():\n    glaze.mix(), glaze.dry(), glaze.Brush().dip()\n",
+    "tests/test_paint.py": "from kiln import studio\ndef test_it():\n    studio.paint()\n",
+    "tests/test_use.py": "from kiln import studio\ndef test_it(tool):\n    studio.use(tool)\n",
+    "tests/test_all_cases.py": 'def test_it():\n    glob("tests/cases/*")\n',
+    "tests/test_one_case.py": 'def test_it():\n    open("tests/cases/one.md")\n',
+    "tests/cases/one.md": "15\n",
+    "tests/cases/two.md": "16\n",
+}
+ALL = "| all_cases gas glaze name one_case paint twins use wood"
+
+
+class TestWhatTheCallsDoNotShow:
+    @pytest.fixture
+    def tree(self, tmp_path):
+        return repository(tmp_path / "tree", SHARED)
+
+    @pytest.mark.parametrize(
+        ("name", "old", "tests"),
+        [
+            ("src/gas/clay.cpp", "7", "| gas name wood"),
+            ("src/gas/clay.cpp", "8", "gas | name wood"),
+            ("src/gas/gas.cpp", "10", "gas name twins"),
+            ("src/gas/gas.cpp", "17", "gas | name"),
+            ("kiln/glaze.py", "19", "glaze wood"),
+            ("kiln/glaze.py", "13", "glaze paint"),
+            ("kiln/glaze.py", "14", "glaze use"),
+            ("tests/cases/one.md", "15", "| all_cases one_case"),
+            ("tests/cases/two.md", "16", "| all_cases"),
+            ("kiln/authors.json", "12", ALL),
+            ("flags.py", "2", ALL),
+            (".cargo/config.toml", "1", ALL),
+        ],
+    )
+    def test_a_change(self, tree, affected, name, old, tests):
+        change(tree, name, old, "0")
+        assert affected() == tests
+
+    @pytest.mark.parametrize(("name", "tests"), [("tests/cases/new.txt", "| all_cases"), ("pytest.ini", ALL)])
+    def test_a_new_file(self, tree, affected, name, tests):
+        write(tree, {name: "[pytest]\n"})
+        assert affected() == tests
+
+    def test_a_function_in_a_global_pointer_widens(self, tree, bindnav):
+        change(tree, "src/wood/wood.cpp", "18", "0")
+        assert "wood.cpp:1: it is called without being named" in bindnav("affected", cwd=tree).stderr
+
+    def test_a_deleted_test_needs_no_word(self, tree, bindnav):
+        (tree / "tests/test_use.py").unlink()
+        change(tree, "kiln/glaze.py", "13", "0")
+        assert bindnav("affected", cwd=tree).stderr == ""
+
+
+def test_a_rust_function_under_another_name(tmp_path, bindnav):
+    source = """mod clay;
+use clay::knead as work;
+#[pyfunction]
+fn throw() -> i32 { clay::knead() }
+#[pyfunction]
+fn coil() -> i32 { work() }
+#[pymodule]
+fn kiln(m: &Bound<'_, PyModule>) -> PyResult<()> {
+    m.add_function(wrap_pyfunction!(throw, m)?)?;
+    m.add_function(wrap_pyfunction!(coil, m)?)
+}
+"""
+    tests = {f"tests/test_{name}.py": f"import kiln\ndef test_it():\n    kiln.{name}()\n" for name in ("throw", "coil")}
+    root = repository(tmp_path / "tree", {"src/lib.rs": source, "src/clay.rs": "pub fn knead() -> i32 { 1 }\n"} | tests)
+    change(root, "src/clay.rs", "1", "2")
+    assert bindnav("affected", cwd=root).stdout == "tests/test_throw.py\ntests/test_coil.py\n"
+
+
+def test_a_range_is_no_revision(tree, bindnav):
+    assert "give one revision" in bindnav("affected", "--since", "main...HEAD", cwd=tree, status=2).stderr

@@ -4,7 +4,7 @@
 loses the way, `widening` adds the tests of the modules that hold the change.
 """
 
-from .gaps import Gap
+from .lost import LostChange
 from .search import Affected, affected
 
-__all__ = ["Affected", "Gap", "affected"]
+__all__ = ["Affected", "LostChange", "affected"]

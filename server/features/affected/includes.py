@@ -10,7 +10,7 @@ from ...project import Project
 
 
 class Includes:
-    """Serves one question. It goes by the name as it is written, so a header's namesakes count too."""
+    """It goes by the name as an `#include` writes it, so a header's namesakes count too."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -27,7 +27,7 @@ def _indent(line: str) -> int:
 
 
 class FileLines:
-    """Serves one question. Lines count from 0."""
+    """The lines of one file, which count from 0."""
 
     def __init__(self, project: Project, path: str) -> None:
         self.path, self.lines = path, project.sources.lines(path)
@@ -64,7 +64,8 @@ class FileLines:
         """The bindings that a line names, or else that of the statement or the row that it continues."""
         offsets = self._offsets
         first, after = bisect_left(offsets, start), bisect_left(offsets, end)
-        if first == after > 0 and not _STATEMENT_END.search(self.lines.text, offsets[first - 1], start):
+        names_none = first == after
+        if names_none and first > 0 and not _STATEMENT_END.search(self.lines.text, offsets[first - 1], start):
             first -= 1
         return [link for at in offsets[first:after] for link in self._named[at]]
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Gap(NamedTuple):
+class LostChange(NamedTuple):
     path: str
     line: int | None  # from 0, or None for the whole file
     cause: str  # as the end of a sentence: "it is outside any function"

@@ -11,60 +11,58 @@ from ....patterns.languages import STUBS, uses_bindings
 from ....patterns.needles import Needles
 from ...calls.nodes import Edge, Node
 from ...linker.builds import Builds
-from ...paths import is_within, relative_to
+from ...paths import is_within, upwards
 from ...project import Project
 from ...workspace.files.changes import Change
 from ...workspace.files.hunks import Hunk
-from .gaps import Gap
 from .includes import Includes
+from .kinds import PACKAGE_FILE, FileKind, kind_of_file
 from .lines import FileLines, macro_defined_in
+from .lost import LostChange
 from .removed import askers_of, removed_names
 
 _DECLARED = pattern(r"\b ( [^\W\d] \w*+ ) \s*+ (?: [=\[(;{] | :(?!:) )")  # `heat` in `const int heat = 900;`
-# What no build takes in and no test reads: prose, licences, and all in a hidden folder or one of documentation.
-_IS_ASIDE = pattern(r"""(?i)
-    (?: ^ | / ) (?: \. [^./] | docs? / | (?: licen[cs]e | copying | readme | authors | change | notice ) [^/]*+ $ )
-    | \. (?: md | rst | adoc ) $
-""")
-_BUILD_SCRIPT = pattern(r"CMakeLists\.txt | meson\.build | setup\.py | build\.rs | .* \.toml")
-_MOST_USERS = 500  # lines that use a changed name; past that, the tests of whole modules are as good a list
+_MOST_LINES = 500  # that use a changed name; past that, the tests of whole modules are as good a list
 
 
 class Placing:
-    """Serves one question. `starts` are where the search for tests begins, and `gaps` what it cannot follow."""
+    """Gathers the `starts` of the search for tests, and the changes that are `lost` before it begins."""
 
-    def __init__(self, project: Project, includes: Includes) -> None:
+    def __init__(self, project: Project, includes: Includes, builds: Builds) -> None:
         self.starts: dict[Node, Edge] = {}
-        self.gaps: list[Gap] = []
-        self._project, self._includes, self._builds = project, includes, Builds(project.store)
+        self.lost: list[LostChange] = []
+        self._project, self._includes, self._builds = project, includes, builds
         self._lines = cache(partial(FileLines, project))
 
     def add(self, change: Change) -> None:
-        if not self._may_matter(change):
+        kind = kind_of_file(self._project, change.path)
+        if not self._may_matter(change, kind):
             return
-        for name in removed_names(self._project, change):
+        gone = removed_names(self._project, change)
+        for name in gone:
             self._start_at(askers_of(self._project, name), is_guess=True)
-            self.gaps.append(Gap(change.path, None, "a name is gone from it"))
         if change.status == "removed":
-            self.gaps.append(Gap(change.path, None, "it is gone"))
-        elif _BUILD_SCRIPT.fullmatch(os.path.basename(change.path)):
-            self.gaps.append(Gap(change.path, None, "it is part of the build"))
+            self.lost.append(LostChange(change.path, None, "it is gone"))
+        elif kind is FileKind.BUILD:
+            self.lost.append(LostChange(change.path, None, "it is part of the build"))
         elif change.hunks is None or not self._is_read(change.path):
-            self.gaps.append(Gap(change.path, None, "it is not read"))
+            self.lost.append(LostChange(change.path, None, "it is not read"))
         else:
             self._add_hunks(self._lines(change.path), change.hunks)
+            if gone:
+                self.lost.append(LostChange(change.path, None, "a name is gone from it"))
 
-    def _may_matter(self, change: Change) -> bool:
-        """A new file that is no source matters only once another refers to it, which is a change too."""
+    def _may_matter(self, change: Change, kind: FileKind) -> bool:
+        """New data outside the tests and the packages, such as a report, is read only by code that changes too."""
         store, path = self._project.store, change.path
         if (change.hunks == () and not store.problem(path)) or path.endswith(STUBS):
             return False
-        if path in store.stamps:
-            return True
-        if not is_within(path, store.listing.main_root):
-            return bool(self._builds.listing(path) or self._includes.of(path)[1:])
-        is_new_data = change.status == "added" and change.hunks is None and not os.path.isdir(path)
-        return not (is_new_data or _IS_ASIDE.search(relative_to(path, store.listing.main_root)))
+        if not (path in store.stamps or is_within(path, store.listing.main_root)):
+            return bool(self._builds.with_source(path) or self._includes.of(path)[1:])
+        if kind is FileKind.OTHER and change.status == "added" and change.hunks is None:
+            is_in_package = any(os.path.join(folder, PACKAGE_FILE) in store.stamps for folder in upwards(path))
+            return is_in_package or os.path.isdir(path)
+        return True
 
     def _is_read(self, path: str) -> bool:
         return path in self._project.store.stamps and not self._project.store.problem(path)
@@ -77,11 +75,12 @@ class Placing:
             declared.update(name for line in outside for name in _DECLARED.findall(file.lines.line(line)))
             if hunk.removed and not self._place_removed(file, hunk, macros):
                 outside.append(hunk.place)
-            self.gaps += (Gap(file.path, line, "it is outside any function") for line in outside[:1])
+            if outside:
+                self.lost.append(LostChange(file.path, outside[0], "it is not within a function"))
         for macro, line in macros.items():
             if not self._start_at_users(file.path, {macro}, is_guess=False):
-                self.gaps.append(Gap(file.path, line, f"not all uses of the macro {macro} are in a function"))
-        if declared and not uses_bindings(file.path):
+                self.lost.append(LostChange(file.path, line, f"not all uses of the macro {macro} are in a function"))
+        if 0 < len(declared) <= _MOST_LINES and not uses_bindings(file.path):
             self._start_at_users(file.path, declared, is_guess=True)
 
     def _place(self, file: FileLines, line: int, macros: dict[str, int]) -> bool:
@@ -92,14 +91,22 @@ class Placing:
         return self._start_at(file.nodes(line))
 
     def _place_removed(self, file: FileLines, hunk: Hunk, macros: dict[str, int]) -> bool:
-        """Removed lines were part of what took their place, or else of what holds the lines on both sides."""
+        """False if the removed lines were part of no function, binding or macro."""
         if uses_bindings(file.path):
-            self._start_at(file.continued_by(hunk.above, hunk.removed[:1]))
-            return bool(hunk.added or file.continued_by(hunk.above, hunk.removed))
+            return self._place_removed_python(file, hunk)
         defined = [name for code in hunk.removed if (name := macro_defined_in(code))]
         macros |= dict.fromkeys(defined, hunk.place)
-        if hunk.added or len(defined) == len(hunk.removed):
-            return True
+        is_replaced, were_all_macros = bool(hunk.added), len(defined) == len(hunk.removed)
+        return is_replaced or were_all_macros or self._place_between_neighbours(file, hunk, macros)
+
+    def _place_removed_python(self, file: FileLines, hunk: Hunk) -> bool:
+        """The first of the lines may have ended the function above, even if the others did not belong to it."""
+        self._start_at(file.continued_by(hunk.above, hunk.removed[:1]))
+        were_all_inside = bool(file.continued_by(hunk.above, hunk.removed))
+        return bool(hunk.added) or were_all_inside
+
+    def _place_between_neighbours(self, file: FileLines, hunk: Hunk, macros: dict[str, int]) -> bool:
+        """Lines with nothing in their place were part of what holds the lines on both sides."""
         if hunk.above is None or hunk.below is None:
             return False
         if file.macro(hunk.above) and file.lines.line(hunk.above).rstrip().endswith("\\"):
@@ -108,22 +115,27 @@ class Placing:
         return self._start_at(node for node in file.nodes(hunk.above) if node in below)
 
     def _start_at_users(self, path: str, names: set[str], is_guess: bool) -> bool:
-        """At what spells one of a file's names, there or where it is included, or spells a macro that does.
+        """False if a file's names have no uses or too many, or if one of those is outside any function."""
+        holders = [self._lines(file).nodes(line) for file, line in self._uses_of(path, names)]
+        self._start_at((node for nodes in holders for node in nodes), is_guess)
+        return bool(holders) and all(holders)
 
-        False if nothing does, or if one of those places is outside any function.
+    def _uses_of(self, path: str, names: set[str]) -> list[tuple[str, int]]:
+        """The lines that spell one of a file's names, or a macro that does, there or where the file is included.
+
+        Empty if they are too many.
         """
         files = self._includes.of(path)
-        users: list[list[Node]] = []
-        new, seen = set(names), set(names)
-        while 0 < len(new) <= _MOST_USERS:
-            places = list(islice(self._lines_with(new, files), _MOST_USERS + 1))
-            if len(users) + len(places) > _MOST_USERS:
-                return False
-            new = {self._lines(file).macro(line) for file, line in places} - seen - {""}
+        lines: list[tuple[str, int]] = []
+        new, seen = names, set(names)
+        while new:
+            found = list(islice(self._lines_with(new, files), _MOST_LINES + 1))
+            lines += found
+            if len(lines) > _MOST_LINES:
+                return []
+            new = {self._lines(file).macro(line) for file, line in found} - seen - {""}
             seen |= new
-            users += (self._lines(file).nodes(line) for file, line in places if not self._lines(file).macro(line))
-        self._start_at((node for nodes in users for node in nodes), is_guess)
-        return bool(users) and all(users) and not new
+        return [(file, line) for file, line in lines if not self._lines(file).macro(line)]
 
     def _lines_with(self, names: set[str], files: list[str]) -> Iterator[tuple[str, int]]:
         """Each line of code that spells one of the names, with its file."""

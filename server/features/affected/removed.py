@@ -6,16 +6,14 @@ from collections.abc import Iterator
 
 from ....patterns.languages import PREPROCESSED, language_of, only_uses_bindings
 from ....patterns.limits import UnusableFile
-from ....patterns.python import nodes
 from ....providers import scanning
 from ....providers.facts import Binding, Text
 from ....providers.macros import MacroTable
-from ...calls.definitions import holder_of
 from ...calls.nodes import Definition
 from ...project import Project
-from ...resolver import sites
-from ...resolver.values import External, Native, known
+from ...resolver.values import External, Native
 from ...workspace.files.changes import Change
+from .unseen import spellings_of
 
 
 def removed_names(project: Project, change: Change) -> list[str]:
@@ -31,14 +29,8 @@ def removed_names(project: Project, change: Change) -> list[str]:
 
 def askers_of(project: Project, name: str) -> Iterator[Definition]:
     """The functions that spell the name, where it does not stand for something else in Python."""
-    resolver = project.resolver
-    for path in project.store.sketches.mentioners(name):
-        for at in project.sources.occurrences(path, name):
-            site = resolver.chain(path, at)[-1].body.sites.get(at)
-            if isinstance(site, nodes.Name | nodes.Attribute | nodes.String):
-                values = () if isinstance(site, nodes.String) else known(sites.values_at(resolver, path, at, name))
-                if all(isinstance(value, Native | External) for value in values):
-                    yield holder_of(resolver, path, at)
+    spellings = spellings_of(project, name)
+    return (each.holder for each in spellings if all(isinstance(value, Native | External) for value in each.values))
 
 
 def _names_in(project: Project, path: str, text: str) -> Counter[str]:

@@ -3,85 +3,111 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count
+from functools import cache, partial
+from itertools import chain, count
 from typing import NamedTuple
 
-from ....patterns.expression import WORD, pattern
-from ....patterns.names import last_part
+from ....patterns.languages import only_uses_bindings
+from ....patterns.python.specials import is_special
 from ...calls.definitions import name_of
-from ...calls.nodes import WHOLE_FILE, Definition, Edge, Node
+from ...calls.nodes import WHOLE_FILE, Bound, Definition, Edge, Node
+from ...linker.builds import Builds
 from ...linker.symbols import NativeFunction
 from ...project import Place, Project
 from ...workspace.files.changes import Change
 from ..callers import kind_of
 from ..steps import Step, place_of
-from .gaps import Gap
 from .includes import Includes
+from .lost import LostChange
+from .order import Test, by_file
 from .placing import Placing
+from .unseen import Aliases, calling_back, in_global_pointers, may_ask_for, own_name, runs_unnamed
 from .widening import Widening
 
 _GUESS = 3  # steps that a guessed call counts for
-_STRING = pattern(r'" [^"]*+ "')
-
-
-class Test(NamedTuple):
-    place: Place
-    name: str  # as pytest has it after the file's; empty for a whole file
-    distance: int  # in calls from a change; or, if it has no `way`, more than that of any test that has
-    way: list[Step]  # from a change up to it; empty if a gap was widened to it
+_MOST_ASKING_FILES = 200  # past that, the tests of whole modules are as good a list
 
 
 class Affected(NamedTuple):
     tests: list[Test]  # those of one file are together, and the nearest come first
-    gaps: list[Gap]  # one for each file and cause
+    lost: list[LostChange]  # one for each file and cause
 
 
 def affected(project: Project, changes: list[Change]) -> Affected:
-    includes = Includes(project)
-    placing = Placing(project, includes)
+    includes, builds = Includes(project), Builds(project.store)
+    placing = Placing(project, includes, builds)
     for change in changes:
         placing.add(change)
     search = _Search(project, placing.starts.values())
-    tests = _by_file(project, search.tests, _rows_with(project, placing.starts))
-    return _widened(tests, [*placing.gaps, *search.gaps()], Widening(project, includes))
+    tests = by_file(project, search.tests, placing.starts)
+    return _widened(tests, [*placing.lost, *search.lost], Widening(project, includes, builds))
 
 
-def _widened(tests: list[Test], gaps: list[Gap], widening: Widening) -> Affected:
-    first_gaps = {(gap.path, gap.cause): gap for gap in reversed(gaps)}.values()
-    by_file = {path: widening.tests_of(path) for path in {gap.path for gap in first_gaps}}
+def _widened(tests: list[Test], lost: list[LostChange], widening: Widening) -> Affected:
+    firsts = {(change.path, change.cause): change for change in reversed(lost)}.values()
+    widened = {path: widening.tests_of(path) for path in {change.path for change in firsts}}
     listed, farthest = {test.place.path for test in tests}, max((test.distance for test in tests), default=0)
     more: dict[str, Test] = {}
-    for imports, path in sorted({(imports, path) for own in by_file.values() for path, imports in own.items()}):
+    for imports, path in sorted({(imports, path) for own in widened.values() for path, imports in own.items()}):
         if path not in listed:
             more.setdefault(path, Test(Place(path, (0, 0)), "", farthest + 1 + imports, []))
-    counted = [gap._replace(tests=len(by_file[gap.path])) for gap in first_gaps]
-    return Affected([*tests, *more.values()], sorted(counted, key=lambda gap: (gap.path, gap.line or 0)))
+    counted = (change._replace(tests=len(widened[change.path])) for change in firsts)
+    to_tell = (change for change in counted if change.tests or not widening.needs_no_test(change.path))
+    return Affected([*tests, *more.values()], sorted(to_tell, key=lambda change: (change.path, change.line or 0)))
 
 
 class _Search:
-    """Up the graph of calls, the nearest callers first."""
+    """Up the graph of calls, the nearest callers first. Then up from the code that may ask for a name on that way."""
 
     def __init__(self, project: Project, starts: Iterable[Edge]) -> None:
         self.tests: list[Test] = []
-        self._project, self._starts = project, list(starts)
+        self._project, self._starts, self._aliases = project, list(starts), Aliases(project)
         self._came_from: dict[Node, tuple[Edge, Node | None]] = {}
         self._callees: dict[Node, list[Node]] = defaultdict(list)
-        self._uncalled: list[Node] = []
-        self._go_up()
+        self._callers: dict[Node, list[Edge]] = {}
+        self._in_pointers = cache(partial(in_global_pointers, project))
+        self._go_up(((start, None) for start in self._starts), distance=0)
+        self.lost = list(self._lost_ways())
+        self._go_up_from_askers()
 
-    def gaps(self) -> Iterator[Gap]:
+    def _lost_ways(self) -> Iterator[LostChange]:
         """Native code that nothing is seen to call is still called somehow. Python may well have no test."""
-        lost = [node for node in self._uncalled if isinstance(node, NativeFunction)]
-        yield from (self._gap(node, "a way up ends at a function that nothing is seen to call") for node in lost)
-        tested, files = self._tested(), {node.path for node in lost}
-        gaps = (self._gap(edge.node, "no test is seen to reach it") for edge in self._starts if edge.node not in tested)
-        yield from (gap for gap in gaps if gap.path not in files)
+        uncalled = [node for node, above in self._callers.items() if isinstance(node, NativeFunction) and not above]
+        yield from (self._lost_at(node, "nothing is seen to call it, and it runs the change") for node in uncalled)
+        unnamed = (node for node in self._callers if self._runs_unnamed(node))
+        yield from (self._lost_at(node, "it is called without being named, and runs the change") for node in unnamed)
+        tested, told = self._tested(), {node.path for node in uncalled}
+        untested = (edge.node for edge in self._starts if edge.node not in tested)
+        lost = (self._lost_at(node, "no test is seen to reach it") for node in untested)
+        yield from (change for change in lost if change.path not in told)
 
-    def _go_up(self) -> None:
+    def _runs_unnamed(self, node: Node) -> bool:
+        """False for a native function with no callers, which is lost for that cause already."""
+        if not isinstance(node, NativeFunction):
+            return runs_unnamed(self._project, node)
+        is_in_pointer = own_name(self._project, node) in self._in_pointers(node.path)
+        return bool(self._callers[node]) and (is_in_pointer or runs_unnamed(self._project, node))
+
+    def _go_up_from_askers(self) -> None:
+        """`module.fire()` or `getattr(kiln, name)` may run a binding that was reached, or a changed Python function."""
+        project = self._project
+        changed = (edge.node for edge in self._starts if isinstance(edge.node, Definition) and not edge.is_guess)
+        bound = (node for node in self._came_from if isinstance(node, Bound))
+        named = {own_name(project, node): node for node in chain(changed, bound) if not project.graph.is_a_test(node)}
+        named = {name: node for name, node in named.items() if name and not is_special(name)}
+        if len({path for name in named for path in project.store.sketches.mentioners(name)}) > _MOST_ASKING_FILES:
+            self.lost += (self._lost_at(edge.node, "too many files spell a name that runs it") for edge in self._starts)
+            return
+        in_python = ((name, asker) for name in named for asker in may_ask_for(project, name))
+        in_native = calling_back(project, {name for name, node in named.items() if _is_in_plain_python(node)})
+        askers = ((Edge(asker, is_guess=True), named[name]) for name, asker in chain(in_python, in_native))
+        self._go_up(askers, distance=max((test.distance for test in self.tests), default=0))
+
+    def _go_up(self, starts: Iterable[tuple[Edge, Node | None]], distance: int) -> None:
+        """Each start comes with the node below it, if any."""
         graph, order = self._project.graph, count()
-        pending: list[tuple[int, int, Edge, Node | None]] = []
-        for start in self._starts:
-            heapq.heappush(pending, (_GUESS if start.is_guess else 0, next(order), start, None))
+        pending = [(distance + (_GUESS if edge.is_guess else 0), next(order), edge, below) for edge, below in starts]
+        heapq.heapify(pending)
         while pending:
             distance, _, edge, below = heapq.heappop(pending)
             if self._came_from.setdefault(edge.node, (edge, below))[0] is not edge:
@@ -89,9 +115,8 @@ class _Search:
             if isinstance(edge.node, Definition) and graph.is_a_test(edge.node):
                 self.tests.append(self._test(edge.node, distance))
                 continue
-            callers = [above for group in graph.callers(edge.node) for above in group]
-            self._uncalled += [] if callers else [edge.node]
-            for above in callers:
+            self._callers[edge.node] = list(chain(*graph.callers(edge.node), self._aliases.callers(edge.node)))
+            for above in self._callers[edge.node]:
                 self._callees[above.node].append(edge.node)
                 if above.node not in self._came_from:
                     farther = distance + (_GUESS if above.is_guess else 1)
@@ -117,41 +142,10 @@ class _Search:
             found |= new
         return found
 
-    def _gap(self, node: Node, cause: str) -> Gap:
+    def _lost_at(self, node: Node, cause: str) -> LostChange:
         path, (start, _), _ = place_of(self._project, node)
-        return Gap(path, self._project.sources.lines(path).position(start)[0], cause)
+        return LostChange(path, self._project.sources.lines(path).position(start)[0], cause)
 
 
-def _rows_with(project: Project, nodes: Iterable[Node]) -> list[list[str]]:
-    """The strings of each row of a table that has one of its file's changed functions: `{"RGB", "BGR", unpack_bgr}`."""
-    names: dict[str, set[str]] = defaultdict(set)
-    for node in nodes:
-        if isinstance(node, NativeFunction):
-            names[node.path].add(last_part(node.function.name))
-    rows: list[list[str]] = []
-    for path, own in names.items():
-        text = project.sources.text(path)
-        for table in project.store.outlines.of(path).relays:
-            lines = text[slice(*table.extent)].split("\n")
-            rows += filter(None, (_STRING.findall(line) for line in lines if not own.isdisjoint(WORD.findall(line))))
-    return rows
-
-
-def _by_file(project: Project, tests: list[Test], rows: list[list[str]]) -> list[Test]:
-    """A table chooses by its keys, so the files that spell a row's come first.
-
-    Of files that are equally near, the one with more tests at that distance is the likelier to run the change.
-    """
-    files: dict[str, list[Test]] = {}
-    for test in tests:
-        files.setdefault(test.place.path, []).append(test)
-
-    def nearness(own: list[Test]) -> tuple[bool, bool, int, int, str]:
-        path, distance = own[0].place.path, own[0].distance
-        text = project.sources.text(path) if rows else ""
-        has_row = any(", ".join(keys) in text for keys in rows)
-        has_keys = any(all(key in text for key in keys) for keys in rows)
-        nearest = [test for test in own if test.distance == distance]
-        return not has_row, not has_keys, distance, -len(nearest), path
-
-    return [test for own in sorted(files.values(), key=nearness) for test in own]
+def _is_in_plain_python(node: Node) -> bool:
+    return isinstance(node, Definition) and only_uses_bindings(node.path)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ....patterns.expression import WORD
+from ....patterns.expression import WORD, pattern
 from ....patterns.languages import HEADERS, STUBS, uses_bindings
 from ....patterns.python import sketch
 from ....providers.facts import Binding, Extension, Registry
@@ -14,15 +14,15 @@ from ....providers.scanning import SETUP_SCRIPT
 from ...calls.definitions import is_file_of_tests
 from ...linker.builds import Builds
 from ...linker.owners import Owner
-from ...paths import is_within, nearness
+from ...paths import is_within, upwards
 from ...project import Project
-from ...ranking import best
 from ...resolver import imports
 from ...resolver.values import Module
 from ...workspace.jobs import Job
 from .includes import Includes
+from .kinds import PACKAGE_FILE, FileKind, kind_of_file
 
-_PACKAGE_FILE = "__init__.py"
+_ENDS_A_FOLDER = pattern(r""" /? ["'*{%] """)  # after `cases` in `"tests/cases"`, `"cases/*.txt"` and `f"cases/{name}"`
 
 
 class _Import(NamedTuple):
@@ -31,46 +31,75 @@ class _Import(NamedTuple):
 
 
 class Widening:
-    """Serves one question."""
+    """Finds the tests that may run a file, where the calls do not lead to them."""
 
-    def __init__(self, project: Project, includes: Includes) -> None:
-        self._project, self._store, self._includes = project, project.store, includes
-        self._builds = Builds(project.store)
+    def __init__(self, project: Project, includes: Includes, builds: Builds) -> None:
+        self._project, self._store, self._includes, self._builds = project, project.store, includes, builds
         self._importers: dict[str, list[str]] = {}
-        self._tests: dict[frozenset[str], dict[str, int]] = {}
+        self._distances: dict[frozenset[str], dict[str, int]] = {}
 
     def tests_of(self, path: str) -> dict[str, int]:
         """The files of tests that may run a file, each with the number of imports between the two."""
-        if uses_bindings(path) and os.path.basename(path) != SETUP_SCRIPT:
-            return self._tests_of_python(path)
-        naming = self._naming(path)
-        if self._store.listing.is_test(path) and (of_data := self._tests_importing(naming)):
-            return of_data
-        found = self._tests_importing([*naming, *self._users_of_native(path)])
-        return found or dict.fromkeys(self._files_of_tests, 0)
+        match kind_of_file(self._project, path):
+            case FileKind.PYTHON:
+                return self._tests_of_python(path)
+            case FileKind.NATIVE:
+                users = [*self._naming(path), *self._users_of_native(path)]
+                return self._tests_importing(users) or self._tests_below(self._store.listing.main_root)
+            case FileKind.TEST_DATA:
+                return self._tests_of_data(path)
+            case FileKind.PROSE:
+                return self._tests_importing(self._naming(path))
+            case FileKind.BUILD | FileKind.OTHER:
+                naming = self._tests_importing(self._naming(path))
+                return dict.fromkeys(self._files_of_tests, max(naming.values(), default=-1) + 1) | naming
+
+    def needs_no_test(self, path: str) -> bool:
+        is_deleted_test = is_file_of_tests(path) and not os.path.lexists(path)
+        return is_deleted_test or kind_of_file(self._project, path) is FileKind.PROSE
 
     def _tests_of_python(self, path: str) -> dict[str, int]:
-        """A module that no test is seen to import may be loaded by its package, as a plug-in is."""
-        hosts, package = self._project.linker.portions.hosts(path), os.path.join(os.path.dirname(path), _PACKAGE_FILE)
-        found = self._tests_importing([path, *hosts])
-        return found or (self._tests_importing([package]) if package in self._store.stamps else {})
+        """A module that no test is seen to import may be part of the build, or be loaded by its package."""
+        files = [path, *self._project.linker.portions.hosts(path)]
+        if found := self._tests_importing(files):
+            return found
+        scripts = [file for file in self._importing_at_all(files) if os.path.basename(file) == SETUP_SCRIPT]
+        if scripts:
+            return self.tests_of(scripts[0])
+        package = os.path.join(os.path.dirname(path), PACKAGE_FILE)
+        return self._tests_importing([package]) if package in self._store.stamps else {}
+
+    def _tests_of_data(self, path: str) -> dict[str, int]:
+        """Those that name the file or its folder, or else all in the nearest folder that has tests."""
+        readers = [*self._naming(path), *self._naming_folder(os.path.dirname(path))]
+        if self._includes.of(path)[1:]:
+            readers += self._users_of_native(path)
+        nearest = next((folder for folder in upwards(path) if self._tests_below(folder)), path)
+        return self._tests_importing(readers) or self._tests_below(nearest)
+
+    def _tests_below(self, folder: str) -> dict[str, int]:
+        return {path: 0 for path in self._files_of_tests if is_within(path, folder)}
 
     def _tests_importing(self, files: Iterable[str]) -> dict[str, int]:
+        distances = self._importing_at_all(files)
+        return {path: distances[path] for path in self._files_of_tests if path in distances}
+
+    def _importing_at_all(self, files: Iterable[str]) -> dict[str, int]:
+        """The files and those that import them, however indirectly, each with the number of imports between."""
         starts = frozenset(files)
-        if starts not in self._tests:
-            distances = dict.fromkeys(sorted(starts), 0)
+        if starts not in self._distances:
+            distances = self._distances[starts] = dict.fromkeys(sorted(starts), 0)
             for file in (pending := list(distances)):
                 new = [importer for importer in self._importers_of(file) if importer not in distances]
                 distances |= dict.fromkeys(new, distances[file] + 1)
                 pending += new
-            self._tests[starts] = {path: distances[path] for path in self._files_of_tests if path in distances}
-        return self._tests[starts]
+        return self._distances[starts]
 
     def _importers_of(self, path: str) -> list[str]:
         """Pytest imports a `conftest.py` for all the tests below it."""
         if path not in self._importers:
             folder, name = os.path.split(path)
-            below = [each for each in self._files_of_tests if is_within(each, folder)] if name == "conftest.py" else []
+            below = self._tests_below(folder) if name == "conftest.py" else ()
             self._importers[path] = [*self._importing(self._project.modules.last_name(path), path), *below]
         return self._importers[path]
 
@@ -85,24 +114,36 @@ class Widening:
     def _naming(self, path: str) -> list[str]:
         """The Python files that spell a file's name, as a test does that of its data."""
         name = os.path.basename(path)
-        mentioners = (each for word in WORD.findall(name)[:1] for each in self._store.sketches.mentioners(word))
-        return [each for each in mentioners if name in self._project.sources.text(each)]
+        return [each for each in self._with_first_word_of(name) if name in self._project.sources.text(each)]
+
+    def _naming_folder(self, folder: str) -> Iterator[str]:
+        """The Python files in which a path ends with a folder's name, or goes on with a wildcard or a variable."""
+        name = os.path.basename(folder)
+        for path in self._with_first_word_of(name):
+            if any(map(_ENDS_A_FOLDER.match, self._project.sources.text(path).split(name)[1:])):
+                yield path
+
+    def _with_first_word_of(self, name: str) -> list[str]:
+        word = WORD.search(name)
+        return self._store.sketches.mentioners(word[0]) if word else []
 
     def _users_of_native(self, path: str) -> Iterator[str]:
-        """The Python files that use what a file is built into: as the build lists it, or else the nearest modules."""
+        """The Python files that use what a file is built into, also by way of the files that include it."""
         files = self._includes.of(path)
         yield from filter(uses_bindings, files)
         compiled = [file for file in files if not (uses_bindings(file) or file.endswith(HEADERS))]
-        builds = {build for file in compiled for build in self._builds.listing(file)}
-        homes = {home for home in self._modules if not builds.isdisjoint(self._builds.listing(home))}
-        unlisted = [file for file in compiled or files[:1] if not self._builds.listing(file)]
-        for file in unlisted:
-            homes.update(best(self._modules, lambda home, file=file: nearness(home, file)))
-        if unlisted:  # it may be part of a library that Python loads by itself
-            yield from self._project.linker.exports().all_files
+        builds = {build for file in compiled for build in self._builds.with_source(file)}
         for build in builds:
             yield from self._importing(build.name.rpartition(".")[2])
-        for module in {module for home in homes for module in self._modules[home]}:
+        if compiled and all(file in self._modules or self._builds.with_source(file) for file in compiled):
+            built_with = (file for file in self._modules if not builds.isdisjoint(self._builds.with_source(file)))
+            yield from self._users_of_modules_in([*(self._modules.keys() & compiled), *built_with])
+        else:  # it may be part of a library that any module links, or that Python loads by itself
+            yield from self._users_of_modules_in(self._modules)
+            yield from self._project.linker.exports().all_files
+
+    def _users_of_modules_in(self, files: Iterable[str]) -> Iterator[str]:
+        for module in {module for file in files for module in self._modules[file]}:
             yield from self._users_of(module)
 
     def _users_of(self, module: Owner) -> Iterable[str]:

@@ -58,6 +58,8 @@ def _moved(path: str, old_folder: str, new_folder: str) -> str:
 
 def _base(top: str, revision: str) -> str:
     """The merge base if there is one, or else the revision's own tree. Before the first commit, HEAD is empty."""
+    if ".." in revision:
+        raise NoChanges(f"{revision}: give one revision and no range; the changes are those since HEAD parted from it")
     if commit := _object(top, f"{revision}^{{commit}}"):
         with contextlib.suppress(OSError):  # their histories do not meet, as in a shallow clone
             return git(top, ("merge-base", commit, "HEAD"), "\n")[0]
