@@ -4,7 +4,7 @@ import re
 import pytest
 from bindnav import providers
 from bindnav.patterns.cpp.words import Words
-from bindnav.providers import scanning
+from bindnav.providers import macros, scanning
 from bindnav.providers.conventions import cpython, pybind
 from bindnav.providers.vocabulary import PLAIN_CPP, Vocabulary
 from conftest import TOP
@@ -34,7 +34,8 @@ def test_the_machinery_spells_no_word_of_a_convention(path):
     ],
 )
 def test_a_provider_needs_no_other(navigate, monkeypatch, provider, code):
-    monkeypatch.setattr(providers, "NATIVE", (provider,))
+    monkeypatch.setattr(scanning, "NATIVE", (provider,))
+    monkeypatch.setattr(macros, "NATIVE", (provider,))
     monkeypatch.setattr(scanning, "VOCABULARY", PLAIN_CPP | provider.vocabulary)
     navigate.definition(f"""
         --- module.cpp
