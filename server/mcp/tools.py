@@ -34,7 +34,7 @@ _Target = Annotated[str, Field(description=_TARGET)]
 _Under = Annotated[str | None, Field(description="Only what is in this file or folder, relative to the root.")]
 _Depth = Annotated[int | None, Field(ge=1, description="Open each way to this many levels. By default, the main ones.")]
 
-_MOST_GAPS = 10  # they come first, and must leave room for the tests
+_MOST_LOST = 10  # they come first, and must leave room for the tests
 _BY_FOLDER = "Narrow it with `under`."
 _BY_TARGET = "Ask about a narrower `target`, such as one of these places."
 _BY_DEPTH = "Give a smaller `depth`, or one of these places as the `target`."
@@ -112,10 +112,10 @@ class Tools:
         except NoChanges as error:
             raise ToolError(as_unicode(str(error))) from None
         tests = list(self._text.tests(found)) or [f"No test is seen to reach a change since {since}."]
-        gaps = [why_unplaced(change, self._root) for change in found.lost]
-        if len(gaps) > _MOST_GAPS:
-            gaps[_MOST_GAPS:] = [f"{len(gaps) - _MOST_GAPS} more changes cannot be followed."]
-        return fitted([*gaps, *tests], "The nearest are shown; `bindnav affected` in a shell prints all.")
+        lost = [why_unplaced(change, self._root) for change in found.lost]
+        if len(lost) > _MOST_LOST:
+            lost[_MOST_LOST:] = [f"{len(lost) - _MOST_LOST} more changes cannot be followed."]
+        return fitted([*lost, *tests], "The nearest are shown; `bindnav affected` in a shell prints all.")
 
     async def check(
         self,
