@@ -19,7 +19,9 @@ _HANDLE_NAME = pattern(r"(?i) m | mod | \w*module\w* | parent | scope | cls | \w
 _SETS_UP = pattern(r"init | bind | regist | setup | exec | export | add | populate | wrap_")  # in `init_shelves`
 _MAY_RECEIVE = pattern(r"\b (?P<name> \w++ ) \s*+ (?P<sign> =(?!=) | \( | ; )")  # shelf = …   shelf(…)   shelf;
 _MACRO = pattern(r"[A-Z] [A-Z\d_]++")
+_MACRO_AFTER_CALL = pattern(r"\) (?= \s*+ [A-Z] [A-Z\d_]++ \s*+ [(;.] )")  # .def(…) MORE_METHODS(Shelf);
 _ONLY_NAMES = pattern(r"\{ [\w\s,&]++ \}")  # {m, flags}
+_CONDITIONS = ("if", "while")
 _PROJECT_CLASS = "Module"  # projects call their networks and programs so; a library's handle is spelled otherwise
 _FARTHEST_RECEIVER = 200  # characters after a handle's source, as `shelf` stands after it in `maker<…> shelf(…)`
 
@@ -97,6 +99,7 @@ class _Scanner:
         pending = sources + [at for name in parameters for at in occurrences(code, name, start, end)]
         if self.source.includes_within(function.body):
             self._note_all_escape(function, sources, parameters)
+        self._note_chains_with_macros(function)
         while pending:
             at = pending.pop()
             self._note_call_around(at)
@@ -104,6 +107,15 @@ class _Scanner:
                 if name not in followed:
                     followed.add(name)
                     pending += occurrences(code, name, assigned_at, end)
+
+    def _note_chains_with_macros(self, function: Function) -> None:
+        """A macro that is not expanded and that goes on with a chain of calls may add anything."""
+        source = self.source
+        for closing in _MACRO_AFTER_CALL.finditer(source.code, *function.body):
+            callee = source.name_before(source.brackets.opening.get(closing.start(), 0))
+            if callee and callee.text not in _CONDITIONS:
+                chain = self.handles.value_before(closing.end())
+                self._note_escapes([chain], "goes on with a macro that is not defined here", closing.start())
 
     def _note_call_around(self, at: int) -> None:
         opening = self.source.brackets.enclosing(at)

@@ -65,6 +65,11 @@ def test_a_pyo3_signature(sample, attribute, parameters, python):
             "core.fire(1), core.«fire»(1, 2)",
         ),
         (
+            "#[pyfunction]\n    fn fire(ref clay: u8, ref mut heat: u8) {}",
+            "m.add_function(wrap_pyfunction!(fire, m)?)?;",
+            "core.fire(clay=1, heat=2), core.«fire»(1)",
+        ),
+        (
             "#[pyclass]\n    enum Ware { Jug(u8, f32) }",
             "m.add_class::<Ware>()?;",
             "jug = core.Ware.Jug(1, 2)\n    jug._0, jug._1, jug.«_2»",
@@ -104,6 +109,8 @@ def test_pyo3(sample, items, additions, python):
         ('nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(from_size);', "core.Pot(1)"),
         ('nb::class_<Pot>(m, "Pot").def(nb::init<>()).def(maker<Pot>(2), "size"_a);', "core.Pot(1)"),
         ('nb::class_<Pot>(m, "Pot").def(nb::init<>())\n    #include "makers.inc"\n    ;', "core.Pot(1)"),
+        ('nb::class_<Pot>(m, "Pot").def(nb::init<>()) MORE_MEMBERS(Pot);', "core.Pot().size"),
+        ('nb::class_<Pot>(m, "Pot").def(nb::init<>()) MORE_MEMBERS; if (m) LOG(1);', "core.Pot().size, core.«fire»"),
         ('m.def("fire", [] {});\n    #include "overloads.inc"', "core.fire(1)"),
         ('auto pot = nb::class_<Pot>(m, "Pot").def(nb::init<>()); library::add_makers(pot);', "core.Pot(1)"),
         (

@@ -7,6 +7,7 @@ fn fire(py: Python<'_>, clay: &Clay, heat: u32) -> PyResult<Pot> { … }
 from collections.abc import Container, Iterable, Iterator
 
 from msgspec.structs import replace
+from tree_sitter import Node
 
 from ....patterns.expression import pattern
 from ....patterns.python.specials import RICH_COMPARISONS
@@ -136,5 +137,12 @@ def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) ->
         is_token = context.imported.get(type_name, (type_name,))[-1] == "Python"
         is_given_by_pyo3 = is_token or option(parameter, "cancel_handle")
         if variable and not (has_receiver and number == 0) and not is_given_by_pyo3:
-            name = context.identifier(variable)
+            name = context.identifier(_without_modifiers(variable))
             yield Parameter(name.value, type=plain_type(own_type, type_), mark=name.mark)
+
+
+def _without_modifiers(variable: Node) -> Node:
+    """`heat` in `ref mut heat`."""
+    while variable.type in ("ref_pattern", "mut_pattern"):
+        variable = variable.named_children[-1]
+    return variable
