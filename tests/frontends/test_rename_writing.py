@@ -14,7 +14,9 @@ USER = "import kiln\n" + "kiln.fire()\n" * 3 + f"# {'.' * 150_000}\n"  # more th
 USERS = [f"user{number}.py" for number in range(4)]
 # The command line, which sends itself a signal just before the given one of its operations on the users' files.
 SIGNALLED = """
-import os, runpy, sys
+import os, runpy, signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # a background job inherits these two as ignored
+signal.signal(signal.SIGINT, signal.default_int_handler)
 number, left = int(sys.argv.pop(1)), int(sys.argv.pop(1))
 
 def count(frame, event, function):
