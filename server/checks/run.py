@@ -81,8 +81,12 @@ class Checker:
         return self._selected([finding for finding in found if finding.path == path], rules)
 
     def coverage(self) -> Coverage:
-        self._refresh()
-        return coverage(self._project, self._linked.holders, self._own_files())
+        found = last_run.recall_coverage(self._project.store)
+        if found is None:
+            self._refresh()
+            found = coverage(self._project, self._linked.holders, self._own_files())
+            last_run.keep_coverage(self._project.store, found)
+        return found
 
     def _refresh(self) -> None:
         # While a job is behind, the linker is still the old one, and what is kept with it may be out of date.
