@@ -209,7 +209,6 @@ def commands(env: dict[str, str]) -> Figures:
     with tempfile.NamedTemporaryFile("w", buffering=1, suffix=".py", dir=ROOT) as added:
         added.write("import torch\ntorch.add(1, 2)\n")
         yield "bindnav check, recommended, one file added s", seconds(*recommended, status=1)
-    yield "bindnav check, default, one file removed s", seconds("check", status=1)
     yield "bindnav definition, warm s", seconds("definition", "torch.nn.functional.gelu")
     yield "bindnav dump, warm s", seconds("dump")
 
