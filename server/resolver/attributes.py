@@ -73,7 +73,9 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
             if overloads := [link for link in links if link.binding.overload == name]:
                 return (Native(tuple(overloads), value.named),)
             objects = known(natives.opened(resolver, (value,))) or natives.as_object(resolver, value)
-            return union(attribute(resolver, inner, name) for inner in objects)
+            found = (attribute(resolver, inner, name) for inner in objects)
+            may_lead_back = Native in map(type, objects)  # as after `a = b; b = a`, which a step's bound ends
+            return resolver.memo.step((value, name), lambda: union(found)) if may_lead_back else union(found)
         case Namespace(registry) if registry in _NAMESPACES.values():
             return (Namespace(Registry(f"{registry.name}.{name}")),)
         case Namespace(registry, prefix):

@@ -199,3 +199,16 @@ def test_only_a_function_that_returns_its_argument_passes_it_on(navigate):
         def add_docket(yarn) -> str: ...
         add_docket(_loom.Yarn).pl│ies
     """)
+
+
+def test_a_constant_that_is_given_itself(navigate):
+    navigate.definition("""
+        --- _core.pyx
+        def «fire»(): pass
+        glaze = slip
+        slip = glaze
+        kiln = kiln
+        --- app.py
+        import _core
+        (_core.glaze.heat or _core.kiln.heat or _core).fi│re
+    """)
