@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ....patterns.expression import occurrences, pattern
-from ....patterns.languages import uses_bindings
+from ....patterns.languages import RUST, language_of, uses_bindings
 from ....patterns.names import last_part
 from ....patterns.python import nodes
 from ....patterns.python.specials import is_special
@@ -17,7 +17,6 @@ from ...project import Project
 from ...resolver import sites
 from ...resolver.values import Values, known
 
-_RUST = ".rs"
 _IMPORT = pattern(r"\b c?import \s*+ (?: \( [^)]*+ | .*+ ) | \b use \s [\w\s:,{}*]*+ ;")  # of Python, Cython or Rust
 _RENAMING = pattern(r"\b (\w++) \s++ as \s++ (\w++)")
 _QUOTED_NAME = pattern(r'" (\w++) "')
@@ -88,7 +87,7 @@ class Aliases:
         self._project = project
 
     def callers(self, node: Node) -> Iterator[Edge]:
-        is_in_rust = isinstance(node, NativeFunction) and node.path.endswith(_RUST)
+        is_in_rust = isinstance(node, NativeFunction) and language_of(node.path) is RUST
         if not (is_in_rust or isinstance(node, Definition)):
             return
         for alias, paths in self._by_name.get(own_name(self._project, node), {}).items():
@@ -102,7 +101,7 @@ class Aliases:
 
     def _in_rust(self, alias: str, paths: set[str]) -> Iterator[Edge]:
         project = self._project
-        for path in sorted(path for path in paths if path.endswith(_RUST)):
+        for path in sorted(path for path in paths if language_of(path) is RUST):
             for at in occurrences(project.sources.text(path), alias):
                 yield from (Edge(caller, is_guess=True) for caller in project.graph.native.around(path, at))
 
@@ -111,7 +110,7 @@ class Aliases:
         """For a name: each of its aliases, with the files that give it."""
         found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         for path in sorted(self._project.store.stamps):
-            if uses_bindings(path) or path.endswith(_RUST):
+            if uses_bindings(path) or language_of(path) is RUST:
                 imports = "\n".join(_IMPORT.findall(self._project.sources.text(path)))
                 for name, alias in _RENAMING.findall(imports):
                     if name != alias:
