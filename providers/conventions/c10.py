@@ -102,7 +102,7 @@ def _fallbacks(file: NativeFile) -> Iterator[Implementation]:
             continue
         if library != _ALL_NAMESPACES:
             yield Implementation(library, "", None, Body(""), CONVENTION)
-        elif _COMPUTING_KEY.fullmatch(_backend(file, _Registration("fallback", call.opening, library, []))):
+        elif _COMPUTING_KEY.fullmatch(_backend_of_block(file, call.opening)):
             yield Implementation(Registry(), "", None, Body(""), CONVENTION)
 
 
@@ -200,7 +200,13 @@ def _backend(file: NativeFile, call: _Registration) -> str:
         start, end = call.options[0]
         if key := _DISPATCH_KEY.search(source.code, start, min(end, start + _FARTHEST_KEY)):
             return key["backend"]
-    block = source.function_at(call.at)
+    return _backend_of_block(file, call.at)
+
+
+def _backend_of_block(file: NativeFile, at: int) -> str:
+    """Empty outside a `TORCH_LIBRARY_IMPL`."""
+    source = file.source
+    block = source.function_at(at)
     if block is None or not last_part(block.name).endswith("LIBRARY_IMPL"):
         return ""
     match source.arguments(block.opening):
