@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...patterns.python.scopes import Definition
 from ...patterns.text import Lines, Span
 from ..linker.links import Link
 from ..project import Place, Project
@@ -41,6 +42,11 @@ class Names(NamedTuple):
 
     def place_at(self, path: str, at: int, label: str) -> Place:
         return Place(path, (at, at + len(self.old)), label)
+
+
+def offset_of(definition: Definition) -> int:
+    """That of its name, or of its statement if it has no name of its own, as an import without `as` has none."""
+    return definition.start if definition.at < 0 else definition.at
 
 
 def where(project: Project, path: str, at: int) -> str:

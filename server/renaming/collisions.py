@@ -13,7 +13,7 @@ from ..linker.links import Link
 from ..project import Place
 from ..resolver import attributes, imports
 from ..resolver.values import External, Instance, NativeObject, Value, Values, known
-from .changes import Refused, where_bound
+from .changes import Refused, offset_of, where_bound
 from .rename import Rename
 
 _NO_MEMBER = "no member"  # with its space, only a `__getattr__` answers for it
@@ -47,8 +47,7 @@ def require_free_in_scope(rename: Rename, path: str, scope: Scope) -> None:
     """For a scope that gets a variable of the new name. Nor may that hide one from outside, such as a builtin."""
     resolver, new = rename.resolver, rename.names.new
     if definitions := scope.body.definitions.get(new):
-        first = definitions[0]
-        raise rename.taken_at(path, first.start if first.at < 0 else first.at)
+        raise rename.taken_at(path, offset_of(definitions[0]))
     if scope.kind == "module":
         _require_free_in_module(rename, path, scope)
     for at in resolver.sources.occurrences(path, new) if scope.kind != "class" else ():

@@ -11,7 +11,7 @@ from ..project import Place
 from ..resolver import natives
 from ..resolver.values import External, Module, Unsure, Value
 from . import collisions
-from .changes import Refused, where
+from .changes import Refused, offset_of, where
 from .rename import Rename
 
 STANDS_IN = "it stands in for the binding where that is not built"
@@ -77,7 +77,7 @@ def _stand_ins(rename: Rename, stars: list[_Star], having: set[str]) -> Iterator
         importers |= sources
     for path in sorted(importers - having):
         for definition in rename.project.sources.module(path).body.definitions.get(rename.names.old, ()):
-            yield rename.names.place_at(path, definition.start if definition.at < 0 else definition.at, STANDS_IN)
+            yield rename.names.place_at(path, offset_of(definition), STANDS_IN)
 
 
 def _source_of(star: _Star) -> str:
