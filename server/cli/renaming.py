@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from ..navigator import NotWritten, Refused, Renaming, shown, write_all
+from ..navigator import NotWritten, Refused, Renaming, counted, shown, write_all
 from . import output
 from .diffs import hunks
 from .session import parse, session
@@ -26,9 +26,9 @@ def rename(target: str, name: str, root: str, writes: bool) -> None:
     for at in renaming.to_review:
         where = f"{shown(at.path, top)}:{at.line + 1}:{at.column + 1}"
         _say(f"{where}: to review, since {at.label}: {output.source_line(at)}".removesuffix(": "))
-    counts = f"{_counted(len(renaming.edits), 'place')} in {_counted(len(renaming.rewrites), 'file')}"
+    counts = f"{counted(len(renaming.edits), 'place')} in {counted(len(renaming.rewrites), 'file')}"
     if renaming.to_review:
-        counts += f", with {_counted(len(renaming.to_review), 'place')} left to review"
+        counts += f", with {counted(len(renaming.to_review), 'place')} left to review"
     if not writes:
         _say(f"--write would change {counts}.")
         return
@@ -45,10 +45,6 @@ def _diff(renaming: Renaming, top: str) -> Iterator[str]:
         yield f"--- a/{shown(path, top)}"
         yield f"+++ b/{shown(path, top)}"
         yield from hunks(rewrite.text, rewrite.changed_lines())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _say(message: str) -> None:

@@ -39,6 +39,7 @@ from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
 from .wording import (
     UNUSED,
+    counted,
     heading_of,
     how_much_judged,
     marks_of,
@@ -91,6 +92,7 @@ __all__ = [
     "as_python",
     "as_unicode",
     "canonical_name",
+    "counted",
     "fetch",
     "fetched_sources",
     "heading_of",

@@ -48,14 +48,14 @@ def why_nothing(explanation: Explanation, reason_if_bound: str = "") -> str:
 def why_unplaced(change: LostChange, root: str) -> str:
     path, line, cause, tests = change
     where = shown(path, root) if line is None else f"{shown(path, root)}:{line + 1}"
-    outcome = f"the list is widened to {_counted(tests, 'test file')}" if tests else "no test is seen to import it"
+    outcome = f"the list is widened to {counted(tests, 'test file')}" if tests else "no test is seen to import it"
     return f"{where}: {cause}, {'so' if tests else 'and'} {outcome}"
 
 
 def how_much_judged(coverage: Coverage) -> str:
     """It never calls the check complete, since text cannot show all that a program does."""
     if coverage.checked or coverage.unchecked:
-        line = f"missing names were checked in {_counted(len(coverage.checked), 'native module')}"
+        line = f"missing names were checked in {counted(len(coverage.checked), 'native module')}"
     else:
         line = "no native module was found under this root, so no missing name can be reported"
     left_out = {
@@ -63,11 +63,11 @@ def how_much_judged(coverage: Coverage) -> str:
         "skipped file": list(coverage.skipped),
         "vendored folder": coverage.vendored,
     }
-    parts = [f"{_counted(len(names), noun)} ({_first_few(names)})" for noun, names in left_out.items() if names]
+    parts = [f"{counted(len(names), noun)} ({_first_few(names)})" for noun, names in left_out.items() if names]
     return f"{line}. Not checked: {'; '.join(parts)}. `bindnav status` says why" if parts else line
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
