@@ -55,6 +55,9 @@ async function renameKeepsBytes(editor, project) {
   await editor.go("latin.py", 2, 12);
   await rename("sinter");
   await editor.shows(".view-line", "kiln.sinter");
+  // Only tabs are saved, and a changed file gets its tab a moment after the edit.
+  await editor.shows(".tab.dirty", "japanese.py");
+  await editor.shows(".tab.dirty", "__init__.py");
   await editor.command("File: Save All Files");
   for (const [name, saved] of Object.entries(NOT_UTF_8)) {
     await editor.until(() => readFileSync(join(project, name)).includes("sinter"));
