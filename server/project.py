@@ -4,20 +4,20 @@ import os
 from typing import NamedTuple
 
 from ..patterns.text import Span
+from .bindings.bodies import Bodies
+from .bindings.linker import Linker
+from .bindings.links import Link
 from .calls.descent import Descent
 from .calls.graph import Graph
 from .calls.implementations import Implementations
-from .guess.guesser import Guesser
-from .linker.bodies import Bodies
-from .linker.linker import Linker
-from .linker.links import Link
-from .resolver import sites
-from .resolver.modules import Modules
-from .resolver.resolver import Resolver
-from .resolver.values import PythonFunction
-from .store.store import Store
-from .store.tracking import Source
-from .uses.stored import StoredUses
+from .db.inputs.store import Store
+from .db.tracking import Source
+from .python.guess.guesser import Guesser
+from .python.resolver import sites
+from .python.resolver.modules import Modules
+from .python.resolver.resolver import Resolver
+from .python.resolver.values import PythonFunction
+from .python.uses.stored import StoredUses
 
 
 class Place(NamedTuple):

@@ -11,11 +11,11 @@ from ...patterns.names import ends_with, last_part
 from ...patterns.outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
 from ...patterns.types import Type, parse_type, parse_types
 from ...providers import TRAITS
-from ..linker.backends import backend_of
-from ..linker.symbols import NativeFunction, Symbols
+from ..bindings.backends import backend_of
+from ..bindings.symbols import NativeFunction, Symbols
+from ..db.inputs.store import Store
 from ..paths import nearness
 from ..ranking import best
-from ..store.store import Store
 from .nodes import Edge
 
 CALL_OPERATOR = "operator()"

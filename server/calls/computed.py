@@ -8,7 +8,7 @@ Whoever spells the rest of the name as a string, such as `"zip"`, is taken to us
 from collections.abc import Iterator
 
 from ...patterns.python import nodes
-from ..resolver.resolver import Resolver
+from ..python.resolver.resolver import Resolver
 
 
 def spellings(resolver: Resolver, name: str) -> Iterator[tuple[str, int]]:

@@ -6,8 +6,8 @@ from ...patterns.expression import pattern
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ...providers import TRAITS
-from ..resolver.resolver import Resolver
-from ..resolver.values import External
+from ..python.resolver.resolver import Resolver
+from ..python.resolver.values import External
 from .nodes import WHOLE_FILE, Definition
 
 _FILE_OF_TESTS = pattern(r"test_ .* \.py | .* _test \.py | tests? \.py")  # which pytest collects

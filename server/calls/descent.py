@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ...patterns.names import last_part
-from ..linker.backends import backend_of
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
+from ..bindings.backends import backend_of
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
 from . import ops, wrappers
 from .graph import Graph
 from .implementations import Implementations

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ..paths import is_within
-from ..resolver.resolver import Resolver
+from ..python.resolver.resolver import Resolver
 from .definitions import is_file_of_tests
 
 

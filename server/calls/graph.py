@@ -6,11 +6,11 @@ from itertools import chain
 from ...patterns.languages import OUTLINED, uses_bindings
 from ...patterns.names import last_part
 from ...providers.facts import SYMBOLS, Registry
-from ..linker.bodies import Bodies, Found
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
-from ..resolver.resolver import Resolver
-from ..uses.stored import StoredUses
+from ..bindings.bodies import Bodies, Found
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
+from ..python.resolver.resolver import Resolver
+from ..python.uses.stored import StoredUses
 from . import definitions
 from .native import NativeCalls
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node

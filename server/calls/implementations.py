@@ -6,10 +6,10 @@ from functools import cached_property
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
 from ...providers import TRAITS
-from ..linker.backends import backend_of, is_of_host
-from ..linker.bodies import Found, in_order, shown
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
+from ..bindings.backends import backend_of, is_of_host
+from ..bindings.bodies import Found, in_order, shown
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
 from . import ops, wrappers
 from .definitions import name_of
 from .graph import Graph

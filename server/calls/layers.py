@@ -8,8 +8,8 @@ fire = Firing.apply
 
 from ...patterns.python import nodes
 from ...providers import TRAITS
-from ..resolver.resolver import Resolver
-from ..resolver.values import Instance, Module, PythonClass
+from ..python.resolver.resolver import Resolver
+from ..python.resolver.values import Instance, Module, PythonClass
 
 
 def held_by(resolver: Resolver, path: str, called: nodes.Expression) -> list[PythonClass]:

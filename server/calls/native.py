@@ -9,11 +9,11 @@ from ...patterns.names import last_part
 from ...patterns.outline import LAMBDA, CallSite
 from ...patterns.text import Span
 from ...providers import TRAITS
-from ..linker.backends import backend_of, serves
-from ..linker.bodies import Bodies
-from ..linker.linker import Linker
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction, Symbols
+from ..bindings.backends import backend_of, serves
+from ..bindings.bodies import Bodies
+from ..bindings.linker import Linker
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction, Symbols
 from ..paths import nearness
 from ..ranking import best
 from . import ops

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ...providers.facts import Role
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
 
 WHOLE_FILE = -1
 

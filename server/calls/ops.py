@@ -6,9 +6,9 @@ from ...patterns.types import parse_type
 from ...providers import TRAITS
 from ...providers.facts import Parameter
 from ...providers.traits import OpCalls
-from ..linker.linker import Linker
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
+from ..bindings.linker import Linker
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
 from ..ranking import best
 from .choosing import POINTER_TYPES
 from .nodes import Bound, Edge, Outside

@@ -10,11 +10,11 @@ from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import is_special
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
-from ..linker.links import Link
+from ..bindings.links import Link
 from ..paths import nearness
-from ..resolver import attributes, sites
-from ..resolver.resolver import Resolver
-from ..resolver.values import (
+from ..python.resolver import attributes, sites
+from ..python.resolver.resolver import Resolver
+from ..python.resolver.values import (
     External,
     Instance,
     Native,
@@ -25,9 +25,9 @@ from ..resolver.values import (
     Values,
     union,
 )
-from ..uses import python_calls
-from ..uses.search import uses_of
-from ..uses.stored import StoredUses
+from ..python.uses import python_calls
+from ..python.uses.search import uses_of
+from ..python.uses.stored import StoredUses
 from . import computed, fixtures, layers
 from .definitions import decorated_at, holder_of, scopes_of
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from ...patterns.text import Span
-from ..linker.bodies import Bodies
-from ..linker.library import exported_functions
-from ..linker.links import Link
-from ..store.facts import job_for
-from ..store.store import Store
-from ..workspace.jobs import Job
+from ..bindings.bodies import Bodies
+from ..bindings.library import exported_functions
+from ..bindings.links import Link
+from ..db.inputs.facts import job_for
+from ..db.inputs.store import Store
+from ..db.jobs.jobs import Job
 
 _ByFunction = dict[tuple[str, Span], list[Link]]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope, Suite
-from ..linker.links import Link
-from ..resolver import decorators
+from ..bindings.links import Link
+from ..python.resolver import decorators
 from . import ops
 from .definitions import scopes_of
 from .graph import Graph

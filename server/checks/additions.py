@@ -7,12 +7,12 @@ from ...patterns.expression import Pattern, occurrences, pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
-from ..linker.owners import Owner
+from ..bindings.owners import Owner
+from ..db.tracking import Remembered
 from ..project import Project
-from ..resolver import natives
-from ..resolver.imports import WELL_KNOWN
-from ..resolver.values import External, Module, Namespace, Native, NativeObject, Unsure, Values
-from ..store.tracking import Remembered
+from ..python.resolver import natives
+from ..python.resolver.imports import WELL_KNOWN
+from ..python.resolver.values import External, Module, Namespace, Native, NativeObject, Unsure, Values
 
 # What follows `core.cool` in `core.cool = f`, `core.cool: int = 1` and `core.cool, core.dry = 1, 2`
 _ASSIGNED = pattern(r"(?: , [ ]*+ \w++ \. [\w.]++ )*+ \s*+ (?: :[^=\n]*+ )? =(?!=)")

@@ -6,13 +6,13 @@ from ...patterns.python import nodes
 from ...patterns.python.nodes import Arguments
 from ...patterns.python.specials import CONSTRUCTORS
 from ...providers.facts import INTERNAL, SYMBOLS
+from ..bindings.links import Key, Link
+from ..bindings.owners import Owner
 from ..features.overrides import native_overrides, python_overrides
-from ..linker.links import Key, Link
-from ..linker.owners import Owner
 from ..project import Project
-from ..resolver import sites
-from ..resolver.attributes import attribute, lineage
-from ..resolver.values import External, Instance, Native, NativeObject, PythonClass, Super, Unsure
+from ..python.resolver import sites
+from ..python.resolver.attributes import attribute, lineage
+from ..python.resolver.values import External, Instance, Native, NativeObject, PythonClass, Super, Unsure
 from .certainty import Certainty
 from .findings import Finding, did_you_mean, nearest_to
 from .fit import by_keyword, by_position, misfit

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...providers.facts import Binding
+from ..bindings.parameters import Declared, of_link
 from ..features.jumps import title
-from ..linker.parameters import Declared, of_link
 from ..project import Project
 from .declared import names_of, place_of, spelled
 from .findings import Finding

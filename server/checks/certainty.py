@@ -2,8 +2,8 @@
 
 from ...patterns.names import ends_with
 from ...providers.facts import Registry
-from ..linker.links import Link
-from ..linker.owners import Owner
+from ..bindings.links import Link
+from ..bindings.owners import Owner
 from ..project import Project
 from .additions import Additions
 from .gaps import Gaps

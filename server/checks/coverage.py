@@ -4,10 +4,10 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from ...providers.facts import Registry, Unread
-from ..linker.owners import Owner
+from ..bindings.owners import Owner
+from ..db.jobs.indexing import STORE_JOBS
 from ..paths import is_within
 from ..project import Project
-from ..workspace.indexing import STORE_JOBS
 from .holders import Holders
 
 

@@ -2,7 +2,7 @@
 
 from ...providers.facts import Parameter, Signature
 from ...providers.signatures import as_plain_text
-from ..linker.parameters import Declared
+from ..bindings.parameters import Declared
 from ..project import Place
 
 

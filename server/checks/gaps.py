@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...providers.facts import Binding, Escape, Handover, Host, Ownership, Routine
-from ..linker.linker import Linker
-from ..linker.owners import Owner
+from ..bindings.linker import Linker
+from ..bindings.owners import Owner
+from ..db.inputs.facts import COMPUTED, WITH_VALUE
+from ..db.jobs.jobs import Job
+from ..db.tracking import Remembered
 from ..paths import nearness
 from ..ranking import best
-from ..store.facts import COMPUTED, WITH_VALUE
-from ..store.tracking import Remembered
-from ..workspace.jobs import Job
 
 
 class Gap(NamedTuple):

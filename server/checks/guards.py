@@ -3,7 +3,7 @@
 from ...patterns.expression import pattern
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
-from ..resolver.resolver import Resolver
+from ..python.resolver.resolver import Resolver
 
 _EXPECTS_FAILURE = pattern(r"[Rr]aises | xfail | expectedFailure")
 

@@ -9,9 +9,9 @@ from ...patterns.expression import pattern
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS, Signature
 from ...providers.signatures import read_python_signature
+from ..db.jobs.jobs import Job
 from ..features.dump import Dump, DumpedBinding, dump
 from ..project import Project
-from ..workspace.jobs import Job
 from .findings import Finding
 from .fit import by_position, calls_of, first_swapped, fits_any, misfit
 

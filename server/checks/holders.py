@@ -6,13 +6,13 @@ from functools import cached_property, partial
 from ...patterns.expression import pattern
 from ...patterns.python.scopes import STAR
 from ...providers.facts import Registry
-from ..linker.owners import Dotted, Owner, importable_name
+from ..bindings.owners import Dotted, Owner, importable_name
+from ..db.jobs.jobs import Job
+from ..db.tracking import Remembered
 from ..project import Project
-from ..resolver import attributes, imports, natives
-from ..resolver.two_sided import seen_by_python
-from ..resolver.values import Module, Namespace, NativeObject, Value, known
-from ..store.tracking import Remembered
-from ..workspace.jobs import Job
+from ..python.resolver import attributes, imports, natives
+from ..python.resolver.two_sided import seen_by_python
+from ..python.resolver.values import Module, Namespace, NativeObject, Value, known
 from .certainty import Certainty
 
 # `globals()[name] = f`, `def __getattr__(name):`, `sys.modules[__name__] = other`, `exec(code)`, `__path__ += more`

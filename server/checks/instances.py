@@ -6,10 +6,10 @@ from itertools import chain
 from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
-from ..linker.links import Key, Link
-from ..linker.owners import Owner, home_of
+from ..bindings.links import Key, Link
+from ..bindings.owners import Owner, home_of
 from ..project import Project
-from ..resolver import sites
+from ..python.resolver import sites
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
 from .guards import is_expected_to_raise, is_guarded

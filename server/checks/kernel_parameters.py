@@ -10,9 +10,9 @@ from ...patterns.types import parse_type
 from ...providers import TRAITS
 from ...providers.facts import Binding, Body, Implementation, Parameter, Signature
 from ...providers.signatures import as_plain_text, of_python
+from ..bindings.links import Link
+from ..bindings.parameters import Declared, of_body
 from ..features.jumps import title
-from ..linker.links import Link
-from ..linker.parameters import Declared, of_body
 from ..project import Project
 from .declared import names_of, place_of, spelled
 from .findings import Finding

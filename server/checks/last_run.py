@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import msgspec
 
-from ..store.store import Store
-from ..workspace.cache import Row
+from ..db.cache import Row
+from ..db.inputs.store import Store
+from ..db.jobs.indexing import STORE_JOBS
 from ..workspace.digests import text_digest
-from ..workspace.indexing import STORE_JOBS
 from .coverage import Coverage
 from .findings import Finding
 

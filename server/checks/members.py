@@ -4,9 +4,9 @@ import enum
 from collections import defaultdict
 from functools import cached_property
 
-from ..linker.linker import Linker
-from ..linker.owners import Owner
-from ..workspace.jobs import Job
+from ..bindings.linker import Linker
+from ..bindings.owners import Owner
+from ..db.jobs.jobs import Job
 from .near_names import NearNames
 
 _OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's

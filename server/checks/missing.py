@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
-from ..linker.owners import Owner
+from ..bindings.owners import Owner
 from ..project import Project
-from ..resolver import natives
-from ..resolver.values import Module, Values
+from ..python.resolver import natives
+from ..python.resolver.values import Module, Values
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
 from .guards import is_guarded

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from ...patterns.languages import uses_bindings
 from ...providers.facts import Binding, Implementation, Registry, Text
+from ..bindings.links import Link
+from ..db.inputs.facts import COMPUTED
 from ..features.jumps import title
-from ..linker.links import Link
 from ..project import Project
-from ..store.facts import COMPUTED
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
 

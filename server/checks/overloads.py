@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ...patterns.python.nodes import Arguments
 from ...providers.facts import Registry, Signature
 from ...providers.signatures import as_plain_text
+from ..bindings.links import Link
+from ..bindings.owners import Owner
+from ..bindings.parameters import accepted
+from ..db.tracking import Remembered
 from ..features.jumps import title
-from ..linker.links import Link
-from ..linker.owners import Owner
-from ..linker.parameters import accepted
 from ..project import Place, Project
-from ..store.tracking import Remembered
 from .certainty import Certainty
 from .fit import fits_any
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...patterns.python import nodes
 from ..project import Place, Project
-from ..resolver.values import Module, Values, known
+from ..python.resolver.values import Module, Values, known
 from .findings import Finding
 from .guards import is_guarded
 from .missing import MissingBindings

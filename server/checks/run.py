@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 from ...patterns.languages import STUBS, uses_bindings
 from ...providers.facts import Flaw
+from ..db.inputs.facts import FACT_JOBS
+from ..db.jobs.jobs import Job
 from ..features.dump import Dump
 from ..paths import is_within
 from ..project import Place, Project
-from ..store.facts import FACT_JOBS
-from ..workspace.jobs import Job
 from . import bound_functions, history, last_run, stubs
 from .additions import Additions
 from .arguments import MismatchedCalls

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Definition, Scope
-from ..linker.links import Link
-from ..linker.owners import Owner
+from ..bindings.links import Link
+from ..bindings.owners import Owner
 from ..project import Project
-from ..resolver import natives
+from ..python.resolver import natives
 
 
 class Section(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ...patterns.expression import WORD, pattern
 from ...providers.facts import Registry, RegistryBlock, Target
 from ..project import Project
-from ..resolver import imports
-from ..resolver.values import External
+from ..python.resolver import imports
+from ..python.resolver.values import External
 
 # `import glaze._C`, or `from glaze import mix, _C`
 _IMPORT = pattern(r"""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR, Definition, Scope
 from ..project import Project
-from ..resolver import imports, natives
-from ..resolver.two_sided import seen_by_python
+from ..python.resolver import imports, natives
+from ..python.resolver.two_sided import seen_by_python
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
 from .sections import Section, bindings_in, scope_of, sections_of

@@ -7,8 +7,8 @@ from ...patterns.expression import WORD, Match, pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ..project import Project
-from ..resolver import attributes, imports, natives, sites
-from ..resolver.values import Module, Value, Values, known
+from ..python.resolver import attributes, imports, natives, sites
+from ..python.resolver.values import Module, Value, Values, known
 from .holders import Holders, Words
 
 # What may stand between two words of a statement, or after its last: spaces, line breaks, comments, parentheses.

@@ -11,7 +11,7 @@ from ...patterns.python.scopes import Store
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..project import Project
-from ..resolver import sites
+from ..python.resolver import sites
 from .findings import Finding
 from .fit import counted
 from .overloads import Overloads

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..bindings.links import Link
 from ..features.jumps import title
-from ..linker.links import Link
 from ..project import Project
-from ..uses.search import Preloaded, lookups_of, uses_of
+from ..python.uses.search import Preloaded, lookups_of, uses_of
 from .findings import Finding
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from ..bindings.backends import backend_of
+from ..bindings.symbols import NativeFunction
 from ..calls.nodes import WHOLE_FILE, Bound, Definition, Edge, Node
-from ..linker.backends import backend_of
-from ..linker.symbols import NativeFunction
 from ..project import Project
 from .cursor import Subject
 from .steps import Step, place_of, starts

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from ..linker.library import apparently_called
-from ..linker.links import Link, Place
+from ..bindings.library import apparently_called
+from ..bindings.links import Link, Place
 from ..project import Project
-from ..uses.search import WordIndex, uses_of
+from ..python.uses.search import WordIndex, uses_of
 
 
 def all_bindings(project: Project, uses: WordIndex) -> list[list[Link]]:

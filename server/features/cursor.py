@@ -15,13 +15,13 @@ from ...patterns.python import nodes
 from ...patterns.text import Span
 from ...providers.facts import POINTERS, Binding, Fetch, Implementation, Lookup, Text
 from ...providers.scanning import Scanned
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Definition
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
+from ..db.jobs.jobs import Job
 from ..project import Place, Project
-from ..resolver import sites, specials
-from ..resolver.values import Values, union
-from ..workspace.jobs import Job
+from ..python.resolver import sites, specials
+from ..python.resolver.values import Values, union
 from . import fetches, keywords, plain_names
 
 # Of the other builtins, such as `str` and `abs`, the definition is Python's, and only the implementation is native.

@@ -5,13 +5,13 @@ from functools import cache, partial
 import msgspec
 
 from ...providers.signatures import as_plain_text
+from ..bindings.links import Link
+from ..bindings.parameters import accepted
 from ..calls.implementations import Implementations
-from ..linker.links import Link
-from ..linker.parameters import accepted
 from ..paths import shown
 from ..project import Project
-from ..uses.records import Use
-from ..uses.search import Preloaded, lookups_of, uses_of
+from ..python.uses.records import Use
+from ..python.uses.search import Preloaded, lookups_of, uses_of
 from . import census
 
 FORMAT = 1

@@ -7,10 +7,11 @@ from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
 from ..calls.nodes import Bound, Definition
-from ..environment.names import PYTHON
+from ..db.jobs.jobs import Job
+from ..packages.environment.names import PYTHON
 from ..project import Project
-from ..resolver import imports, natives
-from ..resolver.values import (
+from ..python.resolver import imports, natives
+from ..python.resolver.values import (
     Builtin,
     External,
     Instance,
@@ -25,7 +26,6 @@ from ..resolver.values import (
     known,
 )
 from ..workspace.files.left_out import why_left_out
-from ..workspace.jobs import Job
 from . import packages
 from .cursor import Subject, implemented_at
 from .jumps import guess, title, wrapped, wrappers_in

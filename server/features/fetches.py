@@ -2,8 +2,8 @@
 
 from ...providers.facts import Fetch
 from ..project import Place, Project
-from ..resolver import imports
-from ..resolver.values import Module, PythonClass, PythonFunction, Values, union
+from ..python.resolver import imports
+from ..python.resolver.values import Module, PythonClass, PythonFunction, Values, union
 
 
 def values_of(project: Project, path: str, fetch: Fetch) -> Values:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from ...patterns.python.specials import CONSTRUCTORS
 from ...providers.facts import Signature
 from ...providers.signatures import as_text
-from ..linker.bodies import Found
-from ..linker.links import Link
-from ..linker.signatures import in_python
+from ..bindings.bodies import Found
+from ..bindings.links import Link
+from ..bindings.signatures import in_python
+from ..db.tracking import NotReady
 from ..project import Place, Project
-from ..store.tracking import NotReady
 from .cursor import Subject
 from .jumps import title
 from .registries import Registries

@@ -3,13 +3,13 @@
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
+from ..bindings.bodies import Found
+from ..bindings.links import Link
 from ..calls import wrappers
 from ..calls.nodes import Definition
-from ..linker.bodies import Found
-from ..linker.links import Link
 from ..project import Place, Project
-from ..resolver import sites, specials
-from ..resolver.values import PythonClass, union
+from ..python.resolver import sites, specials
+from ..python.resolver.values import PythonClass, union
 from . import literals
 from .cursor import Subject, bindings_meant
 from .registries import Registries

@@ -3,10 +3,10 @@
 from ...patterns.expression import occurrences
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
-from ..linker.links import Link
+from ..bindings.links import Link
 from ..project import Place, Project
-from ..resolver import sites, specials
-from ..resolver.values import Native, union
+from ..python.resolver import sites, specials
+from ..python.resolver.values import Native, union
 from . import literals
 
 

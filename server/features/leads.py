@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes, sketch
 from ..project import Project
-from ..resolver import attributes
-from ..resolver.values import (
+from ..python.resolver import attributes
+from ..python.resolver.values import (
     Builtin,
     External,
     Instance,

@@ -14,10 +14,10 @@ from ...patterns.python.nodes import Expression
 from ...patterns.python.scopes import STAR
 from ...patterns.text import Span
 from ...providers.facts import Binding, Extension, Fact, Registry, Routine
-from ..linker.owners import Owner, home_of
+from ..bindings.owners import Owner, home_of
 from ..project import Place, Project
-from ..resolver import imports, natives
-from ..resolver.values import Module, NativeObject, Value, known
+from ..python.resolver import imports, natives
+from ..python.resolver.values import Module, NativeObject, Value, known
 
 _ROW_START = pattern(r'(?r) \{ \s*+ "')  # backwards from the name in {"HOT", 1280}
 _COMPARED = pattern(r'(?r) (?: (?: cmp | Compare\w* | Equal\w* ) \s*+ \( [^;()]* | [=!]= \s*+ ) "')  # strcmp(mode, "

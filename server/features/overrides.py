@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..linker.links import Link
-from ..linker.owners import Owner
+from ..bindings.links import Link
+from ..bindings.owners import Owner
 from ..project import Place, Project
-from ..resolver import attributes
-from ..resolver.values import NativeObject, PythonClass
+from ..python.resolver import attributes
+from ..python.resolver.values import NativeObject, PythonClass
 
 
 def native_overrides(project: Project, methods: list[Link]) -> Iterator[Link]:

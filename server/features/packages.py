@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..environment.distributions import Distribution
-from ..environment.finding import Environment, NoEnvironment, environment_around, environment_of
-from ..environment.installed import Installed, as_library, installed_in, source_of
-from ..environment.names import PYTHON
+from ..packages.environment.distributions import Distribution
+from ..packages.environment.finding import Environment, NoEnvironment, environment_around, environment_of
+from ..packages.environment.installed import Installed, as_library, installed_in, source_of
+from ..packages.environment.names import PYTHON
 from ..paths import is_within
 from ..project import Project
 from ..workspace.listing import Library

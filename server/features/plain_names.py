@@ -3,7 +3,7 @@
 from ...patterns.expression import occurrences
 from ...patterns.python import nodes
 from ..project import Place, Project
-from ..resolver.values import Module, PythonClass, PythonFunction, Values
+from ..python.resolver.values import Module, PythonClass, PythonFunction, Values
 
 
 def places(project: Project, path: str, offset: int, at: int, values: Values) -> list[Place]:

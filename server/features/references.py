@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
 from ...providers.facts import Implementation
-from ..linker.links import Link
+from ..bindings.links import Link
+from ..db.jobs.jobs import Job
 from ..project import Place, Project
-from ..uses.search import FoundUses, lookups_of, uses_of
-from ..workspace.jobs import Job
+from ..python.uses.search import FoundUses, lookups_of, uses_of
 from . import fetches
 from .cursor import Subject, implemented_at
 from .registries import Registries

@@ -6,15 +6,15 @@ from ...patterns.expression import WORD, occurrences
 from ...patterns.languages import only_uses_bindings
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Expression
-from ..dispatch.flow import Flow, Spot, Variable
-from ..dispatch.handlers import Handler, Handlers, Runnable
-from ..dispatch.origins import Origins
-from ..dispatch.patches import patches
-from ..dispatch.registrations import Registrations
-from ..dispatch.tables import Table, receiving
 from ..project import Place, Project
+from ..python.registries.flow import Flow, Spot, Variable
+from ..python.registries.handlers import Handler, Handlers, Runnable
+from ..python.registries.origins import Origins
+from ..python.registries.patches import patches
+from ..python.registries.registrations import Registrations
+from ..python.registries.tables import Table, receiving
+from ..python.resolver.values import Anonymous, Native, PythonClass, PythonFunction, Value, Values
 from ..ranking import best
-from ..resolver.values import Anonymous, Native, PythonClass, PythonFunction, Value, Values
 from .cursor import Subject
 
 

@@ -4,10 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
-from ..environment.finding import Environment
+from ..db.inputs.store import Store
+from ..db.jobs.indexing import STORE_JOBS
+from ..packages.environment.finding import Environment
 from ..project import Project
-from ..store.store import Store
-from ..workspace.indexing import STORE_JOBS
 from ..workspace.settings import Settings
 from . import census, packages
 from .packages import Package

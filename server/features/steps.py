@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from ..bindings.bodies import shown
+from ..bindings.symbols import NativeFunction
 from ..calls.definitions import name_of, scopes_of
 from ..calls.nodes import WHOLE_FILE, Bound, Definition, Node
-from ..linker.bodies import shown
-from ..linker.symbols import NativeFunction
 from ..project import Place, Project
 from .cursor import Subject, functions_at
 from .jumps import title, wrappers_in

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...providers.facts import Body
-from ..linker.links import Link
+from ..bindings.links import Link
 from ..project import Project
 from .symbols import Symbol, symbol_of
 

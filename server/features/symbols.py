@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...patterns.languages import only_uses_bindings
 from ...providers.facts import Binding, Kind
-from ..linker.links import Key, Link
+from ..bindings.links import Key, Link
 from ..project import Place, Project
 from .cursor import own_facts
 from .jumps import title

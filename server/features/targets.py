@@ -5,12 +5,12 @@ import builtins
 from ...patterns.names import ends_with, last_part
 from ...patterns.outline import Function
 from ...providers import TRAITS
+from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Definition
-from ..linker.links import Link
-from ..linker.symbols import NativeFunction
 from ..project import Project
-from ..resolver import imports, sites, standard
-from ..resolver.values import External, Unsure, union
+from ..python.resolver import imports, sites, standard
+from ..python.resolver.values import External, Unsure, union
 from .cursor import Subject
 
 

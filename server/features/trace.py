@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Iterator
 
+from ..bindings.backends import backend_of, has_backend, is_for, is_for_all, is_main, is_of_host, only_wraps
+from ..bindings.bodies import Found
+from ..bindings.symbols import NativeFunction
 from ..calls import ops
 from ..calls.nodes import Bound, Definition, Edge, Node, Outside
-from ..linker.backends import backend_of, has_backend, is_for, is_for_all, is_main, is_of_host, only_wraps
-from ..linker.bodies import Found
-from ..linker.symbols import NativeFunction
 from ..project import Place, Project
 from .cursor import Subject
 from .steps import ROLES, Step, place_of, starts

@@ -3,17 +3,18 @@
 from ...patterns.languages import SUFFIX_BY_EDITORS_NAME
 from ...patterns.python.cells import as_python
 from ...patterns.text import Lines, normalise
+from ..bindings.links import Key
 from ..checks.coverage import Coverage
-from ..environment.installed import Installed
-from ..environment.names import canonical_name
-from ..environment.sources import Source, fetched_sources, remove
+from ..db.queue import Outdated
 from ..features.dump import FORMAT, Dump
 from ..features.packages import Package
+from ..features.renaming.changes import Refused
 from ..features.status import Status
-from ..fetching.reports import FetchFailed, Report
-from ..linker.links import Key
+from ..packages.environment.installed import Installed
+from ..packages.environment.names import canonical_name
+from ..packages.environment.sources import Source, fetched_sources, remove
+from ..packages.fetching.reports import FetchFailed, Report
 from ..paths import as_unicode, is_within, relative_to, repository_top, shown
-from ..renaming.changes import Refused
 from ..rules import RULES, rules_named
 from ..workspace.files.changes import NoChanges
 from ..workspace.rewriting import NotWritten, write_all
@@ -35,7 +36,6 @@ from .answers import (
 )
 from .fetches import NO_ENVIRONMENT, fetch, hosts_for
 from .navigator import Listener, Navigator
-from .queue import Outdated
 from .targets import BadTarget, Position, Target, parse_target
 from .wording import (
     UNUSED,

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ...providers.facts import Kind
+from ..bindings.links import Key
 from ..features.affected import LostChange
 from ..features.packages import Package
-from ..linker.links import Key
 from ..workspace.rewriting import Rewrite
 
 

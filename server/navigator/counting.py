@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 
+from ..db.queue import Priority
+from ..db.tracking import Source
 from ..features.census import all_bindings
 from ..project import Project
-from ..store.tracking import Source
-from .queue import Priority
 
 _Ask = Callable[[Callable[[Project], None], Priority], Future[None]]
 _MOST_PUT_OFF = 3

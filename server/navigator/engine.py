@@ -4,15 +4,15 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+from ..db.cache import Caches
+from ..db.inputs.store import Store
+from ..db.jobs.indexer import Progress
+from ..db.jobs.indexing import Indexing
+from ..db.jobs.updates import Update
+from ..db.queue import Priority, Question, Queue
 from ..paths import under_root
 from ..project import Project
-from ..store.store import Store
-from ..workspace.cache import Caches
-from ..workspace.indexer import Progress
-from ..workspace.indexing import Indexing
-from ..workspace.updates import Update
 from ..workspace.workspace import Workspace
-from .queue import Priority, Question, Queue
 
 T = TypeVar("T")
 

@@ -1,7 +1,7 @@
 """Fetching a package's source, for any front end. Its libraries take a third of a second, and so are imported late."""
 
-from ..environment.installed import Installed
-from ..fetching.reports import FetchFailed, Report
+from ..packages.environment.installed import Installed
+from ..packages.fetching.reports import FetchFailed, Report
 
 NO_ENVIRONMENT = "No Python environment was found. Activate one, or set `python-environment`."
 
@@ -10,14 +10,14 @@ def fetch(
     installed: Installed | None, root: str, name: str, report: Report, index_url: str = "", given: str = ""
 ) -> str:
     """It blocks until the source is there, and returns a sentence on where. Later questions see that source."""
-    from ..fetching.fetch import fetch
+    from ..packages.fetching.fetch import fetch
 
     return fetch(_present(installed), root, name, report, index_url, given)
 
 
 def hosts_for(installed: Installed | None, root: str, name: str) -> list[str]:
     """Those that `fetch` may ask, in order. It asks none of them, and fails where `fetch` could not begin."""
-    from ..fetching.fetch import hosts_for
+    from ..packages.fetching.fetch import hosts_for
 
     return hosts_for(_present(installed), root, name)
 

@@ -8,9 +8,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...patterns.languages import only_uses_bindings, uses_bindings
+from ..bindings.links import Key
 from ..checks.coverage import Coverage
 from ..checks.run import Checker
-from ..environment.installed import Installed
+from ..db.cache import Caches
+from ..db.jobs.indexer import NOTICEABLE
+from ..db.jobs.indexing import STORE_JOBS
+from ..db.jobs.jobs import Job
+from ..db.jobs.updates import Finished, Update
+from ..db.queue import Priority
 from ..features import jumps, packages, references, symbol_search, symbols
 from ..features.affected import affected
 from ..features.callers import callers
@@ -18,26 +24,21 @@ from ..features.cursor import Subject
 from ..features.dump import Dump, dump
 from ..features.leads import Leads, leads
 from ..features.packages import Package
+from ..features.renaming.plan import plan
 from ..features.status import Status, status
 from ..features.trace import trace
-from ..linker.links import Key
+from ..packages.environment.installed import Installed
 from ..project import Project
-from ..renaming.plan import plan
-from ..workspace.cache import Caches
 from ..workspace.files.changes import changes_since
 from ..workspace.files.left_out import is_left_out
-from ..workspace.indexer import NOTICEABLE
-from ..workspace.indexing import STORE_JOBS
-from ..workspace.jobs import Job
 from ..workspace.listing import Library
 from ..workspace.settings import Settings, rules_in_force
-from ..workspace.updates import Finished, Snapshot, Update
+from ..workspace.snapshot import Snapshot
 from ..workspace.workspace import Workspace
 from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Renaming, Symbol, TraceStep
 from .counting import BindingCount
 from .engine import Engine
 from .presenter import Presenter
-from .queue import Priority
 from .recorder import Recorder
 from .referrals import final
 from .targets import Position, Target

@@ -9,10 +9,10 @@ from ..features.cursor import Subject
 from ..features.explain import explain, lacking_source
 from ..features.hover import Description
 from ..features.references import References
+from ..features.renaming.changes import Plan
 from ..features.steps import ROLES, Step
 from ..project import Place, Project
-from ..renaming.changes import Plan
-from ..uses.search import FoundUses
+from ..python.uses.search import FoundUses
 from .answers import (
     Affected,
     AffectedTest,

@@ -9,16 +9,16 @@ from concurrent.futures import CancelledError, Future
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+from ..db.cache import Caches
+from ..db.inputs.store import Store
+from ..db.jobs.indexer import NOTICEABLE, Progress
+from ..db.jobs.indexing import STORE_JOBS
+from ..db.jobs.jobs import Job
+from ..db.jobs.updates import Update
+from ..db.jobs.workers import Workers
 from ..project import Project
-from ..store.store import Store
-from ..uses.records import FileUses
-from ..workspace.cache import Caches
-from ..workspace.indexer import NOTICEABLE, Progress
-from ..workspace.indexing import STORE_JOBS
-from ..workspace.jobs import Job
+from ..python.uses.records import FileUses
 from ..workspace.reading import size_in
-from ..workspace.updates import Update
-from ..workspace.workers import Workers
 
 log = logging.getLogger(__name__)
 

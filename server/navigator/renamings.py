@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from ...patterns.text import Lines
+from ..features.renaming.changes import Plan
 from ..project import Place, Project
-from ..renaming.changes import Plan
 from ..workspace.rewriting import Replacement, Rewrite
 from .answers import Edit, Location, Renaming
 

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
-from ..workspace.jobs import is_read
+from ..workspace.kinds import is_read
 
 _POSITION = pattern(r"(?P<file> .+? ) : (?P<line> [0-9]{1,9} ) : (?P<column> [0-9]{1,9} ) :?")  # src/fire.cpp:11:5
 _NAME = pattern(r"(?P<name> \w++ (?: (?: \. | :: ) \w++ )*+ )")  # kiln.oven.fire, kiln::fire

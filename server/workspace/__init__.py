@@ -1,1 +1,1 @@
-"""Which files there are, what they say, and the jobs that read them."""
+"""Which files there are, what they say, and when they change."""

@@ -14,11 +14,11 @@ from ...patterns.text import normalise
 from ..paths import is_installed_or_fetched
 from .digests import text_digest
 from .files.lister import Changes, Lister
-from .jobs import is_read
+from .kinds import is_read
 from .listing import Library, Listing
 from .reading import fingerprint_of, read_text
 from .settings import Settings
-from .updates import Snapshot
+from .snapshot import Snapshot
 
 _PROJECT_MARKS = (".git", "bindnav.toml", "pyproject.toml", "setup.py")
 

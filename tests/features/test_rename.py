@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
+from bindnav.server.db.inputs import sources
 from bindnav.server.navigator import Position, Refused
-from bindnav.server.store import sources
 from sample import PATIENCE
 
 MODULE = """

@@ -109,7 +109,7 @@ def test_a_reader_that_leaves_early_changes_no_status(kiln):
 
 
 def test_a_fault_of_our_own_is_not_taken_for_findings(kiln):
-    script = "from bindnav.server import cli, navigator; navigator.Navigator.check = None; cli.main()"
+    script = "from bindnav.server import navigator; navigator.Navigator.check = None; import bindnav.server.__main__"
     done = subprocess.run([sys.executable, "-c", script, "check"], cwd=kiln, capture_output=True, text=True)
     assert (done.returncode, done.stderr.startswith("Error: bindnav failed")) == (2, True)
 

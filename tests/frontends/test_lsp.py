@@ -6,7 +6,7 @@ import time
 
 import psutil
 import pytest
-from bindnav.server.lsp.protocol import Protocol
+from bindnav.server.frontends.lsp.protocol import Protocol
 from lsp_client import PATIENCE
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer

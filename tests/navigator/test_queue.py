@@ -2,11 +2,11 @@ import threading
 import time
 
 import pytest
-from bindnav.server.linker.linker import Linker
+from bindnav.server.bindings.linker import Linker
+from bindnav.server.db.jobs.jobs import Job
+from bindnav.server.db.queue import Priority
+from bindnav.server.db.tracking import Tracker
 from bindnav.server.navigator import Navigator, Outdated
-from bindnav.server.navigator.queue import Priority
-from bindnav.server.store.tracking import Tracker
-from bindnav.server.workspace.jobs import Job
 from sample import PATIENCE
 
 

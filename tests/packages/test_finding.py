@@ -1,8 +1,8 @@
 """Which environment a project has, and what `status` says of it."""
 
 import pytest
-from bindnav.server.environment.finding import environment_around, environment_of
-from bindnav.server.environment.installed import installed_in
+from bindnav.server.packages.environment.finding import environment_around, environment_of
+from bindnav.server.packages.environment.installed import installed_in
 from conftest import write
 from environments import GLAZE_C, install, make_environment
 

@@ -3,10 +3,10 @@
 import sys
 
 import pytest
-from bindnav.server.fetching.installers import pip
-from bindnav.server.fetching.installers.choice import index_at, indexes_for, project_folder
-from bindnav.server.fetching.installers.records import PUBLIC_INDEX, Lookup
-from bindnav.server.fetching.reports import FetchFailed, Report
+from bindnav.server.packages.fetching.installers import pip
+from bindnav.server.packages.fetching.installers.choice import index_at, indexes_for, project_folder
+from bindnav.server.packages.fetching.installers.records import PUBLIC_INDEX, Lookup
+from bindnav.server.packages.fetching.reports import FetchFailed, Report
 from conftest import write
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from bindnav.server.navigator import Navigator, recorder
-from bindnav.server.uses import finding
+from bindnav.server.python.uses import finding
 
 # Each «a|b» is a choice, and each choice changes what some site in `app.py` denotes, by another way of reading.
 TEMPLATES = {

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from bindnav.providers import scanning
 from bindnav.providers.macros import MacroTable
+from bindnav.server.db.jobs import jobs, workers
 from bindnav.server.features import jumps
-from bindnav.server.workspace import jobs, workers
 
 FIRE = "src/module.cpp:17:10: kiln._core.fire\n"
 
@@ -137,7 +137,7 @@ def test_old_caches_are_pruned(bindnav, kiln, cache_home):
 
 KILLED_IN_A_WRITE = """
 import itertools, os, signal, sqlite3, sys
-from bindnav.server.cli import main
+from bindnav.server.frontends.cli import main
 
 connect, inserts = sqlite3.connect, itertools.count(1)
 

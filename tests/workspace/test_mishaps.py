@@ -10,9 +10,9 @@ import time
 from contextlib import closing
 
 import pytest
+from bindnav.server.db.jobs import workers
 from bindnav.server.features import jumps
 from bindnav.server.navigator import Navigator
-from bindnav.server.workspace import workers
 from conftest import TOP, write
 from sample import PATIENCE
 
@@ -93,7 +93,7 @@ def test_a_change_to_any_module_of_ours_makes_a_new_cache(tmp_path):
         shutil.copytree(TOP / package, tmp_path / "bindnav" / package)
 
     def cache_file():
-        script = "from bindnav.server.workspace.cache import Cache; print(Cache('/kiln').path)"
+        script = "from bindnav.server.db.cache import Cache; print(Cache('/kiln').path)"
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
 
     before = cache_file()

@@ -8,9 +8,9 @@ from ....patterns.expression import pattern
 from ....patterns.languages import uses_bindings
 from ....patterns.outline import LAMBDA
 from ....providers.facts import Implementation
+from ...bindings.links import Link
 from ...calls.definitions import holder_of
 from ...calls.nodes import WHOLE_FILE, Definition, Node
-from ...linker.links import Link
 from ...project import Project
 
 _STATEMENT_END = pattern(r"[;}]")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ....patterns.expression import WORD, pattern
 from ....patterns.names import last_part
+from ...bindings.symbols import NativeFunction
 from ...calls.nodes import Node
-from ...linker.symbols import NativeFunction
 from ...project import Place, Project
 from ..steps import Step
 

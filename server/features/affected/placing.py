@@ -9,8 +9,8 @@ from ....patterns.comments import code_lines
 from ....patterns.expression import WORD, pattern
 from ....patterns.languages import STUBS, uses_bindings
 from ....patterns.needles import Needles
+from ...bindings.builds import Builds
 from ...calls.nodes import Edge, Node
-from ...linker.builds import Builds
 from ...paths import is_within, upwards
 from ...project import Project
 from ...workspace.files.changes import Change

@@ -11,7 +11,7 @@ from ....providers.facts import Binding, Text
 from ....providers.macros import MacroTable
 from ...calls.nodes import Definition
 from ...project import Project
-from ...resolver.values import External, Native
+from ...python.resolver.values import External, Native
 from ...workspace.files.changes import Change
 from .unseen import spellings_of
 

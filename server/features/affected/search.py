@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from ....patterns.languages import only_uses_bindings
 from ....patterns.python.specials import is_special
+from ...bindings.builds import Builds
+from ...bindings.symbols import NativeFunction
 from ...calls.definitions import name_of
 from ...calls.nodes import WHOLE_FILE, Bound, Definition, Edge, Node
-from ...linker.builds import Builds
-from ...linker.symbols import NativeFunction
 from ...project import Place, Project
 from ...workspace.files.changes import Change
 from ..callers import kind_of

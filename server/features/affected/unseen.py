@@ -10,12 +10,12 @@ from ....patterns.languages import RUST, language_of, uses_bindings
 from ....patterns.names import last_part
 from ....patterns.python import nodes
 from ....patterns.python.specials import is_special
+from ...bindings.symbols import NativeFunction
 from ...calls.definitions import holder_of, scopes_of
 from ...calls.nodes import Bound, Definition, Edge, Node
-from ...linker.symbols import NativeFunction
 from ...project import Project
-from ...resolver import sites
-from ...resolver.values import Values, known
+from ...python.resolver import sites
+from ...python.resolver.values import Values, known
 
 _IMPORT = pattern(r"\b c?import \s*+ (?: \( [^)]*+ | .*+ ) | \b use \s [\w\s:,{}*]*+ ;")  # of Python, Cython or Rust
 _RENAMING = pattern(r"\b (\w++) \s++ as \s++ (\w++)")

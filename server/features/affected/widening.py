@@ -11,14 +11,14 @@ from ....patterns.languages import HEADERS, STUBS, uses_bindings
 from ....patterns.python import sketch
 from ....providers.facts import Binding, Extension, Registry
 from ....providers.scanning import SETUP_SCRIPT
+from ...bindings.builds import Builds
+from ...bindings.owners import Owner
 from ...calls.definitions import is_file_of_tests
-from ...linker.builds import Builds
-from ...linker.owners import Owner
+from ...db.jobs.jobs import Job
 from ...paths import is_within, upwards
 from ...project import Project
-from ...resolver import imports
-from ...resolver.values import Module
-from ...workspace.jobs import Job
+from ...python.resolver import imports
+from ...python.resolver.values import Module
 from .includes import Includes
 from .kinds import PACKAGE_FILE, FileKind, kind_of_file
 

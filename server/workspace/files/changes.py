@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ....patterns.limits import UnusableFile
 from ....patterns.text import decode
 from ...paths import is_repository
-from ..jobs import is_read
+from ..kinds import is_read
 from ..reading import text_or_nothing
 from .git import git, git_output
 from .hunks import Hunk, hunks_between

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...paths import GIT, SITE_FOLDERS, VENDOR_FOLDERS, is_repository, is_within
-from ..jobs import is_read
+from ..kinds import is_read
 from ..reading import fingerprint_of, stamp_of, text_or_nothing
 from .git import Repository, Tracked, repository_at, tracked_in
 from .ignore import Rules, is_ignored_by

@@ -7,7 +7,7 @@ import time
 
 from .. import settings
 from ..files.folders import DECIDING_NAMES
-from ..jobs import is_read
+from ..kinds import is_read
 from ..reading import fingerprint_of
 from ..workspace import Workspace
 

@@ -1,0 +1,263 @@
+"""From a binding to the code that does its work, and back."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, get_args
+
+from ...patterns.languages import HEADERS
+from ...patterns.names import ends_with, last_part
+from ...patterns.python.specials import CONSTRUCTORS
+from ...patterns.text import Span
+from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Member, Registry, Role
+from ..db.inputs.facts import FACT_JOBS, WITH_VALUE
+from ..db.jobs.jobs import Job
+from ..ranking import best
+from . import declared
+from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
+from .frames import type_in
+from .linker import Linker
+from .links import Link
+from .symbols import NativeFunction, Symbols
+
+_ROLES = get_args(Role)
+
+# The Python functions that the name at a span of a file stands for, each with its own file and span.
+FunctionsAt = Callable[[str, Span], list[tuple[str, Span]]]
+
+
+class Found(NamedTuple):
+    """A definition that implements a binding. One that `hands_on` may leave its work to others, which are behind it.
+
+    One whose source is not here has its binding's place, and a `url`, which may be empty.
+    """
+
+    symbol: str
+    path: str
+    span: Span
+    backend: str = ""
+    role: Role = "body"
+    hands_on: bool = False
+    is_behind: bool = False
+    url: str | None = None
+
+
+class Bodies:
+    """Valid as long as its linker is."""
+
+    def __init__(self, linker: Linker, symbols: Symbols, functions_at: FunctionsAt) -> None:
+        self._linker, self._symbols, self._functions_at = linker, symbols, functions_at
+        self._store, self._facts, self._outlines = linker.store, linker.facts, linker.store.outlines
+        self._overloads: dict[tuple[Registry, str], dict[str, list[Link]]] = {}
+        self._kernels: dict[str, dict[str, list[tuple[int, str, Implementation]]]] = {}
+
+    def of(self, links: list[Link]) -> list[Found]:
+        """What is registered for these bindings."""
+        return in_order(item for link in self._with_delegates(links) for item in self._own(link))
+
+    def kernels(self, link: Link) -> Iterator[tuple[str, Implementation]]:
+        """What is registered for a binding apart from it, each with its file."""
+        if link.owner != INTERNAL and (registry := self._registry_of(link)):
+            self._store.require(*FACT_JOBS)
+            for path, fact in self._kernels_for(link.name, link.binding.overload):
+                if self._linker.is_one_registry(fact.registry, registry) and self._may_serve(path, link):
+                    yield path, fact
+
+    def pointed_to(self, pointer: str) -> list[Found]:
+        """What a pointer leads to that each backend sets, as a dispatch stub is."""
+        found: list[Found] = []
+        for path, fact in self._facts.find(Implementation, pointer):
+            if fact.registry == POINTERS:
+                backend = fact.body.backend or backend_of(path) or default_backend()
+                found += (item._replace(backend=backend) for item in self.located(fact.body, path))
+        return found
+
+    def pointers_to(self, symbol: str) -> list[str]:
+        """The pointers that may lead to a function of this unqualified name."""
+        facts = (fact for _, fact in self._facts.implemented_by(symbol) if isinstance(fact, Implementation))
+        return list(dict.fromkeys(fact.name for fact in facts if fact.registry == POINTERS))
+
+    def backends(self, function: NativeFunction) -> list[str]:
+        """Those for which a function of its name is registered, each as the registration lists them: `CPU, CUDA`."""
+        name = last_part(function.function.name)
+        facts = (fact for _, fact in self._facts.implemented_by(name))
+        bodies = (body for fact in facts for body in (fact.bodies if isinstance(fact, Binding) else (fact.body,)))
+        return [body.backend for body in bodies if last_part(body.symbol) == name]
+
+    def is_registered_in(self, path: str, symbol: str) -> bool:
+        return any(file == path for file, _ in self._facts.implemented_by(symbol))
+
+    def not_shipped(self, links: list[Link]) -> list[Found]:
+        """The functions that an installed package's bindings name, and that only its source has."""
+        found: dict[tuple[str, str], Found] = {}
+        for link in self._with_delegates(links):
+            library = self._store.listing.library_at(link.path)
+            if library is None or library.source:
+                continue
+            for body in link.binding.bodies:
+                if body.role == "body" and not any(self.located(body, link.file, link)):
+                    absent = Found(
+                        _plain(body.symbol), link.path, self._linker.span(link), body.backend, url=library.link
+                    )
+                    found.setdefault((absent.symbol, body.backend), absent)
+        return sorted(found.values(), key=lambda item: backend_order(item.backend))
+
+    def naming(self, symbol: str, job: Job = Job.BINDINGS) -> Iterator[Link]:
+        """The bindings whose registrations name a function of this unqualified name."""
+        for path, fact in self._facts.implemented_by(symbol, job):
+            if isinstance(fact, Binding):
+                yield from (link for link in self._linker.links_of(path, fact) if self._is_bound(link))
+            elif fact.registry != POINTERS:
+                yield from self.served_by(fact)
+
+    def marking(self, path: str) -> Iterator[tuple[Span, Link]]:
+        """The bindings that have a body as a place in this file, such as a lambda, each with that place."""
+        spans = self._facts.spans(path)
+        for fact in self._facts.of_file(path):
+            if isinstance(fact, Binding) and (marks := [body.mark for body in fact.bodies if body.mark]):
+                links = filter(self._is_bound, self._linker.links_of(path, fact))
+                yield from ((spans[mark.number], link) for link in links for mark in marks)
+            elif isinstance(fact, Implementation) and (mark := fact.body.mark):
+                yield from ((spans[mark.number], link) for link in self.served_by(fact))
+
+    def with_delegating(self, links: list[Link]) -> list[Link]:
+        """And the bindings whose work these may do."""
+        names = dict.fromkeys(link.name for link in links)
+        return list(dict.fromkeys((*links, *(each for name in names for each in self._delegating.get(name, ())))))
+
+    def named(self, link: Link, symbol: str) -> Iterator[Found]:
+        """What is registered for a binding, as far as it may have this unqualified name."""
+        return (found for each in self._with_delegates([link]) for found in self._own(each, symbol))
+
+    def served_by(self, kernel: Implementation) -> list[Link]:
+        """The overload that it names, or else all."""
+        self._store.require(*FACT_JOBS)
+        key = kernel.registry, kernel.name
+        if key not in self._overloads:
+            by_overload: dict[str, list[Link]] = defaultdict(list)
+            for link in self._linker.members(*key):
+                for overload in {"", link.binding.overload}:
+                    by_overload[overload].append(link)
+            self._overloads[key] = by_overload
+        return self._overloads[key].get(kernel.overload, [])
+
+    def _kernels_for(self, name: str, overload: str) -> list[tuple[str, Implementation]]:
+        """Those for this overload and those for all, in the order of their files."""
+        if name not in self._kernels:
+            by_overload: dict[str, list[tuple[int, str, Implementation]]] = defaultdict(list)
+            for number, (path, kernel) in enumerate(self._facts.find_anywhere(Implementation, name)):
+                by_overload[kernel.overload].append((number, path, kernel))
+            self._kernels[name] = by_overload
+        numbered = (each for key in {"", overload} for each in self._kernels[name].get(key, ()))
+        return [(path, kernel) for _, path, kernel in sorted(numbered)]
+
+    def _is_bound(self, link: Link) -> bool:
+        return link in self._linker.at_place_of(link)
+
+    def _registry_of(self, link: Link) -> Registry | None:
+        for term in link.binding.owners[:1]:
+            for owner in self._linker.terms.owners(term, link.file, link.frame)[:1]:
+                return owner if isinstance(owner, Registry) else None
+        return None
+
+    def _with_delegates(self, links: list[Link]) -> list[Link]:
+        return [each for link in links for each in (*self._delegates(link), link)]
+
+    def _delegates(self, link: Link) -> list[Link]:
+        """The bindings whose bodies serve this one: its original, a class's constructors, or an op's overload."""
+        linker = self._linker
+        if originals := linker.originals(link):
+            return originals
+        if classes := [value for value in linker.values(link) if value in linker.classes]:
+            return [each for class_ in classes for name in CONSTRUCTORS for each in linker.inherited(class_, name)]
+        if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
+            return [
+                row
+                for row in linker.orphans(link.name, link.file)
+                if row.file == link.file and row.binding.kind == "function"
+            ]
+        name, _, overload = link.binding.delegate.partition(".")
+        registry = name and self._registry_of(link)
+        others = self._linker.members(registry, name) if registry else []
+        return [other for other in others if other.binding.overload == (overload or link.binding.overload)]
+
+    def _own(self, link: Link, symbol: str = "") -> Iterator[Found]:
+        """With a `symbol`, the functions of other unqualified names need not be looked for."""
+        if link.owner == SYMBOLS:
+            yield Found(link.name, link.path, self._linker.span(link))
+            return
+
+        def is_wanted(body: Body) -> bool:
+            return not symbol or body.mark is not None or last_part(body.symbol) == symbol
+
+        for body in filter(is_wanted, link.binding.bodies):
+            yield from self.located(body, link.file, link)
+        for path, kernel in self.kernels(link):
+            if is_wanted(kernel.body):
+                yield from self.located(kernel.body, path)
+
+    def _may_serve(self, path: str, link: Link) -> bool:
+        """A test's kernel serves only a test's op."""
+        is_test = self._store.listing.is_test
+        return not is_test(path) or is_test(link.path)
+
+    def located(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
+        if body.mark and body.is_reference:
+            functions = self._functions_at(path, self._facts.span(path, body.mark))
+            yield from (Found(body.symbol, file, span, body.backend, body.role) for file, span in functions)
+            return
+        if body.mark:
+            yield Found(body.symbol, path, self._facts.span(path, body.mark), body.backend, body.role)
+            return
+        if body.header:
+            places = declared.definitions(self._store, self._symbols, body, path)
+            yield from (Found(body.symbol, file, span) for file, span in places)
+            return
+        scope, _, member = body.symbol.rpartition("::")
+        symbol = f"{type_in(scope, link.frame).name}::{member}" if scope and link else body.symbol
+        functions = self._symbols.functions(symbol, path, body.parameters)
+        if body.kernel:
+            # A namesake in a header, in another namespace, is the op's front, which only calls the dispatcher.
+            functions = [f for f in functions if ends_with(f.function.name, symbol) or not f.path.endswith(HEADERS)]
+        for found in best(functions, lambda each: serves(body.backend, backend_of(each.path))):
+            backend = narrowed(body.backend, backend_of(found.path)) if len(functions) > 1 else body.backend
+            yield Found(shown(found), found.path, found.function.span, backend, body.role, hands_on=body.kernel)
+
+    @cached_property
+    def _delegating(self) -> dict[str, list[Link]]:
+        found: dict[str, list[Link]] = defaultdict(list)
+        for path, facts in sorted(self._facts.by_file(Job.BINDINGS).items()):
+            for fact in facts:
+                if isinstance(fact, Binding) and fact.delegate:
+                    found[fact.delegate.partition(".")[0]] += self._linker.links_of(path, fact)
+        for path, fact in self._facts.find(Binding, WITH_VALUE):
+            for alias in self._linker.links_of(path, fact) if isinstance(fact.value, Member) else ():
+                for original in self._linker.originals(alias):
+                    found[original.name].append(alias)
+        return dict(found)
+
+
+def in_order(found: Iterable[Found]) -> list[Found]:
+    """Each once: the bodies first, in the backends' order, and then the code behind them."""
+
+    def order(item: Found) -> tuple[int, bool, bool, tuple[bool, int]]:
+        return _ROLES.index(item.role), only_wraps(item.backend), item.is_behind, backend_order(item.backend)
+
+    unique: dict[tuple[str, Span], Found] = {}
+    for item in sorted(found, key=order):
+        unique.setdefault((item.path, item.span), item)
+    return list(unique.values())
+
+
+def shown(found: NativeFunction) -> str:
+    """`Shelf::size`, without namespaces."""
+    name = _plain(found.function.name)
+    is_member = found.scope[:1].isupper() and name == last_part(found.function.name)
+    return f"{found.scope}::{name}" if is_member else name
+
+
+def _plain(symbol: str) -> str:
+    """`fire` for `kiln::fire`, and for `MACRO(fire)`."""
+    name = last_part(symbol)
+    is_in_macro = name.endswith(")") and not name.startswith("operator")
+    return name[name.find("(") + 1 : -1].replace(",", ".") if is_in_macro else name

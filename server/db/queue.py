@@ -1,0 +1,265 @@
+"""The one queue of questions, and the thread that answers them. That thread alone touches the store.
+
+A question is a plain function that may be stopped at any lookup, and is then run again from its start. It is stopped
+when it needs a job that is behind, and when a more urgent question comes. What it had worked out is remembered below,
+so little is lost.
+
+An edit can undo that work, and a stream of edits could do so for ever. So with each change that a question has had to
+let pass, it gets a longer turn before it gives way to the next.
+"""
+
+import contextlib
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import Any
+
+from ..workspace.snapshot import Snapshot
+from .inputs.store import Store
+from .jobs.indexing import Demand
+from .jobs.jobs import Job
+from .jobs.updates import Finished, Update
+from .tracking import NotReady
+
+log = logging.getLogger(__name__)
+
+_QUICK = 0.05  # seconds that a question may take before later ones overtake it
+_LONG = 1.0  # seconds of work, which only a search takes
+_TURN_FOR_A_SETBACK = 0.05  # seconds
+_BETWEEN_LOOKS = 0.005  # seconds for which a running question does not look at the clock and the queue again
+_BURST = 0.02  # seconds after the latest question, in which more may come, and no decoration is begun
+_PATIENCE = 0.5  # seconds that an optional question waits for an edit to be taken in
+
+
+class Priority(IntEnum):
+    ASKED = auto()  # by the user
+    SLOW = auto()  # the same, once it has proved not to be quick
+    DECORATION = auto()  # the diagnostics and lenses of open files
+    BACKGROUND = auto()
+
+
+class Outdated(Exception):
+    """The document that a question was about has changed since it was asked."""
+
+
+class _GivenWay(Exception):
+    """Stops the question at hand."""
+
+
+@dataclass(eq=False)
+class Question:
+    """It is answered from a snapshot of at least `version`, and not at all if its `document` changes first.
+
+    One that `is_optional` gets None instead of a long wait, because it would hold up other servers' answers.
+    """
+
+    answer: Callable[[], Any]
+    priority: Priority
+    version: int
+    document: str | None = None
+    is_optional: bool = False
+    needs: tuple[Job, ...] = (Job.LISTING,)  # the jobs that it has had to wait for, the latest first
+    setbacks: int = 0  # the changes that were taken in while it waited or worked
+    spent: float = 0.0  # seconds, in the attempts that have ended
+    asked_at: float = field(default_factory=time.monotonic)
+    future: Future[Any] = field(default_factory=Future[Any])
+
+    @property
+    def turn(self) -> float:
+        """Seconds of work for it that no further change interrupts."""
+        return _TURN_FOR_A_SETBACK * self.setbacks
+
+    @property
+    def rank(self) -> tuple[Priority, float]:
+        """Of slow questions, the one that has had the least time goes first, so that a jump passes a long search.
+
+        Long ones go in order, since taking turns would make each of them as slow as all together.
+        """
+        return self.priority, min(self.spent, _LONG) if self.priority is Priority.SLOW else 0.0
+
+    def settle(self, result: Any = None, error: BaseException | None = None) -> None:
+        with contextlib.suppress(InvalidStateError):  # it was cancelled or outdated meanwhile
+            if error:
+                self.future.set_exception(error)
+            else:
+                self.future.set_result(result)
+
+
+class Queue:
+    """`demand` is told what the waiting questions need, and `applied` of each update once the store has it."""
+
+    def __init__(self, store: Store, demand: Callable[[Demand], None], applied: Callable[[Update], None]) -> None:
+        self._store, self._tracker, self._demand, self._applied = store, store.tracker, demand, applied
+        self._changed = threading.Condition()
+        self._questions: list[Question] = []
+        self._updates: deque[Update | Exception] = deque()
+        self._running: Question | None = None
+        self._running_since = 0.0
+        self._updates_go_first = False
+        self._look_again_at = 0.0  # when `_give_way` may next find a reason, unless there is news
+        self._holds: set[object] = set()
+        self._is_stopped = False
+        self._tracker.give_way = self._give_way
+        self._thread = threading.Thread(target=self._run, name="questions", daemon=True)
+        self._thread.start()
+
+    def ask(self, question: Question) -> Future[Any]:
+        question.future.add_done_callback(lambda _: self._notify())
+        with self._changed:
+            if self._is_stopped:
+                question.future.cancel()
+            self._questions.append(question)
+            self._notify()
+        return question.future
+
+    def deliver(self, update: Update | Exception) -> None:
+        """An exception is a failure of the indexing, and fails the questions that wait for it."""
+        with self._changed:
+            self._updates.append(update)
+            self._notify()
+
+    def outdate(self, document: str) -> None:
+        with self._changed:
+            for question in self._questions:
+                if question.document == document:
+                    question.settle(error=Outdated())
+
+    def hold(self, reason: object) -> None:
+        """No question is begun until `release` is called with the same reason."""
+        with self._changed:
+            self._holds.add(reason)
+
+    def release(self, reason: object, version: int) -> None:
+        """The questions that have waited are answered from a snapshot of at least this version."""
+        with self._changed:
+            if reason in self._holds:
+                self._holds.remove(reason)
+                for question in self._questions:
+                    question.version = max(question.version, version)
+                self._notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopped = True
+            for question in self._questions:
+                question.future.cancel()
+            self._notify()
+        self._thread.join()
+
+    def _notify(self) -> None:
+        with self._changed:
+            self._tracker.is_contested, self._look_again_at = True, 0.0
+            self._changed.notify()
+
+    def _run(self) -> None:
+        while step := self._next():
+            if isinstance(step, Question):
+                self._attempt(step)
+                continue
+            try:
+                self._store.apply(step)
+                self._applied(step)
+            except Exception:
+                log.exception("indexing failed")
+
+    def _next(self) -> Question | Update | None:
+        """The user's quick questions come before updates, slow ones alternate with them, and all others come after."""
+        with self._changed:
+            while not self._is_stopped:
+                self._drop_settled()
+                self._announce_demand()
+                question = min(filter(self._can_run, self._questions), key=lambda each: each.rank, default=None)
+                pause = self._pause_before(question)
+                if question and not pause and self._goes_before_updates(question):
+                    self._running, self._running_since = question, time.monotonic()
+                    self._notify()
+                    return question
+                if not self._updates:
+                    self._changed.wait(pause)
+                elif isinstance(update := self._updates.popleft(), Exception):
+                    for waiting in self._questions:
+                        waiting.settle(error=update)
+                else:
+                    self._before_applying(update)
+                    return update
+        return None
+
+    def _goes_before_updates(self, question: Question) -> bool:
+        if question.priority is Priority.ASKED or not self._updates:
+            return True
+        return question.priority is Priority.SLOW and not self._updates_go_first
+
+    def _before_applying(self, update: Update) -> None:
+        if isinstance(update, Finished):
+            self._updates_go_first = False
+        elif isinstance(update, Snapshot) and update.changed:
+            for question in self._questions:
+                if question.priority <= Priority.SLOW and question.version <= self._store.snapshot.version:
+                    question.setbacks += 1
+
+    def _pause_before(self, question: Question | None) -> float | None:
+        """An editor asks for all the lenses of a file at once. Work on them would slow down the reading of the rest."""
+        if question is None:
+            return _PATIENCE / 5 if any(each.is_optional for each in self._questions) else None
+        if question.priority is not Priority.DECORATION:
+            return 0
+        return max(0, self._questions[-1].asked_at + _BURST - time.monotonic())
+
+    def _attempt(self, question: Question) -> None:
+        try:
+            question.settle(question.answer())
+        except NotReady as missing:
+            question.needs = tuple(dict.fromkeys((missing.job, *question.needs)))
+        except _GivenWay:
+            pass
+        except Exception as error:
+            question.settle(error=error)
+        finally:
+            self._running = None
+            question.spent += time.monotonic() - self._running_since
+            self._updates_go_first |= question.priority is Priority.SLOW
+
+    def _can_run(self, question: Question) -> bool:
+        is_current = not self._holds and self._store.snapshot.version >= question.version
+        return is_current and self._tracker.ready.issuperset(question.needs)
+
+    def _drop_settled(self) -> None:
+        for question in self._questions:
+            if question.is_optional and not self._can_run(question):
+                is_first_indexing = not self._tracker.ever_ready.issuperset(question.needs)
+                if is_first_indexing or time.monotonic() > question.asked_at + _PATIENCE:
+                    question.settle(None)
+        self._questions = [question for question in self._questions if not question.future.done()]
+
+    def _announce_demand(self) -> None:
+        by_urgency = sorted(self._questions, key=lambda question: question.rank)
+        jobs = tuple(dict.fromkeys(job for question in by_urgency for job in question.needs))
+        version = max((question.version for question in by_urgency), default=0)
+        is_waiting = any(question.priority <= Priority.SLOW for question in by_urgency)
+        self._demand(Demand(version, jobs, is_waiting, max((question.turn for question in by_urgency), default=0)))
+
+    def _give_way(self) -> None:
+        """Called from within the running question, at each lookup for as long as there may be a reason to stop."""
+        running, now = self._running, time.monotonic()
+        if running is None or now < self._look_again_at:
+            return
+        with self._changed:
+            if running.priority is Priority.ASKED and now > self._running_since + _QUICK:
+                running.priority = Priority.SLOW
+            others = [each for each in self._questions if each is not running and not each.future.done()]
+            # Halved, so that two slow questions change places ever less often.
+            own_time = (running.spent + now - self._running_since) / 2 if running.priority is Priority.SLOW else 0.0
+            urgent = [each for each in others if each.rank < (running.priority, min(own_time, _LONG))]
+            is_overtaken = any(map(self._can_run, urgent))
+            delays_updates = bool(urgent and self._updates) and now >= self._running_since + running.turn
+            if running.future.done() or is_overtaken or delays_updates:
+                raise _GivenWay
+            self._announce_demand()
+            # While another of the user's questions waits, this one may yet prove slow, or come to the end of its turn.
+            self._tracker.is_contested = any(each.priority <= Priority.SLOW for each in others)
+            self._look_again_at = now + _BETWEEN_LOOKS

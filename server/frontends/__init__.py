@@ -1,0 +1,1 @@
+"""The three ways in. Each converts a request, asks the Navigator, and converts the answer."""

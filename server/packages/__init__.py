@@ -1,0 +1,1 @@
+"""The packages that a project imports: where they are installed, and how their source is fetched."""

@@ -1,0 +1,1 @@
+"""What an expression in Python is, and which bindings each file uses."""

@@ -1,0 +1,81 @@
+"""Modules that are built and loaded at run time. Python never imports them, so their sources say which one it has."""
+
+import os
+from functools import cached_property
+
+from ....patterns.expression import pattern
+from ....patterns.python import nodes
+from ....providers import TRAITS
+from ....providers.facts import Binding, Extension
+from ...bindings.linker import Linker
+from ...bindings.links import Link
+from ...bindings.owners import Unplaced
+from ...db.inputs.facts import WITH_VALUE
+from ...paths import nearness
+from ...ranking import best
+from ..resolver.resolver import Resolver
+from .recipes import Source, sources_near
+
+_MOST_NAMESAKES = 4  # that are worth showing where nothing tells them apart; a generator makes thousands named `run`
+_WAY_UP = pattern(r"\A (?: \.{0,2} / )++")  # the `../` of `../csrc/fire.cu`
+
+
+class LoadedModules:
+    """Valid as long as its linker is."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+        self._by_file_name: dict[str, dict[str, list[tuple[str, Link]]]] = {}
+
+    def built_from_sources_near(self, resolver: Resolver, path: str, node: nodes.Attribute) -> list[Link] | None:
+        """The bindings of the attribute's name in the files that are named nearest to the making of its receiver.
+
+        None if no file that binds anything is named.
+        """
+        candidates = self._candidates(node.name)
+        if not candidates:
+            return None
+        for sources in sources_near(resolver, path, node.value):
+            found = [link for source in sources for link in _bound_in(source, candidates)]
+            if found or any(_is_file(source, file) for source in sources for file in self._module_files):
+                return list(dict.fromkeys(found))
+        return None
+
+    def by_name_alone(self, name: str) -> list[Link]:
+        """The exported functions of this name, for `module.fire` where nothing says which sources `module` has."""
+        links = [link for link in self._linker.named(name) if link.owner in TRAITS.of_loaded_modules]
+        return links if len(links) <= _MOST_NAMESAKES else []
+
+    @cached_property
+    def _module_files(self) -> set[str]:
+        """Those that define an extension module."""
+        with_value = self._linker.facts.find(Binding, WITH_VALUE)
+        return {path for path, binding in with_value if isinstance(binding.value, Extension)}
+
+    def _candidates(self, name: str) -> dict[str, list[tuple[str, Link]]]:
+        """Each with its own file and with its module's, under those files' names."""
+        links = self._linker.named(name)
+        if links and name not in self._by_file_name:
+            found: dict[str, list[tuple[str, Link]]] = {}
+            for link in links:
+                for file in self._files_of(link):
+                    found.setdefault(os.path.basename(file), []).append((file, link))
+            self._by_file_name[name] = found
+        return self._by_file_name.get(name, {})
+
+    def _files_of(self, link: Link) -> set[str]:
+        if link.owner in TRAITS.of_loaded_modules:
+            return {link.path}
+        wholes = self._linker.wholes(link.owner) if link.owner else []
+        homes = {whole.path for whole in wholes if isinstance(whole, Unplaced) and "." not in whole.name}
+        return homes | {link.path} if homes else set()
+
+
+def _bound_in(source: Source, candidates: dict[str, list[tuple[str, Link]]]) -> list[Link]:
+    """Of several files that it may name, the nearest."""
+    found = (each for each in candidates.get(source.name.rpartition("/")[2], ()) if _is_file(source, each[0]))
+    return [link for _, link in best(found, lambda each: nearness(each[0], source.spelled_in))]
+
+
+def _is_file(source: Source, path: str) -> bool:
+    return path.endswith(f"/{_WAY_UP.sub('', source.name)}".replace("/", os.sep))

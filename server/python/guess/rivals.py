@@ -1,0 +1,156 @@
+"""The classes that are not native, and that a receiver of unknown type might as well be of."""
+
+import argparse
+import collections
+import datetime
+import io
+import logging
+import os
+import pathlib
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from cachetools import LRUCache
+
+from ....patterns.python import nodes
+from ....patterns.python.sketch import ClassSketch
+from ...bindings.linker import Linker
+from ...bindings.owners import Owner
+from ...db.inputs.sketches import SketchedClass
+from ...db.tracking import Remembered
+from ..resolver.resolver import Resolver
+
+_MOST_GENERATIONS = 3  # of bases, which are known by name alone, and so less surely with each
+_MOST_NAMESAKES = 2  # classes that one base's name may stand for
+_MOST_KEPT = 3000  # results of each kind, which is more than one file asks for
+
+# The attributes of NumPy's arrays, which a file that imports it has everywhere.
+_ARRAY = frozenset(
+    """
+    T all any argmax argmin argsort astype base clip conj conjugate copy cumprod cumsum data diagonal dot dtype fill
+    flags flat flatten imag item itemsize max mean min nbytes ndim nonzero prod put ravel real repeat reshape resize
+    round shape size sort squeeze std strides sum swapaxes take tobytes tolist trace transpose var view
+    """.split()
+)
+
+_DATES = {type_.__name__: frozenset(dir(type_)) for type_ in (datetime.datetime, datetime.timedelta, datetime.tzinfo)}
+# What a file has about it that mentions one of these modules.
+_TYPES_OF_MODULES = {"numpy": [_ARRAY], "datetime": list(_DATES.values())}
+
+
+@cache
+def _standard_types() -> list[frozenset[str]]:
+    """The attributes of the standard library's commonest receivers."""
+    values = (list, dict, set, str, bytes, int, float, complex, slice, collections.deque, re.Match, re.Pattern, type)
+    things = (io.BytesIO, pathlib.Path, threading.Event, threading.Thread, logging.Logger, argparse.ArgumentParser)
+    return [frozenset(dir(type_)) for type_ in (*values, *things, Exception)]
+
+
+class _Members(NamedTuple):
+    """What a class and its Python bases declare, and its native bases."""
+
+    declared: frozenset[str]
+    native_bases: list[Owner]
+
+
+class _InSight(NamedTuple):
+    """The classes with one member that a file can see. Those without bases are given by their files and numbers."""
+
+    derived: list[SketchedClass]
+    underived: frozenset[tuple[str, int]]
+
+
+class Rivals:
+    """Goes by the sketches of the workspace's classes, so that no file has to be parsed."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker, self._sketches, self._tracker = linker, linker.store.sketches, linker.store.tracker
+        self._in_sight = LRUCache[object, Remembered[_InSight]](_MOST_KEPT)
+        self._members = LRUCache[object, Remembered[_Members]](_MOST_KEPT)
+
+    def have(self, name: str, arrays_too: bool = False) -> bool:
+        is_standard = any(name in names for names in _standard_types()) or (arrays_too and name in _ARRAY)
+        return is_standard or bool(self._sketches.declaring(name).in_sources)
+
+    def any_fits(
+        self, resolver: Resolver, path: str, node: nodes.Attribute, used: list[str], count: int, anywhere: bool
+    ) -> bool:
+        """Whether a class in the file's sight, or else `anywhere`, has the attribute and `count` of those used."""
+        if _DATES.get(nodes.last_name(node.value), frozenset()).issuperset(used):  # x.tzinfo.dst()
+            return True
+        if count > len(used):
+            return False
+        modules = self._sketches.words_among(path, " ".join(_TYPES_OF_MODULES))
+        tables = [*_standard_types(), *(table for module in modules for table in _TYPES_OF_MODULES[module])]
+        if any(node.name in table and len(table.intersection(used)) >= count for table in tables):
+            return True
+        rivals = self._rivals(resolver, path, used, count, anywhere)
+        return any(self._fit(rival, used) >= count and self._counts(resolver, rival, path, node) for rival in rivals)
+
+    def _rivals(
+        self, resolver: Resolver, path: str, used: list[str], count: int, anywhere: bool
+    ) -> Iterator[SketchedClass]:
+        """The classes that declare the first of the used attributes, and may have `count` of them."""
+        name, *others = used
+        in_sight = self._tracker.remember(self._in_sight, (path, name), partial(self._seen_from, resolver, path, name))
+        # A class without bases has only what it declares, so thousands may share one name and not be looked at.
+        if in_sight.underived:
+            for declared in others if count > 1 else [name]:
+                declaring = self._sketches.declaring(declared).in_sources
+                yield from (found for found in declaring if (found.path, found.number) in in_sight.underived)
+        yield from in_sight.derived
+        if anywhere:
+            is_test = self._linker.store.listing.is_test
+            yield from (found for found in self._sketches.declaring(name).in_sources if not is_test(found.path))
+
+    def _seen_from(self, resolver: Resolver, path: str, name: str) -> _InSight:
+        """The classes with this member that stand beside the file, or whose name or module it spells."""
+        declaring, folder = self._sketches.declaring(name).in_sources, path.rpartition(os.sep)[0]
+        modules = [resolver.modules.last_name(found.path) for found in declaring]
+        words = self._sketches.words_among(
+            path, " ".join(sorted({*modules, *(found.sketch.name for found in declaring)}))
+        )
+        seen = [
+            found
+            for found, module in zip(declaring, modules, strict=True)
+            if found.sketch.name in words or module in words or found.path.rpartition(os.sep)[0] == folder
+        ]
+        for found in seen:
+            self._sketches.named(found.sketch.name)  # notes that its bases were read
+        underived = frozenset((found.path, found.number) for found in seen if not found.sketch.bases)
+        return _InSight([found for found in seen if found.sketch.bases], underived)
+
+    def _counts(self, resolver: Resolver, rival: SketchedClass, path: str, node: nodes.Attribute) -> bool:
+        """A class that a registry fills is native, and one that calls on a private field seldom wraps its own kind."""
+        if rival.path in self._linker.exports().all_files and resolver.exports(
+            rival.path, self._sketches.offset(rival)
+        ):
+            return False
+        if rival.path == path and nodes.dotted(node.value).startswith("self._"):
+            return self._sketches.offset(rival) not in [scope.at for scope in resolver.chain(path, node.at)]
+        return True
+
+    def _fit(self, rival: SketchedClass, used: list[str]) -> int:
+        declared, bases = self._tracker.remember(self._members, rival.sketch, partial(self._members_of, rival.sketch))
+        return sum(1 for name in used if name in declared or any(self._linker.inherited(base, name) for base in bases))
+
+    def _members_of(self, class_: ClassSketch) -> _Members:
+        self._sketches.named(class_.name)  # notes that its members were read
+        linker, lineage = self._linker, self._with_bases(class_, 0)
+        # A native base is often imported with an underscore, to leave its name to the subclass.
+        bases = (linker.named(base) or linker.named(base.lstrip("_")) for each in lineage for base in each.bases)
+        return _Members(
+            frozenset(name for each in lineage for name in each.members.split()),
+            [owner for links in bases for link in links for owner in linker.values(link)],
+        )
+
+    def _with_bases(self, class_: ClassSketch, depth: int) -> list[ClassSketch]:
+        lineage = [class_]
+        if depth < _MOST_GENERATIONS:
+            for base in class_.bases:
+                for found in self._sketches.named(base).in_sources[:_MOST_NAMESAKES]:
+                    lineage += self._with_bases(found.sketch, depth + 1)
+        return lineage

@@ -1,1 +1,0 @@
-"""What the jobs have found, by file and by name, and the record of who has read what."""
