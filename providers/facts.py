@@ -5,7 +5,9 @@ span, and a `place` or a `function` is a number that tells one spot of a file fr
 that a fact stands in; a function that is called twice makes its bindings twice.
 """
 
-from typing import Literal
+from typing import Literal, cast
+
+from msgspec.structs import astuple
 
 from ..patterns.expression import pattern
 from ..patterns.record import Record
@@ -402,3 +404,16 @@ Fact = (
     | Takes
     | Flaw
 )
+
+
+def member_names(facts: list[Fact]) -> list[str]:
+    """The names that these facts may look up in a module or a class, also by way of a function that they call."""
+    names = set[str]()
+    pending: list[object] = list(facts)
+    for part in pending:
+        if isinstance(part, Member | Handover):
+            terms = part.arguments if isinstance(part, Handover) else (part.name,)
+            names.update(term.value for term in terms if isinstance(term, Text))
+        if isinstance(part, Record | tuple):
+            pending += astuple(part) if isinstance(part, Record) else cast(tuple[object, ...], part)
+    return sorted(names)

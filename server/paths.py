@@ -10,12 +10,14 @@ from ..patterns.expression import pattern
 
 GIT = ".git"
 SITE_FOLDERS = frozenset(("site-packages", "dist-packages"))
+SOURCE_FOLDERS = ("src", "python", "lib", "py")  # which hold packages, and are none
 MAYBE_VENDOR_FOLDERS = frozenset(("extern", "external", "deps"))  # a project may call a package of its own so
 VENDOR_FOLDERS = MAYBE_VENDOR_FOLDERS.union(
     "third_party third-party thirdparty 3rdparty vendor vendored _vendor subprojects".split()
 )
 # `tests/fire.py`, `src/test_fire.cpp`, `fire_test.cc`
 _TEST = pattern(r"(?: ^ | [/\\] ) (?: [Tt]ests? [/\\] | test_ [^/\\]*+ $ ) | _test \. \w++ $")
+_MODULE_SUFFIX = pattern(r"\. \w++ (?: \. (?: in | tp ) )? \Z")  # .py, .pyi.in
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -70,6 +72,13 @@ def is_test(relative: str) -> bool:
 
 def is_package_file(path: str) -> bool:
     return path.rpartition(os.sep)[2].startswith("__init__.")
+
+
+def module_stem(path: str) -> str:
+    """`/src/kiln` for `/src/kiln.py` and for `/src/kiln/__init__.py`."""
+    folder, name = os.path.split(path)
+    name = _MODULE_SUFFIX.sub("", name)
+    return folder if name == "__init__" else os.path.join(folder, name)
 
 
 def is_vendored(relative: str) -> bool:

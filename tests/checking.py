@@ -5,12 +5,14 @@ from bindnav.server.rules import DEFAULT_RULES, RECOMMENDED_RULES
 
 
 def in_editor(project, rules=RECOMMENDED_RULES):
-    by_file = project.about_project(lambda p: [Checker(p).in_file(project.path(name), rules) for name in project.files])
+    by_file = project.about_project(
+        lambda p: [p.part(Checker).in_open_file(project.path(name), rules) for name in project.files]
+    )
     return sorted(finding for each in by_file for finding in each)
 
 
 def findings(project, rules=DEFAULT_RULES, earlier=None):
-    found = project.about_project(lambda p: Checker(p).everything(rules, earlier))
+    found = project.about_project(lambda p: p.part(Checker).everything(rules, earlier))
     if rules in (DEFAULT_RULES, RECOMMENDED_RULES) and not earlier:
         shown = [each for each in in_editor(project, rules) if not (each.rule == "missing-binding" and each.other_side)]
         assert shown == found, "the editor disagrees"

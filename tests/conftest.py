@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import pytest
 from hypothesis import settings
 from lsp_client import Client
@@ -158,11 +159,15 @@ def launch():
 
 @pytest.fixture
 def bindnav():
-    """Runs the command line."""
+    """Runs the command line. With options for `subprocess`, it starts as a user's would."""
 
-    def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "bindnav.server", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
+    def run(*arguments, status=0, cwd=None, **options):
+        arguments = list(map(str, arguments))
+        if options:
+            command = [sys.executable, "-m", "bindnav.server", *arguments]
+            done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, cwd=cwd, **options)
+        else:
+            done = forked.run(arguments, cwd)
         assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stdout + done.stderr
         return done
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple, get_args
 
 from ...patterns.languages import HEADERS
@@ -10,8 +9,9 @@ from ...patterns.names import ends_with, last_part
 from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
 from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Member, Registry, Role
-from ..db.inputs.facts import FACT_JOBS, WITH_VALUE
-from ..db.jobs.jobs import Job
+from ..db.inputs.facts import WITH_VALUE
+from ..db.jobs.job import Job
+from ..db.queries import Queries, query
 from ..ranking import best
 from . import declared
 from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
@@ -42,14 +42,11 @@ class Found(NamedTuple):
     url: str | None = None
 
 
-class Bodies:
-    """Valid as long as its linker is."""
-
+class Bodies(Queries):
     def __init__(self, linker: Linker, symbols: Symbols, functions_at: FunctionsAt) -> None:
+        super().__init__(linker.db)
         self._linker, self._symbols, self._functions_at = linker, symbols, functions_at
         self._store, self._facts, self._outlines = linker.store, linker.facts, linker.store.outlines
-        self._overloads: dict[tuple[Registry, str], dict[str, list[Link]]] = {}
-        self._kernels: dict[str, dict[str, list[tuple[int, str, Implementation]]]] = {}
 
     def of(self, links: list[Link]) -> list[Found]:
         """What is registered for these bindings."""
@@ -58,9 +55,8 @@ class Bodies:
     def kernels(self, link: Link) -> Iterator[tuple[str, Implementation]]:
         """What is registered for a binding apart from it, each with its file."""
         if link.owner != INTERNAL and (registry := self._registry_of(link)):
-            self._store.require(*FACT_JOBS)
             for path, fact in self._kernels_for(link.name, link.binding.overload):
-                if self._linker.is_one_registry(fact.registry, registry) and self._may_serve(path, link):
+                if self._linker.structure.is_one_registry(fact.registry, registry) and self._may_serve(path, link):
                     yield path, fact
 
     def pointed_to(self, pointer: str) -> list[Found]:
@@ -106,7 +102,7 @@ class Bodies:
         """The bindings whose registrations name a function of this unqualified name."""
         for path, fact in self._facts.implemented_by(symbol, job):
             if isinstance(fact, Binding):
-                yield from (link for link in self._linker.links_of(path, fact) if self._is_bound(link))
+                yield from (link for link in self._linker.structure.links_of(path, fact) if self._is_bound(link))
             elif fact.registry != POINTERS:
                 yield from self.served_by(fact)
 
@@ -115,7 +111,7 @@ class Bodies:
         spans = self._facts.spans(path)
         for fact in self._facts.of_file(path):
             if isinstance(fact, Binding) and (marks := [body.mark for body in fact.bodies if body.mark]):
-                links = filter(self._is_bound, self._linker.links_of(path, fact))
+                links = filter(self._is_bound, self._linker.structure.links_of(path, fact))
                 yield from ((spans[mark.number], link) for link in links for mark in marks)
             elif isinstance(fact, Implementation) and (mark := fact.body.mark):
                 yield from ((spans[mark.number], link) for link in self.served_by(fact))
@@ -131,32 +127,35 @@ class Bodies:
 
     def served_by(self, kernel: Implementation) -> list[Link]:
         """The overload that it names, or else all."""
-        self._store.require(*FACT_JOBS)
-        key = kernel.registry, kernel.name
-        if key not in self._overloads:
-            by_overload: dict[str, list[Link]] = defaultdict(list)
-            for link in self._linker.members(*key):
-                for overload in {"", link.binding.overload}:
-                    by_overload[overload].append(link)
-            self._overloads[key] = by_overload
-        return self._overloads[key].get(kernel.overload, [])
+        return self._overloads(kernel.registry, kernel.name).get(kernel.overload, [])
+
+    @query
+    def _overloads(self, registry: Registry, name: str) -> dict[str, list[Link]]:
+        """Each by its own name, and all under the empty one."""
+        found: dict[str, list[Link]] = defaultdict(list)
+        for link in self._linker.members(registry, name):
+            for overload in {"", link.binding.overload}:
+                found[overload].append(link)
+        return dict(found)
 
     def _kernels_for(self, name: str, overload: str) -> list[tuple[str, Implementation]]:
         """Those for this overload and those for all, in the order of their files."""
-        if name not in self._kernels:
-            by_overload: dict[str, list[tuple[int, str, Implementation]]] = defaultdict(list)
-            for number, (path, kernel) in enumerate(self._facts.find_anywhere(Implementation, name)):
-                by_overload[kernel.overload].append((number, path, kernel))
-            self._kernels[name] = by_overload
-        numbered = (each for key in {"", overload} for each in self._kernels[name].get(key, ()))
+        numbered = (each for key in {"", overload} for each in self._kernels_by_overload(name).get(key, ()))
         return [(path, kernel) for _, path, kernel in sorted(numbered)]
+
+    @query
+    def _kernels_by_overload(self, name: str) -> dict[str, list[tuple[int, str, Implementation]]]:
+        found: dict[str, list[tuple[int, str, Implementation]]] = defaultdict(list)
+        for number, (path, kernel) in enumerate(self._facts.find_anywhere(Implementation, name)):
+            found[kernel.overload].append((number, path, kernel))
+        return dict(found)
 
     def _is_bound(self, link: Link) -> bool:
         return link in self._linker.at_place_of(link)
 
     def _registry_of(self, link: Link) -> Registry | None:
         for term in link.binding.owners[:1]:
-            for owner in self._linker.terms.owners(term, link.file, link.frame)[:1]:
+            for owner in self._linker.structure.terms.owners(term, link.file, link.frame)[:1]:
                 return owner if isinstance(owner, Registry) else None
         return None
 
@@ -168,7 +167,7 @@ class Bodies:
         linker = self._linker
         if originals := linker.originals(link):
             return originals
-        if classes := [value for value in linker.values(link) if value in linker.classes]:
+        if classes := [value for value in linker.structure.values(link) if value in linker.structure.classes]:
             return [each for class_ in classes for name in CONSTRUCTORS for each in linker.inherited(class_, name)]
         if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
             return [
@@ -223,15 +222,16 @@ class Bodies:
             backend = narrowed(body.backend, backend_of(found.path)) if len(functions) > 1 else body.backend
             yield Found(shown(found), found.path, found.function.span, backend, body.role, hands_on=body.kernel)
 
-    @cached_property
+    @property
+    @query
     def _delegating(self) -> dict[str, list[Link]]:
         found: dict[str, list[Link]] = defaultdict(list)
-        for path, facts in sorted(self._facts.by_file(Job.BINDINGS).items()):
+        for path, facts in self._facts.by_file(Job.BINDINGS).items():
             for fact in facts:
                 if isinstance(fact, Binding) and fact.delegate:
-                    found[fact.delegate.partition(".")[0]] += self._linker.links_of(path, fact)
+                    found[fact.delegate.partition(".")[0]] += self._linker.structure.links_of(path, fact)
         for path, fact in self._facts.find(Binding, WITH_VALUE):
-            for alias in self._linker.links_of(path, fact) if isinstance(fact.value, Member) else ():
+            for alias in self._linker.structure.links_of(path, fact) if isinstance(fact.value, Member) else ():
                 for original in self._linker.originals(alias):
                     found[original.name].append(alias)
         return dict(found)

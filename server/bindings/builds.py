@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ...providers.facts import Target
 from ...providers.scanning import SETUP_SCRIPT
-from ..db.inputs.store import Store
-from ..db.tracking import Aspect
+from ..db.inputs.facts import StructuralFacts
 from ..paths import is_within, relative_to, upwards
 
 
@@ -30,15 +29,13 @@ class Build(NamedTuple):
 
 
 class Builds:
-    """Valid until the facts change."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, facts: StructuralFacts, setup_scripts: frozenset[str]) -> None:
+        self._facts, self._setup_scripts = facts, setup_scripts
         self._by_source: dict[str, list[Build]] = {}
 
     @cached_property
     def all(self) -> list[Build]:
-        found = self._store.facts.find(Target)
+        found = self._facts.find(Target)
         return [Build(target.name, self._folder_of(file), target.sources) for file, target in found]
 
     def with_source(self, path: str) -> list[Build]:
@@ -52,7 +49,6 @@ class Builds:
         candidates = set(paths)
         if len(candidates) < 2:
             return candidates
-        self._store.tracker.read(Aspect.STRUCTURE)
         own = set(self.with_source(near))
         listed = {path for path in candidates if own.intersection(self.with_source(path))}
         unlisted = {path for path in candidates if not self.with_source(path)}
@@ -68,4 +64,4 @@ class Builds:
         """A module that `setup.py` imports names its sources from the folder of that script."""
         folder = os.path.dirname(build_file)
         folders = upwards(folder) if build_file.endswith(".py") else ()
-        return next((each for each in folders if os.path.join(each, SETUP_SCRIPT) in self._store.stamps), folder)
+        return next((each for each in folders if os.path.join(each, SETUP_SCRIPT) in self._setup_scripts), folder)

@@ -19,7 +19,7 @@ def definitions(store: Store, symbols: Symbols, body: Body, path: str) -> list[t
     Without the header, as for the standard library's, only a function that every file can call is the one.
     """
     ending = os.sep + os.path.normpath(body.header).lstrip(f".{os.sep}")
-    headers = best((file for file in store.stamps if file.endswith(ending)), lambda file: nearness(file, path))
+    headers = best(store.files.ending_with(ending), lambda file: nearness(file, path))
     functions = [
         (found.path, found.function.span)
         for found in symbols.functions(body.symbol, next(iter(headers), path))

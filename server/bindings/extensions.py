@@ -4,7 +4,7 @@ import os
 
 from ...patterns.languages import MODULES
 from ...providers.facts import Extension
-from ..db.inputs.store import Store
+from ..db.inputs.files import Files
 from ..paths import is_within, nearness
 from ..ranking import best
 from .builds import Build, Builds
@@ -12,8 +12,8 @@ from .owners import Dotted, Unplaced
 
 
 class Extensions:
-    def __init__(self, store: Store) -> None:
-        self._store, self._builds = store, Builds(store)
+    def __init__(self, files: Files, builds: Builds) -> None:
+        self._renamed, self._package_files, self._builds = files.listing.packages, files.package_files, builds
         self._modules: dict[tuple[Extension, str], Dotted | Unplaced] = {}
 
     def module(self, extension: Extension, path: str) -> Dotted | Unplaced:
@@ -40,10 +40,10 @@ class Extensions:
         return self._built_as(name, path, unclaimed)
 
     def _packages_around(self, path: str) -> list[str]:
-        folder, stamps = os.path.dirname(path), self._store.stamps
-        if renamed := self._store.listing.packages.get(folder):
+        folder, files = os.path.dirname(path), self._package_files
+        if renamed := self._renamed.get(folder):
             return [renamed]
-        if folder == path or not any(os.path.join(folder, f"__init__{suffix}") in stamps for suffix in MODULES):
+        if folder == path or not any(os.path.join(folder, f"__init__{suffix}") in files for suffix in MODULES):
             return []
         return [*self._packages_around(folder), os.path.basename(folder)]
 
@@ -53,7 +53,7 @@ class Extensions:
 
         def may_build_it(build: Build) -> bool:
             """A build that is named as a package makes that package's libraries, and no module."""
-            is_package = os.path.join(home(build), "__init__.py") in self._store.stamps
+            is_package = os.path.join(home(build), "__init__.py") in self._package_files
             return build.lists(path) or (is_within(path, build.folder) and not is_package)
 
         named = [build for build in builds if name in ("", build.name.rpartition(".")[2]) and may_build_it(build)]

@@ -6,7 +6,7 @@ from itertools import islice
 from ...patterns.names import ends_with, last_part
 from ...patterns.types import Type, parse_type
 from ...providers.facts import FILE_SCOPE, Handover, Routine
-from ..db.inputs.facts import Facts
+from ..db.inputs.facts import StructuralFacts
 from ..paths import nearness
 from ..ranking import best
 from .owners import Frame, Passage
@@ -27,9 +27,7 @@ def type_in(text: str, frame: Frame) -> Type:
 
 
 class Frames:
-    """Valid until the facts change."""
-
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: StructuralFacts) -> None:
         self._facts = facts
         self._frames: dict[tuple[str, int], list[Frame]] = {}
         self._routines: dict[str, dict[int, Routine]] = {}
@@ -71,8 +69,7 @@ class Frames:
 
     def _routines_in(self, path: str) -> dict[int, Routine]:
         if path not in self._routines:
-            facts = self._facts.of_file(path)
-            self._routines[path] = {fact.function: fact for fact in facts if isinstance(fact, Routine)}
+            self._routines[path] = {fact.function: fact for fact in self._facts.in_file(Routine, path)}
         return self._routines[path]
 
     def _routines_for(self, caller: str, callee: str, argument: str) -> list[Callee]:

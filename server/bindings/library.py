@@ -5,7 +5,7 @@ from ...patterns.outline import Function
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Signature, Text
 from ..db.inputs.store import Store
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import Job
 from .links import Link
 
 _FROM_FUNCTION = Signature((), lacks_types=True, is_exact=True)
@@ -38,11 +38,7 @@ def apparently_called(store: Store) -> list[Link]:
     """The functions that Python appears to call on something named like a library, if it loads one anywhere."""
     if not any(export.registry == SYMBOLS for _, export in store.facts.find(Export, job=Job.PYTHON)):
         return []
-    names: set[str] = set()
-    for path in store.stamps:
-        if path.endswith(".py"):
-            for loader in TRAITS.loaders:
-                names.update(loader.call.findall(store.sources.text(path)))
+    names = set(store.sketches.library_calls())
     exported: set[tuple[str, str]] = set()
     for path in {path for name in names for path in store.outlines.definers(name)}:
         for function in store.outlines.in_passing(path).functions:

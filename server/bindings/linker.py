@@ -2,20 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from ...patterns.text import Span
 from ...providers.facts import INTERNAL, SYMBOLS, Binding, Export, Extension, Kind, Member, Registry, Text
 from ..db.inputs.facts import COMPUTED, WITH_VALUE, job_for
 from ..db.inputs.store import Store
-from ..db.jobs.jobs import Job
-from ..db.tracking import Aspect
+from ..db.jobs.job import Job
+from ..db.queries import Queries, query
 from ..paths import is_vendored
 from ..ranking import best
 from .library import exported_functions
 from .links import Key, Link, Place
-from .owners import Built, Dotted, Owner
+from .owners import Built, Owner
 from .structure import Structure
 
 _SHOWN_FIRST = ("", "default")  # of an op's overloads
@@ -29,54 +28,38 @@ class Exports(NamedTuple):
     all_files: set[str]
 
 
-class Linker(Structure):
-    """Each lookup by name notes that name, so that a new binding outdates only what asked for its name."""
-
+class Linker(Queries):
     def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self._tracker = store.tracker
-        self._links: dict[tuple[str, Job], list[Link]] = {}
-        self._internal: dict[str, list[Link]] = {}
-        self._by_owner: dict[str, dict[Owner | None, list[int]]] = {}
-        self._inherited: dict[tuple[Owner, str], list[Link]] = {}
-        self._orphans: dict[str, list[Link]] = {}
-        self._keys: dict[str, dict[Link, Key]] = {}
-        self._by_place: dict[str, dict[Place, list[Link]]] = {}
+        super().__init__(store.db)
+        self.store, self.facts = store, store.facts
+
+    @property
+    @query
+    def structure(self) -> Structure:
+        return Structure(self.facts.structural(), self.store.files)
 
     def prepare(self) -> None:
         """Work out ahead what the first lookup would."""
         self.named(COMPUTED)
 
+    @query
     def named(self, name: str, job: Job = Job.BINDINGS) -> list[Link]:
         """Every binding of this name that `job` found, and that Python can see."""
-        self._tracker.read(Aspect.BOUND if job is Job.BINDINGS else Aspect.BOUND_IN_PYTHON, name)
-        if (links := self._links.get((name, job))) is None:
-            found = self._link(name, job)
-            if internal := [link for link in found if link.owner == INTERNAL]:
-                self._internal[name] = internal
-            links = self._links[name, job] = [link for link in found if link.owner != INTERNAL]
-        return links
+        return [link for link in self._link(name, job) if link.owner != INTERNAL]
 
     def named_or_internal(self, name: str) -> list[Link]:
-        return self.named(name) + self._internal.get(name, [])
+        return sorted(self._link(name, Job.BINDINGS), key=lambda link: link.owner == INTERNAL)
 
     def named_anywhere(self, name: str) -> list[Link]:
         return self.named(name) + self.named(name, Job.PYTHON)
 
     def at_place_of(self, link: Link) -> list[Link]:
         """The links of the same binding, in each of its owners."""
-        if link.owner == INTERNAL:
-            return [link]
-        namesakes = self.named_anywhere(link.name)
-        if link.name not in self._by_place:
-            by_place = self._by_place.setdefault(link.name, {})
-            for namesake in namesakes:
-                by_place.setdefault(namesake.place, []).append(namesake)
-        return self._by_place[link.name].get(link.place, [])
+        return [link] if link.owner == INTERNAL else self._by_place(link.name).get(link.place, [])
 
     def all_names(self) -> list[str]:
         literal = (*self.facts.names(Binding), *self.facts.names(Binding, Job.PYTHON))
-        return sorted({*literal, *self._computed, *self._unexported} - {COMPUTED, WITH_VALUE})
+        return sorted({*literal, *self.structure.computed, *self.structure.unexported} - {COMPUTED, WITH_VALUE})
 
     def all_links(self) -> list[Link]:
         return [link for name in self.all_names() for link in self.named_anywhere(name)]
@@ -87,7 +70,7 @@ class Linker(Structure):
         names = {binding.name.value for binding in bindings if isinstance(binding.name, Text)}
         job = job_for(path)
         if job is Job.BINDINGS:
-            names |= self._indirect_names.get(path, set())
+            names |= self.structure.indirect_names.get(path, set())
         return self.in_order(link for name in names for link in self.named(name, job) if link.path == path)
 
     def members(self, owner: Owner, name: str) -> list[Link]:
@@ -96,39 +79,33 @@ class Linker(Structure):
             return exported_functions(self.store, name)
         if isinstance(owner, Registry):  # Python code may add to a registry, and never to an extension module
             links = self.named_anywhere(name)
-            return links and [link for link in links if link.owner in self.spaces(owner)]
+            return links and [link for link in links if link.owner in self.structure.spaces(owner)]
         links = self.named(name)
         if not links:
             return []
-        numbers = self._numbers_by_owner(name, links)
-        return [links[number] for number in sorted(n for space in self.spaces(owner) for n in numbers.get(space, ()))]
+        numbers = self._numbers_by_owner(name)
+        return [
+            links[number]
+            for number in sorted(n for space in self.structure.spaces(owner) for n in numbers.get(space, ()))
+        ]
 
     def inherited(self, owner: Owner, name: str) -> list[Link]:
         """The bindings of this name in the nearest of the class and its bases that has any."""
-        if isinstance(owner, Registry):
-            return self._nearest(owner, name)
-        if not self.named(name):
-            return []
-        if (links := self._inherited.get((owner, name))) is None:
-            links = self._inherited[owner, name] = self._nearest(owner, name)
-        return links
+        return self._nearest(owner, name) if isinstance(owner, Registry) or self.named(name) else []
 
     def originals(self, alias: Link) -> list[Link]:
         """The functions that a binding is another name for, as after `m.attr("bake") = m.attr("fire")`."""
         member = alias.binding.value
         if not isinstance(member, Member) or member.submodule:
             return []
-        owners = self.terms.owners(member.owner, alias.file, alias.frame)
-        names = [label.text for label in self.terms.labels(member.name, alias.file, alias.frame)]
+        owners = self.structure.terms.owners(member.owner, alias.file, alias.frame)
+        names = [label.text for label in self.structure.terms.labels(member.name, alias.file, alias.frame)]
         links = (link for owner in owners for name in names for link in self.inherited(owner, name))
         return [link for link in links if link.binding.kind in ("function", "method")]
 
     def orphans(self, name: str, near: str = "") -> list[Link]:
         """The bindings of this name that no module or class is seen to hold, and that may belong with a file."""
-        links = self.named(name)
-        if links and name not in self._orphans:
-            self._orphans[name] = [link for link in links if link.binding.kind != "module" and self._is_orphan(link)]
-        return [link for link in self._orphans.get(name, ()) if self.store.listing.are_together(link.file, near)]
+        return [link for link in self._orphans(name) if self.store.listing.are_together(link.file, near)]
 
     def preferred(self, links: Iterable[Link]) -> list[Link]:
         """The bindings to show for one name: one for each place, best first."""
@@ -156,25 +133,43 @@ class Linker(Structure):
 
     def kind(self, link: Link) -> Kind:
         kind = link.binding.kind
-        if kind == "constant" and (values := self.values(link)):
-            if values[0] in self.classes:
+        if kind == "constant" and (values := self.structure.values(link)):
+            if values[0] in self.structure.classes:
                 return "class"
             return "module" if values[0].name else kind
         if kind == "constant" and (originals := self.originals(link)):
             return self.kind(originals[0])
-        if kind == "function" and link.owner and any(whole in self.classes for whole in self.wholes(link.owner)):
+        if (
+            kind == "function"
+            and link.owner
+            and any(whole in self.structure.classes for whole in self.structure.wholes(link.owner))
+        ):
             return "method"
         return kind
 
     def full_names(self, link: Link) -> list[str]:
         """The dotted names by which Python knows a binding."""
         if link.owner:
-            return list(dict.fromkeys(f"{name}.{link.name}".removeprefix(".") for name in self.names(link.owner)))
-        return [module.name for module in self.values(link)] if link.binding.kind == "module" else []
+            return list(
+                dict.fromkeys(f"{name}.{link.name}".removeprefix(".") for name in self.structure.names(link.owner))
+            )
+        return [module.name for module in self.structure.values(link)] if link.binding.kind == "module" else []
 
+    @query
     def exports(self) -> Exports:
-        self._tracker.read(Aspect.EXPORTS)
-        return self._exports
+        exports = Exports([], {}, set())
+        for path, export in self.facts.find(Export, job=Job.PYTHON):
+            if export.module:
+                exports.to_modules.append(export)
+            if export.mark:
+                exports.files.setdefault(export.registry, []).append(path)
+                exports.all_files.add(path)
+        return exports
+
+    @query
+    def id_of(self, owner: Owner) -> int:
+        """Stands for it in any process, as long as the structure is the same."""
+        return self.store.files.portable_digest(owner)
 
     def key(self, link: Link) -> Key:
         if link.owner == SYMBOLS:
@@ -188,11 +183,12 @@ class Linker(Structure):
             keys = self._keys_named(key.name)
         return next((link for link, own in keys.items() if own == key), None)
 
+    @query
     def _link(self, name: str, job: Job) -> list[Link]:
         literal = [] if name in (COMPUTED, WITH_VALUE) else self.facts.find(Binding, name, job)
-        links = [link for path, binding in literal for link in self.links_of(path, binding)]
+        links = [link for path, binding in literal for link in self.structure.links_of(path, binding)]
         if job is Job.BINDINGS:
-            links += self._computed.get(name, []) + self._unexported.get(name, [])
+            links += self.structure.computed.get(name, []) + self.structure.unexported.get(name, [])
         defined = {link.owner for link in links if not link.binding.is_fallback}
         return [
             link for link in links if self._counts(link) and not (link.binding.is_fallback and link.owner in defined)
@@ -200,36 +196,47 @@ class Linker(Structure):
 
     def _counts(self, link: Link) -> bool:
         if isinstance(link.binding.value, Extension):
-            modules = self.values(link)
+            modules = self.structure.values(link)
             # It has a link as an extension, and one as a member. Only one of the two is true.
-            return bool(modules) and (link.owner is not None) == any(map(self._is_submodule, modules))
+            return bool(modules) and (link.owner is not None) == any(map(self.structure.is_submodule, modules))
         return not link.binding.needs_owner or self._can_own(link.owner)
 
     def _can_own(self, owner: Owner | None) -> bool:
-        return owner in self.classes if isinstance(owner, Built) else owner is not None
+        return owner in self.structure.classes if isinstance(owner, Built) else owner is not None
 
+    @query
     def _nearest(self, class_: Owner, name: str) -> list[Link]:
-        for base in self.lineage(class_):
+        for base in self.structure.lineage(class_):
             if links := self.members(base, name):
                 return links
         return []
 
-    def _numbers_by_owner(self, name: str, links: list[Link]) -> dict[Owner | None, list[int]]:
-        if name not in self._by_owner:
-            numbers: dict[Owner | None, list[int]] = defaultdict(list)
-            for number, link in enumerate(links):
-                numbers[link.owner].append(number)
-            self._by_owner[name] = dict(numbers)
-        return self._by_owner[name]
+    @query
+    def _numbers_by_owner(self, name: str) -> dict[Owner | None, list[int]]:
+        numbers: dict[Owner | None, list[int]] = defaultdict(list)
+        for number, link in enumerate(self.named(name)):
+            numbers[link.owner].append(number)
+        return dict(numbers)
+
+    @query
+    def _by_place(self, name: str) -> dict[Place, list[Link]]:
+        found: dict[Place, list[Link]] = defaultdict(list)
+        for link in self.named_anywhere(name):
+            found[link.place].append(link)
+        return dict(found)
+
+    @query
+    def _orphans(self, name: str) -> list[Link]:
+        return [link for link in self.named(name) if link.binding.kind != "module" and self._is_orphan(link)]
 
     def _is_orphan(self, link: Link) -> bool:
-        return not (link.owner and self.names(link.owner)) or link in self._unexported.get(link.name, ())
+        return not (link.owner and self.structure.names(link.owner)) or link in self.structure.unexported.get(
+            link.name, ()
+        )
 
+    @query
     def _keys_named(self, name: str) -> dict[Link, Key]:
-        links = self.named_or_internal(name) + self.named(name, Job.PYTHON)
-        if name not in self._keys:
-            self._keys[name] = self._keys_of(links)
-        return self._keys[name]
+        return self._keys_of(self.named_or_internal(name) + self.named(name, Job.PYTHON))
 
     def _keys_of(self, links: list[Link]) -> dict[Link, Key]:
         keys: dict[Link, Key] = {}
@@ -243,49 +250,4 @@ class Linker(Structure):
     def _label(self, owner: Owner | None) -> str:
         if isinstance(owner, Registry) and owner.family:
             return f"{owner.name} in {owner.family}".lstrip()
-        return next(iter(self.names(owner)), "") if owner else ""
-
-    @cached_property
-    def _exports(self) -> Exports:
-        exports = Exports([], {}, set())
-        for path, export in self.facts.find(Export, job=Job.PYTHON):
-            if export.module:
-                exports.to_modules.append(export)
-            if export.mark:
-                exports.files.setdefault(export.registry, []).append(path)
-                exports.all_files.add(path)
-        return exports
-
-    @cached_property
-    def _computed(self) -> dict[str, list[Link]]:
-        """The bindings whose names are given elsewhere, as by the callers of the function that makes them."""
-        found: dict[str, list[Link]] = defaultdict(list)
-        for path, binding in self.facts.find(Binding, COMPUTED):
-            for link in self.links_of(path, binding):
-                if link.name.replace(".", "_").isidentifier():
-                    found[link.name].append(link)
-        return dict(found)
-
-    @cached_property
-    def _unexported(self) -> dict[str, list[Link]]:
-        """A class that no module is seen to add is bound by the name that it gives itself."""
-        found: dict[str, list[Link]] = defaultdict(list)
-        for owner, facts in self.classes.items():
-            if any(link.owner for link in self.standing_for.get(owner, ())):
-                continue
-            for path, fact, frame in facts:
-                if fact.title:
-                    module, _, name = fact.title.value.rpartition(".")
-                    binding = Binding(fact.title, "class", fact.convention, (), fact.function, fact.term)
-                    holder = Dotted(module) if module else None
-                    found[name].append(Link(name, path, fact.title.mark, holder, binding, path, frame))
-        return dict(found)
-
-    @cached_property
-    def _indirect_names(self) -> dict[str, set[str]]:
-        """For each file, the names that it spells for bindings which are not its own literal ones."""
-        found: dict[str, set[str]] = defaultdict(set)
-        for name, links in (*self._computed.items(), *self._unexported.items()):
-            for link in links:
-                found[link.path].add(name)
-        return dict(found)
+        return next(iter(self.structure.names(owner)), "") if owner else ""

@@ -35,7 +35,7 @@ def accepted(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
         return [Signature(each.parameters) for each in parsed] if all(each.is_exact for each in parsed) else []
     if not signature.is_exact:
         return []
-    if signature.may_take_self and not (link.owner and linker.names(link.owner)):
+    if signature.may_take_self and not (link.owner and linker.structure.names(link.owner)):
         return []  # it may or may not be a method
     takes_self = signature.may_take_self and linker.kind(link) == "method"
     if signature.lacks_types:

@@ -5,15 +5,13 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...providers.facts import Portion
-from ..db.inputs.facts import Facts
+from ..db.inputs.facts import StructuralFacts
 from ..paths import nearness
 from ..ranking import best
 
 
 class Portions:
-    """Valid until the facts change."""
-
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: StructuralFacts) -> None:
         self._facts = facts
 
     def __getitem__(self, path: str) -> Portion | None:

@@ -73,7 +73,7 @@ class _Derivation:
             return [Shape(class_) for class_ in self._bound_containers(type_, near)] or [plain]
         if name in self._in_python:
             return [Shape(self._in_python[name])]
-        if classes := self._linker.classes_of(type_, near):
+        if classes := self._linker.structure.classes_of(type_, near):
             return [Shape(class_) for class_ in classes]
         alias = self._symbols.alias(type_, near)
         return self.of_type(*alias, depth + 1) if alias else []
@@ -87,8 +87,10 @@ class _Derivation:
 
     def _bound_containers(self, type_: Type, near: str) -> list[Owner]:
         """`vector<Pot>` is a class of its own where just that type is bound."""
-        classes = self._linker.classes_of(type_, near)
-        return [class_ for class_ in classes if any(_same(own, type_) for own in self._linker.types_of(class_))]
+        classes = self._linker.structure.classes_of(type_, near)
+        return [
+            class_ for class_ in classes if any(_same(own, type_) for own in self._linker.structure.types_of(class_))
+        ]
 
     def _after(self, seen: _Seen, step: str) -> _Seen | None:
         if step == "*":
@@ -103,7 +105,7 @@ class _Derivation:
                     return _Seen(type_, near)
             elif (step == "[]" or step in self._names.elements) and (element := self._element(type_)):
                 return _Seen(element, near)
-            elif not self._linker.classes_of(type_, near) and (alias := self._symbols.alias(type_, near)):
+            elif not self._linker.structure.classes_of(type_, near) and (alias := self._symbols.alias(type_, near)):
                 type_, near = alias
             else:
                 break
@@ -112,7 +114,11 @@ class _Derivation:
     def _called(self, spelling: str, near: str) -> _Seen | None:
         """What a constructor or a function gives."""
         made = type_in(spelling, self._link.frame)
-        if self._linker.classes_of(made, near) or made.last in self._in_python or made.last in self._names.sequences:
+        if (
+            self._linker.structure.classes_of(made, near)
+            or made.last in self._in_python
+            or made.last in self._names.sequences
+        ):
             return _Seen(made, near)
         for path, function in self._symbols.functions(made.name, near):
             arguments = dict(zip(function.template, made.arguments, strict=False))

@@ -59,6 +59,6 @@ def _spelled(linker: Linker, shapes: list[Shape]) -> str:
         return ""
     of, items = shapes[0]
     if not isinstance(of, str):
-        return next(iter(linker.titles(of)), of.name.rpartition(".")[2])
+        return next(iter(linker.structure.titles(of)), of.name.rpartition(".")[2])
     inner = [_spelled(linker, item) for item in items]
     return f"{of}[{', '.join(inner)}]" if inner and all(inner) else of

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ...patterns.names import ends_with
 from ...patterns.types import Type
 from ...providers.facts import Binding, Global, NativeClass, Ownership, Registry, Target, Unread, with_build_name
-from ..db.inputs.facts import WITH_VALUE
-from ..db.inputs.store import Store
-from ..db.jobs.jobs import Job
-from ..db.tracking import Aspect
+from ..db.inputs.facts import COMPUTED, WITH_VALUE, StructuralFacts
+from ..db.inputs.files import Files
 from ..paths import nearness
 from ..ranking import best
+from .builds import Builds
+from .extensions import Extensions
 from .frames import Frames, type_in
 from .links import Link
 from .owners import Built, Dotted, Frame, Owner, Unplaced, home_of
@@ -42,17 +42,20 @@ class _Nesting(NamedTuple):
 
 
 class Structure:
-    """Everything is worked out on demand, and valid until the facts change."""
+    """A value that is worked out on demand from the structural facts and the layout, and reads nothing else."""
 
-    def __init__(self, store: Store) -> None:
-        self.store, self.facts = store, store.facts
-        self.frames = Frames(store.facts)
-        self.portions = Portions(store.facts)
-        self.terms = Terms(store, self.frames, self.portions)
+    def __init__(self, facts: StructuralFacts, files: Files) -> None:
+        self.facts, self._listing = facts, files.listing
+        self.frames, self.portions = Frames(facts), Portions(facts)
+        self.builds = Builds(facts, files.setup_scripts)
+        self.terms = Terms(facts, self.frames, self.portions, Extensions(files, self.builds))
         self._spaces: dict[Owner, frozenset[Owner]] = {}
         self._names: dict[Owner, list[str]] = {}
         self._titles: dict[Owner, list[str]] = {}
         self._lineages: dict[Owner, list[Owner]] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Structure) and self.facts == other.facts
 
     def links_of(self, path: str, binding: Binding) -> Iterator[Link]:
         for frame in self.frames.of(path, binding.function):
@@ -105,8 +108,7 @@ class Structure:
 
     def modules(self, name: str, near: str, exact: bool) -> list[list[Owner]]:
         """The extension modules that an import of `name` may load, in groups that are equally likely, best first."""
-        self.store.tracker.read(Aspect.STRUCTURE)
-        namesakes, may_define = self._modules.get(name.rpartition(".")[2], ()), self.store.listing.may_define
+        namesakes, may_define = self._modules.get(name.rpartition(".")[2], ()), self._listing.may_define
         candidates = [
             each for each in namesakes if any(may_define(by.file, name, near) for by in self.standing_for[each])
         ]
@@ -123,7 +125,6 @@ class Structure:
 
     def unread(self, name: str, near: str) -> Unread | None:
         """What says that this module is built from something unreadable, if no readable module fits as well."""
-        self.store.tracker.read(Aspect.STRUCTURE)
         last = name.rpartition(".")[2]
         readable = self._modules.get(last, [])
         for path, fact in best(self.facts.find(Unread, last), lambda found: nearness(found[0], near))[:1]:
@@ -134,7 +135,6 @@ class Structure:
 
     def files_with(self, path: str) -> list[str]:
         """The other files whose names are in one scope with this one's."""
-        self.store.tracker.read(Aspect.STRUCTURE)
         return self.portions.with_file(path)
 
     def lineage(self, class_: Owner) -> list[Owner]:
@@ -183,6 +183,40 @@ class Structure:
                         found[value].append(link)
         return dict(found)
 
+    @cached_property
+    def computed(self) -> dict[str, list[Link]]:
+        """The bindings whose names are given elsewhere, as by the callers of the function that makes them."""
+        found: dict[str, list[Link]] = defaultdict(list)
+        for path, binding in self.facts.find(Binding, COMPUTED):
+            for link in self.links_of(path, binding):
+                if link.name.replace(".", "_").isidentifier():
+                    found[link.name].append(link)
+        return dict(found)
+
+    @cached_property
+    def unexported(self) -> dict[str, list[Link]]:
+        """A class that no module is seen to add is bound by the name that it gives itself."""
+        found: dict[str, list[Link]] = defaultdict(list)
+        for owner, facts in self.classes.items():
+            if any(link.owner for link in self.standing_for.get(owner, ())):
+                continue
+            for path, fact, frame in facts:
+                if fact.title:
+                    module, _, name = fact.title.value.rpartition(".")
+                    binding = Binding(fact.title, "class", fact.convention, (), fact.function, fact.term)
+                    holder = Dotted(module) if module else None
+                    found[name].append(Link(name, path, fact.title.mark, holder, binding, path, frame))
+        return dict(found)
+
+    @cached_property
+    def indirect_names(self) -> dict[str, set[str]]:
+        """For each file, the names that it spells for bindings which are not its own literal ones."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for name, links in (*self.computed.items(), *self.unexported.items()):
+            for link in links:
+                found[link.path].add(name)
+        return dict(found)
+
     def _bases(self, class_: Owner) -> Iterator[Owner]:
         for path, fact, frame in self.classes.get(class_, ()):
             for base in fact.bases:
@@ -200,7 +234,7 @@ class Structure:
             return
         exports = [(link.owner, link.name) for link in self.standing_for.get(owner, ()) if link.owner]
         exported = [f"{prefix}.{name}" for whole, name in exports for prefix in self._names_of(whole, depth + 1)]
-        if owner.name and not owner.name.startswith(".") and not self._is_submodule(owner):
+        if owner.name and not owner.name.startswith(".") and not self.is_submodule(owner):
             yield owner.name
         yield from exported
         if not exported and owner in self.classes:
@@ -209,7 +243,7 @@ class Structure:
         elif not exports:
             yield from self._names_of_all(wholes, depth)
 
-    def _is_submodule(self, module: Owner) -> bool:
+    def is_submodule(self, module: Owner) -> bool:
         """Whether it is written as an extension module, and proves to be added to another."""
         links = self.standing_for.get(module, []) if isinstance(module, Unplaced) and "." not in module.name else []
         return any(link.binding.kind == "module" and link.owner in self._nesting.wholes for link in links)
@@ -233,24 +267,16 @@ class Structure:
     def _heirs(self) -> dict[Owner, list[Owner]]:
         found: dict[Owner, list[Owner]] = defaultdict(list)
         for class_ in self.classes:
-            self.store.require(Job.BINDINGS)
             for space in frozenset[Owner]().union(*map(self.spaces, self.lineage(class_))):
                 found[space].append(class_)
         return dict(found)
-
-    @cached_property
-    def registries(self) -> set[Registry]:
-        """Those that native code binds anything in."""
-        everything = (fact for facts in self.facts.by_file(Job.BINDINGS).values() for fact in facts)
-        owners = {owner for fact in everything if isinstance(fact, Binding) for owner in fact.owners}
-        return {owner for owner in owners if isinstance(owner, Registry)}
 
     @cached_property
     def _named_by_build(self) -> dict[Registry, list[Registry]]:
         """The registries whose names hold a macro of the build, under each name that its modules would give them."""
         modules = {target.name.rpartition(".")[2] for _, target in self.facts.find(Target)}
         found: dict[Registry, list[Registry]] = defaultdict(list)
-        for registry in self.registries:
+        for registry in self.facts.registries:
             for named in {with_build_name(registry, module) for module in modules} - {registry}:
                 found[named].append(registry)
         return dict(found)
@@ -261,7 +287,7 @@ class Structure:
         found: dict[str, list[Owner]] = defaultdict(list)
         for owner, links in self.standing_for.items():
             is_module = any(link.binding.kind == "module" and not link.binding.owners for link in links)
-            if owner.name and is_module and not self._is_submodule(owner):
+            if owner.name and is_module and not self.is_submodule(owner):
                 found[owner.name.rpartition(".")[2]].append(owner)
         return dict(found)
 

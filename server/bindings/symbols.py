@@ -1,27 +1,22 @@
 """Finding the definition of a native function or class from the way that another file spells its name."""
 
 import os
-from functools import cached_property, partial
 from typing import NamedTuple
-
-from cachetools import LRUCache
 
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part, scope_part
 from ...patterns.outline import Class, Function
 from ...patterns.types import Type, parse_type, parse_types
-from ..db.inputs.store import Store
-from ..db.tracking import Remembered
+from ..db.queries import Queries, query
 from ..paths import nearness
 from ..ranking import best
-from .builds import Builds
+from .linker import Linker
 
 _PATH_WORD = pattern(r"[^\W_]++")  # `kiln`, `linux` and `c` in `_kiln_linux.c`
 _MOST_FILES = 40  # that are looked into for one name; `operator()` and `Compute` are defined in hundreds
 _MOST_GENERATIONS = 6  # of bases and aliases, which may run in a circle where two namespaces use one name
 _MOST_NAMESAKES = 3  # classes of one name that are equally near
-_REMEMBERED_SYMBOLS = 64  # the overloads of one are bound side by side
 
 
 class NativeFunction(NamedTuple):
@@ -41,41 +36,31 @@ class NativeType(NamedTuple):
     arguments: dict[str, Type]
 
 
-class _Overloads:
-    """The definitions of one symbol."""
-
-    def __init__(self, functions: list[NativeFunction]) -> None:
-        self.all = functions
-
-    @cached_property
-    def by_parameters(self) -> dict[frozenset[tuple[int, str]], list[NativeFunction]]:
-        found: dict[frozenset[tuple[int, str]], list[NativeFunction]] = {}
-        for each in self.all:
-            found.setdefault(_parameter_types(each.function.parameters), []).append(each)
-        return found
-
-
-class Symbols:
-    def __init__(self, store: Store) -> None:
-        self._store, self._outlines = store, store.outlines
-        self._builds = Builds(store)
-        self._overloads = LRUCache[object, Remembered[_Overloads]](_REMEMBERED_SYMBOLS)
+class Symbols(Queries):
+    def __init__(self, linker: Linker) -> None:
+        super().__init__(linker.db)
+        self._linker, self._store, self._outlines = linker, linker.store, linker.store.outlines
 
     def functions(self, symbol: str, near: str, parameters: str | None = None) -> list[NativeFunction]:
         """The best definitions of `symbol` as the file `near` sees it: several for overloads or platforms."""
         overloads = self._overloads_of(symbol, near)
         if parameters is None:
-            return overloads.all
+            return overloads
         wanted = _parameter_types(parameters)
-        return overloads.by_parameters.get(wanted) or best(
-            overloads.all, lambda f: -len(wanted ^ _parameter_types(f.function.parameters))
+        return self._by_parameters(symbol, near).get(wanted) or best(
+            overloads, lambda f: -len(wanted ^ _parameter_types(f.function.parameters))
         )
 
-    def _overloads_of(self, symbol: str, near: str) -> _Overloads:
-        """Remembered, since each of a function's many overloads is bound by itself, and asks for them all."""
-        return self._store.tracker.remember(self._overloads, (symbol, near), partial(self._find, symbol, near))
+    @query
+    def _by_parameters(self, symbol: str, near: str) -> dict[frozenset[tuple[int, str]], list[NativeFunction]]:
+        """Each of a function's many overloads is bound by itself, and asks for its own."""
+        found: dict[frozenset[tuple[int, str]], list[NativeFunction]] = {}
+        for each in self._overloads_of(symbol, near):
+            found.setdefault(_parameter_types(each.function.parameters), []).append(each)
+        return found
 
-    def _find(self, symbol: str, near: str) -> _Overloads:
+    @query
+    def _overloads_of(self, symbol: str, near: str) -> list[NativeFunction]:
         scope, _, name = symbol.rpartition("::")
         found = self._named(name, near, last_part(scope))
         if not scope:
@@ -87,11 +72,11 @@ class Symbols:
         is_test = self._store.listing.is_test
         found = best(found, lambda f: (f.path == near, not is_test(f.path) or is_test(near)))
         found = self.linked_with(near, found)
-        return _Overloads(self._nearest_first(found, near) if len(found) > 1 else found)
+        return self._nearest_first(found, near) if len(found) > 1 else found
 
     def linked_with(self, near: str, found: list[NativeFunction]) -> list[NativeFunction]:
         """Without the namesakes that are built into other modules than the file `near` is."""
-        paths = self._builds.linked_with(near, (each.path for each in found))
+        paths = self._linker.structure.builds.linked_with(near, (each.path for each in found))
         return [each for each in found if each.path in paths]
 
     def _nearest_first(self, found: list[NativeFunction], near: str) -> list[NativeFunction]:

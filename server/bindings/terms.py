@@ -33,8 +33,7 @@ from ...providers.facts import (
     Text,
     Title,
 )
-from ..db.inputs.facts import WITH_VALUE
-from ..db.inputs.store import Store
+from ..db.inputs.facts import WITH_VALUE, StructuralFacts
 from ..paths import nearness
 from ..ranking import best
 from .extensions import Extensions
@@ -55,11 +54,9 @@ class Label(NamedTuple):
 
 
 class Terms:
-    """Valid until the facts change."""
-
-    def __init__(self, store: Store, frames: Frames, portions: Portions) -> None:
-        self._facts, self._frames, self._portions = store.facts, frames, portions
-        self._extensions = Extensions(store)
+    def __init__(self, facts: StructuralFacts, frames: Frames, portions: Portions, extensions: Extensions) -> None:
+        self._facts, self._frames, self._portions = facts, frames, portions
+        self._extensions = extensions
         self._values: dict[tuple[Term, str, Frame, int], list[Owner | Label]] = {}
 
     def owners(self, term: Term | None, path: str, frame: Frame, depth: int = 0) -> list[Owner]:
@@ -194,8 +191,8 @@ class Terms:
             if owner.name:
                 yield Label(owner.name.rpartition(".")[2], path, title.mark)
             home, own = home_of(owner), owner.frame if isinstance(owner, Built) else ()
-            for fact in self._facts.of_file(home):
-                if isinstance(fact, NativeClass) and fact.title and owner in self.owners(fact.term, home, own, depth):
+            for fact in self._facts.in_file(NativeClass, home):
+                if fact.title and owner in self.owners(fact.term, home, own, depth):
                     yield Label(fact.title.value.rpartition(".")[2], home, fact.title.mark)
 
     @cached_property

@@ -3,17 +3,18 @@
 import os
 from collections import defaultdict
 from enum import IntEnum
-from functools import cache, cached_property, lru_cache
+from functools import lru_cache
 
 from ...patterns.expression import pattern
-from ...patterns.languages import CPP, HEADERS, language_of
+from ...patterns.languages import CPP, HEADERS, OUTLINED, language_of
 from ...patterns.names import ends_with, last_part
 from ...patterns.outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
 from ...patterns.types import Type, parse_type, parse_types
 from ...providers import TRAITS
 from ..bindings.backends import backend_of
-from ..bindings.symbols import NativeFunction, Symbols
+from ..bindings.symbols import NativeFunction, NativeType, Symbols
 from ..db.inputs.store import Store
+from ..db.queries import Queries, query
 from ..paths import nearness
 from ..ranking import best
 from .nodes import Edge
@@ -30,17 +31,10 @@ _IN_BRACKETS = pattern(r"(?P<group> [({] (?: [^(){}]++ | (?&group) )*+ [)}] )") 
 POINTER_TYPES = frozenset(name for names in (CPP.types, *TRAITS.types) for name in names.pointers)
 
 
-class Chooser:
-    """Valid until the store changes."""
-
+class Chooser(Queries):
     def __init__(self, store: Store, symbols: Symbols) -> None:
-        self._store, self._outlines = store, store.outlines
-        self._by_name: dict[str, dict[str, list[Function]]] = {}
-        self._is_method = cache(symbols.is_method)
-        self._named = cache(self._find_named)
-        self._included: dict[str, set[str]] = {}
-        self._linked_with = symbols.linked_with
-        self._lineage = cache(symbols.lineage)
+        super().__init__(store.db)
+        self._store, self._outlines, self._symbols = store, store.outlines, symbols
 
     def functions(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         """They may be relays."""
@@ -97,7 +91,7 @@ class Chooser:
         """A guess, if one class in sight has it and no other does."""
         if not _is_telling(site.name) or len(self._outlines.definers(site.name)) > 2:
             return []
-        found = [each for each in self._named(site.name, caller.path) if self._is_method(each)]
+        found = [each for each in self._named(site.name, caller.path) if self._symbols.is_method(each)]
         if len({each.scope for each in found}) != 1 or not self._is_declared_for(caller.path, found[0]):
             return []
         return [edge._replace(is_guess=True) for edge in self._chosen(caller, site, found)]
@@ -105,15 +99,17 @@ class Chooser:
     def _can_be(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
         *qualifiers, name = site.name.split("::")
         if not qualifiers:
-            if not self._is_method(callee):
+            if not self._symbols.is_method(callee):
                 return True
-            has_receiver = self._is_method(caller) and not _has_modules(caller.path)  # without naming it
+            has_receiver = self._symbols.is_method(caller) and not _has_modules(caller.path)  # without naming it
             return has_receiver and callee.scope in self._classes(Type(caller.scope), caller.path)
         # A macro or an inline namespace may stand between the parts, and a module is a file or a folder.
         scopes = callee.function.name.split("::")[:-1]
         scopes = [*_stem(callee.path).split(os.sep), *scopes] if _has_modules(callee.path) else scopes
         rest = iter(scopes)
-        is_inherited = self._is_method(callee) and callee.scope in self._classes(Type(qualifiers[-1]), caller.path)
+        is_inherited = self._symbols.is_method(callee) and callee.scope in self._classes(
+            Type(qualifiers[-1]), caller.path
+        )
         return is_inherited or (all(part in rest for part in qualifiers) and callee.scope != name)
 
     def _chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
@@ -128,7 +124,7 @@ class Chooser:
             return len(backends) < 2, nearness(callee.path, caller.path)
 
         callable_ = [each for each in found if _arity_fit(each.function, site) and each != caller]
-        fitting = self._linked_with(caller.path, best(callable_, by_rules))
+        fitting = self._symbols.linked_with(caller.path, best(callable_, by_rules))
         macros = [each for each in fitting if each.function.is_relay and each.path == caller.path]
         if not caller.function.is_relay and (earlier := [each for each in macros if each.function.span[0] < site.at]):
             fitting = [earlier[-1]]  # a macro may be defined anew between its uses
@@ -149,7 +145,8 @@ class Chooser:
     def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
         return site.form == "method" or self._sees(caller.path, callee.path) or _is_in_scope(caller, site, callee)
 
-    def _find_named(self, name: str, near: str) -> list[NativeFunction]:
+    @query
+    def _named(self, name: str, near: str) -> list[NativeFunction]:
         """Those that a file can be linked with."""
         paths = self._outlines.definers(name)
         if len(paths) > _FEW_FILES:
@@ -191,19 +188,19 @@ class Chooser:
             or (not other.endswith(HEADERS) and _stem(os.path.basename(other)) in included)
         )
 
+    @query
     def _includes(self, path: str) -> set[str]:
         """The files that it includes, and that those do: each by its path, and by its name without the suffix."""
-        if path not in self._included:
-            direct = self._headers(path)
-            files = {*direct, *(inner for header in direct for inner in self._headers(header))}
-            self._included[path] = files | {_stem(os.path.basename(file)) for file in files}
-        return self._included[path]
+        direct = self._headers(path)
+        files = {*direct, *(inner for header in direct for inner in self._headers(header))}
+        return files | {_stem(os.path.basename(file)) for file in files}
 
+    @query
     def _headers(self, path: str) -> list[str]:
         found: list[str] = []
         for written in self._outlines.of(path).includes:
             ending = os.sep + os.path.normpath(written).lstrip(f".{os.sep}")
-            namesakes = (file for file in self._files.get(os.path.basename(ending), ()) if file.endswith(ending))
+            namesakes = self._store.files.ending_with(ending) if ending.endswith(OUTLINED) else []
             found += best(namesakes, lambda file: nearness(file, path))[:1]
         return found
 
@@ -212,20 +209,19 @@ class Chooser:
         lineage = [] if type_.name.startswith("std::") else self._lineage(Type(type_.name), near)
         return [last_part(each.class_.name) for each in lineage] or [type_.last]
 
-    def _in_file(self, path: str, name: str) -> list[NativeFunction]:
-        if path not in self._by_name:
-            outline, by_name = self._outlines.of(path), defaultdict[str, list[Function]](list)
-            for function in (*outline.functions, *outline.relays):
-                by_name[last_part(function.name)].append(function)
-            self._by_name[path] = by_name
-        return [NativeFunction(path, function) for function in self._by_name[path].get(name, ())]
+    @query
+    def _lineage(self, type_: Type, near: str) -> list[NativeType]:
+        return self._symbols.lineage(type_, near)
 
-    @cached_property
-    def _files(self) -> dict[str, list[str]]:
-        files: dict[str, list[str]] = {}
-        for path in self._outlines.paths():
-            files.setdefault(path.rpartition(os.sep)[2], []).append(path)
-        return files
+    def _in_file(self, path: str, name: str) -> list[NativeFunction]:
+        return self._by_name(path).get(name, [])
+
+    @query
+    def _by_name(self, path: str) -> dict[str, list[NativeFunction]]:
+        outline, found = self._outlines.of(path), defaultdict[str, list[NativeFunction]](list)
+        for function in (*outline.functions, *outline.relays):
+            found[last_part(function.name)].append(NativeFunction(path, function))
+        return dict(found)
 
 
 def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:

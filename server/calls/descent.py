@@ -6,6 +6,7 @@ from ...patterns.names import last_part
 from ..bindings.backends import backend_of
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
+from ..db.queries import Queries, query
 from . import ops, wrappers
 from .graph import Graph
 from .implementations import Implementations
@@ -15,12 +16,10 @@ _MOST_NATIVE = 600  # functions that are searched for an end; only a compiler or
 _MOST_PYTHON = 25  # the same in Python, where each costs far more, and where a wrapper's ends are near
 
 
-class Descent:
-    """Valid as long as its graph is."""
-
+class Descent(Queries):
     def __init__(self, graph: Graph, implementations: Implementations) -> None:
+        super().__init__(graph.linker.db)
         self._graph, self._implementations = graph, implementations
-        self._ends: dict[Node, Node | None] = {}
 
     def below(self, edge: Edge, with_all_overloads: bool) -> Iterator[Edge]:
         """Each once. They are found as they are taken."""
@@ -42,11 +41,7 @@ class Descent:
 
     def end_of(self, edge: Edge) -> Node | None:
         """The nearest end on the ways down from here, which may be the node itself."""
-        if self._is_end(edge):
-            return edge.node
-        if edge.node not in self._ends:
-            self._ends[edge.node] = self._search(edge.node)
-        return self._ends[edge.node]
+        return edge.node if self._is_end(edge) else self._search(edge.node)
 
     def _likeness(self, edge: Edge, end: Node) -> object:
         """The same for overloads among which a call does not decide, unless they launch different kernels."""
@@ -65,6 +60,7 @@ class Descent:
                 if not set(links).isdisjoint(inner):
                     yield Edge(step, is_listed=True)
 
+    @query
     def _search(self, start: Node) -> Node | None:
         most = _MOST_PYTHON if isinstance(start, Definition) else _MOST_NATIVE
         reached, seen = [start], {start}

@@ -14,7 +14,7 @@ def users(resolver: Resolver, path: str, fixture: Scope) -> Iterator[tuple[str, 
     """The file and the offset of each parameter or string that asks for it; or each file's top, if it runs unasked."""
     is_automatic = any(isinstance(each, nodes.Call) and each.argument(-1, "autouse") for each in fixture.decorators)
     if is_automatic:
-        yield from ((file, 0) for file in resolver.store.stamps if is_file_of_tests(file) and _serves(path, file))
+        yield from ((file, 0) for file in resolver.store.files if is_file_of_tests(file) and _serves(path, file))
     for file in resolver.store.sketches.mentioners(fixture.name):
         if _serves(path, file):
             offsets = resolver.sources.occurrences(file, fixture.name)

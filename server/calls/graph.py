@@ -21,8 +21,6 @@ _OTHERS_THEN_TESTS = (False, True)  # as `in_tests`
 
 
 class Graph:
-    """Valid until the store changes."""
-
     def __init__(self, resolver: Resolver, bodies: Bodies, uses: StoredUses) -> None:
         self.resolver, self.linker, self.bodies = resolver, resolver.linker, bodies
         self.native = NativeCalls(resolver.linker, resolver.symbols, bodies)

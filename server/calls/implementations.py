@@ -1,7 +1,6 @@
 """The short list for a binding: its bodies, the functions that those hand their work to, and the kernels launched."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
@@ -10,6 +9,8 @@ from ..bindings.backends import backend_of, is_of_host
 from ..bindings.bodies import Found, in_order, shown
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
+from ..db.queries import query
+from ..db.stored import StoredQueries, stored
 from . import ops, wrappers
 from .definitions import name_of
 from .graph import Graph
@@ -19,16 +20,17 @@ _CHECK = pattern(r"(?i) (?<! [a-z] ) (?: check | assert | validate ) s? (?! [a-z
 _MOST_SEARCHED = 400  # functions below one binding; only a compiler or an interpreter has more of its own
 
 
-class Implementations:
-    """Valid as long as its graph is."""
+class Implementations(StoredQueries):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph.linker.store.storage)
+        self._graph, self._native, self._store = graph, graph.native, graph.linker.store
 
-    def __init__(self, graph: Graph, is_for_all: bool = False) -> None:
-        """One that `is_for_all` bindings first goes up from every kernel, which spares going down from each binding."""
-        self._graph, self._native, self._is_for_all = graph, graph.native, is_for_all
+    def of(self, links: list[Link], is_for_all: bool = False) -> list[Found]:
+        """With the meta functions, decompositions and derivatives, which come last.
 
-    def of(self, links: list[Link]) -> list[Found]:
-        """With the meta functions, decompositions and derivatives, which come last."""
-        return self._of(links, set(links))
+        If this is asked for all bindings, it first goes up from every kernel, which spares going down from each.
+        """
+        return self._of(links, set(links), is_for_all)
 
     def of_wrappers(self, functions: list[Definition]) -> list[Found]:
         links, kernels = wrappers.ends(self._graph, functions)
@@ -71,7 +73,7 @@ class Implementations:
                     guessed.update([helper.function.name] if edge.is_guess else [])
                     yield edge._replace(backend=own)
 
-    def _of(self, links: list[Link], seen: set[Link]) -> list[Found]:
+    def _of(self, links: list[Link], seen: set[Link], is_for_all: bool) -> list[Found]:
         registered = self._graph.bodies.of(links)
         starts = [(found, node) for found in registered if found.role == "body" for node in self._graph.nodes_at(found)]
         behind: list[Found] = []
@@ -85,26 +87,32 @@ class Implementations:
         bodies = [found for found in listed if found.role == "body"]
         for _, node in starts:
             if isinstance(node, Definition) and links[0].binding.kind == "op":
-                bodies += self._below_python(node, seen)
-        bodies += map(self._as_found, self._kernels(launching))
+                bodies += self._below_python(node, seen, is_for_all)
+        bodies += map(self._as_found, self._kernels(launching, is_for_all))
         return _unique((*bodies, *listed))
 
-    def _below_python(self, body: Definition, seen: set[Link]) -> list[Found]:
+    def _below_python(self, body: Definition, seen: set[Link], is_for_all: bool) -> list[Found]:
         """An op that is written in Python over other ops has none of their implementations."""
         links, kernels = wrappers.ends(self._graph, [body])
         own = [link for link in links if link not in seen and not ops.is_general(link)]
-        below = self._of(own, seen | set(own)) if own else []
+        below = self._of(own, seen | set(own), is_for_all) if own else []
         return [*(found for found in below if found.role == "body"), *map(self._as_found, kernels)]
 
-    def _kernels(self, bodies: list[NativeFunction]) -> list[NativeFunction]:
+    def _kernels(self, bodies: list[NativeFunction], is_for_all: bool) -> list[NativeFunction]:
         """However deep, but not through another op or a utility."""
-        reached = list(filter(self._may_launch, bodies))
+        if not (bodies and self._has_kernels()):
+            return []
+
+        def may_launch(function: NativeFunction) -> bool:
+            return not is_for_all or _signature(function) in self._launchers_in(function.path)
+
+        reached = list(filter(may_launch, bodies))
         seen = set(reached)
         for function in reached:
             if function.function.is_kernel or len(reached) > _MOST_SEARCHED:
                 continue
             for edge in self._native.callees(function):
-                if isinstance(callee := edge.node, NativeFunction) and callee not in seen and self._may_launch(callee):
+                if isinstance(callee := edge.node, NativeFunction) and callee not in seen and may_launch(callee):
                     seen.add(callee)
                     if callee.function.is_kernel or not self._native.is_utility(callee):
                         reached.append(callee)
@@ -130,19 +138,20 @@ class Implementations:
         name = name_of(self._graph.resolver, node).rpartition(".")[2]
         return Found(name, node.path, (node.at, node.at + len(name)), is_behind=True)
 
-    def _may_launch(self, function: NativeFunction) -> bool:
-        return function in self._launchers if self._is_for_all else bool(self._files_with_kernels)
+    @query
+    def _has_kernels(self) -> bool:
+        return self._store.outlines.has_kernels()
 
-    @cached_property
-    def _files_with_kernels(self) -> list[str]:
-        return self._graph.linker.store.outlines.with_kernels()
+    @stored(list[str])
+    def _launchers_in(self, path: str) -> list[str]:
+        return self._launchers().get(self._store.files.packed(path), [])
 
-    @cached_property
-    def _launchers(self) -> set[Node]:
-        """The kernels, and all that reach one other than through a utility."""
-        outlines = self._graph.linker.store.outlines
+    @stored(dict[str, list[str]])
+    def _launchers(self) -> dict[str, list[str]]:
+        """The kernels, and all that reach one other than through a utility, by their files."""
+        outlines = self._store.outlines
         functions = (
-            NativeFunction(path, each) for path in self._files_with_kernels for each in outlines.of(path).functions
+            NativeFunction(path, each) for path in outlines.with_kernels() for each in outlines.of(path).functions
         )
         pending = [each for each in functions if each.function.is_kernel]
         found: set[Node] = set(pending)
@@ -151,7 +160,14 @@ class Implementations:
                 new = {edge.node for edge in self._native.callers(function)} - found
                 found |= new
                 pending += (node for node in new if isinstance(node, NativeFunction))
-        return found
+        by_file: dict[str, list[str]] = {}
+        for path, signature in sorted({(each.path, _signature(each)) for each in pending}):
+            by_file.setdefault(self._store.files.packed(path), []).append(signature)
+        return by_file
+
+
+def _signature(found: NativeFunction) -> str:
+    return f"{found.function.name}({found.function.parameters})"
 
 
 def _unique(found: tuple[Found, ...]) -> list[Found]:

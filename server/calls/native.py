@@ -1,7 +1,6 @@
 """The calls that native functions make, and those that are made of them."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
 from itertools import chain
 
 from ...patterns.languages import HEADERS, PREPROCESSED
@@ -14,6 +13,7 @@ from ..bindings.bodies import Bodies
 from ..bindings.linker import Linker
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction, Symbols
+from ..db.queries import Queries, query
 from ..paths import nearness
 from ..ranking import best
 from . import ops
@@ -26,17 +26,11 @@ _FILES_OF_ONE_OP = 3  # that call a function: its CPU's, its CUDA's and a shared
 _MANY_FILES = 12  # that call a name, for each that defines it; then its callers need not be counted
 
 
-class NativeCalls:
-    """Valid until the store changes. Macros and tables are seen through: their calls are those of their users."""
-
+class NativeCalls(Queries):
     def __init__(self, linker: Linker, symbols: Symbols, bodies: Bodies) -> None:
+        super().__init__(linker.db)
         self._linker, self._bodies, self._outlines = linker, bodies, linker.store.outlines
-        self._callers_of_name = cache(self._outlines.callers)
         self._chooser = Chooser(linker.store, symbols)
-        self._targets: dict[tuple[NativeFunction, CallSite], list[Edge]] = {}
-        self._callees: dict[NativeFunction, list[Edge]] = {}
-        self._utilities: dict[NativeFunction, bool] = {}
-        self._callers_by_name: dict[str, dict[str, list[tuple[NativeFunction, CallSite]]]] = {}
 
     def at(self, path: str, span: Span, name: str = "") -> list[NativeFunction]:
         """The functions or the lambda whose name has this span. Of a template's several, those of the given name."""
@@ -47,11 +41,10 @@ class NativeCalls:
         """The innermost functions, lambdas or tables that hold an offset."""
         return [NativeFunction(path, each) for each in self._outlines.index(path).around(offset)]
 
+    @query
     def callees(self, caller: NativeFunction) -> list[Edge]:
         """In the order of the code, and each once."""
-        if caller not in self._callees:
-            self._callees[caller] = _merged(self._through_relays(caller, {caller}))
-        return self._callees[caller]
+        return _merged(self._through_relays(caller, {caller}))
 
     def callers(self, callee: NativeFunction) -> Iterator[Edge]:
         """The nearest first. They are found as they are taken."""
@@ -67,18 +60,22 @@ class NativeCalls:
         direct = (edge for name in names for edge in self._calling(name, self._callers_of_name(name), is_meant))
         return _each_once(chain.from_iterable(self._seen_through(edge, set()) for edge in direct))
 
+    @query
     def is_utility(self, function: NativeFunction) -> bool:
         """Whether many others call it, so that it is no one binding's work."""
-        if function not in self._utilities:
-            self._utilities[function] = self._is_called_everywhere(function) or self._has_many_callers(function)
-        return self._utilities[function]
+        return self._is_called_everywhere(function) or self._has_many_callers(function)
 
     def is_widespread(self, function: NativeFunction) -> bool:
         """Whether it is a utility, and not just that of one file or op."""
         files = self._files_calling(function, last_part(function.function.name))
         return len(files) > _FILES_OF_ONE_OP and self.is_utility(function)
 
-    @cached_property
+    @query
+    def _callers_of_name(self, name: str) -> list[str]:
+        return self._outlines.callers(name)
+
+    @property
+    @query
     def _with_kernels(self) -> set[str]:
         return set(self._outlines.with_kernels())
 
@@ -143,22 +140,17 @@ class NativeCalls:
                     if is_meant(edge.node):
                         yield Edge(caller, edge.is_guess)
 
+    @query
     def _sites_in(self, path: str) -> dict[str, list[tuple[NativeFunction, CallSite]]]:
-        if path not in self._callers_by_name:
-            outline, sites = self._outlines.of(path), dict[str, list[tuple[NativeFunction, CallSite]]]()
-            for function in (*outline.functions, *outline.lambdas, *outline.relays):
-                caller = NativeFunction(path, function)
-                for site in self._outlines.calls(path, function):
-                    sites.setdefault(last_part(site.name), []).append((caller, site))
-            self._callers_by_name[path] = sites
-        return self._callers_by_name[path]
+        outline, sites = self._outlines.of(path), dict[str, list[tuple[NativeFunction, CallSite]]]()
+        for function in (*outline.functions, *outline.lambdas, *outline.relays):
+            caller = NativeFunction(path, function)
+            for site in self._outlines.calls(path, function):
+                sites.setdefault(last_part(site.name), []).append((caller, site))
+        return sites
 
+    @query
     def _targets_of(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
-        if (caller, site) not in self._targets:
-            self._targets[caller, site] = self._resolved(caller, site)
-        return self._targets[caller, site]
-
-    def _resolved(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         name = last_part(site.name)
         if site.form == "value" and self._bodies.is_registered_in(caller.path, name):
             return []  # it is given to a binding here, which is what calls it

@@ -46,7 +46,7 @@ def called(linker: Linker, caller: NativeFunction, site: CallSite) -> list[Edge]
             chosen = _overloads(linker.preferred(links), site, written != name and "out" in written[len(name) :])
             return [] if all(map(is_minor, chosen)) else [Edge(Bound(tuple(chosen)), not is_sure)]
         if site.name.count("::") == 1 and written.islower() and not linker.store.outlines.definers(written):
-            is_known = _is_minor(name) or calls.registry in linker.registries
+            is_known = _is_minor(name) or calls.registry in linker.structure.facts.registries
             return [] if is_known else [Edge(Outside(site.name, caller.path, site.at, is_op=True))]
     return None
 

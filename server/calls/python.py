@@ -11,6 +11,7 @@ from ...patterns.python.specials import is_special
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..bindings.links import Link
+from ..db.queries import Queries, query
 from ..paths import nearness
 from ..python.resolver import attributes, sites
 from ..python.resolver.resolver import Resolver
@@ -45,21 +46,18 @@ class Site(NamedTuple):
     is_guess: bool = False
 
 
-class PythonCalls:
-    """Valid until the store changes."""
-
+class PythonCalls(Queries):
     def __init__(self, resolver: Resolver, uses: StoredUses) -> None:
+        super().__init__(resolver.db)
         self._resolver, self._uses, self._store = resolver, uses, resolver.store
-        self._callees: dict[Definition, list[Edge]] = {}
 
+    @query
     def callees(self, caller: Definition) -> list[Edge]:
         """In the order of the code, and each once. Those of a class are the methods that do its instances' work."""
-        if caller not in self._callees:
-            edges: dict[Node, Edge] = {}
-            for edge in self._all_callees(caller):
-                edges.setdefault(edge.node, edge)
-            self._callees[caller] = [edge for edge in edges.values() if edge.node != caller]
-        return self._callees[caller]
+        edges: dict[Node, Edge] = {}
+        for edge in self._all_callees(caller):
+            edges.setdefault(edge.node, edge)
+        return [edge for edge in edges.values() if edge.node != caller]
 
     def called_by(self, path: str, function: nodes.Expression) -> list[Node]:
         """What runs when this expression is called. `kernel[grid]` and `wrap(kernel)[grid]` launch the kernel."""
@@ -160,14 +158,14 @@ class PythonCalls:
                 yield from self._calls_in(caller.path, inner)
 
     def _calls_in(self, path: str, scope: Scope) -> Iterator[Edge]:
-        memo = self._resolver.memo
+        inference = self._resolver.inference
         for call in sorted((node for node in scope.body.nodes if type(node) is nodes.Call), key=lambda call: call.at):
-            memo.guessed = False
+            inference.guessed = False
             found = self.called_by(path, call.function)
-            yield from (Edge(node, memo.guessed) for node in found)
-            memo.guessed = False
+            yield from (Edge(node, inference.guessed) for node in found)
+            inference.guessed = False
             passed = self._resolver.any_of(path, filter(nodes.dotted, call.arguments))
-            yield from (Edge(node, memo.guessed) for node in self.nodes_of(passed, is_called=False))
+            yield from (Edge(node, inference.guessed) for node in self.nodes_of(passed, is_called=False))
 
     def _work_of(self, instance: Instance) -> Values:
         """What runs when it is called: the method that a convention names, or else its `__call__`."""
@@ -181,12 +179,12 @@ class PythonCalls:
 
     def _imported_by_tests(self, source: str) -> Iterator[Site]:
         """What a module registers as it is imported is likely to be run by the tests that import it."""
-        name, number = self._resolver.modules.last_name(source), python_calls.number_of_module(source)
+        name, number = self._resolver.modules.last_name(source), python_calls.number_of_module(self._resolver, source)
         return (site._replace(is_guess=True) for site in self._stored(number, name, source, in_tests=True))
 
     def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[Site]:
         is_test = self._store.listing.is_test
-        files = (path for path in self._uses.files_mentioning(number, name) if is_test(path) == in_tests)
+        files = (path for path in self._store.sketches.mentioners(name) if is_test(path) == in_tests)
         for path in sorted(files, key=lambda path: -nearness(path, near)):
             if not path.endswith(STUBS):
                 yield from (Site(path, each.at, each.is_guess) for each in self._uses.mentions_of(path, number, name))

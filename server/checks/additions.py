@@ -1,14 +1,14 @@
 """The members that Python code may add to a native module or class."""
 
 from collections.abc import Collection
-from functools import partial
 
-from ...patterns.expression import Pattern, occurrences, pattern
+from ...patterns.expression import occurrences, pattern
 from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ..bindings.owners import Owner
-from ..db.tracking import Remembered
+from ..db.queries import file_query
+from ..db.stored import StoredQueries, stored
 from ..project import Project
 from ..python.resolver import natives
 from ..python.resolver.imports import WELL_KNOWN
@@ -31,57 +31,62 @@ _WAYS_TO_FILL = {"setattr": _SETS_ATTRIBUTES, "__dict__": _FILLS_DICT}  # each b
 _LONGEST_LEAD = 80  # characters from `hasattr(` to its string, which stand on one line
 
 
-class Additions:
-    """Valid as long as the project is. After an edit, only the edited file is searched again."""
-
+class Additions(StoredQueries):
     def __init__(self, project: Project) -> None:
-        self._project, self._sources = project, project.sources
-        self._tracker, self._sketches = project.store.tracker, project.store.sketches
-        self._filled: dict[object, Remembered[set[str]]] = {}
-        self._filled_by_file: dict[object, Remembered[set[str]]] = {}
+        super().__init__(project.store.storage)
+        self._project, self._sources, self._sketches = project, project.sources, project.store.sketches
 
-    def filled_words(self) -> set[str]:
-        """The names of the objects that may get any attribute at all, as `core` does in `setattr(core, name, f)`."""
-        return self._tracker.remember(self._filled, None, self._find_filled_words)
+    @stored(bool)
+    def is_filled(self, word: str) -> bool:
+        """Whether an object of this name may get any attribute at all, as `core` does in `setattr(core, name, f)`."""
+        return word in self._filled_words()
 
     def may_add(self, name: str, owner: Owner) -> bool:
         """Whether any Python code may put this name on the owner, or asks for it by a string."""
-        is_class = owner in self._project.linker.classes
+        is_class = owner in self._project.linker.structure.classes
         for path in self._sources_with(name):
-            text = self._sources.text(path)
-            for at in occurrences(text, name):
-                if _is_assigned_attribute(text, at, name) and (is_class or self._may_be_of_module(path, at)):
-                    return True
-                if _is_named_by_string(text, at):
-                    return True
+            if self._names_by_string(path, name):
+                return True
+            if any(is_class or self._may_be_of_module(path, at) for at in self._assignments(path, name)):
+                return True
         return is_class and self._is_in_extending_class(name, owner)
 
     def may_replace(self, name: str, owner: Owner) -> bool:
         """Whether Python code may put something else in the place of a binding, as `Shelf.size = size_of` does."""
-        linker = self._project.linker
-        wholes = linker.wholes(owner)
+        structure = self._project.linker.structure
+        wholes = structure.wholes(owner)
         for path in self._sources_with(name):
-            text = self._sources.text(path)
-            for at in occurrences(text, name):
-                is_assigned = _is_assigned_attribute(text, at, name) and not text.endswith("self.", 0, at)
-                if is_assigned and self._may_be_of(wholes, path, at):
-                    return True
-        return any(self._is_in_extending_class(name, whole) for whole in wholes if whole in linker.classes)
+            if any(self._may_be_of(wholes, path, at) for at in self._assignments(path, name, on_self_too=False)):
+                return True
+        return any(self._is_in_extending_class(name, whole) for whole in wholes if whole in structure.classes)
 
-    def _find_filled_words(self) -> set[str]:
-        found = set[str]()
-        for word, way in _WAYS_TO_FILL.items():
-            for path in self._sketches.mentioners(word):
-                found |= self._tracker.remember(self._filled_by_file, (path, word), partial(self._filled_in, path, way))
-        return found
+    @stored(dict[str, None])
+    def _filled_words(self) -> dict[str, None]:
+        files = ((path, word) for word in _WAYS_TO_FILL for path in self._sketches.mentioners(word))
+        return dict.fromkeys(sorted({name for path, word in files for name in self._filled_in(path, word)}))
 
-    def _filled_in(self, path: str, way: Pattern) -> set[str]:
+    @file_query
+    def _filled_in(self, path: str, word: str) -> list[str]:
         text = self._sources.text(path)
-        filled = set[str](way.findall(text))
+        filled = set[str](_WAYS_TO_FILL[word].findall(text))
         # After `setattr(cls, name, f)`, any class that the file passes or lists may be that `cls`.
         if any(map(_SOME_CLASS.fullmatch, filled)) and not self._project.store.listing.is_test(path):
             filled.update(_CLASS_AS_ITEM.findall(text))
-        return filled
+        return sorted(filled)
+
+    @file_query
+    def _names_by_string(self, path: str, name: str) -> bool:
+        text = self._sources.text(path)
+        return any(_is_named_by_string(text, at) for at in occurrences(text, name))
+
+    def _assignments(self, path: str, name: str, on_self_too: bool = True) -> list[int]:
+        """The offsets at which an attribute of this name is assigned."""
+        has_any = self._has_assignments(path, name, on_self_too)
+        return _assignments_in(self._sources.text(path), name, on_self_too) if has_any else []
+
+    @file_query
+    def _has_assignments(self, path: str, name: str, on_self_too: bool) -> bool:
+        return bool(_assignments_in(self._sources.text(path), name, on_self_too))
 
     def _sources_with(self, word: str) -> list[str]:
         return [path for path in self._sketches.mentioners(word) if not path.endswith(STUBS)]
@@ -110,7 +115,7 @@ class Additions:
     def _is_in_extending_class(self, name: str, class_: Owner) -> bool:
         """`@augments(Pdf) class More:` adds its members, and those of its bases, to `Pdf`."""
         linker = self._project.linker
-        titles = [title for base in linker.lineage(class_) for title in linker.titles(base)]
+        titles = [title for base in linker.structure.lineage(class_) for title in linker.structure.titles(base)]
         for title in titles:
             for path in self._sources_with(title):
                 if any(each.bases or name in each.body.definitions for each in self._decorated_with(path, title)):
@@ -119,21 +124,28 @@ class Additions:
 
     def _decorated_with(self, path: str, word: str) -> list[Scope]:
         """The classes at the top of a file that have the word in a decorator."""
-        text = self._sources.text(path)
         found: list[Scope] = []
-        for at in occurrences(text, word):
-            line_start = text.rfind("\n", 0, at) + 1
-            if text[line_start] == "@":
-                children = self._sources.chain(path, at)[-1].body.children
-                decorated = next((child for child in children if child.at > at), None)
-                if decorated and decorated.kind == "class":
-                    found.append(decorated)
+        for at in _in_decorators(self._sources.text(path), word) if self._has_decorator(path, word) else ():
+            children = self._sources.chain(path, at)[-1].body.children
+            decorated = next((child for child in children if child.at > at), None)
+            if decorated and decorated.kind == "class":
+                found.append(decorated)
         return found
 
+    @file_query
+    def _has_decorator(self, path: str, word: str) -> bool:
+        return bool(_in_decorators(self._sources.text(path), word))
 
-def _is_assigned_attribute(text: str, at: int, name: str) -> bool:
+
+def _in_decorators(text: str, word: str) -> list[int]:
+    return [at for at in occurrences(text, word) if text[text.rfind("\n", 0, at) + 1] == "@"]
+
+
+def _assignments_in(text: str, name: str, on_self_too: bool) -> list[int]:
     """`cool` in `core.cool = print`"""
-    return text.endswith(".", 0, at) and bool(_ASSIGNED.match(text, at + len(name)))
+    attributes = (at for at in occurrences(text, name) if text.endswith(".", 0, at))
+    assigned = (at for at in attributes if _ASSIGNED.match(text, at + len(name)))
+    return [at for at in assigned if on_self_too or not text.endswith("self.", 0, at)]
 
 
 def _is_named_by_string(text: str, at: int) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Arguments
+from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import CONSTRUCTORS
 from ...providers.facts import INTERNAL, SYMBOLS
-from ..bindings.links import Key, Link
+from ..bindings.links import Link
 from ..bindings.owners import Owner
 from ..features.overrides import native_overrides, python_overrides
 from ..project import Project
@@ -23,35 +24,13 @@ from .type_lists import mismatched_type_lists
 
 
 class MismatchedCalls:
-    """Valid as long as the project's linker is."""
-
     def __init__(self, project: Project, overloads: Overloads, certainty: Certainty) -> None:
         self._project, self._resolver, self._linker = project, project.resolver, project.linker
         self._overloads, self._certainty = overloads, certainty
 
-    def everywhere(self, paths: Iterable[str]) -> Iterator[Finding]:
-        """The stored uses say what is passed to what, so only the calls that may not fit are resolved again."""
-        verdicts: dict[tuple[tuple[Key, ...], Arguments], bool] = {}
-        for path in paths:
-            for denotations in self._project.uses.of_file(path).values():
-                for denotation in denotations:
-                    for arguments in denotation.arguments:
-                        if (denotation.keys, arguments) not in verdicts:
-                            verdicts[denotation.keys, arguments] = self._may_misfit(denotation.keys, arguments)
-                    if any(verdicts[denotation.keys, arguments] for arguments in denotation.arguments):
-                        offsets = (use.at for use in denotation.uses if use.kind == "call")
-                        calls = (self._resolver.chain(path, at)[-1].body.calls[at] for at in offsets)
-                        yield from filter(None, (self._of_call(path, call) for call in calls))
-            yield from mismatched_type_lists(self._project, self._overloads, path)
-
-    def in_file(self, path: str) -> Iterator[Finding]:
-        for scope in self._project.sources.summary(path).module.descendants():
-            yield from filter(None, (self._of_call(path, call) for call in scope.body.calls.values()))
-        yield from mismatched_type_lists(self._project, self._overloads, path)
-
-    def _may_misfit(self, keys: tuple[Key, ...], arguments: Arguments) -> bool:
-        links = [link for key in keys if (link := self._linker.with_key(key))]
-        return any(self._overloads.refuse(group, [arguments]) for group in self._overload_groups(links))
+    def in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
+        yield from filter(None, (self._of_call(path, call) for call in scope.body.calls.values()))
+        yield from mismatched_type_lists(self._project, self._overloads, path, scope)
 
     def _of_call(self, path: str, call: nodes.Call) -> Finding | None:
         callee, arguments = call.function, nodes.arguments_of(call)

@@ -18,7 +18,7 @@ def swapped_names(project: Project, path: str) -> Iterator[Finding]:
         marks = {each.name: each.mark for each in parameters if each.mark}
         if len(marks) < 2 or binding.kind == "op" or binding.bodies[0].arity or not binding.bodies[0].is_direct:
             continue
-        for link in islice(project.linker.links_of(path, binding), 1):
+        for link in islice(project.linker.structure.links_of(path, binding), 1):
             functions = of_link(project.linker, project.symbols, link)
             if swap := _swap_in_all(list(marks), functions):
                 name, taker = swap
@@ -42,7 +42,7 @@ def underfed_functions(project: Project, path: str) -> Iterator[Finding]:
     """One that is given more than it takes is harmless, and common."""
     for binding in _bindings_in(project, path):
         given = binding.bodies[0].arity
-        for link in islice(project.linker.links_of(path, binding), 1) if given else ():
+        for link in islice(project.linker.structure.links_of(path, binding), 1) if given else ():
             functions = of_link(project.linker, project.symbols, link)
             if functions and all(len(each.parameters) > given for each in functions):
                 message = f"the flags of `{title(project, link)}` pass {counted(given)}, and {spelled(functions[0])}"

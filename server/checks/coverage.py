@@ -1,13 +1,13 @@
 """What `check` has looked at, and what it has not."""
 
-from collections.abc import Container
 from typing import NamedTuple
 
 from ...providers.facts import Registry, Unread
 from ..bindings.owners import Owner
-from ..db.jobs.indexing import STORE_JOBS
+from ..db.jobs.job import STORE_JOBS
 from ..paths import is_within
 from ..project import Project
+from ..workspace.listing import Listing
 from .holders import Holders
 
 
@@ -18,21 +18,31 @@ class Coverage(NamedTuple):
     vendored: list[str]  # the folders of other people's code, which is read and not checked
 
 
-def coverage(project: Project, holders: Holders, own_files: Container[str]) -> Coverage:
+def coverage(project: Project, doubts: dict[str, str]) -> Coverage:
+    checked = [name for name, doubt in doubts.items() if not doubt]
+    unchecked = {name: doubt for name, doubt in doubts.items() if doubt}
+    return Coverage(checked, unchecked, _skipped(project), _vendored(project))
+
+
+def is_checked(listing: Listing, path: str) -> bool:
+    """Vendored code and libraries are read, and not checked."""
+    return is_within(path, listing.main_root) and not listing.vendored_folder(path)
+
+
+def doubts_by_module(project: Project, holders: Holders) -> dict[str, str]:
+    """For each native module and op namespace of the project, why not all its members are known, if they are not."""
     facts, doubts = project.store.facts, dict[str, str]()
-    for owner in _owners(project, own_files):
+    for owner in _owners(project):
         if isinstance(owner, Registry) and owner.family:
             doubts[owner.family] = "Python asks for these by strings, and may add others at run time"
-        elif owner.name and owner not in project.linker.classes:
-            name = next(iter(project.linker.names(owner)), owner.name)
+        elif owner.name and owner not in project.linker.structure.classes:
+            name = next(iter(project.linker.structure.names(owner)), owner.name)
             doubts[name] = doubts.get(name) or holders.doubt(owner)
     for name in facts.names(Unread):
         for path, unread in facts.find(Unread, name):
-            if path in own_files:
+            if is_checked(project.store.listing, path):
                 doubts.setdefault(unread.name, f"it is built by {unread.tool}, which is not read")
-    in_order = sorted(doubts.items())
-    checked = [name for name, doubt in in_order if not doubt]
-    return Coverage(checked, {name: doubt for name, doubt in in_order if doubt}, _skipped(project), _vendored(project))
+    return dict(sorted(doubts.items()))
 
 
 def _skipped(project: Project) -> dict[str, str]:
@@ -44,14 +54,14 @@ def _skipped(project: Project) -> dict[str, str]:
 
 def _vendored(project: Project) -> list[str]:
     listing = project.store.listing
-    files = (path for path in project.store.stamps if is_within(path, listing.main_root))
+    files = (path for path in project.store.files if is_within(path, listing.main_root))
     return sorted(listing.relative(folder) for folder in set(map(listing.vendored_folder, files)) if folder)
 
 
-def _owners(project: Project, own_files: Container[str]) -> list[Owner]:
+def _owners(project: Project) -> list[Owner]:
     linker, found = project.linker, dict[Owner, None]()
     for link in linker.all_links():
-        if link.file in own_files:
-            found |= dict.fromkeys(linker.wholes(link.owner) if link.owner else ())
-            found |= dict.fromkeys(linker.values(link) if link.binding.kind == "module" else ())
+        if is_checked(project.store.listing, link.file):
+            found |= dict.fromkeys(linker.structure.wholes(link.owner) if link.owner else ())
+            found |= dict.fromkeys(linker.structure.values(link) if link.binding.kind == "module" else ())
     return list(found)

@@ -1,7 +1,7 @@
 """What the rules report."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ...patterns.text import Span
@@ -19,6 +19,10 @@ class Finding(NamedTuple):
     message: str
     other_side: Place | None = None
     replacement: str = ""
+
+    def with_paths(self, convert: Callable[[str], str]) -> "Finding":
+        other_side = self.other_side and self.other_side._replace(path=convert(self.other_side.path))
+        return self._replace(path=convert(self.path), other_side=other_side)
 
 
 def did_you_mean(nearest: str) -> str:

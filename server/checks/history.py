@@ -9,7 +9,7 @@ from ...patterns.expression import pattern
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS, Signature
 from ...providers.signatures import read_python_signature
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import Job
 from ..features.dump import Dump, DumpedBinding, dump
 from ..project import Project
 from .findings import Finding
@@ -123,7 +123,7 @@ def _essence(signature: str) -> str:
 def _finding(project: Project, at: DumpedBinding, rule: str, message: str) -> Finding:
     path = os.path.normpath(os.path.join(project.store.listing.main_root, at.file))
     # A dump may come from anywhere, and must not make us quote a file outside the workspace.
-    if path not in project.store.stamps:
+    if path not in project.store.files:
         return Finding(path, (0, 0), rule, message)
     offset = project.sources.lines(path).offset(max(at.line, 1) - 1, max(at.column, 1) - 1)
     return Finding(path, (offset, offset), rule, message)

@@ -1,12 +1,11 @@
 """The rule `missing-attribute`."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
-from ..bindings.links import Key, Link
+from ..bindings.links import Link
 from ..bindings.owners import Owner, home_of
 from ..project import Project
 from ..python.resolver import sites
@@ -28,45 +27,23 @@ class MissingAttributes:
         self._project, self._resolver, self._linker = project, project.resolver, project.linker
         self._certainty = certainty
 
-    def everywhere(self, paths: Iterable[str]) -> Iterator[Finding]:
-        """A scope is parsed only if the stored uses say that it may take of an instance what its class lacks."""
-        verdicts: dict[tuple[tuple[Key, ...], str], bool] = {}
-        for path in paths:
-            offsets: list[int] = []
-            for each in chain.from_iterable(self._project.uses.of_file(path).values()):
-                for name in each.attributes:
-                    if (each.keys, name) not in verdicts:
-                        verdicts[each.keys, name] = self._may_lack(each.keys, name)
-                if any(verdicts[each.keys, name] for name in each.attributes):
-                    offsets += (use.at for use in each.uses if use.kind == "call")
-            for scope in dict.fromkeys(self._resolver.chain(path, at)[-1] for at in offsets):
-                yield from self._within(path, scope)
-
-    def in_file(self, path: str) -> Iterator[Finding]:
-        return self._within(path, self._project.sources.summary(path).module)
-
-    def _may_lack(self, keys: tuple[Key, ...], name: str) -> bool:
-        classes = self._closed_classes(link for key in keys if (link := self._linker.with_key(key)))
-        return bool(classes) and not self._may_have(classes, name)
-
     def _may_have(self, classes: list[Owner], name: str) -> bool:
         if name.startswith("__") or self._linker.orphans(name):
             return True
         members = self._certainty.members
         return any(members.is_built_in(class_, name) or self._linker.inherited(class_, name) for class_ in classes)
 
-    def _within(self, path: str, scope: Scope) -> Iterator[Finding]:
+    def in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
         """A two-sided file also sees the members that Python does not, and is left to its compiler."""
         made: dict[nodes.Call, list[Owner]] = {}
-        for inner in () if is_two_sided(path) else scope.descendants():
-            for site in inner.body.sites.values():
-                if isinstance(site, nodes.Attribute) and (calls := self._makers(path, site.value)):
-                    for call in calls:
-                        if call not in made:
-                            made[call] = self._made_by(path, call)
-                    classes = [class_ for call in calls for class_ in made[call]]
-                    if all(made[call] for call in calls) and (finding := self._judge(path, site, classes)):
-                        yield finding
+        for site in () if is_two_sided(path) else scope.body.sites.values():
+            if type(site) is nodes.Attribute and (calls := self._makers(path, site.value)):
+                for call in calls:
+                    if call not in made:
+                        made[call] = self._made_by(path, call)
+                classes = [class_ for call in calls for class_ in made[call]]
+                if all(made[call] for call in calls) and (finding := self._judge(path, site, classes)):
+                    yield finding
 
     def _makers(self, path: str, receiver: nodes.Expression) -> list[nodes.Call]:
         """The calls that give the receiver its value, or nothing if it may come from anywhere else."""
@@ -99,7 +76,11 @@ class MissingAttributes:
 
     def _is_closed(self, class_: Owner) -> bool:
         linker = self._linker
-        is_open = any(each.fact.is_open for base in linker.lineage(class_) for each in linker.classes.get(base, ()))
+        is_open = any(
+            each.fact.is_open
+            for base in linker.structure.lineage(class_)
+            for each in linker.structure.classes.get(base, ())
+        )
         finds_any = any(linker.inherited(class_, name) for name in _FIND_ATTRIBUTES)
         return not (is_open or finds_any) and self._certainty.knows(class_)
 
@@ -115,9 +96,9 @@ class MissingAttributes:
         if any(additions.may_add(name, each) or additions.may_replace(_FIND_ATTRIBUTES[0], each) for each in classes):
             return None
         class_ = classes[0]
-        title, nearest = next(iter(linker.names(class_)), "?"), self._certainty.members.nearest(class_, name)
+        title, nearest = next(iter(linker.structure.names(class_)), "?"), self._certainty.members.nearest(class_, name)
         message = f"this is a `{title}`, which has no binding `{name}`{did_you_mean(nearest)}"
         other_side = next(
-            (self._project.place(link, "the class") for link in linker.standing_for.get(class_, ())), None
+            (self._project.place(link, "the class") for link in linker.structure.standing_for.get(class_, ())), None
         )
         return Finding(path, (site.at, site.at + len(name)), "missing-attribute", message, other_side, nearest)

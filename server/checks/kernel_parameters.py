@@ -36,7 +36,7 @@ def mismatched_kernels(project: Project, path: str) -> Iterator[Finding]:
             served = linker.preferred(link for link in ops if fact.overload in ("", link.binding.overload))
             yield from _against_schemas(project, path, facts.span(path, mark), fact.body, served)
         elif isinstance(fact, Binding) and fact.kind == "op" and fact.bodies and fact.bodies[0].is_direct:
-            for link in islice(linker.links_of(path, fact), 1):
+            for link in islice(linker.structure.links_of(path, fact), 1):
                 yield from _against_schemas(project, link.path, linker.span(link), fact.bodies[0], [link])
 
 

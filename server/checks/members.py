@@ -2,52 +2,64 @@
 
 import enum
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterable
 
 from ..bindings.linker import Linker
 from ..bindings.owners import Owner
-from ..db.jobs.jobs import Job
+from ..db.queries import query
+from ..db.stored import StoredQueries, stored
 from .near_names import NearNames
 
 _OF_EVERY_CLASS = frozenset((*dir(type), "name", "value", "args"))  # the last are an enum's and an exception's
 _OF_ENUMS = frozenset((*dir(int), *dir(str), *dir(enum.EnumType)))
 
 
-class Members:
-    """Rests on the facts alone, so it is valid as long as its linker is."""
+class Members(StoredQueries):
+    """To list an owner's members takes every binding. So what each file asks is stored, and outlasts a new binding."""
 
     def __init__(self, linker: Linker) -> None:
+        super().__init__(linker.store.storage)
         self._linker = linker
-        self._with_inherited: dict[Owner, frozenset[str]] = {}
-        self._near_names: dict[Owner, NearNames] = {}
 
     def own(self, owner: Owner) -> set[str]:
-        return {name for space in self._linker.spaces(owner) for name in self.by_space.get(space, ())}
+        by_space = self._by_space()
+        return {name for space in self._linker.structure.spaces(owner) for name in by_space.get(space, ())}
 
-    def with_inherited(self, owner: Owner) -> frozenset[str]:
-        self._linker.store.require(Job.BINDINGS)
-        if owner not in self._with_inherited:
-            self._with_inherited[owner] = frozenset[str]().union(*map(self.own, self._linker.lineage(owner)))
-        return self._with_inherited[owner]
+    def has_any(self, spaces: Iterable[Owner]) -> bool:
+        """Whether any binding gives exactly one of these owners, which may be tables of methods."""
+        return any(map(self._has_any, sorted(map(self._linker.id_of, spaces))))
 
     def is_built_in(self, class_: Owner, name: str) -> bool:
         """Whether Python itself may give the class this name. It keeps those like `_value_` for enumerations."""
-        is_enum = any(each.fact.is_enum for each in self._linker.classes.get(class_, ()))
+        is_enum = any(each.fact.is_enum for each in self._linker.structure.classes.get(class_, ()))
         return name in _OF_EVERY_CLASS or (is_enum and (name in _OF_ENUMS or name[0] == name[-1] == "_"))
 
-    def nearest(self, owner: Owner, name: str) -> str:
-        if owner not in self._near_names:
-            self._near_names[owner] = NearNames(self.with_inherited(owner))
-        return self._near_names[owner].nearest(name)
+    @stored(list[str])
+    def of_metaclasses(self) -> list[str]:
+        """Any class may have one of these for its type."""
+        classes = self._linker.structure.classes.items()
+        metaclasses = (class_ for class_, facts in classes if any(each.fact.is_meta for each in facts))
+        return sorted({name for class_ in metaclasses for name in self.own(class_)})
 
-    @cached_property
-    def by_space(self) -> dict[Owner, set[str]]:
-        """The names under exactly the owner that their bindings give, which may be a table of methods."""
+    def nearest(self, owner: Owner, name: str) -> str:
+        return self._near_names(owner).nearest(name)
+
+    @query
+    def _near_names(self, owner: Owner) -> NearNames:
+        return NearNames(frozenset[str]().union(*map(self.own, self._linker.structure.lineage(owner))))
+
+    @stored(bool)
+    def _has_any(self, space: int) -> bool:
+        return space in self._spaces()
+
+    @stored(dict[int, None])
+    def _spaces(self) -> dict[int, None]:
+        return dict.fromkeys(sorted(map(self._linker.id_of, self._by_space())))
+
+    @query
+    def _by_space(self) -> dict[Owner, set[str]]:
         found: dict[Owner, set[str]] = defaultdict(set)
-        # Noting every bound name would only slow down the check of whichever result first asks for this.
-        with self._linker.store.tracker.recording():
-            for name in self._linker.all_names():
-                for link in self._linker.named_anywhere(name):
-                    if link.owner:
-                        found[link.owner].add(link.name)
+        for link in self._linker.all_links():
+            if link.owner:
+                found[link.owner].add(link.name)
         return dict(found)

@@ -1,9 +1,10 @@
 """The rule `missing-binding`."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
 from ...providers.facts import INTERNAL
 from ..bindings.owners import Owner
 from ..project import Project
@@ -15,25 +16,17 @@ from .guards import is_guarded
 from .holders import Holders
 from .import_fixes import replacement_for
 from .stubs import is_for_typing
-from .suspects import Suspects
 
 
 class MissingBindings:
-    """Valid as long as the project's linker is."""
-
     def __init__(self, project: Project, certainty: Certainty, holders: Holders) -> None:
         self._project, self._resolver = project, project.resolver
         self._members, self._additions = certainty.members, certainty.additions
         self._holders = holders
 
-    def everywhere(self, judged: Container[str]) -> Iterator[Finding]:
-        for path, site in Suspects(self._project, self._holders).everywhere(judged):
-            if finding := self.judge(path, site):
-                yield finding
-
-    def in_file(self, path: str) -> Iterator[Finding]:
-        for site in Suspects(self._project, self._holders).in_file(path):
-            if finding := self.judge(path, site):
+    def in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
+        for site in scope.body.sites.values():
+            if type(site) is nodes.Attribute and (finding := self.judge(path, site)):
                 yield finding
 
     def judge(self, path: str, site: nodes.Attribute) -> Finding | None:
@@ -49,9 +42,9 @@ class MissingBindings:
         if self._is_for_typing(holders, owners, name) or is_guarded(self._resolver, path, site.at):
             return None
         owner = owners[0]
-        if nodes.last_name(site.value) in self._additions.filled_words() or self._additions.may_add(name, owner):
+        if self._additions.is_filled(nodes.last_name(site.value)) or self._additions.may_add(name, owner):
             return None
-        title = next(iter(self._project.linker.names(owner)), "?")
+        title = next(iter(self._project.linker.structure.names(owner)), "?")
         nearest = self._members.nearest(owner, name)
         if nearest and not all(self._holders.has(holder, nearest) for holder in holders):
             nearest = ""  # `_fire`, which a star import does not bring
@@ -67,8 +60,11 @@ class MissingBindings:
             receiver = receiver.value
         if not isinstance(receiver, nodes.Name):
             return False
-        definitions = self._resolver.definitions(path, receiver.name, receiver.at).definitions
-        return not any(isinstance(each.value, nodes.Argument | nodes.Element | nodes.Typed) for each in definitions)
+        scope, definitions, _ = self._resolver.definitions(path, receiver.name, receiver.at)
+        values = [each.value for each in definitions]
+        if scope.kind == "function":
+            return all(map(_is_import_or_alias, values))
+        return not any(isinstance(each, nodes.Argument | nodes.Element | nodes.Typed) for each in values)
 
     def _sure_holders(self, path: str, receiver: nodes.Expression) -> Values:
         """All that the receiver may be, or nothing unless the members of each are known."""
@@ -84,3 +80,10 @@ class MissingBindings:
         modules = [*holders, *(self._resolver.modules.stub_named(owner.name) for owner in owners)]
         stubs = [module.stub for module in modules if isinstance(module, Module) and module.stub]
         return any(is_for_typing(self._project, stub, name) for stub in stubs)
+
+
+def _is_import_or_alias(value: nodes.Expression) -> bool:
+    """`import core`, `from kiln import core` or `core = kiln._core`"""
+    while isinstance(value, nodes.Attribute):
+        value = value.value
+    return isinstance(value, nodes.Import | nodes.Name)

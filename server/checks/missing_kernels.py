@@ -1,12 +1,12 @@
 """The rule `missing-implementation`."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from ...patterns.languages import uses_bindings
 from ...providers.facts import Binding, Implementation, Registry, Text
 from ..bindings.links import Link
 from ..db.inputs.facts import COMPUTED
+from ..db.queries import Queries, query
 from ..features.jumps import title
 from ..project import Project
 from .certainty import Certainty
@@ -16,10 +16,9 @@ _MANY_SCHEMAS = 3  # one or two without a kernel may be an oversight; this many 
 _UNREAD_REGISTRY = Registry()  # it may be any
 
 
-class MissingImplementations:
-    """Valid as long as the project's linker is."""
-
+class MissingImplementations(Queries):
     def __init__(self, project: Project, certainty: Certainty) -> None:
+        super().__init__(project.store.db)
         self._project, self._certainty = project, certainty
         self._linker, self._facts = project.linker, project.store.facts
 
@@ -44,7 +43,7 @@ class MissingImplementations:
             yield Finding(path, span, "missing-implementation", message, replacement=nearest)
 
     def _without_kernel(self, path: str, schema: Binding) -> Iterator[Finding]:
-        for link in self._linker.links_of(path, schema):
+        for link in self._linker.structure.links_of(path, schema):
             if self._lacks_kernel(link):
                 message = f"`{title(self._project, link)}` has a schema and no kernel"
                 yield Finding(path, self._linker.span(link), "missing-implementation", message)
@@ -56,7 +55,7 @@ class MissingImplementations:
         if registry in self._with_computed_kernels or _UNREAD_REGISTRY in self._with_computed_kernels:
             return False
         kernels = self._facts.find_anywhere(Implementation, link.name)
-        has_kernel = any(self._linker.is_one_registry(kernel.registry, registry) for _, kernel in kernels)
+        has_kernel = any(self._linker.structure.is_one_registry(kernel.registry, registry) for _, kernel in kernels)
         return not (has_kernel or self._is_interpreted(link.file, registry)) and self._certainty.knows_kernels(registry)
 
     def _is_interpreted(self, path: str, registry: Registry) -> bool:
@@ -65,13 +64,15 @@ class MissingImplementations:
         are_all_bare = all(schema.awaits_kernel for schema in schemas)
         return len(schemas) >= _MANY_SCHEMAS and are_all_bare and registry not in self._with_kernels
 
-    @cached_property
+    @property
+    @query
     def _with_kernels(self) -> set[Registry]:
         """The registries in which native code registers any kernel."""
         names = self._facts.names(Implementation)
         return {kernel.registry for name in names for _, kernel in self._facts.find(Implementation, name)}
 
-    @cached_property
+    @property
+    @query
     def _with_computed_kernels(self) -> set[Registry]:
         """The registries in which some kernel is registered under a name that could not be read."""
         return {kernel.registry for _, kernel in self._facts.find_anywhere(Implementation, COMPUTED)}

@@ -1,7 +1,6 @@
 """All the ways in which a bound name can be called."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import NamedTuple
 
 from ...patterns.python.nodes import Arguments
@@ -10,7 +9,7 @@ from ...providers.signatures import as_plain_text
 from ..bindings.links import Link
 from ..bindings.owners import Owner
 from ..bindings.parameters import accepted
-from ..db.tracking import Remembered
+from ..db.queries import Queries, query
 from ..features.jumps import title
 from ..project import Place, Project
 from .certainty import Certainty
@@ -22,18 +21,16 @@ class Overload(NamedTuple):
     signature: Signature
 
 
-class Overloads:
-    """Valid as long as the project's linker is."""
-
+class Overloads(Queries):
     def __init__(self, project: Project, certainty: Certainty) -> None:
+        super().__init__(project.store.db)
         self._project, self._linker, self._certainty = project, project.linker, certainty
-        self._accepted: dict[object, Remembered[list[Signature]]] = {}
 
     def of(self, links: Iterable[Link]) -> list[Overload]:
         """Nothing unless every one of them is known, since a call may fit just the one that is not."""
         found: list[Overload] = []
         for link in links:
-            signatures = self._project.store.tracker.remember(self._accepted, link, partial(self._find, link))
+            signatures = self._accepted(link)
             if not signatures:
                 return []
             found += (Overload(link, signature) for signature in signatures)
@@ -70,9 +67,10 @@ class Overloads:
         return orphan not in links and not is_elsewhere
 
     def _classes_with(self, link: Link) -> set[Owner]:
-        return self._linker.classes.keys() & (self._linker.wholes(link.owner) if link.owner else ())
+        return self._linker.structure.classes.keys() & (self._linker.structure.wholes(link.owner) if link.owner else ())
 
-    def _find(self, link: Link) -> list[Signature]:
+    @query
+    def _accepted(self, link: Link) -> list[Signature]:
         # Where an op is also a module's function or a method, generated code parses its arguments, more leniently.
         is_generated = link.binding.kind == "op" and not isinstance(link.owner, Registry)
         return [] if is_generated else accepted(self._linker, self._project.symbols, link)

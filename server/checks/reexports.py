@@ -6,6 +6,7 @@
 from collections.abc import Iterator
 
 from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
 from ..project import Place, Project
 from ..python.resolver.values import Module, Values, known
 from .findings import Finding
@@ -16,22 +17,17 @@ from .silencing import is_silenced
 _MOST_IMPORTS = 5  # one after the other; they may run in a circle
 
 
-def through_reexports(project: Project, missing: MissingBindings, path: str) -> Iterator[Finding]:
+def through_reexports(project: Project, missing: MissingBindings, path: str, scope: Scope) -> Iterator[Finding]:
     resolver = project.resolver
     causes: dict[tuple[Values, str], Finding | None] = {}
-    for scope in project.sources.summary(path).module.descendants():
-        for site in scope.body.sites.values():
-            if not (isinstance(site, nodes.Attribute) and _may_be_of_module(project, path, site)):
-                continue
+    for site in scope.body.sites.values():
+        if isinstance(site, nodes.Attribute) and _may_be_of_module(project, path, site):
             key = known(resolver.evaluate(path, site.value)), site.name
             if key not in causes:
                 causes[key] = _cause(project, missing, *key, _MOST_IMPORTS)
             if (cause := causes[key]) and not is_guarded(resolver, path, site.at):
-                span, other_side = (
-                    (site.at, site.at + len(site.name)),
-                    Place(cause.path, cause.span, "it is imported here"),
-                )
-                yield Finding(path, span, cause.rule, cause.message, other_side)
+                imported = Place(cause.path, cause.span, "it is imported here")
+                yield Finding(path, (site.at, site.at + len(site.name)), cause.rule, cause.message, imported)
 
 
 def _may_be_of_module(project: Project, path: str, site: nodes.Attribute) -> bool:

@@ -1,20 +1,21 @@
-"""Running the selected rules."""
+"""Running the selected rules. Each is a function of one file: the command loops over files, and an editor asks one."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 from ...patterns.languages import STUBS, uses_bindings
-from ...providers.facts import Flaw
-from ..db.inputs.facts import FACT_JOBS
-from ..db.jobs.jobs import Job
+from ...patterns.python.scopes import Scope
+from ..db.stored import StoredQueries, stored
 from ..features.dump import Dump
-from ..paths import is_within
-from ..project import Place, Project
-from . import bound_functions, history, last_run, stubs
-from .additions import Additions
+from ..project import Project
+from ..rules import RULES
+from . import bound_functions, history, stubs
 from .arguments import MismatchedCalls
 from .certainty import Certainty
-from .coverage import Coverage, coverage
+from .coverage import Coverage, coverage, doubts_by_module, is_checked
 from .findings import Finding
+from .flaws import flaws_in
 from .holders import Holders
 from .instances import MissingAttributes
 from .kernel_parameters import mismatched_kernels
@@ -26,122 +27,131 @@ from .silencing import is_silenced
 from .stub_parameters import mismatched_stubs
 from .unused import unused_bindings
 
-_NEED_ALL_USES = frozenset(("unused-binding", "call-mismatch", "missing-attribute"))
+_CODE = "code"
 
 
-class _Linked:
-    """The parts of a checker that are valid as long as one linker is."""
+class _Pass(NamedTuple):
+    """Rules that look at the same parts of a file, and whose findings are stored together."""
 
-    def __init__(self, project: Project, additions: Additions) -> None:
-        self.linker = project.linker
-        self.certainty = Certainty(project, additions)
-        self.holders, self.overloads = Holders(project, self.certainty), Overloads(project, self.certainty)
-        self.missing_bindings = MissingBindings(project, self.certainty, self.holders)
-        self.missing_attributes = MissingAttributes(project, self.certainty)
-        self.missing_implementations = MissingImplementations(project, self.certainty)
-        self.mismatched_calls = MismatchedCalls(project, self.overloads, self.certainty)
+    rules: Collection[str]
+    concerns: Callable[[str], bool]
+    run: Callable[[str], Iterable[Finding]]
 
 
-class Checker:
-    """Valid as long as the project is, and always answers as a new one would.
-
-    What rests on the facts alone is kept until the project has a new linker. What also rests on a file's text is kept
-    by `Tracker.remember`. Only finished results are kept, so a check may be stopped at any lookup.
-    """
-
+class Checker(StoredQueries):
     def __init__(self, project: Project) -> None:
-        self._project = project
-        self._additions = Additions(project)
-        self._linked = _Linked(project, self._additions)
+        super().__init__(project.store.storage)
+        self._project, self._files = project, project.store.files
+        certainty = Certainty(project)
+        self._holders, overloads = Holders(project, certainty), Overloads(project, certainty)
+        self._missing_bindings = MissingBindings(project, certainty, self._holders)
+        self._missing_attributes = MissingAttributes(project, certainty)
+        self._missing_implementations = MissingImplementations(project, certainty)
+        self._mismatched_calls = MismatchedCalls(project, overloads, certainty)
+        self._passes = {
+            _CODE: _Pass(["missing-binding", "missing-attribute", "call-mismatch"], _is_code, self._of_code),
+            "facts": _Pass(RULES, self._has_facts, self._of_facts),
+            "stale": _Pass(["stale-stub"], _is_stub, partial(stubs.stale_declarations, project, certainty)),
+            "missing": _Pass(["missing-stub"], _is_stub, partial(stubs.undeclared_bindings, project, certainty)),
+            "mismatch": _Pass(["stub-mismatch"], _is_stub, partial(mismatched_stubs, project, overloads)),
+        }
 
     def everything(self, rules: Collection[str], earlier: Dump | None = None) -> list[Finding]:
-        """Vendored code and libraries are read, and not judged."""
-        found = last_run.recall(self._project.store, rules)
-        if found is None:
-            found = self._selected(self._in_own_files(rules), rules)
-            last_run.keep(self._project.store, rules, found)
-        return self._selected([*found, *history.changes(self._project, earlier, rules)], rules) if earlier else found
+        found = [finding for path in self._own_files() for finding in self.stored_for(path, rules)]
+        if "unused-binding" in rules:
+            found += map(self._unpacked, self._unused())
+        found = [finding for finding in found if is_checked(self._files.listing, finding.path)]
+        return self._selected([*found, *(history.changes(self._project, earlier, rules) if earlier else ())], rules)
 
-    def needs_all_uses(self, rules: Collection[str]) -> bool:
-        return not _NEED_ALL_USES.isdisjoint(rules) and last_run.recall(self._project.store, rules) is None
+    def stored_for(self, path: str, rules: Collection[str]) -> list[Finding]:
+        """It may have findings of other rules too, and silenced ones."""
+        return [self._unpacked(each) for name in self._passes_for(path, rules) for each in self._found_by(path, name)]
 
-    def in_file(self, path: str, rules: Collection[str]) -> list[Finding]:
-        """What `everything` has for it, by the rules that can tell from the file, and the uses behind a re-export."""
-        if self._project.store.listing.vendored_folder(path):
+    def unchecked(self, rules: Collection[str]) -> list[str]:
+        """The files whose findings are not stored."""
+
+        def is_stored(path: str) -> bool:
+            return all(self._found_by.if_stored(path, name) is not None for name in self._passes_for(path, rules))
+
+        return [path for path in self._own_files() if not is_stored(path)]
+
+    def in_open_file(self, path: str, rules: Collection[str]) -> list[Finding]:
+        """What `everything` has for it, by the rules that can tell from the file, and the uses behind a re-export.
+
+        Code is checked function by function, so that a key costs only the one that it is in.
+        """
+        if self._files.listing.vendored_folder(path):
             return []
-        self._refresh()
-        linked, found = self._linked, list(self._of_declarations(path, rules))
-        if "missing-binding" in rules and _is_code(path):
-            found += linked.missing_bindings.in_file(path)
-            found += through_reexports(self._project, linked.missing_bindings, path)
-        if "missing-attribute" in rules and _is_code(path):
-            found += linked.missing_attributes.in_file(path)
-        if "call-mismatch" in rules and _is_code(path):
-            found += linked.mismatched_calls.in_file(path)
+        found: list[Finding] = []
+        for name in self._passes_for(path, rules):
+            if name == _CODE:
+                parts = (part for part in self._project.sources.parts(path) if self._has_findings(path, part))
+                found += (finding for part in parts for finding in self._in_part_of_open_file(path, part))
+            else:
+                found += map(self._unpacked, self._found_by(path, name))
         return self._selected([finding for finding in found if finding.path == path], rules)
 
     def coverage(self) -> Coverage:
-        found = last_run.recall_coverage(self._project.store)
-        if found is None:
-            self._refresh()
-            found = coverage(self._project, self._linked.holders, self._own_files())
-            last_run.keep_coverage(self._project.store, found)
-        return found
+        return coverage(self._project, self._doubts())
 
-    def _refresh(self) -> None:
-        # While a job is behind, the linker is still the old one, and what is kept with it may be out of date.
-        self._project.store.require(*FACT_JOBS)
-        if self._linked.linker is not self._project.linker:
-            self._linked = _Linked(self._project, self._additions)
+    def _own_files(self) -> list[str]:
+        return sorted(path for path in self._files if is_checked(self._files.listing, path))
 
-    def _in_own_files(self, rules: Collection[str]) -> list[Finding]:
-        self._refresh()
-        linked, judged = self._linked, self._own_files()
-        code = sorted(filter(_is_code, judged))
-        found = [finding for path in sorted(judged) for finding in self._of_declarations(path, rules)]
-        if "missing-binding" in rules:
-            found += linked.missing_bindings.everywhere(judged)
-        if "missing-attribute" in rules:
-            found += linked.missing_attributes.everywhere(code)
-        if "call-mismatch" in rules:
-            found += linked.mismatched_calls.everywhere(code)
-        if "unused-binding" in rules:
-            found += unused_bindings(self._project)
-        return [finding for finding in found if finding.path in judged]
+    def _has_facts(self, path: str) -> bool:
+        return bool(self._project.store.facts.of_file(path))
 
-    def _own_files(self) -> set[str]:
-        store = self._project.store
-        found = set[str]()
-        for path in store.stamps:
-            store.require(Job.LISTING)
-            if is_within(path, store.listing.main_root) and not store.listing.vendored_folder(path):
-                found.add(path)
-        return found
+    def _passes_for(self, path: str, rules: Collection[str]) -> list[str]:
+        passes = self._passes.items()
+        return [name for name, each in passes if each.concerns(path) and any(rule in rules for rule in each.rules)]
 
-    def _of_declarations(self, path: str, rules: Collection[str]) -> Iterator[Finding]:
-        self._project.store.require(Job.BINDINGS)
-        if path.endswith(STUBS) and "stale-stub" in rules:
-            yield from stubs.stale_declarations(self._project, self._linked.certainty, path)
-        if path.endswith(STUBS) and "missing-stub" in rules:
-            yield from stubs.undeclared_bindings(self._project, self._linked.certainty, path)
-        if path.endswith(STUBS) and "stub-mismatch" in rules:
-            yield from mismatched_stubs(self._project, self._linked.overloads, path)
-        if "missing-implementation" in rules:
-            yield from self._linked.missing_implementations.in_file(path)
-        if "kernel-mismatch" in rules or "swapped-names" in rules:
-            yield from mismatched_kernels(self._project, path)
-        if "swapped-names" in rules:
-            yield from bound_functions.swapped_names(self._project, path)
-        if "flags-mismatch" in rules:
-            yield from bound_functions.underfed_functions(self._project, path)
-        yield from self._flaws(path)
+    @stored(list[Finding])
+    def _found_by(self, path: str, name_of_pass: str) -> list[Finding]:
+        return list(map(self._packed, self._passes[name_of_pass].run(path)))
 
-    def _flaws(self, path: str) -> Iterator[Finding]:
-        facts = self._project.store.facts
-        for flaw in facts.of_file(path):
-            if isinstance(flaw, Flaw):
-                other = flaw.other_side and Place(path, facts.span(path, flaw.other_side.mark), flaw.other_side.value)
-                yield Finding(path, facts.span(path, flaw.mark), flaw.rule, flaw.message, other)
+    @stored(list[Finding])
+    def _unused(self) -> list[Finding]:
+        return list(map(self._packed, unused_bindings(self._project)))
+
+    @stored(dict[str, str])
+    def _doubts(self) -> dict[str, str]:
+        return doubts_by_module(self._project, self._holders)
+
+    @stored(bool, is_saved=False)
+    def _has_findings(self, path: str, part: int) -> bool:
+        """Unlike the findings, this holds no position, and so outlasts an edit to another part."""
+        return any(self._in_part_of_open_file(path, part))
+
+    def _in_part_of_open_file(self, path: str, part: int) -> Iterator[Finding]:
+        for scope in self._project.sources.scopes_in(path, part):
+            yield from self._in_scope(path, scope)
+            yield from through_reexports(self._project, self._missing_bindings, path, scope)
+
+    def _of_code(self, path: str) -> Iterator[Finding]:
+        for scope in self._project.sources.summary(path).module.descendants():
+            yield from self._in_scope(path, scope)
+
+    def _in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
+        for rule in (self._missing_bindings, self._missing_attributes, self._mismatched_calls):
+            yield from rule.in_scope(path, scope)
+
+    def _of_facts(self, path: str) -> Iterator[Finding]:
+        yield from self._missing_implementations.in_file(path)
+        yield from mismatched_kernels(self._project, path)
+        yield from bound_functions.swapped_names(self._project, path)
+        yield from bound_functions.underfed_functions(self._project, path)
+        yield from flaws_in(self._project, path)
+
+    def _packed(self, finding: Finding) -> Finding:
+        """Its positions hold only with the texts of their files, so those are read."""
+
+        def pack(path: str) -> str:
+            self._project.sources.text(path)
+            return self._files.packed(path)
+
+        return finding.with_paths(pack)
+
+    def _unpacked(self, finding: Finding) -> Finding:
+        return finding.with_paths(self._files.unpacked)
 
     def _selected(self, findings: list[Finding], rules: Collection[str]) -> list[Finding]:
         """In order, and each once."""
@@ -151,4 +161,8 @@ class Checker:
 
 
 def _is_code(path: str) -> bool:
-    return uses_bindings(path) and not path.endswith(STUBS)
+    return uses_bindings(path) and not _is_stub(path)
+
+
+def _is_stub(path: str) -> bool:
+    return path.endswith(STUBS)

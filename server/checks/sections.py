@@ -32,13 +32,13 @@ def _sections_from(project: Project, stub: str, scope: Scope, owners: list[Owner
     if not owners:
         return
     linker = project.linker
-    title = next((name for owner in owners for name in linker.names(owner)), scope.name)
+    title = next((name for owner in owners for name in linker.structure.names(owner)), scope.name)
     section = Section(stub, scope, owners, title)
     yield section
     for name, (definition, *_) in scope.body.definitions.items():
         inner = scope_of(project, stub, definition)
         if inner and inner.kind == "class":
-            classes = [value for link in bindings_in(project, section, name) for value in linker.values(link)]
+            classes = [value for link in bindings_in(project, section, name) for value in linker.structure.values(link)]
             yield from _sections_from(project, stub, inner, classes)
 
 

@@ -18,7 +18,7 @@ _LONG_QUOTES = ('"""', "'''")
 
 def is_silenced(project: Project, finding: Finding) -> bool:
     """By a comment on its line. A finding from an earlier dump may name a file that is not ours to read."""
-    if finding.path not in project.store.stamps:
+    if finding.path not in project.store.files:
         return False
     lines = project.sources.lines(finding.path)
     start, _ = finding.span

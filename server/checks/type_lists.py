@@ -5,9 +5,8 @@ library.fire.argtypes = [c_int]
 
 from collections.abc import Iterator
 
-from ...patterns.languages import STUBS
 from ...patterns.python import nodes
-from ...patterns.python.scopes import Store
+from ...patterns.python.scopes import Scope, Store
 from ...providers import TRAITS
 from ...providers.facts import SYMBOLS
 from ..project import Project
@@ -19,13 +18,10 @@ from .overloads import Overloads
 _WORDS = frozenset(loader.parameter_types for loader in TRAITS.loaders)
 
 
-def mismatched_type_lists(project: Project, overloads: Overloads, path: str) -> Iterator[Finding]:
-    for word in _WORDS:
-        if path in project.store.sketches.mentioners(word) and not path.endswith(STUBS):
-            for at in project.sources.occurrences(path, word):
-                for store in project.resolver.chain(path, at)[-1].body.stores:
-                    if isinstance(store.target, nodes.Attribute) and store.target.at == at:
-                        yield from _mismatch(project, overloads, path, store)
+def mismatched_type_lists(project: Project, overloads: Overloads, path: str, scope: Scope) -> Iterator[Finding]:
+    for store in scope.body.stores:
+        if isinstance(store.target, nodes.Attribute) and store.target.name in _WORDS:
+            yield from _mismatch(project, overloads, path, store)
 
 
 def _mismatch(project: Project, overloads: Overloads, path: str, store: Store) -> Iterator[Finding]:

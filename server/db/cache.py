@@ -1,7 +1,9 @@
-"""The results of jobs, kept in the user's cache folder. It is disposable: nothing here ever raises."""
+"""Rows of bytes in the user's cache folder. It is disposable: nothing here ever raises.
+
+No key holds a root's path or a file's times, so one database serves every project and every checkout of it.
+"""
 
 import contextlib
-import hashlib
 import logging
 import os
 import sqlite3
@@ -9,104 +11,134 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+import msgspec
 import platformdirs
 
 from ... import patterns, providers, server
+from ..workspace.digests import bytes_digest
 
 log = logging.getLogger(__name__)
 
-_KEPT_DAYS = 30
-_KEPT_CACHES = 30
-_SCHEMA = """
+T = TypeVar("T")
+
+_KEPT_DAYS = 30  # without use, of a row and of another version's database
+_NOTED_DAYS = 5  # after which a row's use is noted again, so that most reads write nothing
+_KEPT_BYTES = 2 * 10**9  # PyTorch takes a twentieth
+_KEPT_VARIANTS = 3  # of one key: the branch at hand, and the two before
+_KEYS_AT_ONCE = 500  # an old SQLite takes 999 parameters
+_SETUP = """
+    PRAGMA trusted_schema = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS results (
-        job TEXT, path BLOB, stamp TEXT, context INTEGER, context_used INTEGER, data BLOB, checksum INTEGER,
-        PRIMARY KEY (job, path))
+        key INTEGER, variant INTEGER, used INTEGER, checksum INTEGER, data BLOB, PRIMARY KEY (key, variant))
+"""
+_SELECT = "SELECT key, variant, data, checksum, used, rowid FROM results WHERE "
+_DROP_OLD_VARIANTS = f"""
+    DELETE FROM results WHERE rowid IN (
+        SELECT rowid FROM results WHERE key = ? ORDER BY rowid DESC LIMIT -1 OFFSET {_KEPT_VARIANTS})
 """
 
 
 class Row(NamedTuple):
-    """`data` holds while the file has this `stamp` and the job's other input is `context`."""
+    """The `key` says what was worked out. The `variant` tells apart its results for different states of other files."""
 
-    stamp: str
-    context: int
-    context_used: int
+    key: int
+    variant: int
     data: bytes
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(self.data) ^ self.key ^ self.variant
+
+    def decoded(self, decoder: msgspec.msgpack.Decoder[T]) -> T | None:
+        """Only data of the given type is ever made of a row, whoever wrote it."""
+        try:
+            return decoder.decode(self.data)
+        except (msgspec.DecodeError, UnicodeError):
+            return None
 
 
 class Cache:
-    """One database for each root and version of the code. Threads, processes and workspaces may share it."""
+    """One database for each version of the code. Threads, processes and workspaces share it."""
 
-    def __init__(self, root: str) -> None:
-        self.folder = Path(platformdirs.user_cache_dir("bindnav", appauthor=False))
-        key = hashlib.sha256(repr((root, _code_version(), sys.version)).encode(errors="replace")).hexdigest()
-        self.path = self.folder / f"{key[:24]}.sqlite"
+    def __init__(self) -> None:
+        self.path = Path(platformdirs.user_cache_dir("bindnav", appauthor=False), f"{_code_version():014x}.sqlite")
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
-        self._rebuilt = False
-        self._warned = False
+        self._was_rebuilt = self._is_in_memory = False
 
-    def get(self, job: str, path: str) -> Row | None:
-        return self._rows("job = ? AND path = ?", job, os.fsencode(path)).get(path)
+    def variants(self, key: int) -> list[Row]:
+        """The newest first."""
+        return self._select("key = ?", [key])
 
-    def all(self, job: str) -> dict[str, Row]:
-        return self._rows("job = ?", job)
+    def rows(self, keys: Sequence[int], variant: int | None = None) -> dict[int, Row]:
+        """Those that there are, by their keys: of this variant, or else the newest."""
+        found: dict[int, Row] = {}
+        for first in range(0, len(keys), _KEYS_AT_ONCE):
+            some = keys[first : first + _KEYS_AT_ONCE]
+            condition = f"key IN ({','.join('?' * len(some))})" + (
+                "" if variant is None else f" AND variant = {variant}"
+            )
+            found |= {row.key: row for row in reversed(self._select(condition, some))}
+        return found
 
-    def paths(self, job: str) -> set[str]:
-        return {os.fsdecode(path) for (path,) in self._execute("SELECT path FROM results WHERE job = ?", [(job,)])}
+    def put(self, rows: Iterable[Row]) -> None:
+        def write(database: sqlite3.Connection) -> None:
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", values)
+            database.executemany(_DROP_OLD_VARIANTS, (value[:1] for value in values))
 
-    def put(self, job: str, rows: Iterable[tuple[str, Row]]) -> None:
-        values = [(job, os.fsencode(path), *row, zlib.crc32(row.data)) for path, row in rows]
-        self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", values)
-
-    def forget(self, job: str, paths: Iterable[str]) -> None:
-        self._execute("DELETE FROM results WHERE job = ? AND path = ?", [(job, os.fsencode(path)) for path in paths])
+        today = _today()
+        if values := [(row.key, row.variant, today, row.checksum, row.data) for row in rows]:
+            self._transaction(write)
 
     def prune(self) -> None:
-        """Remove the caches of other roots that have not been used for long."""
+        """Once a day, removes what has not been used for long."""
+        self._transaction(_prune_rows)
         with contextlib.suppress(OSError):
             os.utime(self.path)
-            dated = sorted(((path.stat().st_mtime, path) for path in self.folder.glob("*.sqlite")), reverse=True)
-            for number, (used, path) in enumerate(dated):
-                if number >= _KEPT_CACHES or used < time.time() - _KEPT_DAYS * 86400:
-                    _remove(path)
+            for other in self.path.parent.glob("*.sqlite"):
+                if other.stat().st_mtime < time.time() - _KEPT_DAYS * 86400:
+                    _remove(other)
 
     def close(self) -> None:
         with self._lock:
             self._disconnect()
 
-    def _rows(self, condition: str, *values: object) -> dict[str, Row]:
-        rows = self._execute(
-            f"SELECT path, stamp, context, context_used, data, checksum FROM results WHERE {condition}", [values]
-        )
-        return {
-            os.fsdecode(path): Row(stamp, context, context_used, data)
-            for path, stamp, context, context_used, data, checksum in rows
-            if isinstance(data, bytes) and zlib.crc32(data) == checksum
-        }
+    def _select(self, condition: str, values: Sequence[int]) -> list[Row]:
+        found: list[Any] = self._transaction(lambda each: each.execute(_SELECT + condition, values).fetchall()) or []
+        rows: list[Row] = []
+        to_note: list[tuple[int, int]] = []
+        today = _today()
+        for key, variant, data, checksum, used, number in sorted(found, key=lambda each: -each[-1]):
+            row = Row(key, variant, data)
+            if (type(variant), type(data), type(used)) == (int, bytes, int) and row.checksum == checksum:
+                rows.append(row)
+                if used < today - _NOTED_DAYS:
+                    to_note.append((today, number))
+        if to_note:
+            self._transaction(lambda each: each.executemany("UPDATE results SET used = ? WHERE rowid = ?", to_note))
+        return rows
 
-    def _execute(self, statement: str, rows: Sequence[tuple[object, ...]]) -> list[Any]:
-        if not rows:
-            return []
+    def _transaction(self, work: Callable[[sqlite3.Connection], T]) -> T | None:
         with self._lock:
             try:
                 with self._connection() as database:
-                    if len(rows) == 1:
-                        return database.execute(statement, rows[0]).fetchall()
-                    return database.executemany(statement, rows).fetchall()
+                    return work(database)
             except (sqlite3.Error, OSError, UnicodeError) as error:
                 self._recover(error)
-                return []
+                return None
 
     def _connection(self) -> sqlite3.Connection:
         if self._database is None:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._database = sqlite3.connect(self.path, timeout=1, check_same_thread=False)
-            self._database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}")
+            if not self._is_in_memory:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            where = ":memory:" if self._is_in_memory else self.path
+            self._database = sqlite3.connect(where, timeout=1, check_same_thread=False)
+            self._database.executescript(_SETUP)
         return self._database
 
     def _recover(self, error: Exception) -> None:
@@ -114,12 +146,12 @@ class Cache:
         cause = getattr(error, "sqlite_errorname", "")
         if cause.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return
-        if cause.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")) and not self._rebuilt:
-            self._rebuilt = True
+        if cause.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")) and not self._was_rebuilt:
+            self._was_rebuilt = True
             with contextlib.suppress(OSError):
                 _remove(self.path)
-        elif not self._warned:
-            self._warned = True
+        elif not self._is_in_memory:
+            self._is_in_memory = True
             log.warning("%s: the cache cannot be used (%s), so every start reads all files", self.path, error)
 
     def _disconnect(self) -> None:
@@ -129,11 +161,20 @@ class Cache:
         self._database = None
 
 
-class Caches(dict[str, Cache]):
-    """The cache of each root, opened when it is first asked for."""
+def _prune_rows(database: sqlite3.Connection) -> None:
+    def pragma(name: str) -> int:
+        return database.execute(f"PRAGMA {name}").fetchone()[0]
 
-    def __missing__(self, root: str) -> Cache:
-        return self.setdefault(root, Cache(root))
+    if pragma("user_version") != _today():  # the day on which this was last done
+        database.execute("DELETE FROM results WHERE used < ?", [_today() - _KEPT_DAYS])
+        if (pragma("page_count") - pragma("freelist_count")) * pragma("page_size") > _KEPT_BYTES:
+            older_half = "SELECT rowid FROM results ORDER BY used, rowid LIMIT (SELECT count(*) / 2 FROM results)"
+            database.execute(f"DELETE FROM results WHERE rowid IN ({older_half})")
+        database.execute(f"PRAGMA user_version = {_today()}")
+
+
+def _today() -> int:
+    return int(time.time() // 86400)
 
 
 def _remove(database: Path) -> None:
@@ -143,6 +184,7 @@ def _remove(database: Path) -> None:
 
 @cache
 def _code_version() -> int:
-    """A checksum of the code that makes the results, so that no change to it can meet a stale cache."""
+    """Of the code that makes the results, and of the Python whose standard names it knows."""
     folders = (Path(package.__path__[0]) for package in (patterns, providers, server))
-    return zlib.crc32(b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))))
+    code = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    return bytes_digest(code + repr((sys.version_info[:2], sys.platform, sys.byteorder)).encode())

@@ -22,9 +22,9 @@ from typing import Any
 from ..workspace.snapshot import Snapshot
 from .inputs.store import Store
 from .jobs.indexing import Demand
-from .jobs.jobs import Job
+from .jobs.job import Job
 from .jobs.updates import Finished, Update
-from .tracking import NotReady
+from .queries import NotReady
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ class Queue:
     """`demand` is told what the waiting questions need, and `applied` of each update once the store has it."""
 
     def __init__(self, store: Store, demand: Callable[[Demand], None], applied: Callable[[Update], None]) -> None:
-        self._store, self._tracker, self._demand, self._applied = store, store.tracker, demand, applied
+        self._store, self._db, self._demand, self._applied = store, store.db, demand, applied
         self._changed = threading.Condition()
         self._questions: list[Question] = []
         self._updates: deque[Update | Exception] = deque()
@@ -104,7 +104,7 @@ class Queue:
         self._look_again_at = 0.0  # when `_give_way` may next find a reason, unless there is news
         self._holds: set[object] = set()
         self._is_stopped = False
-        self._tracker.give_way = self._give_way
+        self._db.give_way = self._give_way
         self._thread = threading.Thread(target=self._run, name="questions", daemon=True)
         self._thread.start()
 
@@ -153,7 +153,7 @@ class Queue:
 
     def _notify(self) -> None:
         with self._changed:
-            self._tracker.is_contested, self._look_again_at = True, 0.0
+            self._db.is_contested, self._look_again_at = True, 0.0
             self._changed.notify()
 
     def _run(self) -> None:
@@ -199,7 +199,7 @@ class Queue:
             self._updates_go_first = False
         elif isinstance(update, Snapshot) and update.changed:
             for question in self._questions:
-                if question.priority <= Priority.SLOW and question.version <= self._store.snapshot.version:
+                if question.priority <= Priority.SLOW and question.version <= self._store.files.snapshot.version:
                     question.setbacks += 1
 
     def _pause_before(self, question: Question | None) -> float | None:
@@ -221,17 +221,19 @@ class Queue:
             question.settle(error=error)
         finally:
             self._running = None
+            self._store.storage.write_rows()
+            self._db.free_unused()
             question.spent += time.monotonic() - self._running_since
             self._updates_go_first |= question.priority is Priority.SLOW
 
     def _can_run(self, question: Question) -> bool:
-        is_current = not self._holds and self._store.snapshot.version >= question.version
-        return is_current and self._tracker.ready.issuperset(question.needs)
+        is_current = not self._holds and self._store.files.snapshot.version >= question.version
+        return is_current and self._db.ready.issuperset(question.needs)
 
     def _drop_settled(self) -> None:
         for question in self._questions:
             if question.is_optional and not self._can_run(question):
-                is_first_indexing = not self._tracker.ever_ready.issuperset(question.needs)
+                is_first_indexing = not self._db.ever_ready.issuperset(question.needs)
                 if is_first_indexing or time.monotonic() > question.asked_at + _PATIENCE:
                     question.settle(None)
         self._questions = [question for question in self._questions if not question.future.done()]
@@ -261,5 +263,5 @@ class Queue:
                 raise _GivenWay
             self._announce_demand()
             # While another of the user's questions waits, this one may yet prove slow, or come to the end of its turn.
-            self._tracker.is_contested = any(each.priority <= Priority.SLOW for each in others)
+            self._db.is_contested = any(each.priority <= Priority.SLOW for each in others)
             self._look_again_at = now + _BETWEEN_LOOKS

@@ -4,8 +4,26 @@ from collections import defaultdict
 
 from ..bindings.library import apparently_called
 from ..bindings.links import Link, Place
+from ..db.stored import StoredQueries, stored
 from ..project import Project
 from ..python.uses.search import WordIndex, uses_of
+
+
+class Census(StoredQueries):
+    def __init__(self, project: Project) -> None:
+        super().__init__(project.store.storage)
+        self._project = project
+
+    def count(self) -> int:
+        return self._count_registered() + self._count_called_in_libraries()
+
+    @stored(int)
+    def _count_registered(self) -> int:
+        return len({link.place for link in self._project.linker.all_links()})
+
+    @stored(int)
+    def _count_called_in_libraries(self) -> int:
+        return len(_called_in_libraries(self._project, self._project.uses))
 
 
 def all_bindings(project: Project, uses: WordIndex) -> list[list[Link]]:

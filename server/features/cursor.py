@@ -18,7 +18,7 @@ from ...providers.scanning import Scanned
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Definition
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import Job
 from ..project import Place, Project
 from ..python.resolver import sites, specials
 from ..python.resolver.values import Values, union
@@ -153,8 +153,8 @@ def _written_at(project: Project, path: str, offset: int) -> list[Link]:
     def is_here(link: Link) -> bool:
         titles = (
             found.fact.title
-            for value in linker.values(link)
-            for found in linker.classes.get(value, ())
+            for value in linker.structure.values(link)
+            for found in linker.structure.classes.get(value, ())
             if found.path == path
         )
         marks = (*(body.mark for body in link.binding.bodies), *(title.mark for title in titles if title))
@@ -198,7 +198,9 @@ def _bound_at(project: Project, path: str, offset: int) -> list[Link]:
 
     def is_titled_here(link: Link) -> bool:
         """A type gives itself a name, which may not be the literal that adds it to its module."""
-        classes = (found for value in linker.values(link) for found in linker.classes.get(value, ()))
+        classes = (
+            found for value in linker.structure.values(link) for found in linker.structure.classes.get(value, ())
+        )
         titles = (found.fact.title for found in classes if found.path == path)
         return any(title and linker.facts.span(path, title.mark) == (start, end) for title in titles)
 

@@ -1,13 +1,14 @@
 """Every binding with its implementations and uses, in the public format that docs/dump.schema.json describes."""
 
-from functools import cache, partial
+from typing import Any
 
 import msgspec
 
 from ...providers.signatures import as_plain_text
-from ..bindings.links import Link
+from ..bindings.links import Key, Link
 from ..bindings.parameters import accepted
-from ..calls.implementations import Implementations
+from ..db.queries import query
+from ..db.stored import StoredQueries, stored
 from ..paths import shown
 from ..project import Project
 from ..python.uses.records import Use
@@ -55,7 +56,7 @@ class Dump(msgspec.Struct):
 
 def dump(project: Project, brief: bool = False) -> Dump:
     """A `brief` one has no implementations and no uses."""
-    dumper = _Dumper(project)
+    dumper = project.part(_Dumper)
     if brief:
         bindings = list(map(dumper.binding, census.registered(project)))
     else:
@@ -64,11 +65,10 @@ def dump(project: Project, brief: bool = False) -> Dump:
     return Dump(FORMAT, sorted(bindings, key=lambda each: (each.name, each.file, each.line, each.column)))
 
 
-class _Dumper:
+class _Dumper(StoredQueries):
     def __init__(self, project: Project) -> None:
+        super().__init__(project.store.storage)
         self._project, self._linker = project, project.linker
-        self._implementations = Implementations(project.graph, is_for_all=True)
-        self._file = cache(partial(shown, root=project.store.listing.main_root))
 
     def binding(self, links: list[Link]) -> DumpedBinding:
         """The links are those of one place."""
@@ -88,21 +88,38 @@ class _Dumper:
             aliases,
             binding.overload,
             signature,
-            list(dict.fromkeys(map(as_plain_text, accepted(linker, self._project.symbols, link)))),
+            self._takes(*linker.key(link)),
         )
 
     def in_full(self, links: list[Link], uses: Preloaded) -> DumpedBinding:
         binding = self.binding(links)
-        binding.implementations, binding.uses = self._bodies(links[0]), self._uses(uses, links)
+        binding.implementations, binding.uses = (
+            self._implementations(*self._linker.key(links[0])),
+            self._uses(uses, links),
+        )
         return binding
 
-    def _bodies(self, link: Link) -> list[DumpedImplementation]:
+    @stored(list[str])
+    def _takes(self, *key: Any) -> list[str]:
+        linker, symbols = self._linker, self._project.symbols
+        signatures = (each for link in self._with_key(key) for each in accepted(linker, symbols, link))
+        return list(dict.fromkeys(map(as_plain_text, signatures)))
+
+    @stored(list[DumpedImplementation])
+    def _implementations(self, *key: Any) -> list[DumpedImplementation]:
         dumped: list[DumpedImplementation] = []
-        for found in self._implementations.of([link]):
+        for found in self._project.implementations.of(self._with_key(key), is_for_all=True):
             if found.role == "body":
                 at = self._position(found.path, found.span[0])
                 dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend))
         return dumped
+
+    def _with_key(self, key: tuple[Any, ...]) -> list[Link]:
+        return [link] if (link := self._linker.with_key(Key(*key))) else []
+
+    @query
+    def _file(self, path: str) -> str:
+        return shown(path, self._project.store.listing.main_root)
 
     def _uses(self, index: Preloaded, links: list[Link]) -> list[Position]:
         positions = {self._position(path, span[0]) for path, span in lookups_of(self._linker, links)}

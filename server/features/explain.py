@@ -7,7 +7,7 @@ from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
 from ...providers.facts import INTERNAL
 from ..calls.nodes import Bound, Definition
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import Job
 from ..packages.environment.names import PYTHON
 from ..project import Project
 from ..python.resolver import imports, natives
@@ -130,7 +130,7 @@ def _about_unread_module(project: Project, subject: Subject) -> str:
             case _:
                 names = []
         for name in names:
-            if unread := project.linker.unread(name, subject.path):
+            if unread := project.linker.structure.unread(name, subject.path):
                 return f"The module `{name}` is built by {unread.tool}, whose bindings bindnav does not read."
     return ""
 

@@ -47,6 +47,6 @@ def of_python(project: Project, at: Place, values: Values) -> list[Place]:
 
 def _holders(project: Project, path: str, fetch: Fetch) -> list[str]:
     linker = project.linker
-    frames = linker.frames.of(path, fetch.function)
-    owners = (owner for frame in frames for owner in linker.terms.owners(fetch.holder, path, frame))
+    frames = linker.structure.frames.of(path, fetch.function)
+    owners = (owner for frame in frames for owner in linker.structure.terms.owners(fetch.holder, path, frame))
     return list(dict.fromkeys(owner.name for owner in owners if owner.name))

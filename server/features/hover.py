@@ -9,7 +9,7 @@ from ...providers.signatures import as_text
 from ..bindings.bodies import Found
 from ..bindings.links import Link
 from ..bindings.signatures import in_python
-from ..db.tracking import NotReady
+from ..db.queries import NotReady
 from ..project import Place, Project
 from .cursor import Subject
 from .jumps import title
@@ -33,7 +33,7 @@ def describe(project: Project, subject: Subject) -> Description | None:
         implementations = project.bodies.not_shipped(links) + project.implementations.of(links)
         signatures = [_heading(project, link) for link in links]
     except NotReady as missing:
-        if missing.job in project.store.tracker.ever_ready:
+        if missing.job in project.store.db.ever_ready:
             raise
         # A hover waits for an edit to be taken in, and not for the first indexing.
         implementations, signatures = [], [title(project, link) for link in links]
@@ -55,7 +55,11 @@ def handlers(project: Project, subject: Subject) -> list[tuple[str, Place]]:
 
 
 def _doc(project: Project, link: Link) -> str:
-    classes = (found for value in project.linker.values(link) for found in project.linker.classes.get(value, ()))
+    classes = (
+        found
+        for value in project.linker.structure.values(link)
+        for found in project.linker.structure.classes.get(value, ())
+    )
     return link.binding.doc or next((found.fact.doc for found in classes if found.fact.doc), "")
 
 
@@ -63,7 +67,9 @@ def _heading(project: Project, link: Link) -> str:
     """A class has a line for each of its constructors."""
     linker, name, spelling = project.linker, title(project, link), link.binding.spelling
     if linker.kind(link) == "class":
-        constructors = (linker.inherited(class_, each) for class_ in linker.values(link) for each in CONSTRUCTORS)
+        constructors = (
+            linker.inherited(class_, each) for class_ in linker.structure.values(link) for each in CONSTRUCTORS
+        )
         known = (in_python(linker, project.symbols, each) for each in next(filter(None, constructors), list[Link]()))
         return "\n".join(name + as_text(Signature(each.parameters)) for each in known if each) or name
     if signature := in_python(linker, project.symbols, link):

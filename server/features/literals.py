@@ -102,7 +102,7 @@ def _from_holder(project: Project, holder: Value, name: str, depth: int) -> Iter
 
 def _find(project: Project, taken: _Taken) -> Place | None:
     linker, (owner, names) = project.linker, taken
-    label = ".".join((*linker.names(owner)[:1], *names)) + " (a guess)"
+    label = ".".join((*linker.structure.names(owner)[:1], *names)) + " (a guess)"
     for source in _sources(project, owner):
         span: Span | None = (source.start, source.start)
         for name in names:
@@ -137,21 +137,21 @@ def _of_bindings(project: Project, path: str) -> set[Span]:
 def _sources(project: Project, owner: Owner) -> Iterator[_Source]:
     """A class's file after its name, or a module's file and those beside it."""
     linker = project.linker
-    links = linker.standing_for.get(owner, [])
-    if owner in linker.classes:
-        titles = ((path, fact.title.mark) for path, fact, _ in linker.classes[owner] if fact.title)
+    links = linker.structure.standing_for.get(owner, [])
+    if owner in linker.structure.classes:
+        titles = ((path, fact.title.mark) for path, fact, _ in linker.structure.classes[owner] if fact.title)
         for path, mark in (*titles, *((link.path, link.mark) for link in links)):
             yield _Source(path, linker.facts.span(path, mark)[0])
         return
     homes = list(dict.fromkeys(filter(None, (home_of(owner), *(link.file for link in links)))))
     yield from map(_Source, homes)
     folders = {os.path.dirname(home) for home in homes}
-    beside = (path for path in project.store.stamps if os.path.dirname(path) in folders and defines_bindings(path))
+    beside = (path for path in project.store.files if os.path.dirname(path) in folders and defines_bindings(path))
     for path in sorted(beside):
         facts = linker.facts.of_file(path)
         if not any(map(_is_module, facts)):
             routines = (fact for fact in facts if isinstance(fact, Routine))
-            is_handed_module = any(any(linker.frames.of(path, routine.function)) for routine in routines)
+            is_handed_module = any(any(linker.structure.frames.of(path, routine.function)) for routine in routines)
             yield _Source(path, only_tables=not is_handed_module)
 
 

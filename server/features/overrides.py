@@ -32,9 +32,9 @@ def python_overrides(project: Project, methods: list[Link]) -> Iterator[Place]:
 
 
 def _classes_of(project: Project, methods: list[Link]) -> set[Owner]:
-    wholes = (whole for link in methods if link.owner for whole in project.linker.wholes(link.owner))
-    return {whole for whole in wholes if whole in project.linker.classes}
+    wholes = (whole for link in methods if link.owner for whole in project.linker.structure.wholes(link.owner))
+    return {whole for whole in wholes if whole in project.linker.structure.classes}
 
 
 def _derives(project: Project, class_: Owner, bases: set[Owner]) -> bool:
-    return not bases.isdisjoint(project.linker.lineage(class_))
+    return not bases.isdisjoint(project.linker.structure.lineage(class_))

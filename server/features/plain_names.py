@@ -12,7 +12,7 @@ def places(project: Project, path: str, offset: int, at: int, values: Values) ->
 
 
 def _included(project: Project, path: str, offset: int) -> list[Place]:
-    portions = project.linker.portions
+    portions = project.linker.structure.portions
     portion = portions[path]
     for name in portion.includes if portion else ():
         start, end = project.store.facts.span(path, name.mark)

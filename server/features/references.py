@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...patterns.languages import uses_bindings
 from ...providers.facts import Implementation
 from ..bindings.links import Link
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import Job
 from ..project import Place, Project
 from ..python.uses.search import FoundUses, lookups_of, uses_of
 from . import fetches

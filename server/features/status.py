@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
 from ..db.inputs.store import Store
-from ..db.jobs.indexing import STORE_JOBS
+from ..db.jobs.job import STORE_JOBS
 from ..packages.environment.finding import Environment
 from ..project import Project
 from ..workspace.settings import Settings
@@ -28,7 +28,7 @@ class Status(NamedTuple):
 def status(project: Project) -> Status:
     store = project.store
     counts = Counter(links[0].binding.convention for links in census.all_bindings(project, project.uses))
-    found = Status(store.listing.roots, len(store.stamps), dict(sorted(counts.items())), _skipped(store))
+    found = Status(store.listing.roots, len(store.files), dict(sorted(counts.items())), _skipped(store))
     if (installed := packages.installed_for(project)) is None:
         return found
     python = installed.python_source()
@@ -40,5 +40,5 @@ def status(project: Project) -> Status:
 def _skipped(store: Store) -> dict[str, str]:
     store.require(*STORE_JOBS)
     # The jobs do not parse Python, so they do not know where it nests too deeply.
-    unparsed = {path: store.sources.summary(path).find_problem() for path in filter(uses_bindings, store.stamps)}
+    unparsed = {path: store.sources.summary(path).find_problem() for path in filter(uses_bindings, store.files)}
     return {path: problem for path, problem in sorted((unparsed | store.problems()).items()) if problem}

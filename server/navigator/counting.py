@@ -4,8 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from ..db.queue import Priority
-from ..db.tracking import Source
-from ..features.census import all_bindings
+from ..features.census import Census
 from ..project import Project
 
 _Ask = Callable[[Callable[[Project], None], Priority], Future[None]]
@@ -13,15 +12,10 @@ _MOST_PUT_OFF = 3
 
 
 class BindingCount:
-    """`ask` puts a question in the queue, and `tell` gets the number.
-
-    Counting reads all Python, to see which functions of shared libraries it calls. That is too much for each key, so
-    an edit that changes no fact is counted only once the work has come to rest.
-    """
+    """`ask` puts a question in the queue, and `tell` gets the number."""
 
     def __init__(self, ask: _Ask, tell: Callable[[int], None]) -> None:
         self._ask, self._tell = ask, tell
-        self._count, self._counted_at = 0, -1
         self._asked: Future[None] | None = None
         self._put_off = 0  # by so many changes in a row
 
@@ -35,22 +29,4 @@ class BindingCount:
         else:
             self._put_off = 0
         priority = Priority.SLOW if self._put_off == _MOST_PUT_OFF else Priority.BACKGROUND
-        self._asked = self._ask(self._after_change, priority)
-
-    def rested(self) -> None:
-        self._ask(self._at_rest, Priority.BACKGROUND)
-
-    def _after_change(self, project: Project) -> None:
-        if project.store.tracker.changed_at(Source.FACTS) > self._counted_at:
-            self._recount(project)
-        self._tell(self._count)
-
-    def _at_rest(self, project: Project) -> None:
-        if project.store.tracker.revision > self._counted_at:
-            before = self._count
-            self._recount(project)
-            if self._count != before:
-                self._tell(self._count)
-
-    def _recount(self, project: Project) -> None:
-        self._count, self._counted_at = len(all_bindings(project, project.uses)), project.store.tracker.revision
+        self._asked = self._ask(lambda project: self._tell(project.part(Census).count()), priority)

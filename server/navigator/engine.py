@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import TypeVar
 
-from ..db.cache import Caches
+from ..db.cache import Cache
 from ..db.inputs.store import Store
 from ..db.jobs.indexer import Progress
 from ..db.jobs.indexing import Indexing
@@ -21,10 +22,10 @@ class Engine:
     """It does nothing until it is asked, or told to keep up. `applied` is told of each update once the store has it."""
 
     def __init__(
-        self, workspace: Workspace, caches: Caches, progress: Progress, applied: Callable[[Update], None]
+        self, workspace: Workspace, cache: Cache, progress: Progress, applied: Callable[[Update], None]
     ) -> None:
-        self.workspace, self.project = workspace, Project(Store(caches))
-        self.indexing = Indexing(workspace, caches, lambda update: self.queue.deliver(update), progress)
+        self.workspace, self.project = workspace, Project(Store(cache))
+        self.indexing = Indexing(workspace, cache, lambda update: self.queue.deliver(update), progress)
         self.queue = Queue(self.project.store, self.indexing.demand, applied)
 
     def question(
@@ -35,12 +36,7 @@ class Engine:
         is_optional: bool = False,
     ) -> Question:
         """One that sees every change which has been reported by now."""
-
-        def refreshed() -> object:
-            self.project.refresh()
-            return answer(self.project)
-
-        return Question(refreshed, priority, self.workspace.version, document, is_optional)
+        return Question(partial(answer, self.project), priority, self.workspace.version, document, is_optional)
 
     def ask(
         self,

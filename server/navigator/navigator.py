@@ -11,10 +11,9 @@ from ...patterns.languages import only_uses_bindings, uses_bindings
 from ..bindings.links import Key
 from ..checks.coverage import Coverage
 from ..checks.run import Checker
-from ..db.cache import Caches
+from ..db.cache import Cache
 from ..db.jobs.indexer import NOTICEABLE
-from ..db.jobs.indexing import STORE_JOBS
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import STORE_JOBS
 from ..db.jobs.updates import Finished, Update
 from ..db.queue import Priority
 from ..features import jumps, packages, references, symbol_search, symbols
@@ -42,6 +41,7 @@ from .presenter import Presenter
 from .recorder import Recorder
 from .referrals import final
 from .targets import Position, Target
+from .tasks import Check, FindUses, Task
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class Listener:
         """Every change has been taken in."""
 
     def counted(self, bindings: int) -> None:
-        """Follows `indexed`, and comes again if the number turns out to have changed."""
+        """Follows `indexed`."""
 
     def idle(self) -> None:
         """The uses have been found too."""
@@ -80,23 +80,20 @@ class Navigator:
 
     def __init__(self, folders: Iterable[str], settings: Settings | None = None, quotes: bool = False) -> None:
         self.encoding, self.quotes, self.listener = "utf-32", quotes, Listener()
-        self._caches = Caches()
+        self._cache = Cache()
         self._keeps_up = False
         self._errors: list[str] = []
         self._announced: int | None = None  # the revision that the listener was last told of
         self._announced_libraries: tuple[Library, ...] = ()
         folders, settings = list(folders), settings or Settings()
-        self._own = Engine(Workspace(folders, settings), self._caches, self._progress, self._applied)
-        self._wider = Engine(Workspace(folders, settings), self._caches, self._progress, self._applied_to_wider)
+        self._own = Engine(Workspace(folders, settings), self._cache, self._progress, self._applied)
+        self._wider = Engine(Workspace(folders, settings), self._cache, self._progress, self._applied_to_wider)
         self._engines = self._own, self._wider
-        self._checker = Checker(self._own.project)
         self._recorder = Recorder(partial(self.ask, priority=Priority.BACKGROUND), self._progress, self._rested)
         self._count = BindingCount(self.ask, lambda count: self.listener.counted(count))
 
     def prepare(self) -> Future[list[str]]:
         """Begin on what a first jump needs. The future is done once the files are listed."""
-        if not all(self._caches[folder].path.exists() for folder in self.folders):
-            self._own.indexing.start_workers()
         self.ask(lambda project: project.linker.prepare(), Priority.BACKGROUND)
         return self.settings_errors()
 
@@ -111,9 +108,9 @@ class Navigator:
         self._recorder.stop()
         for engine in self._engines:
             engine.indexing.stop()
-        for cache in list(self._caches.values()):
-            cache.prune()
-            cache.close()
+        self._own.project.store.storage.write_all()
+        self._cache.prune()
+        self._cache.close()
 
     # Changes
 
@@ -222,11 +219,11 @@ class Navigator:
 
         def answer(project: Project) -> list[Problem]:
             listing = project.store.listing
-            if path not in project.store.stamps or is_left_out(listing, path):
+            if path not in project.store.files or is_left_out(listing, path):
                 return []
             settings = listing.roots.get(listing.root_of(path) or "", Settings())
             rules = rules_in_force(settings, "recommended")
-            return self._presenter(project).problems(self._checker.in_file(path, rules))
+            return self._presenter(project).problems(project.part(Checker).in_open_file(path, rules))
 
         return self.ask(answer, Priority.DECORATION, path)
 
@@ -237,19 +234,16 @@ class Navigator:
 
     def check(self, rules: Collection[str], earlier: Dump | None = None) -> Future[list[Problem]]:
         def answer(project: Project) -> list[Problem]:
-            return self._presenter(project).problems(self._checker.everything(rules, earlier))
+            return self._presenter(project).problems(project.part(Checker).everything(rules, earlier))
 
-        def question(project: Project) -> list[Problem] | Future[list[Problem]]:
-            return self._with_all_uses(answer) if self._checker.needs_all_uses(rules) else answer(project)
-
-        return final(self.ask(question))
+        return self._after(Check(rules), answer)
 
     def coverage(self) -> Future[Coverage]:
-        return self.ask(lambda _: self._checker.coverage())
+        return self.ask(lambda project: project.part(Checker).coverage())
 
     def dump(self, brief: bool = False) -> Future[Dump]:
         """A `brief` one has no implementations and no uses."""
-        return self.ask(partial(dump, brief=True)) if brief else self._with_all_uses(dump)
+        return self.ask(partial(dump, brief=True)) if brief else self._after(FindUses(), dump)
 
     def affected(self, since: str = "HEAD") -> Future[Affected]:
         """By what differs from that revision in the first folder. It blocks on git, and raises `NoChanges`."""
@@ -274,8 +268,9 @@ class Navigator:
     def settings_errors(self) -> Future[list[str]]:
         return self.ask(lambda project: project.store.listing.errors)
 
-    def cache_files(self) -> list[Path]:
-        return [self._caches[root].path for root in self._own.workspace.listing.roots]
+    @property
+    def cache_file(self) -> Path:
+        return self._cache.path
 
     def ask(
         self, question: Callable[[Project], T], priority: Priority = Priority.ASKED, document: str | None = None
@@ -350,18 +345,18 @@ class Navigator:
             self._wider.indexing.keep_up()
         return self._wider.ask(question, priority, document and self._wider.listed_path(document), is_optional)
 
-    def _with_all_uses(self, question: Callable[[Project], T]) -> Future[T]:
-        """Asked once the workers have resolved the files, which the question would do one by one."""
+    def _after(self, task: Task, question: Callable[[Project], T]) -> Future[T]:
+        """Asked once the workers have done the files, which the question would do one by one."""
         later = self._own.question(question)
-        self._recorder.then(partial(self._own.queue.ask, later))
+        self._recorder.then(task, partial(self._own.queue.ask, later))
         return later.future
 
     def _presenter(self, project: Project) -> Presenter:
         return Presenter(project, self.encoding, self.quotes)
 
-    def _progress(self, job: Job, done: int, total: int) -> None:
+    def _progress(self, activity: str, done: int, total: int) -> None:
         if total >= NOTICEABLE:
-            self.listener.progress(job.value, done, total)
+            self.listener.progress(activity, done, total)
 
     def _applied(self, update: Update) -> None:
         if isinstance(update, Snapshot):
@@ -381,17 +376,14 @@ class Navigator:
 
     def _announce(self) -> None:
         store = self._own.project.store
-        if self._announced != store.tracker.revision:
-            self._announced = store.tracker.revision
+        if self._announced != store.db.revision:
+            self._announced = store.db.revision
             self.listener.indexed()
             self._count.indexed()
             self._recorder.schedule()
 
     def _rested(self) -> None:
-        for cache in list(self._caches.values()):
-            cache.prune()
-        if self._keeps_up:
-            self._count.rested()
+        self._cache.prune()
         self.listener.idle()
 
 

@@ -94,7 +94,7 @@ class Presenter:
 
     def _problem(self, finding: Finding) -> Problem:
         # A dump may come from anywhere, and must not make us quote a file outside the workspace.
-        if finding.path not in self.project.store.stamps:
+        if finding.path not in self.project.store.files:
             return Problem(finding.rule, finding.message, Location(finding.path, 0, 0, 0, 0))
         at, fixes = self.location(Place(finding.path, finding.span)), list[Fix]()
         if finding.replacement:

@@ -1,24 +1,24 @@
-"""The last job: resolving every Python file once, at low priority, so that questions about uses become lookups."""
+"""Doing a task for all files ahead of the questions, in worker processes if there are many."""
 
 import contextlib
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError, Future
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from ..db.cache import Caches
+from ..db.cache import Cache
 from ..db.inputs.store import Store
 from ..db.jobs.indexer import NOTICEABLE, Progress
-from ..db.jobs.indexing import STORE_JOBS
-from ..db.jobs.jobs import Job
+from ..db.jobs.job import STORE_JOBS
 from ..db.jobs.updates import Update
 from ..db.jobs.workers import Workers
+from ..db.stored import News
 from ..project import Project
-from ..python.uses.records import FileUses
 from ..workspace.reading import size_in
+from .tasks import FindUses, Task
 
 log = logging.getLogger(__name__)
 
@@ -38,19 +38,28 @@ class _Plan(NamedTuple):
     revision: int
 
 
+class _Done(NamedTuple):
+    """A worker's answer for some files."""
+
+    news: News
+    problems: dict[str, str]
+
+
 class _Replica:
-    """Resolves files in a worker, from a store of its own."""
+    """Does a task in a worker, with a store of its own."""
 
-    def __init__(self, updates: list[Update]) -> None:
-        self._updates = updates
+    def __init__(self, task: Task, updates: list[Update]) -> None:
+        self._task, self._updates = task, updates
 
-    def __call__(self, path: str) -> FileUses | None:
-        return _resolved(self._project, path)
+    def __call__(self, paths: list[str]) -> _Done:
+        problems = {path: _do(self._task, self._project, path) for path in paths}
+        return _Done(self._project.store.storage.take_news(), problems)
 
     @cached_property
     def _project(self) -> Project:
         logging.disable()  # the server has reported each file's problems already
-        store = Store(Caches())
+        store = Store(Cache())
+        store.storage.is_writing = False
         for update in self._updates:
             store.apply(update)
         return Project(store)
@@ -64,21 +73,23 @@ class Recorder:
         self._workers = Workers(_MOST_WORKERS, __name__)
         self._changed = threading.Condition()
         self._is_due = self._is_stopped = self._has_run = False
-        self._waiting: list[Callable[[], object]] = []
+        self._waiting: list[tuple[Task, Callable[[], object]]] = []
+        self._saved: object = None  # the saved files, as of the last run in the background
+        self._unsaved: Collection[str] = ()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 
     def schedule(self) -> None:
-        """The store has changed."""
+        """The store has changed. Once it is quiet, the uses are brought up to date."""
         with self._changed:
             self._is_due = True
             self._changed.notify()
 
-    def then(self, callback: Callable[[], object]) -> None:
-        """Record what is missing at once, and call back. Stopping calls back too."""
+    def then(self, task: Task, callback: Callable[[], object]) -> None:
+        """Do it at once, and call back. Stopping calls back too."""
         with self._changed:
             if not self._is_stopped:
-                self._waiting.append(callback)
+                self._waiting.append((task, callback))
                 self._changed.notify()
                 return
         callback()
@@ -89,89 +100,112 @@ class Recorder:
             self._changed.notify()
         self._workers.abort()
         self._thread.join()
-        for callback in self._waiting:
+        for _, callback in self._waiting:
             callback()
 
     def _run(self) -> None:
-        while (callbacks := self._await_turn()) is not None:
+        while self._await_turn():
+            with self._changed:
+                task, callback = self._waiting.pop(0) if self._waiting else (None, None)
             try:
-                self._record()
+                if task:
+                    self._record(task, self._ask(partial(_plan, task)).result())
+                elif plan := self._ask(self._plan_for_background).result():
+                    self._record(FindUses(), plan)
+                    self._ask(_tidy_up).result()
             except CancelledError:
                 pass
             except Exception:
-                log.exception("finding uses failed")
+                log.exception("storing the results for all files failed")
             self._workers.stop()
-            self._has_run = True
-            for callback in (*callbacks, self._on_idle):
+            if callback:
                 callback()
+            self._on_idle()
 
-    def _await_turn(self) -> list[Callable[[], object]] | None:
+    def _await_turn(self) -> bool:
+        """A task that is waited for goes first, and leaves the background's due."""
         with self._changed:
             self._changed.wait_for(lambda: self._is_due or self._waiting or self._is_stopped)
-            latest = time.monotonic() + _LONGEST_DELAY
-            while (
-                self._is_due and self._has_run and time.monotonic() < latest and not (self._waiting or self._is_stopped)
-            ):
-                self._is_due = False
-                self._changed.wait(_QUIET)
-            if self._is_stopped:
-                return None
-            callbacks, self._waiting, self._is_due = self._waiting, [], False
-            return callbacks
+            latest = time.monotonic() + (_LONGEST_DELAY if self._has_run else 0)
+            while self._is_due and not (self._waiting or self._is_stopped):
+                self._is_due, self._has_run = False, True
+                if time.monotonic() < latest:
+                    self._changed.wait(_QUIET)
+                    self._is_due |= bool(self._waiting)
+            return not self._is_stopped
 
-    def _record(self) -> None:
-        plan: _Plan = self._ask(_plan).result()
+    def _plan_for_background(self, project: Project) -> _Plan | None:
+        """Typing gives it no work: what that outdates would soon be outdated again."""
+        store = project.store
+        store.require(*STORE_JOBS)
+        saved, unsaved = (store.listing.files, store.listing.layout, store.problems()), store.files.snapshot.unsaved
+        has_news = saved != self._saved or not all(path in unsaved for path in self._unsaved)
+        plan = _plan(FindUses(), project) if has_news else None
+        self._saved, self._unsaved = saved, unsaved.keys()
+        return plan
+
+    def _record(self, task: Task, plan: _Plan) -> None:
         if sum(plan.sizes.values()) < _WORTH_WORKERS:
             for path in plan.sizes:
-                if error := self._ask(partial(_resolve_here, path)).exception():
-                    log.error("%s: finding its uses failed", path, exc_info=error)
-        else:
-            self._record_in_workers(plan)
-        self._ask(_tidy_up).result()
-
-    def _record_in_workers(self, plan: _Plan) -> None:
-        replica, done = _Replica(self._ask(_whole_store).result()), 0
-        with contextlib.closing(self._workers.run(replica, _batches(plan.sizes))) as batches:
-            for batch in batches:
-                found = [(path, uses) for path, uses in batch if uses]
-                if not self._ask(partial(_keep, found, plan)).result():
+                if error := self._ask(partial(_do_here, task, path)).exception():
+                    log.error("%s: %s failed", path, task.activity, exc_info=error)
+            return
+        replica, count = _Replica(task, self._ask(_whole_store).result()), 0
+        with contextlib.closing(self._workers.run(replica, [[each] for each in _batches(plan.sizes)])) as batches:
+            for paths, done in (pair for batch in batches for pair in batch):
+                if done and not self._ask(partial(_take_in, done, plan)).result():
+                    self._saved = None
                     return
-                done += len(batch)
-                self._progress(Job.USES, done, len(plan.sizes))
+                count += len(paths)
+                self._progress(task.activity, count, len(plan.sizes))
 
 
-def _plan(project: Project) -> _Plan:
-    sizes = {path: size_in(project.store.stamps[path]) for path in project.uses.missing()}
-    return _Plan(sizes, project.store.tracker.revision)
+def _plan(task: Task, project: Project) -> _Plan:
+    """It leaves out the unsaved files."""
+    project.store.require(*STORE_JOBS)
+    snapshot = project.store.files.snapshot
+    sizes = {path: size_in(snapshot.stamps[path]) for path in task.missing(project) if path not in snapshot.unsaved}
+    return _Plan(sizes, project.store.db.revision)
 
 
 def _whole_store(project: Project) -> list[Update]:
     project.store.require(*STORE_JOBS)
+    project.store.storage.write_all()
     return project.store.as_updates()
 
 
-def _resolved(project: Project, path: str) -> FileUses | None:
-    """A file that is beyond the interpreter's limits gets no entry, and fails only the questions that need it."""
-    try:
-        return project.uses.resolve(path)
-    except (RecursionError, MemoryError):
-        return None
+def _do(task: Task, project: Project, path: str) -> str:
+    """Returns what was left out of the file. One beyond the interpreter's limits fails only when it is asked for."""
+    with contextlib.suppress(RecursionError, MemoryError):
+        task.run(project, path)
+    problem = project.sources.summary(path).problem
+    project.sources.release(path)
+    project.store.db.free_unused()
+    return problem
 
 
-def _resolve_here(path: str, project: Project) -> None:
-    if path in project.store.stamps and (found := _resolved(project, path)):
-        project.uses.keep([(path, found)])
+def _do_here(task: Task, path: str, project: Project) -> None:
+    if path in project.store.files:
+        _report(project, {path: _do(task, project, path)})
 
 
-def _keep(found: list[tuple[str, FileUses]], plan: _Plan, project: Project) -> bool:
+def _take_in(done: _Done, plan: _Plan, project: Project) -> bool:
     """Returns whether to go on. After a switch of branches, the workers' store is of little use."""
-    project.uses.keep(found)
-    return len(project.store.tracker.changed_since(plan.revision)) < NOTICEABLE
+    project.store.storage.take_in(done.news)
+    _report(project, done.problems)
+    return len(project.store.db.changed_since(plan.revision)) < NOTICEABLE
+
+
+def _report(project: Project, problems: dict[str, str]) -> None:
+    for path, problem in problems.items():
+        if problem and problem != project.store.problem(path):
+            log.warning("%s: %s", path, problem)
 
 
 def _tidy_up(project: Project) -> None:
-    project.uses.check_entries()
-    project.uses.prune()
+    """To verify the new rows spares the next search that work."""
+    FindUses().missing(project)
+    project.store.storage.write_all()
 
 
 def _batches(sizes: dict[str, int]) -> list[list[str]]:

@@ -144,6 +144,9 @@ class Listing:
         root = self.root_of(path)
         return path[len(root) :].lstrip(os.sep) if root else path
 
+    def is_package(self, folder: str) -> bool:
+        return os.path.join(folder, "__init__.py") in self.files
+
     def is_test(self, path: str) -> bool:
         """Going by its path below its root, since a root itself may lie in a folder of tests."""
         if path not in self._tests:
@@ -155,7 +158,7 @@ class Listing:
         folder, (*names, _) = self.root_of(path) or os.sep, self.relative(path).split(os.sep)
         for name in () if VENDOR_FOLDERS.isdisjoint(names) else names:
             folder = os.path.join(folder, name)
-            is_own_package = name in MAYBE_VENDOR_FOLDERS and os.path.join(folder, "__init__.py") in self.files
+            is_own_package = name in MAYBE_VENDOR_FOLDERS and self.is_package(folder)
             if name in VENDOR_FOLDERS and not is_own_package:
                 return folder
         return ""

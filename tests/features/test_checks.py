@@ -145,10 +145,10 @@ EDITED = MODULE.format(native="add_more(m);", python="core.cool(), kiln.cool(), 
 )
 def test_a_checker_follows_an_edit_and_its_undoing(sample, name, old, new):
     project = sample(EDITED)
-    checker = project.about_project(Checker)
+    checker = project.about_project(lambda p: p.part(Checker))
 
     def kept_findings():
-        found = project.about_project(lambda _: checker.in_file(project.path("app.py"), DEFAULT_RULES))
+        found = project.about_project(lambda _: checker.in_open_file(project.path("app.py"), DEFAULT_RULES))
         assert found == project.about_project(lambda _: checker.everything(DEFAULT_RULES)) == findings(project)
         return found
 
@@ -167,8 +167,8 @@ def test_a_checker_may_be_stopped_at_any_lookup(sample, monkeypatch):
     project = sample(EDITED)
     expected = findings(project)
 
-    def is_stopped(tracker, checker, lookups):
-        remaining, require = iter(range(lookups)), tracker.require
+    def is_stopped(db, checker, lookups):
+        remaining, require = iter(range(lookups)), db.require
 
         def require_or_stop(job):
             if next(remaining, None) is None:
@@ -176,18 +176,20 @@ def test_a_checker_may_be_stopped_at_any_lookup(sample, monkeypatch):
             require(job)
 
         with monkeypatch.context() as patch:
-            patch.setattr(tracker, "require", require_or_stop)
+            patch.setattr(db, "require", require_or_stop)
             try:
-                checker.in_file(project.path("app.py"), DEFAULT_RULES)
+                checker.in_open_file(project.path("app.py"), DEFAULT_RULES)
             except Stopped:
                 return True
         return False
 
     def stop_ever_later(p):
         lookups = 0
-        while is_stopped(p.store.tracker, checker := Checker(p), lookups):
-            assert checker.in_file(project.path("app.py"), DEFAULT_RULES) == expected
+        p.store.db.reset()
+        while is_stopped(p.store.db, checker := p.part(Checker), lookups):
+            assert checker.in_open_file(project.path("app.py"), DEFAULT_RULES) == expected
             lookups += 1
+            p.store.db.reset()
         return lookups
 
     assert project.about_project(stop_ever_later) > 0

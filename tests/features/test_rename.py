@@ -138,7 +138,7 @@ def test_conventions(sample, text):
 
 
 def test_renames_in_more_files_than_memory_keeps(sample, monkeypatch):
-    monkeypatch.setattr(sources, "_SUMMARIES_KEPT", 1)
+    monkeypatch.setattr(sources, "SUMMARIES_KEPT", 1)
     user = "from _core import «fire»\n    «fire»()"
     assert_renames_the_marked(sample(MODULE.format(python=f"{user}\n    --- other.py\n    {user}")))
 

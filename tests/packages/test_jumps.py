@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from bindnav.server.db.jobs import scanner
 from bindnav.server.navigator import Navigator
 from conftest import write
 from environments import GLAZE_C, GLAZE_PYTHON, GLAZE_SOURCE, GLAZE_WHEEL, install, make_environment
@@ -134,16 +135,18 @@ def test_dump_and_check_are_of_the_tree_alone(app, fetched, bindnav):
     assert bindnav("check", app, "--select", "all").stdout == ""
 
 
-def test_no_package_is_read_for_a_question_about_the_project(kiln, sources_home, cache_home):
+def test_no_package_is_read_for_a_question_about_the_project(kiln, sources_home, monkeypatch):
     install(make_environment(kiln / ".venv"))
     write(sources_home / "glaze-1.0", GLAZE_SOURCE)
     write(kiln, {"main.py": "import glaze, os"})
+    read, read_text = [], scanner.read_text
+    monkeypatch.setattr(scanner, "read_text", lambda path: read.append(path) or read_text(path))
     navigator = Navigator([str(kiln)])
     answers = [len(navigator.definition(name).result()) for name in ("kiln.fire", "os.stat", "studio.celadon_batch")]
-    caches_before = len(list(cache_home.glob("*.sqlite")))
+    assert (answers, [path for path in read if "glaze" in path]) == ([1, 0, 0], [])
     assert navigator.definition("glaze.mix").result()
     navigator.close()
-    assert (answers, caches_before, len(list(cache_home.glob("*.sqlite")))) == ([1, 0, 0], 1, 2)
+    assert any("glaze" in path for path in read)
 
 
 @pytest.mark.parametrize("marked", ["F.ba│ke", "x.ba│ke"])

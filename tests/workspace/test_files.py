@@ -12,7 +12,8 @@ import psutil
 import pytest
 from bindnav.providers import scanning
 from bindnav.providers.macros import MacroTable
-from bindnav.server.db.jobs import jobs, workers
+from bindnav.server.db.jobs import scanner, workers
+from bindnav.server.db.jobs.job import Job
 from bindnav.server.features import jumps
 
 FIRE = "src/module.cpp:17:10: kiln._core.fire\n"
@@ -170,14 +171,14 @@ def test_processes_share_a_cache_in_which_one_was_killed_while_writing(kiln, cac
 
 
 def test_a_worker_that_dies_loses_nothing(kiln):
-    pool, request = workers.Workers(2, jobs.__name__), jobs.Request(str(kiln / "src/module.cpp"))
-    scanner = jobs.Scanner(jobs.Job.BINDINGS, MacroTable())
-    batches = pool.run(scanner, [[request] * 40] * 10)
+    pool, request = workers.Workers(2, scanner.__name__), scanner.Request(str(kiln / "src/module.cpp"), "module.cpp")
+    scan = scanner.Scanner(Job.BINDINGS, MacroTable())
+    batches = pool.run(scan, [[request] * 40] * 10)
     results = next(batches)
     next(child for child in psutil.Process().children() if workers.__name__ in child.cmdline()).kill()
     results += [result for batch in batches for result in batch]
     pool.stop()
-    assert results == [(request, scanner(request))] * 400
+    assert results == [(request, scan(request))] * 400
 
 
 def test_a_library_is_read_once_for_all_workspaces(sample, kiln, monkeypatch):
@@ -193,7 +194,9 @@ def test_a_library_is_read_once_for_all_workspaces(sample, kiln, monkeypatch):
 
     assert user("BIND").ask(jumps.implementation)
     read = []
-    monkeypatch.setattr(jobs, "read_text", lambda path: read.append(os.path.basename(path)) or Path(path).read_text())
+    monkeypatch.setattr(
+        scanner, "read_text", lambda path: read.append(os.path.basename(path)) or Path(path).read_text()
+    )
     assert user("EXPORT").ask(jumps.implementation)
     assert set(read) == {"own.h"}
 

@@ -93,7 +93,7 @@ def test_a_change_to_any_module_of_ours_makes_a_new_cache(tmp_path):
         shutil.copytree(TOP / package, tmp_path / "bindnav" / package)
 
     def cache_file():
-        script = "from bindnav.server.db.cache import Cache; print(Cache('/kiln').path)"
+        script = "from bindnav.server.db.cache import Cache; print(Cache().path)"
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
 
     before = cache_file()

@@ -100,7 +100,7 @@ def test_cut_and_shuffled_files_break_nothing(tmp_path, caplog, seed):
             )
 
     def ask_everywhere(project):
-        for path in project.store.stamps:
+        for path in project.store.files:
             for offset in (rng.randint(0, len(project.sources.text(path))) for _ in range(8)):
                 subject = cursor.subject_at(project, path, offset)
                 for feature in (jumps.definition, jumps.implementation, references.references):

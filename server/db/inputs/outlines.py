@@ -6,90 +6,86 @@ import msgspec
 from cachetools import LRUCache
 
 from ....patterns.outline import CallSite, Function, Outline
-from ..jobs.jobs import Findings, Job
-from ..tracking import Aspect, Source, Tracker
+from ...limits import CALL_TABLES_KEPT, OUTLINES_KEPT
+from ..jobs.job import Job, Scan
+from ..queries import Index, Input, Queries, Source, lookup, shown_by
+from .files import Files
 from .outline_index import OutlineIndex
-from .postings import Postings, RoughPostings
+from .postings import Postings, WordPostings
 
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 _CALLS = msgspec.msgpack.Decoder(dict[int, list[CallSite]])
 _EMPTY = Outline([], [], [])
-_NOTHING = Findings()
+_NO_SCAN = Scan()
+_WHOLE_OUTLINE = Input("outline", Job.OUTLINES, shows_all=True)
 
 
-class Outlines:
-    def __init__(self, tracker: Tracker) -> None:
-        self._tracker = tracker
-        self._files: dict[str, Findings] = {}
-        self._definers = Postings()
-        self._unpacked = LRUCache[str, OutlineIndex](600)
-        self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](200)
-        self._callers: RoughPostings | None = None
+class Outlines(Queries):
+    def __init__(self, files: Files) -> None:
+        super().__init__(files.db)
+        self._scans = files.scans[Job.OUTLINES]
+        self._definers = Postings(self._scans, lambda scan: scan.defines.split("\n") if scan.defines else ())
+        self._callers = WordPostings(self._scans)
+        self._unpacked = LRUCache[str, OutlineIndex](OUTLINES_KEPT)
+        self._unpacked_calls = LRUCache[str, dict[int, list[CallSite]]](CALL_TABLES_KEPT)
 
-    def record(self, path: str, findings: Findings) -> None:
-        old = self._files.pop(path, _NOTHING)
-        if findings.outline:
-            self._files[path] = findings
+    def record(self, path: str, old: Scan, new: Scan) -> None:
         self._unpacked.pop(path, None)
         self._unpacked_calls.pop(path, None)
-        if self._callers is not None:
-            self._callers.add(path, set(findings.words.split()).difference(old.words.split()))
-        changed: list[Source | str] = [path]
-        if old.defines != findings.defines:
-            self._definers.replace(path, old.defines, findings.defines)
-            changed.append(Source.NAMES)
-        if Job.OUTLINES in self._tracker.ever_ready:
-            self._tracker.changed(changed)
+        changed: list[Source] = [path]
+        if old.words != new.words:
+            self._callers.replace(path, old, new)
+            changed.append(Index.CALLED_NAMES)
+        if (old.defines, old.has_kernels, bool(old.outline)) != (new.defines, new.has_kernels, bool(new.outline)):
+            self._definers.replace(path, old, new)
+            changed.append(Index.DEFINED_NAMES)
+        self.db.changed(Job.OUTLINES, changed)
 
+    @lookup(Job.OUTLINES, Index.DEFINED_NAMES)
     def definers(self, name: str) -> list[str]:
         """The files that define a function, a class, a type alias, a macro or a table of this unqualified name."""
-        self._tracker.read(Aspect.DEFINERS, name)
         return self._definers[name]
+
+    @lookup(Job.OUTLINES, Index.CALLED_NAMES)
+    def callers(self, name: str) -> list[str]:
+        """The files that call or pass on something of this unqualified name."""
+        return self._callers[name]
+
+    @lookup(Job.OUTLINES, Index.DEFINED_NAMES)
+    def with_kernels(self) -> list[str]:
+        return sorted(path for path, scan in self._scans.items() if scan.has_kernels)
+
+    @lookup(Job.OUTLINES, Index.DEFINED_NAMES)
+    def has_kernels(self) -> bool:
+        return any(scan.has_kernels for scan in self._scans.values())
+
+    @lookup(Job.OUTLINES, Index.DEFINED_NAMES)
+    def paths(self) -> list[str]:
+        return sorted(path for path, scan in self._scans.items() if scan.outline)
 
     def of(self, path: str) -> Outline:
         """Without its calls."""
         return self.index(path).outline
 
     def index(self, path: str) -> OutlineIndex:
-        self._tracker.read(Aspect.DECLARATIONS, path)
+        self.db.read(self._declarations, path)
         if (index := self._unpacked.get(path)) is None:
             index = self._unpacked[path] = OutlineIndex(self.in_passing(path))
         return index
 
     def in_passing(self, path: str) -> Outline:
         """The outline, for a pass over many files that are not likely to be needed again."""
-        findings = self._findings(path)
-        return _OUTLINE.decode(zlib.decompress(findings.outline)) if findings else _EMPTY
-
-    def digest(self, path: str) -> int:
-        findings = self._findings(path)
-        return findings.digest if findings else 0
+        self.db.read(self._declarations, path)
+        packed = self._scans.get(path, _NO_SCAN).outline
+        return _OUTLINE.decode(zlib.decompress(packed)) if packed else _EMPTY
 
     def calls(self, path: str, function: Function) -> list[CallSite]:
-        if (findings := self._findings(path)) is None:
-            return []
-        if path not in self._unpacked_calls:
-            self._unpacked_calls[path] = _CALLS.decode(zlib.decompress(findings.calls))
-        return self._unpacked_calls[path].get(function.opening, [])
+        self.db.read(_WHOLE_OUTLINE, path)
+        if (calls := self._unpacked_calls.get(path)) is None:
+            packed = self._scans.get(path, _NO_SCAN).calls
+            calls = self._unpacked_calls[path] = _CALLS.decode(zlib.decompress(packed)) if packed else {}
+        return calls.get(function.opening, [])
 
-    def callers(self, name: str) -> list[str]:
-        """The files that call or pass on something of this unqualified name. For searches, which nothing remembers."""
-        self._tracker.require(Job.OUTLINES)
-        if self._callers is None:
-            self._callers = RoughPostings()
-            for path, findings in self._files.items():
-                self._callers.add(path, findings.words.split())
-        spaced, files = f" {name} ", self._files
-        return sorted(path for path in self._callers[name] if path in files and spaced in files[path].words)
-
-    def with_kernels(self) -> list[str]:
-        self._tracker.require(Job.OUTLINES)
-        return [path for path, findings in self._files.items() if findings.has_kernels]
-
-    def paths(self) -> list[str]:
-        self._tracker.require(Job.OUTLINES)
-        return sorted(self._files)
-
-    def _findings(self, path: str) -> Findings | None:
-        self._tracker.read(Aspect.DECLARATIONS, path)
-        return self._files.get(path)
+    @shown_by(Job.OUTLINES)
+    def _declarations(self, path: str) -> object:
+        return self._scans.get(path, _NO_SCAN).declarations_digest

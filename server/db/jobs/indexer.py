@@ -1,7 +1,7 @@
 """Bringing a job up to date: from the cache where that holds, and otherwise by scanning."""
 
 import contextlib
-import os
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
@@ -14,35 +14,36 @@ from ....providers.macros import Macro, MacroTable
 from ...workspace.digests import digest, text_digest
 from ...workspace.listing import Listing
 from ...workspace.snapshot import Snapshot
-from ..cache import Caches, Row
-from . import jobs
-from .jobs import Findings, Job, Request, Result, Scanner, concerns, skipped
+from ..cache import Cache, Row
+from .content_keys import ContentKeys
+from .job import Job, Scan, concerns
 from .retries import Retries
+from .scanner import Reply, Request, Scanner, skipped
 from .setup_helpers import setup_helpers
 from .updates import Found
 from .workers import Workers
 
 T = TypeVar("T")
-Progress = Callable[[Job, int, int], None]
+Progress = Callable[[str, int, int], None]  # an activity, and how many of its files are done, out of how many
 
 NOTICEABLE = 60  # files: a job on fewer gets neither workers nor a progress bar
 _MOST_WORKERS = 8  # each takes about 40 MB, and more could not be fed by one process
 _BATCH = 40  # files that a worker is given at once
-_HANDED_OVER_AT_ONCE = 200  # files, which the store takes in within about 20 ms
-_FINDINGS = msgspec.msgpack.Decoder(Findings)
+_HANDED_OVER_AT_ONCE = 500  # files, which the store takes in within about 20 ms
+_SCAN = msgspec.msgpack.Decoder(Scan)
+_MACRO_TABLE = msgspec.msgpack.Decoder(MacroTable)
 _DIED = skipped("the process that was reading it died", is_mishap=True)
-_TABLES = "macro tables"
+_SALTS = {job: text_digest(job) for job in Job}  # a row's key is its file's, mixed with its job's
 
 
 class Indexer:
-    def __init__(self, caches: Caches, progress: Progress) -> None:
-        self.workers = Workers(_MOST_WORKERS, jobs.__name__)
+    def __init__(self, cache: Cache, progress: Progress) -> None:
+        self.workers = Workers(_MOST_WORKERS, Scanner.__module__)
         self.retries = Retries()
-        self._caches, self._progress = caches, progress
+        self._cache, self._progress = cache, progress
         self._snapshot = Snapshot(0, Listing(), {}, {})
-        self._pending: dict[Job, set[str]] = {
-            job: set() for job in (Job.MACROS, Job.BINDINGS, Job.HELPERS, Job.PYTHON, Job.OUTLINES)
-        }
+        self._pending: dict[Job, set[str]] = {job: set() for job in Job if job is not Job.LISTING}
+        self._keys: dict[tuple[str, bool], ContentKeys] = {}
         self._macros: dict[str, list[Macro]] = {}
         self._unread_headers: set[str] = set()
         self._tables: dict[str, MacroTable] = {}  # for each root
@@ -55,14 +56,11 @@ class Indexer:
 
     def follow(self, snapshot: Snapshot) -> None:
         earlier, self._snapshot = self._snapshot.listing, snapshot
-        listing = snapshot.listing
-        same_context = (listing.patterns, listing.libraries) == (earlier.patterns, earlier.libraries)
+        same_context = _context_in(snapshot.listing) == _context_in(earlier)
         paths = snapshot.changed if same_context else snapshot.changed.union(snapshot.stamps)
         for job, pending in self._pending.items():
             pending.update(path for path in paths if concerns(job, path))
-        self._tables_are_due |= listing.roots.keys() != earlier.roots.keys() or any(
-            concerns(Job.MACROS, path) for path in paths
-        )
+        self._tables_are_due |= not same_context or any(concerns(Job.MACROS, path) for path in paths)
         self._helpers_are_due |= bool(self._pending[Job.HELPERS])
         self._pending[Job.BINDINGS] |= self._imported_by_setup & paths
         self._follow_setup_imports()
@@ -74,6 +72,8 @@ class Indexer:
 
     def run(self, job: Job) -> Generator[Found]:
         """It may be closed after any step, and goes on from there the next time."""
+        if len(self._pending[job]) >= NOTICEABLE and self._keys_in(self._snapshot.listing.main_root).are_unknown:
+            self.workers.start()  # while the files are hashed
         if job is Job.PYTHON:
             yield from self._collect_helpers()
         else:
@@ -85,31 +85,41 @@ class Indexer:
     def _collect_macros(self) -> Generator[Found]:
         if not self._tables_are_due:
             return
-        snapshot, listing = self._snapshot, self._snapshot.listing
-        cache = self._caches[listing.main_root]
-        headers = sorted(item for item in snapshot.stamps.items() if concerns(Job.MACROS, item[0]))
-        sights = {root: listing.seen_from(root) for root in ("", *listing.roots)}
-        stamp, key = str(text_digest(repr((headers, sights)))), "installed" if listing.installed else ""
-        if (row := cache.get(_TABLES, key)) and row.stamp == stamp:
-            shared = msgspec.msgpack.decode(row.data, type=list[MacroTable])
-        else:
-            for found in self._update(Job.MACROS):
-                self._macros |= {path: findings.macros for path, findings in found.findings.items()}
-                yield Found(Job.MACROS, {})
-            shared = [MacroTable.of(self._within(seen, self._macros)) for seen in dict.fromkeys(sights.values())]
-            if not snapshot.unsaved and self._unread_headers.isdisjoint(snapshot.stamps):
-                cache.put(_TABLES, [(key, Row(stamp, 0, 0, msgspec.msgpack.encode(shared)))])
-        by_sight = dict(zip(dict.fromkeys(sights.values()), shared, strict=True))
-        tables = {root: by_sight[seen] for root, seen in sights.items()}
+        stamps = self._snapshot.stamps
+        headers = self._by_root(path for path in stamps if concerns(Job.MACROS, path))
+        tables: dict[str, MacroTable] = {}
+        for root in self._snapshot.listing.roots or [""]:
+            seen = {each: headers[each] for each in self._snapshot.listing.seen_from(root) if each in headers}
+            tables[root] = yield from self._macro_table(root, seen)
+        tables[""] = tables[self._snapshot.listing.main_root]
         if changed := {root for root, table in self._tables.items() if tables.get(root) != table}:
-            outdated = [path for path in snapshot.stamps if (listing.root_of(path) or "") in changed]
+            outdated = [path for root, paths in self._by_root(stamps).items() if root in changed for path in paths]
             for job in (Job.BINDINGS, Job.OUTLINES):
                 self._pending[job].update(path for path in outdated if concerns(job, path))
         self._tables, self._tables_are_due = tables, False
 
+    def _macro_table(self, root: str, headers: dict[str, list[str]]) -> Generator[Found, None, MacroTable]:
+        """Of the headers that the root sees, which are given by their own roots."""
+        snapshot, name_of = self._snapshot, self._keys_in(root).name_of
+        contents = [
+            (own != root and name_of(own), [self._keys_in(own).key_of(snapshot, path) for path in paths])
+            for own, paths in headers.items()
+        ]
+        key = text_digest(f"macros {contents}")
+        for row in self._cache.variants(key):
+            if table := row.decoded(_MACRO_TABLE):
+                return table
+        for found in self._update(Job.MACROS):
+            self._macros |= {path: scan.macros for path, scan in found.scans.items()}
+            yield Found(Job.MACROS, {})
+        table = MacroTable.of({name_of(path): self._macros[path] for paths in headers.values() for path in paths})
+        if not snapshot.unsaved and self._unread_headers.isdisjoint(snapshot.stamps):
+            self._cache.put([Row(key, 0, msgspec.msgpack.encode(table))])
+        return table
+
     def _collect_helpers(self) -> Generator[Found]:
         for found in self._update(Job.HELPERS):
-            self._helpers_by_file |= {path: findings.helpers for path, findings in found.findings.items()}
+            self._helpers_by_file |= {path: scan.helpers for path, scan in found.scans.items()}
             yield Found(Job.HELPERS, {})
         helpers = self._helpers_by_file = {path: own for path, own in sorted(self._helpers_by_file.items()) if own}
         if self._helpers is not None and helpers != self._helpers:
@@ -125,90 +135,110 @@ class Indexer:
         return path in self._snapshot.stamps and (concerns(job, path) or path in self._imported_by_setup)
 
     def _update(self, job: Job) -> Generator[Found]:
-        by_root: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(self._pending[job]):
-            by_root[self._snapshot.listing.root_of(path) or ""].append(path)
-        for root, paths in by_root.items():
-            yield from self._update_root(job, root, paths)
+        if gone := [path for path in self._pending[job] if not self._is_to_be_read(job, path)]:
+            yield self._accept(job, {path: Scan() for path in gone})
+        for root, paths in self._by_root(sorted(self._pending[job])).items():
+            scanner = self._scanner(job, root)
+            context = digest((scanner.macros, scanner.patterns, scanner.helpers))
+            missing: dict[str, int] = {}
+            for first in range(0, len(paths), _HANDED_OVER_AT_ONCE):
+                yield self._recall(job, root, paths[first : first + _HANDED_OVER_AT_ONCE], context, missing)
+            self._keys_in(root).save(self._snapshot, self._listed_in(root))
+            yield from self._scan_missing(scanner, root, context, missing)
 
-    def _update_root(self, job: Job, root: str, paths: list[str]) -> Generator[Found]:
-        stamps, unsaved = self._snapshot.stamps, self._snapshot.unsaved
-        scanner = self._scanner(job, root)
-        context = digest((scanner.macros, scanner.patterns, scanner.helpers))
-        cached = self._cached(job, root, paths)
-        if gone := [path for path in paths if not self._is_to_be_read(job, path)]:
-            self._caches[root].forget(job.name, gone)
-            yield self._accept(job, {path: Findings() for path in gone})
-        valid = [path for path, row in cached.items() if row.context == context and path in self._pending[job]]
-        for first in range(0, len(valid), _HANDED_OVER_AT_ONCE):
-            yield self._decoded(job, [(path, cached[path]) for path in valid[first : first + _HANDED_OVER_AT_ONCE]])
-        requests = [
-            Request(path, unsaved.get(path), cached[path].context_used if path in cached else None)
-            for path in paths
-            if path in self._pending[job]
-        ]
+    def _recall(self, job: Job, root: str, paths: list[str], context: int, missing: dict[str, int]) -> Found:
+        """What the cache has for these files. The others are added to `missing`, with their content keys."""
+        key_of, salt = self._keys_in(root).key_of, _SALTS[job]
+        keys = {path: key_of(self._snapshot, path) for path in paths}
+        rows = self._cache.rows([key ^ salt for key in keys.values() if key], context)
+        scans: dict[str, Scan] = {}
+        for path, key in keys.items():
+            if (row := rows.get(key ^ salt)) and (scan := _decoded(row)):
+                scans[path] = scan
+            else:
+                missing[path] = key
+        return self._accept(job, scans)
+
+    def _scan_missing(self, scanner: Scanner, root: str, context: int, keys: dict[str, int]) -> Generator[Found]:
+        """A scan from among other macros or helpers holds too, if the file uses none that differ."""
+        job, unsaved, salt = scanner.job, self._snapshot.unsaved, _SALTS[scanner.job]
+        earlier = self._cache.rows([key ^ salt for key in keys.values() if key])
+        requests: list[Request] = []
+        for path, key in keys.items():
+            scan = (row := earlier.get(key ^ salt)) and _decoded(row)
+            name = self._keys_in(root).name_of(path)
+            requests.append(Request(path, name, unsaved.get(path), (key, scan.context) if scan else None))
         with contextlib.closing(self._scan(scanner, requests)) as batches:
             for batch in batches:
                 rows = {
-                    path: Row(stamps[path], context, result.context_used, result.data or cached[path].data)
-                    for path, result in batch.items()
+                    path: Row(reply.key ^ salt, context, reply.data or earlier[reply.key ^ salt].data)
+                    for path, reply in batch.items()
                 }
-                self._note_mishaps(job, batch)
-                lasting = (path for path in rows if path not in unsaved and not batch[path].is_mishap)
-                self._caches[root].put(job.name, [(path, rows[path]) for path in lasting])
-                yield self._decoded(job, rows.items())
+                self._note_failures(job, batch, keys)
+                self._cache.put(row for path, row in rows.items() if batch[path].key and path not in unsaved)
+                yield self._accept(job, {path: _decoded(row) or Scan() for path, row in rows.items()})
 
-    def _note_mishaps(self, job: Job, batch: dict[str, Result]) -> None:
-        failed = {path for path, result in batch.items() if result.is_mishap}
-        for path in failed:
+    def _note_failures(self, job: Job, batch: dict[str, Reply], keys: dict[str, int]) -> None:
+        for path in (path for path, reply in batch.items() if reply.is_mishap):
             self.retries.add(path, self._snapshot.stamps[path])
         if job is Job.MACROS:
-            self._unread_headers = self._unread_headers.difference(batch) | failed
+            unread = {path for path, reply in batch.items() if reply.is_mishap or reply.key != keys[path]}
+            self._unread_headers = self._unread_headers.difference(batch) | unread
 
     def _scanner(self, job: Job, root: str) -> Scanner:
         listing = self._snapshot.listing
         if job is Job.PYTHON:
-            seen = self._within(listing.seen_from(root), self._helpers_by_file).values()
-            return Scanner(job, MacroTable(), listing.patterns, tuple(helper for own in seen for helper in own))
+            by_root, seen = self._by_root(self._helpers_by_file), listing.seen_from(root)
+            files = sorted(path for each in seen for path in by_root.get(each, ()))
+            helpers = tuple(helper for path in files for helper in self._helpers_by_file[path])
+            return Scanner(job, MacroTable(), listing.patterns, helpers)
         if job in (Job.MACROS, Job.HELPERS):
             return Scanner(job, MacroTable())
         return Scanner(job, self._tables[root], listing.patterns)
 
-    def _cached(self, job: Job, root: str, paths: list[str]) -> dict[str, Row]:
-        """The rows that were made from these files as they are now."""
-        cache, stamps = self._caches[root], self._snapshot.stamps
-        if len(paths) < NOTICEABLE:
-            rows = {path: row for path in paths if (row := cache.get(job.name, path))}
-        else:
-            rows = cache.all(job.name)
-            # Another workspace may read more of this root.
-            cache.forget(job.name, [path for path in rows.keys() - stamps.keys() if not os.path.exists(path)])
-        return {path: rows[path] for path in paths if path in rows and rows[path].stamp == stamps.get(path)}
-
-    def _scan(self, scanner: Scanner, requests: list[Request]) -> Generator[dict[str, Result]]:
+    def _scan(self, scanner: Scanner, requests: list[Request]) -> Generator[dict[str, Reply]]:
         if len(requests) < NOTICEABLE:
             yield from ({request.path: scanner(request)} for request in requests)
             return
         # Neighbouring files cost alike, so each batch takes from all over the list.
         count, done = -(-len(requests) // _BATCH), 0
-        with contextlib.closing(
-            self.workers.run(scanner, [requests[first::count] for first in range(count)])
-        ) as batches:
+        batches = self.workers.run(scanner, [requests[first::count] for first in range(count)])
+        with contextlib.closing(batches):
             for batch in batches:
                 done += len(batch)
-                self._progress(scanner.job, done, len(requests))
-                yield {request.path: result or _DIED for request, result in batch}
+                self._progress(scanner.job.value, done, len(requests))
+                yield {request.path: reply or _DIED for request, reply in batch}
 
-    def _decoded(self, job: Job, rows: Iterable[tuple[str, Row]]) -> Found:
-        return self._accept(job, {path: _FINDINGS.decode(row.data) for path, row in rows})
-
-    def _accept(self, job: Job, findings: dict[str, Findings]) -> Found:
-        self._pending[job].difference_update(findings)
-        if job is Job.BINDINGS and (scripts := list(filter(only_uses_bindings, findings))):
-            self._setup_imports |= {path: findings[path].imports for path in scripts}
+    def _accept(self, job: Job, scans: dict[str, Scan]) -> Found:
+        self._pending[job].difference_update(scans)
+        if job is Job.BINDINGS and (scripts := list(filter(only_uses_bindings, scans))):
+            self._setup_imports |= {path: scans[path].imports for path in scripts}
             self._follow_setup_imports()
-        return Found(job, findings)
+        return Found(job, scans)
 
-    def _within(self, roots: tuple[str, ...], by_file: dict[str, list[T]]) -> dict[str, list[T]]:
-        root_of = self._snapshot.listing.root_of
-        return {path: own for path, own in by_file.items() if own and (root_of(path) or "") in roots}
+    def _keys_in(self, root: str) -> ContentKeys:
+        which = root, self._snapshot.listing.is_package(root)
+        if which not in self._keys:
+            self._keys[which] = ContentKeys(self._cache, *which)
+        return self._keys[which]
+
+    def _listed_in(self, root: str) -> Iterable[str]:
+        listing = self._snapshot.listing
+        return (path for path in listing.files if listing.root_of(path) == root)
+
+    def _by_root(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        root_of, found = self._snapshot.listing.root_of, defaultdict[str, list[str]](list)
+        for path in paths:
+            found[root_of(path) or ""].append(path)
+        return dict(found)
+
+
+def _context_in(listing: Listing) -> object:
+    """What a scan rests on besides its file, the macros and the helpers."""
+    return listing.patterns, listing.libraries, [(root, listing.is_package(root)) for root in listing.roots]
+
+
+def _decoded(row: Row) -> Scan | None:
+    if scan := row.decoded(_SCAN):
+        scan.checksum = row.key + zlib.crc32(row.data)
+    return scan

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...workspace.workspace import Workspace
-from ..cache import Caches
+from ..cache import Cache
 from .indexer import Indexer, Progress
-from .jobs import Job
+from .job import STORE_JOBS, Job
 from .updates import Finished, Update
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-STORE_JOBS = (Job.BINDINGS, Job.PYTHON, Job.OUTLINES)
 _QUIET = 0.3  # seconds without a change before work that nobody waits for begins: longer than between two keys
 _LONGEST_DELAY = 5.0  # seconds that changes can put such work off
 
@@ -40,10 +39,10 @@ class Indexing:
     """`deliver` gets each update, or the reason for a failure. Until `keep_up`, only what is demanded is done."""
 
     def __init__(
-        self, workspace: Workspace, caches: Caches, deliver: Callable[[Update | Exception], None], progress: Progress
+        self, workspace: Workspace, cache: Cache, deliver: Callable[[Update | Exception], None], progress: Progress
     ) -> None:
         self._workspace, self._deliver = workspace, deliver
-        self._indexer = Indexer(caches, progress)
+        self._indexer = Indexer(cache, progress)
         self._watcher: Watcher | None = None
         self._demand = Demand()
         self._finished: frozenset[Job] = frozenset()
@@ -58,9 +57,6 @@ class Indexing:
     def unwatched(self) -> frozenset[str]:
         """The folders in which changes go unnoticed, because the system had no watch for them."""
         return self._watcher.unwatched if self._watcher else frozenset()
-
-    def start_workers(self) -> None:
-        self._indexer.workers.start()
 
     def keep_up(self) -> None:
         """From now on, watch the disk and run every job whenever something changes."""
@@ -138,7 +134,7 @@ class Indexing:
         else:
             with contextlib.closing(self._indexer.run(job)) as steps:
                 for found in steps:
-                    if found.findings:
+                    if found.scans:
                         self._deliver(found)
                     if self._is_stopped or self._demanded() not in (None, job):
                         break

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from ...workspace.snapshot import Snapshot
-from .jobs import Findings, Job
+from .job import Job, Scan
 
 
 class Found(NamedTuple):
-    """New findings of one job. A file that is gone has empty ones."""
+    """New scans of one job. A file that is gone has an empty one."""
 
     job: Job
-    findings: dict[str, Findings]
+    scans: dict[str, Scan]
 
 
 class Finished(NamedTuple):

@@ -127,7 +127,7 @@ class Workers:
 
 def _serve(preloaded: str) -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)  # the analysis makes few cycles, and to look for them took a tenth of its time
     if sys.platform != "win32":
         os.nice(_NICENESS)
     function: Any = None

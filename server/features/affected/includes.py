@@ -30,7 +30,7 @@ class Includes:
         """For a file's name: each file that includes one of that name, with the end of the path that it gives."""
         store, found = self._project.store, defaultdict[str, list[tuple[str, str]]](list)
         included = {path: store.outlines.in_passing(path).includes for path in store.outlines.paths()}
-        included |= {path: self._headers_declared_in(path) for path in store.stamps if is_two_sided(path)}
+        included |= {path: self._headers_declared_in(path) for path in store.files if is_two_sided(path)}
         for path, names in included.items():
             for name in names:
                 ending = os.sep + os.path.normpath(name).lstrip(f".{os.sep}")

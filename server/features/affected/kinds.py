@@ -34,7 +34,7 @@ class FileKind(Enum):
 def kind_of_file(project: Project, path: str) -> FileKind:
     store, name = project.store, os.path.basename(path)
     relative = relative_to(path, store.listing.main_root)
-    if path not in store.stamps and not store.listing.is_test(path) and _PROSE.search(relative):
+    if path not in store.files and not store.listing.is_test(path) and _PROSE.search(relative):
         return FileKind.PROSE
     names_extensions = name.endswith(".py") and any(isinstance(fact, Target) for fact in store.facts.of_file(path))
     if name == SETUP_SCRIPT or _BUILD_FILE.fullmatch(name) or names_extensions:

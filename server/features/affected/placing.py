@@ -57,15 +57,15 @@ class Placing:
         store, path = self._project.store, change.path
         if (change.hunks == () and not store.problem(path)) or path.endswith(STUBS):
             return False
-        if not (path in store.stamps or is_within(path, store.listing.main_root)):
+        if not (path in store.files or is_within(path, store.listing.main_root)):
             return bool(self._builds.with_source(path) or self._includes.of(path)[1:])
         if kind is FileKind.OTHER and change.status == "added" and change.hunks is None:
-            is_in_package = any(os.path.join(folder, PACKAGE_FILE) in store.stamps for folder in upwards(path))
+            is_in_package = any(os.path.join(folder, PACKAGE_FILE) in store.files for folder in upwards(path))
             return is_in_package or os.path.isdir(path)
         return True
 
     def _is_read(self, path: str) -> bool:
-        return path in self._project.store.stamps and not self._project.store.problem(path)
+        return path in self._project.store.files and not self._project.store.problem(path)
 
     def _add_hunks(self, file: FileLines, hunks: Iterable[Hunk]) -> None:
         macros: dict[str, int] = {}  # each with a line of it

@@ -20,7 +20,7 @@ def removed_names(project: Project, change: Change) -> list[str]:
     """Of the bindings and the Python definitions that the file had, and now has fewer of."""
     if not any(hunk.removed for hunk in change.hunks or ()):
         return []
-    text = project.sources.text(change.path) if change.path in project.store.stamps else ""
+    text = project.sources.text(change.path) if change.path in project.store.files else ""
     try:
         return sorted(_names_in(project, change.path, change.earlier_text) - _names_in(project, change.path, text))
     except UnusableFile:

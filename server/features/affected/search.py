@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ....patterns.languages import only_uses_bindings
 from ....patterns.python.specials import is_special
-from ...bindings.builds import Builds
 from ...bindings.symbols import NativeFunction
 from ...calls.definitions import name_of
 from ...calls.nodes import WHOLE_FILE, Bound, Definition, Edge, Node
@@ -34,7 +33,7 @@ class Affected(NamedTuple):
 
 
 def affected(project: Project, changes: list[Change]) -> Affected:
-    includes, builds = Includes(project), Builds(project.store)
+    includes, builds = Includes(project), project.linker.structure.builds
     placing = Placing(project, includes, builds)
     for change in changes:
         placing.add(change)

@@ -109,7 +109,7 @@ class Aliases:
     def _by_name(self) -> dict[str, dict[str, set[str]]]:
         """For a name: each of its aliases, with the files that give it."""
         found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for path in sorted(self._project.store.stamps):
+        for path in sorted(self._project.store.files):
             if uses_bindings(path) or language_of(path) is RUST:
                 imports = "\n".join(_IMPORT.findall(self._project.sources.text(path)))
                 for name, alias in _RENAMING.findall(imports):

@@ -14,7 +14,7 @@ from ....providers.scanning import SETUP_SCRIPT
 from ...bindings.builds import Builds
 from ...bindings.owners import Owner
 from ...calls.definitions import is_file_of_tests
-from ...db.jobs.jobs import Job
+from ...db.jobs.job import Job
 from ...paths import is_within, upwards
 from ...project import Project
 from ...python.resolver import imports
@@ -60,14 +60,14 @@ class Widening:
 
     def _tests_of_python(self, path: str) -> dict[str, int]:
         """A module that no test is seen to import may be part of the build, or be loaded by its package."""
-        files = [path, *self._project.linker.portions.hosts(path)]
+        files = [path, *self._project.linker.structure.portions.hosts(path)]
         if found := self._tests_importing(files):
             return found
         scripts = [file for file in self._importing_at_all(files) if os.path.basename(file) == SETUP_SCRIPT]
         if scripts:
             return self.tests_of(scripts[0])
         package = os.path.join(os.path.dirname(path), PACKAGE_FILE)
-        return self._tests_importing([package]) if package in self._store.stamps else {}
+        return self._tests_importing([package]) if package in self._store.files else {}
 
     def _tests_of_data(self, path: str) -> dict[str, int]:
         """Those that name the file or its folder, or else all in the nearest folder that has tests."""
@@ -148,13 +148,13 @@ class Widening:
 
     def _users_of(self, module: Owner) -> Iterable[str]:
         """A namespace of ops is not imported, only spelled."""
-        last_names = {name.rpartition(".")[2] for name in (module.name, *self._project.linker.names(module))}
+        last_names = {name.rpartition(".")[2] for name in (module.name, *self._project.linker.structure.names(module))}
         find = self._store.sketches.mentioners if isinstance(module, Registry) else self._importing
         return (path for name in last_names - {""} for path in find(name))
 
     def _modules_in(self, path: str, binding: Binding) -> list[Owner]:
         if isinstance(binding.value, Extension):
-            return self._project.linker.terms.owners(binding.value, path, ())
+            return self._project.linker.structure.terms.owners(binding.value, path, ())
         return [owner for owner in binding.owners if isinstance(owner, Registry) and not owner.family]
 
     @cached_property
@@ -172,7 +172,7 @@ class Widening:
     def _imports(self) -> dict[str, list[_Import]]:
         """By each part of the dotted name, since an import runs the packages on its way too."""
         found: dict[str, dict[_Import, None]] = defaultdict(dict)
-        for path in sorted(self._store.stamps):
+        for path in sorted(self._store.files):
             if uses_bindings(path) and not path.endswith(STUBS):
                 for dotted in sketch.dotted_imports(self._project.sources.text(path)):
                     for part in WORD.finditer(dotted):
@@ -182,5 +182,5 @@ class Widening:
     @cached_property
     def _files_of_tests(self) -> list[str]:
         listing = self._store.listing
-        own = (path for path in self._store.stamps if is_within(path, listing.main_root) and is_file_of_tests(path))
+        own = (path for path in self._store.files if is_within(path, listing.main_root) and is_file_of_tests(path))
         return sorted(path for path in own if not listing.vendored_folder(path))

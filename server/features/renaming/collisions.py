@@ -35,11 +35,11 @@ def require_free_in_owners(rename: Rename) -> None:
 
 def _bound_namesakes(rename: Rename, link: Link) -> Iterator[Link]:
     linker = rename.project.linker
-    owners = linker.wholes(link.owner) if link.owner else []
+    owners = linker.structure.wholes(link.owner) if link.owner else []
     yield from (each for owner in owners for each in linker.inherited(owner, link.name))
     for other in linker.named(link.name):  # a subclass's would come to override it
-        subclasses = linker.wholes(other.owner) if other.owner else []
-        if any(owner in linker.lineage(subclass) for subclass in subclasses for owner in owners):
+        subclasses = linker.structure.wholes(other.owner) if other.owner else []
+        if any(owner in linker.structure.lineage(subclass) for subclass in subclasses for owner in owners):
             yield other
 
 

@@ -14,7 +14,7 @@ _BEFORE_ARGUMENTS = pattern(r"\s*+ \(")
 
 def plan(rename: Rename) -> Part:
     found = Part([], [])
-    for path in rename.project.store.stamps if rename.is_of_symbol else ():
+    for path in rename.project.store.files if rename.is_of_symbol else ():
         if path.endswith(OUTLINED) and rename.names.old in rename.project.sources.text(path):
             _add_function(rename, path, found)
     return found

@@ -25,7 +25,7 @@ def require_free(rename: Rename, changes: list[Change]) -> None:
     changed = {change.path for change in changes if change.path.endswith(OUTLINED)}
     if any(language and new in language.library_names for language in map(language_of, changed)):
         raise Refused(f"`{new}` is taken: the C library has it")
-    files = sorted(path for path in project.store.stamps if path.endswith(OUTLINED))
+    files = sorted(path for path in project.store.files if path.endswith(OUTLINED))
     together = _compiled_with(project, files, changed)
     for path in (path for path in files if new in project.sources.text(path)):
         code = code_of(path, project.sources.text(path))

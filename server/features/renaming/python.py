@@ -156,9 +156,9 @@ class PythonSide:
         whole = before(_DOTTED_STRING, text, end)
         if not (whole and text.startswith(_QUOTES, end)):
             return
-        self._resolver.memo.guessed = False
+        self._resolver.inference.guessed = False
         values = imports.by_name(self._resolver, path, whole["name"])
-        if self._rename.is_among(values) and not self._resolver.memo.guessed:
+        if self._rename.is_among(values) and not self._resolver.inference.guessed:
             self._change(path, at)
 
     def _binds_another(self, path: str, at: int) -> bool:

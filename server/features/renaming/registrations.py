@@ -62,9 +62,15 @@ def _strings_for(project: Project, links: list[Link]) -> Iterator[tuple[str, Spa
     yield from lookups_of(linker, links)
     for link in links:
         for path, kernel in linker.facts.find_anywhere(Implementation, link.name):
-            if kernel.mark and isinstance(link.owner, Registry) and linker.is_one_registry(kernel.registry, link.owner):
+            if (
+                kernel.mark
+                and isinstance(link.owner, Registry)
+                and linker.structure.is_one_registry(kernel.registry, link.owner)
+            ):
                 yield path, linker.facts.span(path, kernel.mark)
-        for path, fact, _ in (found for value in linker.values(link) for found in linker.classes.get(value, ())):
+        for path, fact, _ in (
+            found for value in linker.structure.values(link) for found in linker.structure.classes.get(value, ())
+        ):
             span = fact.title and linker.facts.span(path, fact.title.mark)
             if span and _spells(project, path, span, link.name) and _is_in_string(project, path, span):
                 yield path, span

@@ -15,8 +15,10 @@ class Rename:
         self.project, self.resolver, self.links, self.names = project, project.resolver, links, names
         # A shared library offers a function under its native name, so that name changes too.
         self.is_of_symbol = any(link.owner == SYMBOLS for link in links)
-        wholes = (whole for link in links if link.owner for whole in project.linker.wholes(link.owner))
-        self.classes = [whole for whole in wholes if whole in project.linker.classes]  # that have it as a member
+        wholes = (whole for link in links if link.owner for whole in project.linker.structure.wholes(link.owner))
+        self.classes = [
+            whole for whole in wholes if whole in project.linker.structure.classes
+        ]  # that have it as a member
         self._places = {link.place for link in links}
 
     def is_among(self, values: Values) -> bool:
@@ -24,8 +26,8 @@ class Rename:
 
     def values_at(self, path: str, at: int) -> tuple[Values, bool]:
         """What the old name is there, and whether that is a guess."""
-        self.resolver.memo.guessed = False
-        return sites.values_at(self.resolver, path, at, self.names.old), self.resolver.memo.guessed
+        self.resolver.inference.guessed = False
+        return sites.values_at(self.resolver, path, at, self.names.old), self.resolver.inference.guessed
 
     def is_surely_at(self, path: str, at: int) -> bool:
         values, is_guess = self.values_at(path, at)

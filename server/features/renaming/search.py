@@ -37,7 +37,7 @@ class Search:
         """`settled` has the file and the offset of each word that changes, or that is listed already."""
         for path in self._files:
             # The store has no text for a file that is too large, either.
-            if path in self._project.store.stamps and (text := self._project.sources.text(path)):
+            if path in self._project.store.files and (text := self._project.sources.text(path)):
                 if offsets := [at for at in self._word.offsets(text) if (path, at) not in settled]:
                     yield from _once_if_generated(text, self._in_source(path, text, offsets))
             elif os.path.isfile(path):
@@ -45,7 +45,7 @@ class Search:
 
     def _files_to_search(self) -> list[str]:
         """One that the store knows by way of a link is searched there."""
-        listing, stamps = self._listing, self._project.store.stamps
+        listing, stamps = self._listing, self._project.store.files
         roots = [root for root in listing.roots if root not in listing.libraries]
         in_store = {path for path in stamps if listing.root_of(path) not in listing.libraries}
         others = {path for root in roots for path in searchable_files(root)} - in_store

@@ -50,7 +50,7 @@ def values_of_all(body: Suite) -> list[nodes.Expression]:
 
 def _stars(rename: Rename) -> Iterator[_Star]:
     resolver = rename.resolver
-    for path in sorted(filter(uses_bindings, resolver.store.stamps)):
+    for path in sorted(filter(uses_bindings, resolver.store.files)):
         if not _STAR_IMPORT.search(resolver.sources.text(path)):
             continue
         for definition in resolver.sources.module(path).body.definitions.get(STAR, ()):

@@ -50,7 +50,9 @@ def _is_port(project: Project, one: Link, other: Link) -> bool:
     linker = project.linker
 
     def is_in_module(link: Link) -> bool:
-        return link.owner is not None and not any(whole in linker.classes for whole in linker.wholes(link.owner))
+        return link.owner is not None and not any(
+            whole in linker.structure.classes for whole in linker.structure.wholes(link.owner)
+        )
 
     def bound_beside(link: Link) -> set[tuple[str, str]]:
         siblings = (each for each in linker.in_file(link.path) if is_in_module(each))

@@ -174,7 +174,7 @@ def status(root: str) -> None:
     from .session import session
 
     with session(root) as navigator:
-        lines = output.status_lines(navigator.status().result(), navigator.coverage().result(), navigator.cache_files())
+        lines = output.status_lines(navigator.status().result(), navigator.coverage().result(), navigator.cache_file)
         output.write(output.as_text(lines))
 
 

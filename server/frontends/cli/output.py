@@ -87,7 +87,7 @@ class Printer:
         }
 
 
-def status_lines(status: Status, coverage: Coverage, caches: list[Path]) -> Iterator[str]:
+def status_lines(status: Status, coverage: Coverage, cache_file: Path) -> Iterator[str]:
     for root, settings in status.roots.items():
         yield printable(f"root: {root}")
         chosen = {key: value for key, value in msgspec.to_builtins(settings).items() if value}
@@ -103,9 +103,8 @@ def status_lines(status: Status, coverage: Coverage, caches: list[Path]) -> Iter
     yield from (printable(f"  {folder}") for folder in coverage.vendored)
     yield f"skipped: {len(status.skipped)}"
     yield from (printable(f"  {path}: {problem}") for path, problem in status.skipped.items())
-    for path in caches:
-        size = sum(file.stat().st_size for file in path.parent.glob(f"{path.name}*"))
-        yield printable(f"cache: {path} ({size / 1e6:.1f} MB)" if size else f"cache: {path} (not in use)")
+    size = sum(file.stat().st_size for file in cache_file.parent.glob(f"{cache_file.name}*"))
+    yield printable(f"cache: {cache_file} ({size / 1e6:.1f} MB)" if size else f"cache: {cache_file} (not in use)")
 
 
 def _environment_lines(status: Status) -> Iterator[str]:

@@ -18,8 +18,6 @@ _DEEPEST_PACKAGE = 3  # folders above it in its source, as in `bindings/python/s
 
 
 class Installed:
-    """Valid until something is installed or removed. What is fetched is looked at anew each time."""
-
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
         self.by_name: dict[str, Distribution] = {}

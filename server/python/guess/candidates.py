@@ -2,15 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Set
-from functools import cached_property
 from typing import NamedTuple
-
-from cachetools import LRUCache
 
 from ...bindings.linker import Linker
 from ...bindings.links import Link
 from ...bindings.owners import Owner, home_of
-from ...db.tracking import Remembered
+from ...db.queries import Queries, query
 
 _SHORTEST_TITLE = 4  # letters; `op` and `set` end too many names by chance
 
@@ -33,29 +30,24 @@ class Candidates(NamedTuple):
     dressed: tuple[Owner, ...]
 
 
-class NativeClasses:
+class NativeClasses(Queries):
     """Answers with sets, so that a guess costs the same however many classes share a name."""
 
     def __init__(self, linker: Linker) -> None:
+        super().__init__(linker.db)
         self._linker = linker
-        self._candidates: dict[tuple[str, bool, Owner | None], Candidates] = {}
-        self._having: dict[str, frozenset[Owner]] = {}
-        self._python_names: dict[Owner, list[Owner]] = {}
-        self._mentioned = LRUCache[object, Remembered[frozenset[Owner]]](100)
 
+    @query
     def candidates(self, name: str, for_test: bool, base: Owner | None) -> Candidates:
         """A test's classes are candidates only `for_test`. With a `base`, only it and its subclasses are."""
-        links, key = self._linker.named(name), (name, for_test, base)
-        if key not in self._candidates:
-            bindings = {
-                class_: Candidacy(number, link)
-                for number, (class_, link) in enumerate(self._with_member(name, links).items())
-                if for_test or not self._linker.store.listing.is_test(link.path)
-                if base is None or base in self._linker.lineage(class_)
-            }
-            dressed = tuple(filter(self.python_names, bindings))
-            self._candidates[key] = Candidates(bindings, frozenset(bindings).difference(dressed), dressed)
-        return self._candidates[key]
+        bindings = {
+            class_: Candidacy(number, link)
+            for number, (class_, link) in enumerate(self._with_member(name, self._linker.named(name)).items())
+            if for_test or not self._linker.store.listing.is_test(link.path)
+            if base is None or base in self._linker.structure.lineage(class_)
+        }
+        dressed = tuple(filter(self.python_names, bindings))
+        return Candidates(bindings, frozenset(bindings).difference(dressed), dressed)
 
     def count_attributes(self, classes: Set[Owner], names: list[str]) -> Counter[Owner]:
         """How many of the names each class binds, or has in its stub. Those that have none are left out."""
@@ -67,34 +59,32 @@ class NativeClasses:
     def has(self, class_: Owner, name: str) -> bool:
         return bool(self._linker.inherited(class_, name)) or class_ in self._declaring(name)
 
+    @query
     def python_names(self, class_: Owner) -> list[Owner]:
         """The named classes that a convention gives for this one's native type."""
-        if class_ not in self._python_names:
-            linker, near = self._linker, home_of(class_)
-            owners = (owner for type_ in linker.types_of(class_) for owner in linker.classes_of(type_, near))
-            self._python_names[class_] = [owner for owner in owners if owner.name]
-        return self._python_names[class_]
+        structure, near = self._linker.structure, home_of(class_)
+        owners = (owner for type_ in structure.types_of(class_) for owner in structure.classes_of(type_, near))
+        return [owner for owner in owners if owner.name]
 
     def named_like(self, variable: str) -> set[Owner]:
         """`Shelf` for `top_shelf`."""
-        letters = _letters(variable)
-        return {class_ for start in range(len(letters)) for class_ in self._by_letters.get(letters[start:], ())}
+        letters, by_letters = _letters(variable), self._by_letters
+        return {class_ for start in range(len(letters)) for class_ in by_letters.get(letters[start:], ())}
 
+    @query
     def mentioned_in(self, path: str) -> frozenset[Owner]:
         """The classes whose names the file spells."""
-
-        def find() -> frozenset[Owner]:
-            titles = self._linker.store.sketches.words_among(path, self._titles)
-            return frozenset(class_ for title in titles for class_ in self._by_title.get(title, ()))
-
-        return self._linker.store.tracker.remember(self._mentioned, path, find)
+        titles = self._linker.store.sketches.words_among(path, self._titles)
+        return frozenset(class_ for title in titles for class_ in self._by_title.get(title, ()))
 
     def _with_member(self, name: str, links: list[Link]) -> dict[Owner, Link]:
         linker = self._linker
-        wholes = {whole: None for link in links if link.owner for whole in linker.wholes(link.owner)}
-        direct = {owner: None for owner in wholes if owner in linker.classes and not self._is_namespace(owner)}
+        wholes = {whole: None for link in links if link.owner for whole in linker.structure.wholes(link.owner)}
+        direct = {
+            owner: None for owner in wholes if owner in linker.structure.classes and not self._is_namespace(owner)
+        }
         heirs = sorted(self._binding(name) - wholes.keys(), key=self._numbers.__getitem__)
-        derived = [class_ for class_ in heirs if not direct.keys().isdisjoint(linker.lineage(class_))]
+        derived = [class_ for class_ in heirs if not direct.keys().isdisjoint(linker.structure.lineage(class_))]
         found: dict[Owner, Link] = {}
         for class_ in (*direct, *derived):
             bindings = linker.preferred(linker.inherited(class_, name))
@@ -102,40 +92,43 @@ class NativeClasses:
                 found[class_] = bindings[0]
         return found
 
+    @query
     def _binding(self, name: str) -> frozenset[Owner]:
-        links = self._linker.named(name)
-        if name not in self._having:
-            owners = {link.owner for link in links if link.owner}
-            self._having[name] = frozenset(class_ for owner in owners for class_ in self._linker.heirs(owner))
-        return self._having[name]
+        owners = {link.owner for link in self._linker.named(name) if link.owner}
+        return frozenset(class_ for owner in owners for class_ in self._linker.structure.heirs(owner))
 
+    @query
     def _declaring(self, name: str) -> set[Owner]:
         in_stubs = self._linker.store.sketches.declaring(name).in_stubs
         return {class_ for found in in_stubs for class_ in self._by_title.get(found.sketch.name, ())}
 
     def _is_namespace(self, class_: Owner) -> bool:
         """A type that has no state of its own, and is added under several names, only gathers functions."""
-        facts = [found.fact for found in self._linker.classes[class_]]
+        facts = [found.fact for found in self._linker.structure.classes[class_]]
         is_stateless = any(fact.title for fact in facts) and not any(fact.type for fact in facts)
-        return is_stateless and len(self._linker.titles(class_)) > 1
+        return is_stateless and len(self._linker.structure.titles(class_)) > 1
 
-    @cached_property
+    @property
+    @query
     def _numbers(self) -> dict[Owner, int]:
-        return {class_: number for number, class_ in enumerate(self._linker.classes)}
+        return {class_: number for number, class_ in enumerate(self._linker.structure.classes)}
 
-    @cached_property
+    @property
+    @query
     def _by_title(self) -> dict[str, list[Owner]]:
         found: dict[str, list[Owner]] = defaultdict(list)
-        for class_ in self._linker.classes:
-            for title in self._linker.titles(class_):
+        for class_ in self._linker.structure.classes:
+            for title in self._linker.structure.titles(class_):
                 found[title].append(class_)
         return dict(found)
 
-    @cached_property
+    @property
+    @query
     def _titles(self) -> str:
         return " ".join(sorted(self._by_title))
 
-    @cached_property
+    @property
+    @query
     def _by_letters(self) -> dict[str, list[Owner]]:
         found: dict[str, list[Owner]] = defaultdict(list)
         for title, classes in self._by_title.items():

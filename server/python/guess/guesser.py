@@ -34,8 +34,6 @@ class _Choice(NamedTuple):
 
 
 class Guesser:
-    """Valid as long as its linker is."""
-
     def __init__(self, linker: Linker) -> None:
         self._linker, self._store = linker, linker.store
         self._classes, self._rivals = NativeClasses(linker), Rivals(linker)

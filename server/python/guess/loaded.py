@@ -1,7 +1,6 @@
 """Modules that are built and loaded at run time. Python never imports them, so their sources say which one it has."""
 
 import os
-from functools import cached_property
 
 from ....patterns.expression import pattern
 from ....patterns.python import nodes
@@ -11,6 +10,7 @@ from ...bindings.linker import Linker
 from ...bindings.links import Link
 from ...bindings.owners import Unplaced
 from ...db.inputs.facts import WITH_VALUE
+from ...db.queries import Queries, query
 from ...paths import nearness
 from ...ranking import best
 from ..resolver.resolver import Resolver
@@ -20,12 +20,10 @@ _MOST_NAMESAKES = 4  # that are worth showing where nothing tells them apart; a 
 _WAY_UP = pattern(r"\A (?: \.{0,2} / )++")  # the `../` of `../csrc/fire.cu`
 
 
-class LoadedModules:
-    """Valid as long as its linker is."""
-
+class LoadedModules(Queries):
     def __init__(self, linker: Linker) -> None:
+        super().__init__(linker.db)
         self._linker = linker
-        self._by_file_name: dict[str, dict[str, list[tuple[str, Link]]]] = {}
 
     def built_from_sources_near(self, resolver: Resolver, path: str, node: nodes.Attribute) -> list[Link] | None:
         """The bindings of the attribute's name in the files that are named nearest to the making of its receiver.
@@ -46,27 +44,26 @@ class LoadedModules:
         links = [link for link in self._linker.named(name) if link.owner in TRAITS.of_loaded_modules]
         return links if len(links) <= _MOST_NAMESAKES else []
 
-    @cached_property
+    @property
+    @query
     def _module_files(self) -> set[str]:
         """Those that define an extension module."""
-        with_value = self._linker.facts.find(Binding, WITH_VALUE)
+        with_value = self._linker.structure.facts.find(Binding, WITH_VALUE)
         return {path for path, binding in with_value if isinstance(binding.value, Extension)}
 
+    @query
     def _candidates(self, name: str) -> dict[str, list[tuple[str, Link]]]:
         """Each with its own file and with its module's, under those files' names."""
-        links = self._linker.named(name)
-        if links and name not in self._by_file_name:
-            found: dict[str, list[tuple[str, Link]]] = {}
-            for link in links:
-                for file in self._files_of(link):
-                    found.setdefault(os.path.basename(file), []).append((file, link))
-            self._by_file_name[name] = found
-        return self._by_file_name.get(name, {})
+        found: dict[str, list[tuple[str, Link]]] = {}
+        for link in self._linker.named(name):
+            for file in self._files_of(link):
+                found.setdefault(os.path.basename(file), []).append((file, link))
+        return found
 
     def _files_of(self, link: Link) -> set[str]:
         if link.owner in TRAITS.of_loaded_modules:
             return {link.path}
-        wholes = self._linker.wholes(link.owner) if link.owner else []
+        wholes = self._linker.structure.wholes(link.owner) if link.owner else []
         homes = {whole.path for whole in wholes if isinstance(whole, Unplaced) and "." not in whole.name}
         return homes | {link.path} if homes else set()
 

@@ -10,22 +10,19 @@ import pathlib
 import re
 import threading
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
-
-from cachetools import LRUCache
 
 from ....patterns.python import nodes
 from ....patterns.python.sketch import ClassSketch
 from ...bindings.linker import Linker
 from ...bindings.owners import Owner
 from ...db.inputs.sketches import SketchedClass
-from ...db.tracking import Remembered
+from ...db.queries import Queries, query
 from ..resolver.resolver import Resolver
 
 _MOST_GENERATIONS = 3  # of bases, which are known by name alone, and so less surely with each
 _MOST_NAMESAKES = 2  # classes that one base's name may stand for
-_MOST_KEPT = 3000  # results of each kind, which is more than one file asks for
 
 # The attributes of NumPy's arrays, which a file that imports it has everywhere.
 _ARRAY = frozenset(
@@ -63,13 +60,12 @@ class _InSight(NamedTuple):
     underived: frozenset[tuple[str, int]]
 
 
-class Rivals:
+class Rivals(Queries):
     """Goes by the sketches of the workspace's classes, so that no file has to be parsed."""
 
     def __init__(self, linker: Linker) -> None:
-        self._linker, self._sketches, self._tracker = linker, linker.store.sketches, linker.store.tracker
-        self._in_sight = LRUCache[object, Remembered[_InSight]](_MOST_KEPT)
-        self._members = LRUCache[object, Remembered[_Members]](_MOST_KEPT)
+        super().__init__(linker.db)
+        self._linker, self._sketches = linker, linker.store.sketches
 
     def have(self, name: str, arrays_too: bool = False) -> bool:
         is_standard = any(name in names for names in _standard_types()) or (arrays_too and name in _ARRAY)
@@ -95,7 +91,7 @@ class Rivals:
     ) -> Iterator[SketchedClass]:
         """The classes that declare the first of the used attributes, and may have `count` of them."""
         name, *others = used
-        in_sight = self._tracker.remember(self._in_sight, (path, name), partial(self._seen_from, resolver, path, name))
+        in_sight = self._seen_from(resolver, path, name)
         # A class without bases has only what it declares, so thousands may share one name and not be looked at.
         if in_sight.underived:
             for declared in others if count > 1 else [name]:
@@ -106,13 +102,13 @@ class Rivals:
             is_test = self._linker.store.listing.is_test
             yield from (found for found in self._sketches.declaring(name).in_sources if not is_test(found.path))
 
+    @query
     def _seen_from(self, resolver: Resolver, path: str, name: str) -> _InSight:
         """The classes with this member that stand beside the file, or whose name or module it spells."""
         declaring, folder = self._sketches.declaring(name).in_sources, path.rpartition(os.sep)[0]
         modules = [resolver.modules.last_name(found.path) for found in declaring]
-        words = self._sketches.words_among(
-            path, " ".join(sorted({*modules, *(found.sketch.name for found in declaring)}))
-        )
+        names = " ".join(sorted({*modules, *(found.sketch.name for found in declaring)}))
+        words = set(self._sketches.words_among(path, names))
         seen = [
             found
             for found, module in zip(declaring, modules, strict=True)
@@ -134,9 +130,10 @@ class Rivals:
         return True
 
     def _fit(self, rival: SketchedClass, used: list[str]) -> int:
-        declared, bases = self._tracker.remember(self._members, rival.sketch, partial(self._members_of, rival.sketch))
+        declared, bases = self._members_of(rival.sketch)
         return sum(1 for name in used if name in declared or any(self._linker.inherited(base, name) for base in bases))
 
+    @query
     def _members_of(self, class_: ClassSketch) -> _Members:
         self._sketches.named(class_.name)  # notes that its members were read
         linker, lineage = self._linker, self._with_bases(class_, 0)
@@ -144,7 +141,7 @@ class Rivals:
         bases = (linker.named(base) or linker.named(base.lstrip("_")) for each in lineage for base in each.bases)
         return _Members(
             frozenset(name for each in lineage for name in each.members.split()),
-            [owner for links in bases for link in links for owner in linker.values(link)],
+            [owner for links in bases for link in links for owner in linker.structure.values(link)],
         )
 
     def _with_bases(self, class_: ClassSketch, depth: int) -> list[ClassSketch]:

@@ -7,7 +7,7 @@ from ....patterns.expression import occurrences
 from ....patterns.python import nodes
 from ....patterns.python.nodes import Expression
 from ....patterns.python.scopes import Scope, Store
-from ...db.jobs.jobs import Job
+from ...db.jobs.job import Job
 from ..resolver import attributes
 from ..resolver.resolver import Resolver
 from ..resolver.values import Instance, Module, PythonClass, PythonFunction, Value

@@ -78,7 +78,7 @@ def instances(resolver: Resolver, path: str, annotation: nodes.Expression, recei
         case nodes.Name(_, at) | nodes.Attribute(_, _, at) if exports := resolver.exports(path, at):
             return tuple(Namespace(export.registry, export.prefix) for export in exports)
         case nodes.Name(name, at):
-            return resolver.memo.step(
+            return resolver.inference.step(
                 (path, at, name, instances),
                 lambda: _aliased(resolver, path, annotation) or _named(resolver, path, annotation),
             )
@@ -117,7 +117,7 @@ def _imported_alias(resolver: Resolver, path: str, origin: nodes.Import, name: s
         if isinstance(module, Module) and (file := module.source or module.stub) not in ("", path):
             inside = nodes.Name(name, resolver.sources.module(file).end)
             find = partial(_aliased, resolver, file, inside)
-            return resolver.memo.step((module, name, _aliased), find, past_bound=())
+            return resolver.inference.step((module, name, _aliased), find, past_bound=())
     return ()
 
 

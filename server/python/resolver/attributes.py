@@ -57,7 +57,7 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
         case Module():
             return imports.module_attribute(resolver, value, name)
         case Instance() | PythonClass() | NativeObject() | Super():
-            return resolver.memo.step((value, name), lambda: _member(resolver, value, name))
+            return resolver.inference.step((value, name), lambda: _member(resolver, value, name))
         case External(origin):
             dotted = f"{origin}.{name}"
             return (
@@ -75,7 +75,7 @@ def attribute(resolver: Resolver, value: Value, name: str) -> Values:
             objects = known(natives.opened(resolver, (value,))) or natives.as_object(resolver, value)
             found = (attribute(resolver, inner, name) for inner in objects)
             may_lead_back = Native in map(type, objects)  # as after `a = b; b = a`, which a step's bound ends
-            return resolver.memo.step((value, name), lambda: union(found)) if may_lead_back else union(found)
+            return resolver.inference.step((value, name), lambda: union(found)) if may_lead_back else union(found)
         case Namespace(registry) if registry in _NAMESPACES.values():
             return (Namespace(Registry(f"{registry.name}.{name}")),)
         case Namespace(registry, prefix):
@@ -97,7 +97,7 @@ def special(resolver: Resolver, instance: Instance, name: str) -> Values:
                 return UNKNOWN
         return ()
 
-    return resolver.memo.step((instance, name, special), find)
+    return resolver.inference.step((instance, name, special), find)
 
 
 def namespace(dotted: str) -> Values:
@@ -131,7 +131,7 @@ def lineage(resolver: Resolver, class_: Value) -> Values:
         ]
         return tuple(dict.fromkeys(reversed(order)))[::-1]
 
-    return resolver.memo.step((class_, lineage), find)
+    return resolver.inference.step((class_, lineage), find)
 
 
 def _extended(resolver: Resolver, path: str, class_: Scope) -> Iterator[NativeObject]:
@@ -230,7 +230,7 @@ def _assigned(resolver: Resolver, order: Values, receiver: Value, name: str) -> 
         if isinstance(entry, PythonClass) and (assigned := resolver.fields(entry, name)):
             annotated = [value for value in assigned if isinstance(value, nodes.Typed)]
             chosen = (annotated or assigned)[:_MOST_ASSIGNMENTS]
-            values = resolver.memo.step(
+            values = resolver.inference.step(
                 (entry, name, _assigned), partial(resolver.any_of, entry.path, chosen), leap=not annotated
             )
             return natives.contents(resolver, values) if known(values) else (*values, Unsure.UNKNOWN)
@@ -261,7 +261,7 @@ def _undeclared(resolver: Resolver, order: Values, receiver: Value, name: str) -
     # The base that is not found may be a class whose name is not known. Every class has special methods.
     near = next((entry.path for entry in reversed(order) if isinstance(entry, PythonClass)), "")
     guessed = () if is_special(name) else natives.native(resolver.linker.orphans(name, near))
-    resolver.memo.guessed |= bool(guessed)
+    resolver.inference.guessed |= bool(guessed)
     return guessed or MISSING
 
 

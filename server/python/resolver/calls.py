@@ -89,7 +89,7 @@ def returned(resolver: Resolver, function: PythonFunction) -> Values:
             for value in body.returns[-_MOST_RETURNS:]
         )
 
-    return unnamed(resolver.memo.step((function, returned), infer, leap=True)) or UNKNOWN
+    return unnamed(resolver.inference.step((function, returned), infer, leap=True)) or UNKNOWN
 
 
 def _looked_up(resolver: Resolver, path: str, name: nodes.String) -> Values:

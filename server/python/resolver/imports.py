@@ -45,7 +45,7 @@ def top_level(resolver: Resolver, path: str, name: str) -> Values:
         module = None
     if module and (module.source or name not in WELL_KNOWN):
         return (module,)
-    if name not in WELL_KNOWN and resolver.linker.modules(name, path, exact=False):
+    if name not in WELL_KNOWN and resolver.linker.structure.modules(name, path, exact=False):
         return (Module(name, home=os.path.dirname(path)),)
     return (External(name),)
 
@@ -101,7 +101,7 @@ def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str
 def module_attribute(resolver: Resolver, module: Module, name: str) -> Values:
     if found := member(resolver, module, name) or _computed(resolver, module, name):
         return found
-    if not module.source and resolver.linker.unread(module.name, module.home):
+    if not module.source and resolver.linker.structure.unread(module.name, module.home):
         return (External(f"{module.name}.{name}"),)
     return natives.native(resolver.linker.orphans(name, module.source or module.folder or module.home)) or MISSING
 
@@ -130,7 +130,7 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
             or in_file(resolver, module.stub, name)
         )
 
-    return resolver.memo.step((module, name), find, past_bound=())
+    return resolver.inference.step((module, name), find, past_bound=())
 
 
 def _imports_own_submodule(resolver: Resolver, module: Module, name: str) -> bool:
@@ -138,7 +138,7 @@ def _imports_own_submodule(resolver: Resolver, module: Module, name: str) -> boo
 
 
 def extensions(resolver: Resolver, module: Module) -> list[list[Owner]]:
-    return resolver.linker.modules(module.name, module.home, exact=bool(module.source))
+    return resolver.linker.structure.modules(module.name, module.home, exact=bool(module.source))
 
 
 def likeliest_extensions(resolver: Resolver, module: Module) -> list[Owner]:
@@ -151,10 +151,10 @@ def in_file(resolver: Resolver, path: str, name: str) -> Values:
 
 def in_files_with(resolver: Resolver, path: str, name: str) -> Values:
     """What the files that a two-sided one includes, or is included with, have under the name."""
-    others = resolver.linker.files_with(path) if is_two_sided(path) else []
+    others = resolver.linker.structure.files_with(path) if is_two_sided(path) else []
     found = (_at_end(resolver, file, name) for file in others)
     return (
-        resolver.memo.step((path, name, in_files_with), lambda: next(filter(None, found), ()), past_bound=())
+        resolver.inference.step((path, name, in_files_with), lambda: next(filter(None, found), ()), past_bound=())
         if others
         else ()
     )
@@ -193,7 +193,7 @@ def set_from_outside(resolver: Resolver, path: str, name: nodes.Name) -> Values:
 
     if resolver.definitions(path, name.name, name.at).scope.kind != "module":
         return UNKNOWN
-    return resolver.memo.step((path, name.name, set_from_outside), find, leap=True) or UNKNOWN
+    return resolver.inference.step((path, name.name, set_from_outside), find, leap=True) or UNKNOWN
 
 
 def _assigned_in(resolver: Resolver, file: str, source: str, name: str) -> Iterator[nodes.Expression]:
@@ -221,7 +221,7 @@ def _brought(resolver: Resolver, path: str, star: Definition, name: str) -> Valu
                 values.append(known(attributes.attribute(resolver, origin, name)))
         return union(values)
 
-    return resolver.memo.step((path, star.start, STAR, name), find, past_bound=())
+    return resolver.inference.step((path, star.start, STAR, name), find, past_bound=())
 
 
 def _without_guessed_submodule(resolver: Resolver, package: Module, name: str) -> Values:
@@ -271,7 +271,7 @@ def _unwritten(resolver: Resolver, package: Module, name: str, child: Module | N
     if child:
         return (child,)
     module = Module(f"{package.name}.{name}", home=package.folder)
-    if package.folder and resolver.linker.unread(module.name, module.home):
+    if package.folder and resolver.linker.structure.unread(module.name, module.home):
         return (External(module.name),)
     return (module,) if package.folder and extensions(resolver, module) else ()
 

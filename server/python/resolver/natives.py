@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from ....patterns.languages import STUBS, is_two_sided
@@ -17,7 +16,7 @@ from ....providers import TRAITS
 from ....providers.facts import SELF, SYMBOLS, Registry
 from ...bindings.links import Link
 from ...bindings.owners import Dotted, Owner, Unplaced, home_of
-from ...bindings.results import Shape, shapes_of
+from ...bindings.results import Shape
 from . import attributes, imports, stubs, two_sided
 from .values import (
     UNKNOWN,
@@ -51,7 +50,7 @@ def opened(resolver: Resolver, values: Values) -> Values:
     def inside(value: Value) -> Values:
         if not isinstance(value, Native):
             return (value,)
-        objects = [NativeObject(owner) for link in value.links for owner in resolver.linker.values(link)]
+        objects = [NativeObject(owner) for link in value.links for owner in resolver.linker.structure.values(link)]
         holds_value = value.links[0].binding.kind == "constant" or two_sided.holds_value(value.links[0])
         return tuple(objects) or (_constant(resolver, value) if holds_value else ())
 
@@ -61,7 +60,7 @@ def opened(resolver: Resolver, values: Values) -> Values:
 def as_object(resolver: Resolver, function: Native) -> Values:
     """A function as an instance of a native class, if it is one."""
     link = function.links[0]
-    classes = resolver.linker.classes_of(Type(link.binding.object_type), link.file)
+    classes = resolver.linker.structure.classes_of(Type(link.binding.object_type), link.file)
     return tuple(Instance(NativeObject(class_)) for class_ in classes)
 
 
@@ -102,7 +101,7 @@ def result(resolver: Resolver, value: Native) -> Values:
         derived = [_derived(resolver, link, receiver) for link in schemas or value.links[:MOST_OVERLOADS]]
         return union(derived) or stubbed or UNKNOWN
 
-    return resolver.memo.step((value.links, value.receiver, result), find)
+    return resolver.inference.step((value.links, value.receiver, result), find)
 
 
 def instance_of(resolver: Resolver, class_: Owner, near: str) -> Values:
@@ -112,7 +111,7 @@ def instance_of(resolver: Resolver, class_: Owner, near: str) -> Values:
             return tuple(map(Instance, classes))
     elif class_.name:
         key = class_, near.rpartition(os.sep)[0], instance_of
-        named = resolver.memo.step(key, lambda: opened(resolver, imports.by_name(resolver, near, class_.name)))
+        named = resolver.inference.step(key, lambda: opened(resolver, imports.by_name(resolver, near, class_.name)))
         return tuple([Instance(value) for value in named if isinstance(value, PythonClass | NativeObject)])
     return (Instance(NativeObject(class_)),)
 
@@ -128,13 +127,13 @@ def undeclared(resolver: Resolver, owner: Owner, receiver: Value, name: str) -> 
         return stubbed
     if of and (fallback := linker.inherited(owner, "__getattr__")):
         return result(resolver, Native(tuple(fallback), receiver=receiver))
-    if is_special(name) or (owner in linker.classes and not of):
+    if is_special(name) or (owner in linker.structure.classes and not of):
         return ()
 
     def may_belong(link: Link) -> bool:
         if link.owner is None:
             return True
-        is_in_class = any(whole in linker.classes for whole in linker.wholes(link.owner))
+        is_in_class = any(whole in linker.structure.classes for whole in linker.structure.wholes(link.owner))
         return not is_in_class and (bool(owner.name) or link.file == home_of(owner))
 
     return native(filter(may_belong, linker.orphans(name, _file_of(resolver, owner))))
@@ -145,13 +144,13 @@ def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
     if module.partition(".")[0] in imports.WELL_KNOWN:
         return ()
     linker = resolver.linker
-    if linker.unread(module, ""):
+    if linker.structure.unread(module, ""):
         return ()
     if any(module.endswith(f".{loader.attribute}") for loader in TRAITS.loaders):
         return native(linker.members(SYMBOLS, name))
 
     def is_in_nameless_module(link: Link) -> bool:
-        wholes = linker.wholes(link.owner) if link.owner else []
+        wholes = linker.structure.wholes(link.owner) if link.owner else []
         is_nameless = any(isinstance(whole, Unplaced) and not whole.name for whole in wholes)
         return is_nameless and resolver.store.listing.may_define(link.file, module, "")
 
@@ -164,21 +163,27 @@ def behind_module(resolver: Resolver, module: Module) -> list[Owner]:
 
 
 def _file_of(resolver: Resolver, owner: Owner) -> str:
-    return next((link.file for link in resolver.linker.standing_for.get(owner, ())), home_of(owner))
+    return next((link.file for link in resolver.linker.structure.standing_for.get(owner, ())), home_of(owner))
 
 
 def _submodules(resolver: Resolver, name: str) -> list[Owner]:
     """`_core.shelves`, as the module with the stub `kiln._core.shelves`."""
     links = resolver.linker.named(name.rpartition(".")[2])
-    owners = (owner for link in links for owner in resolver.linker.values(link))
-    modules = (owner for owner in owners if owner not in resolver.linker.classes or owner.name)
-    return [owner for owner in modules if any(ends_with(name, own, ".") for own in resolver.linker.names(owner))]
+    owners = (owner for link in links for owner in resolver.linker.structure.values(link))
+    modules = (owner for owner in owners if owner not in resolver.linker.structure.classes or owner.name)
+    return [
+        owner for owner in modules if any(ends_with(name, own, ".") for own in resolver.linker.structure.names(owner))
+    ]
 
 
 def _of_subclasses(resolver: Resolver, base: Owner, name: str) -> list[Link]:
     linker = resolver.linker
     owned = [(link, link.owner) for link in linker.named(name) if link.owner]
-    return [link for link, owner in owned if any(base in linker.lineage(class_) for class_ in linker.wholes(owner))]
+    return [
+        link
+        for link, owner in owned
+        if any(base in linker.structure.lineage(class_) for class_ in linker.structure.wholes(owner))
+    ]
 
 
 def _filled_from(resolver: Resolver, registry: Registry) -> list[PythonClass]:
@@ -202,7 +207,7 @@ def _is_of_stub_class(value: Value) -> bool:
 def _constant(resolver: Resolver, value: Native) -> Values:
     """A member of an enumeration, which has its value for a signature, is an instance of that enumeration."""
     first = value.links[0]
-    if first.owner and first.owner in resolver.linker.classes and first.binding.spelling:
+    if first.owner and first.owner in resolver.linker.structure.classes and first.binding.spelling:
         return (Instance(NativeObject(first.owner)),)
     return result(resolver, value)
 
@@ -210,9 +215,7 @@ def _constant(resolver: Resolver, value: Native) -> Values:
 def _derived(resolver: Resolver, link: Link, receiver: Value | None) -> Values:
     if is_two_sided(link.path):
         return two_sided.result(resolver, link, receiver)
-    find = partial(shapes_of, resolver.linker, resolver.symbols, link)
-    shapes = resolver.store.tracker.remember(resolver.shapes, link, find)
-    return union([_from_shape(resolver, shape, link.file) for shape in shapes])
+    return union([_from_shape(resolver, shape, link.file) for shape in resolver.result_shapes(link)])
 
 
 def _from_shape(resolver: Resolver, shape: Shape, near: str) -> Values:

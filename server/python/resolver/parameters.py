@@ -52,7 +52,7 @@ def given(resolver: Resolver, path: str, at: int, index: int) -> Values:
     called = outer.name if scope.name == "__init__" else scope.name
     position = index - 1 if is_method else index
     find = partial(_passed, resolver, path, scope, called, position, parameter.name)
-    passed = resolver.memo.step((path, at, index, given), find, leap=True)
+    passed = resolver.inference.step((path, at, index, given), find, leap=True)
     # A default or a caller shows one thing that the parameter may be, and other callers may pass others.
     return union([known(passed), known(default), described])
 

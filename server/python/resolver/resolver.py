@@ -11,11 +11,12 @@ from ....patterns.python.scopes import Definition, Scope, reaching
 from ....providers import TRAITS
 from ....providers.facts import Export
 from ...bindings.linker import Linker
-from ...bindings.results import Shape
+from ...bindings.links import Link
+from ...bindings.results import Shape, shapes_of
 from ...bindings.symbols import Symbols
-from ...db.tracking import Remembered
+from ...db.queries import Queries, query
 from . import annotations, attributes, calls, containers, decorators, imports, natives, parameters, stubs, two_sided
-from .memo import Memo
+from .inference import Inference
 from .modules import Modules
 from .values import (
     MISSING,
@@ -60,32 +61,32 @@ class Reach(NamedTuple):
     seen_from: int
 
 
-class Resolver:
-    """Valid as long as its linker is. An expression needs only its file: its offsets say which scope it is in."""
-
+class Resolver(Queries):
     def __init__(self, linker: Linker, modules: Modules, guess: Guess) -> None:
+        super().__init__(linker.db)
         self.linker, self.modules = linker, modules
         self.store, self.sources = linker.store, linker.store.sources
         self.chain = self.sources.chain
-        self.symbols = Symbols(self.store)
-        self.memo = Memo(self.store.tracker)
-        self.shapes: dict[object, Remembered[list[Shape]]] = {}
+        self.symbols = Symbols(linker)
+        self.inference = Inference(self.db)
         self._guess = guess
 
     def evaluate(self, path: str, node: Expression) -> Values:
         # The commonest three come first, and without `match`, which takes several times as long.
         if type(node) is nodes.Name:
             key = path, self._same_as(path, node), node.name
-            return self.memo.step(key, lambda: self.lookup(path, node.name, node.at))
+            return self.inference.step(key, lambda: self.lookup(path, node.name, node.at))
         if type(node) is nodes.Attribute:
-            return self.memo.step((path, node.at, node.name), lambda: natives.read(self, self.attribute_at(path, node)))
+            return self.inference.step(
+                (path, node.at, node.name), lambda: natives.read(self, self.attribute_at(path, node))
+            )
         if type(node) is nodes.Call:
             return calls.result(self, path, node)
         match node:
             case nodes.Constant():
                 return (Builtin(node.type),)
             case nodes.Argument(function, index):
-                return self.memo.step(
+                return self.inference.step(
                     (path, function, index), lambda: unnamed(parameters.given(self, path, function, index))
                 )
             case nodes.Import():
@@ -114,13 +115,13 @@ class Resolver:
         if any(map(_may_be_loaded, receivers)) and (
             loaded := self._guess.of_loaded_module(self, path, node, receivers)
         ):
-            self.memo.guessed = True
+            self.inference.guessed = True
             return loaded
         values = union([attributes.attribute(self, receiver, node.name) for receiver in known(receivers)])
         if not known(values) and any(map(self._may_be_anything, receivers)):
             values = self._guess.of_unknown(self, path, node, receivers)
             if values:
-                self.memo.guessed = True
+                self.inference.guessed = True
             elif Unsure.MISSING in receivers:
                 values = MISSING
         if Native not in map(type, values) and (narrowed := self._narrowed(path, node)):
@@ -173,7 +174,7 @@ class Resolver:
             bound = two_sided.bound(self, path, definition) if is_two_sided(path) else ()
             return bound or self.evaluate(path, definition.value)
 
-        return self.memo.step((path, definition.at), find)
+        return self.inference.step((path, definition.at), find)
 
     def exports(self, path: str, at: int | None) -> list[Export]:
         """What fills the class or the name at `at` from a registry or, without an offset, the module."""
@@ -181,6 +182,10 @@ class Resolver:
         if not exports:
             return []
         return [export for export in exports if not export.module or imports.fills(export, self.modules.of_file(path))]
+
+    @query
+    def result_shapes(self, link: Link) -> list[Shape]:
+        return shapes_of(self.linker, self.symbols, link)
 
     def _same_as(self, path: str, name: nodes.Name) -> int:
         """An offset that stands for all the uses of a name that must mean the same, so that they are evaluated once.

@@ -16,10 +16,10 @@ def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
 
 def sure_bindings(resolver: Resolver, path: str, site: nodes.Name | nodes.Attribute) -> list[Native]:
     """What the site is the name of. Nothing if that is a guess, or if it may also be something else."""
-    resolver.memo.guessed = False
+    resolver.inference.guessed = False
     values = [value for value in known(values_at(resolver, path, site.at, site.name)) if not _is_mock(value)]
     found = [value for value in values if isinstance(value, Native) and value.named]
-    return found if len(found) == len(values) and not resolver.memo.guessed else []
+    return found if len(found) == len(values) and not resolver.inference.guessed else []
 
 
 def _is_mock(value: Value) -> bool:
@@ -65,4 +65,6 @@ def _module_links(resolver: Resolver, module: Module) -> list[Link]:
     if module.source and not module.source.endswith(INTERFACES):
         return [link for link in named if link.binding.kind == "module" and link.path == module.source]
     owners = set(imports.likeliest_extensions(resolver, module))
-    return [link for link in named if link.binding.kind == "module" and owners & set(resolver.linker.values(link))]
+    return [
+        link for link in named if link.binding.kind == "module" and owners & set(resolver.linker.structure.values(link))
+    ]

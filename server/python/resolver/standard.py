@@ -60,7 +60,7 @@ def defined_as(resolver: Resolver, value: Value) -> Values:
 
     if first not in sys.stdlib_module_names or not resolver.modules.may_define_standard():
         return ()
-    return resolver.memo.step((dotted, defined_as), find, past_bound=())
+    return resolver.inference.step((dotted, defined_as), find, past_bound=())
 
 
 def _name_of(value: Value) -> str:
@@ -90,7 +90,12 @@ def _module(resolver: Resolver, name: str) -> Value:
 
 def _extensions(resolver: Resolver, name: str) -> list[Owner]:
     """`kiln.math` is no `math`."""
-    return [owner for group in resolver.linker.modules(name, "", exact=True) for owner in group if owner.name == name]
+    return [
+        owner
+        for group in resolver.linker.structure.modules(name, "", exact=True)
+        for owner in group
+        if owner.name == name
+    ]
 
 
 def _member(resolver: Resolver, holder: Value, name: str) -> Values:
@@ -102,7 +107,7 @@ def _member(resolver: Resolver, holder: Value, name: str) -> Values:
     linker, owners = resolver.linker, _extensions(resolver, holder.name)
     links = [link for owner in (*owners, Dotted(holder.name)) for link in linker.members(owner, name)]
     # A module often adds its types in a loop. They stand in its file, and have their names as their titles.
-    files = [link.file for owner in owners for link in linker.standing_for[owner]]
+    files = [link.file for owner in owners for link in linker.structure.standing_for[owner]]
     titled = (link for link in linker.named(name) if link.binding.kind == "class" and link.file in files)
     return natives.native(links or titled)
 

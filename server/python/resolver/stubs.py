@@ -23,7 +23,12 @@ def declared(resolver: Resolver, stub: str, names: list[str]) -> Values:
     linker, (first, *rest) = resolver.linker, names
     links = _at_top(resolver, stub, first)
     for name in rest:
-        links = [inner for link in links for owner in linker.values(link) for inner in linker.inherited(owner, name)]
+        links = [
+            inner
+            for link in links
+            for owner in linker.structure.values(link)
+            for inner in linker.inherited(owner, name)
+        ]
     return natives.native(links)
 
 
@@ -48,7 +53,7 @@ def stood_for(resolver: Resolver, class_: PythonClass, name: str) -> Values:
         return is_nameless and all(full.startswith(prefixes) for full in linker.full_names(link))
 
     def likeness(link: Link) -> int:
-        wholes = linker.wholes(link.owner) if link.owner else []
+        wholes = linker.structure.wholes(link.owner) if link.owner else []
         return max(sum(1 for member in members if linker.inherited(whole, member)) for whole in wholes)
 
     links = linker.named(name)
@@ -57,7 +62,7 @@ def stood_for(resolver: Resolver, class_: PythonClass, name: str) -> Values:
 
 def results(resolver: Resolver, link: Link, receiver: Value | None) -> Values:
     """What the stubs say that calling or reading a binding gives."""
-    wholes = resolver.linker.wholes(link.owner) if link.owner else []
+    wholes = resolver.linker.structure.wholes(link.owner) if link.owner else []
     declarations = union([members(resolver, whole, link.name) for whole in wholes]) or _in_packages(resolver, link)
     is_called = link.binding.kind in ("function", "method")
     return union(_given_by(resolver, each, receiver, is_called) for each in declarations)
@@ -124,7 +129,7 @@ def _in_stub(resolver: Resolver, stub: str, name: str) -> Values:
             case _:
                 return _in_scope(resolver, stub, scope, name)
 
-    return resolver.memo.step((stub, name, _in_stub), find, past_bound=())
+    return resolver.inference.step((stub, name, _in_stub), find, past_bound=())
 
 
 def _in_stubs_of(resolver: Resolver, modules: Values, name: str) -> Values:
@@ -146,8 +151,8 @@ def _at_top(resolver: Resolver, stub: str, name: str) -> list[Link]:
 def _scopes_for(resolver: Resolver, owner: Owner) -> list[tuple[str, Scope]]:
     """The classes and the module that describe an owner, each with its stub."""
     scopes: list[tuple[str, Scope]] = []
-    if owner in resolver.linker.classes:
-        for title in resolver.linker.titles(owner):
+    if owner in resolver.linker.structure.classes:
+        for title in resolver.linker.structure.titles(owner):
             for found in best(
                 resolver.store.sketches.named(title).in_stubs, lambda found: nearness(found.path, home_of(owner))
             ):

@@ -31,7 +31,9 @@ def bound(resolver: Resolver, path: str, definition: Definition) -> Values:
     names = [*(scope.name for scope in scopes), name]
     links = _links_in(resolver, path, names)
     if all(link.binding.rank or link.binding.is_fallback for link in links):
-        links += (link for file in resolver.linker.files_with(path) for link in _links_in(resolver, file, names))
+        links += (
+            link for file in resolver.linker.structure.files_with(path) for link in _links_in(resolver, file, names)
+        )
     return natives.native(best(links, lambda link: -link.binding.rank))
 
 
@@ -65,8 +67,8 @@ def statements(resolver: Resolver, class_: Owner) -> list[PythonClass]:
     linker = resolver.linker
     if not is_two_sided(home_of(class_)):
         return []
-    parts = sorted(linker.spaces(class_) - {class_}, key=home_of)
-    links = (link for part in (class_, *parts) for link in linker.standing_for.get(part, ()))
+    parts = sorted(linker.structure.spaces(class_) - {class_}, key=home_of)
+    links = (link for part in (class_, *parts) for link in linker.structure.standing_for.get(part, ()))
     found = dict.fromkeys(PythonClass(link.path, linker.span(link)[0]) for link in links)
     return [each for each in found if resolver.scope(each).at == each.at]
 

@@ -1,6 +1,5 @@
 """Asking the resolver about the sites of one file: all of them, or those of one word."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ....patterns.languages import STUBS
@@ -8,6 +7,7 @@ from ....patterns.python import nodes
 from ....patterns.python.scopes import Definition, Scope, Suite
 from ....patterns.python.specials import is_special
 from ...bindings.links import Key
+from ...db.jobs.job import Job
 from ..resolver import sites, specials
 from ..resolver.resolver import Resolver
 from ..resolver.values import Module, Native, Value, Values
@@ -77,7 +77,6 @@ class _Finder:
         self._keys: dict[Values, tuple[Key, ...]] = {}
         self._values: dict[int, tuple[Values, bool]] = {}
         self._found: dict[tuple[str, tuple[Key, ...]], Denotation] = {}
-        self._taken: dict[Scope, dict[int, set[str]]] = {}
         self._mentions = Mentions(resolver, path)
 
     def by_word(self) -> dict[str, list[Denotation]]:
@@ -101,8 +100,6 @@ class _Finder:
                 denotation = self._found.setdefault((word, keys), Denotation(keys, [], []))
                 denotation.uses.append(self._use(at, len(word), _kind(chain[-1].body, at, bool(aliases)), is_guess))
                 denotation.aliases += (alias for alias in aliases if alias not in denotation.aliases)
-                if call := chain[-1].body.calls.get(at):
-                    self._note_call(denotation, chain[-1], call, values)
 
     def add_special_methods(self, only: str | None) -> None:
         """Their uses are filed under the method's name."""
@@ -111,20 +108,12 @@ class _Finder:
                 if only is None or any(method == only for _, method in special.attempts):
                     self._begin()
                     methods = specials.of_special(self._resolver, self._path, special)
-                    self._add_methods(methods, special.at, special.length, self._resolver.memo.guessed)
+                    self._add_methods(methods, special.at, special.length, self._resolver.inference.guessed)
             if only in (None, *specials.OF_CALLS):
                 for at, call in scope.body.calls.items():
                     word = nodes.last_name(call.function)
                     callees, is_guess = self._resolved(at, word)
                     self._add_methods(specials.of_call(self._resolver, callees), at, len(word), is_guess)
-
-    def _note_call(self, denotation: Denotation, scope: Scope, call: nodes.Call, callees: Values) -> None:
-        if (arguments := nodes.arguments_of(call)) and arguments not in denotation.arguments:
-            denotation.arguments.append(arguments)
-        if any(type(callee) is Native and callee.links[0].binding.value is not None for callee in callees):
-            if scope not in self._taken:
-                self._taken[scope] = _attributes_by_call(scope)
-            denotation.attributes = sorted(self._taken[scope][call.at].union(denotation.attributes))
 
     def _add_methods(self, methods: dict[str, Values], at: int, length: int, is_guess: bool) -> None:
         for method, values in methods.items():
@@ -136,14 +125,12 @@ class _Finder:
         """What the word is, and whether that rests on a guess."""
         if at not in self._values:
             self._begin()
-            self._values[at] = sites.values_at(self._resolver, self._path, at, word), self._resolver.memo.guessed
+            self._values[at] = sites.values_at(self._resolver, self._path, at, word), self._resolver.inference.guessed
         return self._values[at]
 
     def _begin(self) -> None:
-        tracker = self._resolver.store.tracker
-        if tracker.is_contested:
-            tracker.give_way()
-        self._resolver.memo.guessed = False
+        self._resolver.db.require(Job.LISTING)
+        self._resolver.inference.guessed = False
 
     def _is_plain_variable(self, at: int, word: str) -> bool:
         """Most names are a function's variables, which hold no binding wherever they stand. That is found out once."""
@@ -192,22 +179,6 @@ class _Finder:
 
 def _may_be_bound(value: Value) -> bool:
     return (type(value) is Native and value.named) or (type(value) is Module and value.is_native)
-
-
-def _attributes_by_call(scope: Scope) -> dict[int, set[str]]:
-    """By the offset of `Shelf()`: `size` for `Shelf().size`, and for `shelf.size` beside `shelf = Shelf()`."""
-    by_call, by_variable = defaultdict[int, set[str]](set), defaultdict[str, set[str]](set)
-    for inner in scope.descendants():
-        for site in inner.body.sites.values():
-            if type(site) is nodes.Attribute and type(site.value) is nodes.Name:
-                by_variable[site.value.name].add(site.name)
-            elif type(site) is nodes.Attribute and type(site.value) is nodes.Call:
-                by_call[site.value.at].add(site.name)
-    for variable, history in scope.body.definitions.items():
-        for definition in history:
-            if type(definition.value) is nodes.Call:
-                by_call[definition.value.at] |= by_variable[variable]
-    return by_call
 
 
 def _kind(body: Suite, at: int, gives_alias: bool) -> UseKind:

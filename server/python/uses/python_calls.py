@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ....patterns.python import nodes
 from ....patterns.python.scopes import Suite
-from ...workspace.digests import text_digest
 from ..resolver.resolver import Resolver
 from ..resolver.values import Module, PythonClass, PythonFunction, Value, Values
 
@@ -25,11 +24,11 @@ class Mention(NamedTuple):
 
 def number_of(resolver: Resolver, path: str, at: int) -> int:
     """Stands for the function or class whose name is at this offset, in any process and after edits around it."""
-    return text_digest(repr((path, [scope.name for scope in resolver.sources.chain_to(path, at)])))
+    return resolver.store.files.portable_digest((path, [scope.name for scope in resolver.sources.chain_to(path, at)]))
 
 
-def number_of_module(path: str) -> int:
-    return text_digest(path)
+def number_of_module(resolver: Resolver, path: str) -> int:
+    return resolver.store.files.portable_digest(path)
 
 
 class Mentions:
@@ -52,7 +51,7 @@ class Mentions:
     def _add_module(self, module: Module, at: int, word: str, is_guess: bool) -> None:
         """One for the whole file is enough."""
         if (module, 0) not in self._found and self._resolver.modules.last_name(module.source) == word:
-            self._found[module, 0] = Mention(number_of_module(module.source), at, is_guess)
+            self._found[module, 0] = Mention(number_of_module(self._resolver, module.source), at, is_guess)
 
     def _add_definition(self, value: PythonFunction | PythonClass, at: int, word: str, is_guess: bool) -> None:
         resolver = self._resolver
@@ -75,16 +74,8 @@ def packed(mentions: Iterable[Mention]) -> bytes:
     return b"".join(_PAIR.pack(each.callee, ~each.at if each.is_guess else each.at) for each in mentions)
 
 
-def as_packed(callee: int) -> bytes:
-    return _NUMBER.pack(callee)
-
-
-def callees_in(pairs: bytes) -> set[int]:
-    return {callee for callee, _ in _PAIR.iter_unpack(pairs)}
-
-
 def mentions_in(pairs: bytes, callee: int) -> Iterator[Mention]:
-    wanted, start = as_packed(callee), 0
+    wanted, start = _NUMBER.pack(callee), 0
     while (start := pairs.find(wanted, start)) >= 0:
         if start % _PAIR.size == 0:
             _, at = _PAIR.unpack_from(pairs, start)

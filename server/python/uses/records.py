@@ -4,7 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ....patterns.python.nodes import Arguments
 from ...bindings.links import Key
 
 # kiln.fire(), from kiln import fire, bake = kiln.fire, getattr(kiln, "fire"), def fire(): ... in a stub, a call
@@ -36,28 +35,15 @@ class Alias(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Denotation(Struct, array_like=True, gc=False):
-    """The uses of one word in a file that denote the same bindings.
-
-    `arguments` has each kind of call among them. For a class, `attributes` has those that may be taken of what the
-    calls make.
-    """
+    """The uses of one word in a file that denote the same bindings."""
 
     keys: tuple[Key, ...]
     uses: list[Use]
     aliases: list[Alias]
-    arguments: list[Arguments] = []
-    attributes: list[str] = []
 
 
 class FileUses(Struct, frozen=True, array_like=True):
-    """All the uses in a file, as an encoded `dict[str, list[Denotation]]` by their words, and its packed `mentions`.
+    """All the uses in a file."""
 
-    They hold while the file's text has the digest `text`, and the `topics` that were read for them have `digest`.
-    """
-
-    by_word: bytes
-    mentions: bytes
-    text: int
-    topics: bytes
-    digest: int
-    problem: str = ""
+    by_word: bytes  # an encoded `dict[str, list[Denotation]]`, of which a search needs only one word
+    mentions: bytes  # packed

@@ -33,7 +33,7 @@ class Preloaded:
     def __init__(self, store: Store, stored: StoredUses) -> None:
         self._files: dict[str, list[str]] = defaultdict(list)
         self._by_key: dict[tuple[str, str], dict[Key, list[Denotation]]] = {}
-        for path in sorted(filter(uses_bindings, store.stamps)):
+        for path in sorted(filter(uses_bindings, store.files)):
             for word, denotations in stored.of_file(path).items():
                 self._files[word].append(path)
                 by_key = self._by_key.setdefault((path, word), {})

@@ -2,10 +2,9 @@ import threading
 import time
 
 import pytest
-from bindnav.server.bindings.linker import Linker
-from bindnav.server.db.jobs.jobs import Job
+from bindnav.server.db.jobs.job import Job
+from bindnav.server.db.queries import Database
 from bindnav.server.db.queue import Priority
-from bindnav.server.db.tracking import Tracker
 from bindnav.server.navigator import Navigator, Outdated
 from sample import PATIENCE
 
@@ -136,8 +135,8 @@ def test_linking_the_native_bindings_does_not_wait_for_python_to_be_read(sample,
         --- module.cpp
         PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("fire", &fire); }
     """)
-    awaited, require = set(), Tracker.require
-    monkeypatch.setattr(Tracker, "require", lambda tracker, job: (awaited.add(job), require(tracker, job)))
-    project.navigator.ask(lambda each: Linker(each.store).prepare()).result(PATIENCE)
+    awaited, require = set(), Database.require
+    monkeypatch.setattr(Database, "require", lambda db, job: (awaited.add(job), require(db, job)))
+    project.navigator.ask(lambda each: each.linker.prepare()).result(PATIENCE)
     assert Job.BINDINGS in awaited
     assert Job.PYTHON not in awaited

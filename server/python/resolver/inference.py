@@ -1,20 +1,20 @@
-"""The bounds on inference, and its memory."""
+"""The bounds on inference. Its steps are queries too, whose results hold only as far as those bounds allow."""
 
 import threading
 from collections.abc import Callable, Hashable
 
-from ...db.tracking import Remembered, Tracker
+from ...db.queries import OUTDATED, Database, Result
+from ...limits import INFERENCE_STEPS
 from .values import UNKNOWN, Values
 
 DEPTH = 70  # an alias through a package's imports takes about 15 steps, and each `x = x.f()` before it 3 more
 LEAPS = 3
-_MOST_STEPS_KEPT = 30_000  # in each of two generations, which take about 25 MB together
 
 # Each step is about ten calls of Python's, and a thread's own stack may be too small for those.
 threading.stack_size(32 * 2**20)
 
 
-class _Step(Remembered[Values]):
+class _Step(Result[Values]):
     """`height` is how many steps deep it went, itself included."""
 
     __slots__ = ("guessed", "height")
@@ -23,7 +23,7 @@ class _Step(Remembered[Values]):
     guessed: bool
 
 
-class Memo:
+class Inference:
     """Runs the steps of an evaluation, at most `DEPTH` inside one another.
 
     A *leap* leaves the code at hand: into a function's returns, to a field's assignments, to a parameter's callers.
@@ -33,9 +33,9 @@ class Memo:
     `guessed` is set by a guess, and by every step that rests on one. Clear it before an evaluation to learn of that.
     """
 
-    def __init__(self, tracker: Tracker) -> None:
+    def __init__(self, db: Database) -> None:
         self.guessed: bool = False
-        self._tracker = tracker
+        self._db = db
         self._depth = 0
         self._deepest = 0
         self._leaps = LEAPS
@@ -46,21 +46,21 @@ class Memo:
     def step(
         self, key: Hashable, compute: Callable[[], Values], leap: bool = False, past_bound: Values = UNKNOWN
     ) -> Values:
-        depth, tracker = self._depth, self._tracker
+        depth, db = self._depth, self._db
         if leap and not self._leaps:
             return past_bound
         key = key, self._leaps
         step = self._whole.get(key)
         if step is None and (step := self._older.get(key)):
             self._whole[key] = step
-        if step is None or depth + step.height > DEPTH or step.checked < 0:
+        if step is None or depth + step.height > DEPTH or step.verified_at == OUTDATED:
             if depth >= DEPTH:
                 self._deepest = DEPTH + 1
                 return past_bound
             step = self._cut.get((key, depth)) if self._cut else None
-        if step is None or (step.checked != tracker.revision and not tracker.holds(step)):
+        if step is None or (step.verified_at != db.revision and not db.holds(step)):
             step = self._take(key, compute, leap)
-        tracker.reads.append(step)
+        db.reads.append(step)
         if depth + step.height > self._deepest:
             self._deepest = depth + step.height
         if step.guessed:
@@ -68,19 +68,21 @@ class Memo:
         return step.value
 
     def _take(self, key: Hashable, compute: Callable[[], Values], leap: bool) -> _Step:
-        tracker, depth = self._tracker, self._depth
-        outer = self._deepest, self._leaps, self.guessed, tracker.reads
+        db, depth = self._db, self._depth
+        outer = self._deepest, self._leaps, self.guessed, db.reads
         self._depth = self._deepest = depth + 1
-        self.guessed, tracker.reads = False, []
+        self.guessed, db.reads = False, []
         if leap:
             self._leaps -= 1
         try:
-            step = _Step(compute(), tracker.reads, tracker.revision)
+            step = _Step()
+            step.value = compute()
+            step.reads, step.verified_at = db.reads, db.revision
             step.height, step.guessed = self._deepest - depth, self.guessed
         finally:
             self._depth = depth
-            self._deepest, self._leaps, self.guessed, tracker.reads = outer
-        if not depth and len(self._whole) + len(self._cut) > _MOST_STEPS_KEPT:
+            self._deepest, self._leaps, self.guessed, db.reads = outer
+        if not depth and len(self._whole) + len(self._cut) > INFERENCE_STEPS:
             self._older, self._whole, self._cut = self._whole, {}, {}
         if depth + step.height <= DEPTH:
             self._whole[key] = step

@@ -1,0 +1,69 @@
+"""The jobs, and what they find in one file."""
+
+from enum import StrEnum
+
+import msgspec
+
+from ....patterns.languages import HEADERS, OUTLINED, only_uses_bindings, uses_bindings
+from ....patterns.python.sketch import ClassSketch
+from ....patterns.text import Span
+from ....providers.facts import Fact
+from ....providers.helpers import Helper
+from ....providers.macros import Macro
+from ...workspace.kinds import may_bind
+
+
+class Job(StrEnum):
+    """The value is what the user is shown while it runs."""
+
+    LISTING = "listing files"
+    MACROS = "reading headers"
+    BINDINGS = "finding bindings"
+    HELPERS = "looking for helpers"
+    PYTHON = "reading Python"
+    OUTLINES = "outlining native code"
+
+    __hash__ = str.__hash__  # that of Enum is written in Python, and slow
+
+
+STORE_JOBS = (Job.BINDINGS, Job.PYTHON, Job.OUTLINES)  # the others only serve these
+
+
+class Scan(msgspec.Struct, omit_defaults=True, gc=False):
+    """The result of a job on one file. Each job fills in its own fields."""
+
+    problem: str = ""  # what was skipped, and why
+    context: int = 0  # a digest of the macros, helpers and patterns that the file has used
+    checksum: int = 0  # of the file's name and text and of the other fields; it is 0 for a file that is gone
+
+    macros: list[Macro] = []
+    helpers: list[Helper] = []
+
+    facts: list[Fact] = []
+    spans: list[Span] = []  # in which the facts' marks count
+    facts_digest: int = 0
+    member_names: list[str] = []  # that the facts may look up in a module or a class: `Shelf` for `m.attr("Shelf")`
+
+    words: str = ""  # of a Python file, or the names that a native one calls, each with a space on both sides
+    imports: list[str] = []  # the top-level modules of a Python file, or all the dotted names of a setup script
+    library_calls: list[str] = []  # `kiln_fire` for `lib.kiln_fire()`
+    classes: list[ClassSketch] = []
+    class_offsets: list[int] = []
+
+    defines: str = ""  # the names that a native file defines, one on each line
+    outline: bytes = b""  # packed, since few are ever asked for
+    calls: bytes = b""  # the same
+    has_kernels: bool = False
+    declarations_digest: int = 0  # of the outline without its positions and lambdas
+
+
+def concerns(job: Job, path: str) -> bool:
+    if job is Job.MACROS:
+        return path.endswith(HEADERS)
+    if job is Job.HELPERS:
+        return only_uses_bindings(path)
+    if job is Job.PYTHON:
+        return uses_bindings(path)
+    if job is Job.OUTLINES:
+        return path.endswith(OUTLINED)
+    return may_bind(path)
