@@ -74,6 +74,7 @@ _CPP_SOURCES = (
     *(".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".m"),
     *(f".c{repeats.SUFFIX}", f".cpp{repeats.SUFFIX}"),
 )
+NOTEBOOK = ".ipynb"
 _PYTHON_STUBS = (".pyi", ".pyi.in")
 
 CPP = Language(
@@ -115,7 +116,7 @@ RUST = Language(
 )
 PYTHON = Language(
     "Python",
-    (".py", *_PYTHON_STUBS),
+    (".py", NOTEBOOK, *_PYTHON_STUBS),
     summary=Summary,
     code=_python_code,
     modules=(".py",),
@@ -164,3 +165,7 @@ def only_uses_bindings(path: str) -> bool:
 
 def is_two_sided(path: str) -> bool:
     return path.endswith(_TWO_SIDED)
+
+
+def is_notebook(path: str) -> bool:
+    return path.endswith(NOTEBOOK)

@@ -3,6 +3,7 @@
 import sys
 
 FILE_BYTES = 16 * 2**20
+NOTEBOOK_BYTES = 256 * 2**20  # with its outputs
 BRACKET_DEPTH = 500
 PYTHON_DEPTH = 1000  # each call in a chain of methods counts twice
 MACRO_DEPTH = 100

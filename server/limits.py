@@ -4,5 +4,6 @@ QUERY_RESULTS = 50_000  # in each of two generations, which take about 25 MB tog
 INFERENCE_STEPS = 30_000  # the same
 TEXTS_KEPT = 4_000_000  # characters
 SUMMARIES_KEPT = 7_000_000  # characters of Python; a summary of which every function is parsed takes 20 bytes for each
+NOTEBOOKS_KEPT = 16_000_000  # characters of JSON
 OUTLINES_KEPT = 600  # files
 CALL_TABLES_KEPT = 200  # files

@@ -17,7 +17,7 @@ VENDOR_FOLDERS = MAYBE_VENDOR_FOLDERS.union(
 )
 # `tests/fire.py`, `src/test_fire.cpp`, `fire_test.cc`
 _TEST = pattern(r"(?: ^ | [/\\] ) (?: [Tt]ests? [/\\] | test_ [^/\\]*+ $ ) | _test \. \w++ $")
-_MODULE_SUFFIX = pattern(r"\. \w++ (?: \. (?: in | tp ) )? \Z")  # .py, .pyi.in
+_MODULE_SUFFIX = pattern(r"\. (?! ipynb ) \w++ (?: \. (?: in | tp ) )? \Z")  # .py, .pyi.in; nothing imports a notebook
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -32,7 +32,7 @@ _NOT_A_LINE_END = pattern(r"[^\n]")
 def as_python(cell: str) -> str:
     """Without IPython's magics and shell lines, and without an unfinished end."""
     if _CELL_MAGIC.match(cell):
-        return _blank(cell)
+        return blanked(cell)
     pieces: list[str] = []
     at = 0
     while at < len(cell):
@@ -55,14 +55,14 @@ def _in_place_of(magic: str) -> str:
     """`_` for `%pwd`, and `_;    fire()` for `%time fire()`. The name keeps a block from being empty."""
     if head := _BEFORE_STATEMENT.match(magic):
         return "_;".ljust(head.end()) + magic[head.end() :]
-    return "_" + _blank(magic[1:])
+    return "_" + blanked(magic[1:])
 
 
 def _without_open_string(cell: str) -> str:
     """Three quotes that are not closed yet would run on into the next cells. They match as an empty string here."""
     for found in _STRING_OR_COMMENT.finditer(cell):
         if found[0] in ('""', "''") and cell.startswith(found[0][0], found.end()):
-            return cell[: found.end()] + _blank(cell[found.end() :])
+            return cell[: found.end()] + blanked(cell[found.end() :])
     return cell
 
 
@@ -78,9 +78,9 @@ def _finished(cell: str) -> str:
 
 
 def _cut_at(cell: str, at: int) -> str:
-    rest = _blank(cell[at:])
+    rest = blanked(cell[at:])
     return cell[:at] + (f"_{rest[1:]}" if rest.startswith(" ") else rest)
 
 
-def _blank(text: str) -> str:
+def blanked(text: str) -> str:
     return _NOT_A_LINE_END.sub(" ", text)

@@ -125,5 +125,5 @@ def _finding(project: Project, at: DumpedBinding, rule: str, message: str) -> Fi
     # A dump may come from anywhere, and must not make us quote a file outside the workspace.
     if path not in project.store.files:
         return Finding(path, (0, 0), rule, message)
-    offset = project.sources.lines(path).offset(max(at.line, 1) - 1, max(at.column, 1) - 1)
+    offset = project.sources.offset(path, max(at.line, 1) - 1, max(at.column, 1) - 1)
     return Finding(path, (offset, offset), rule, message)

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from ...patterns.languages import is_notebook
 from ...providers.signatures import as_plain_text
 from ..bindings.links import Key, Link
 from ..bindings.parameters import accepted
@@ -18,12 +19,13 @@ from . import census
 FORMAT = 1
 
 
-class Position(msgspec.Struct, frozen=True, order=True, gc=False):
-    """Lines and columns count from 1, columns in characters."""
+class Position(msgspec.Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+    """All count from 1, columns in characters. A notebook's lines are those of its JSON."""
 
     file: str
     line: int
     column: int
+    cell: int = 0
 
 
 class DumpedImplementation(msgspec.Struct, omit_defaults=True):
@@ -32,6 +34,7 @@ class DumpedImplementation(msgspec.Struct, omit_defaults=True):
     line: int
     column: int
     backend: str = ""
+    cell: int = 0
 
 
 class DumpedBinding(msgspec.Struct, omit_defaults=True):
@@ -47,6 +50,7 @@ class DumpedBinding(msgspec.Struct, omit_defaults=True):
     overload: str = ""
     signature: str = ""
     takes: list[str] = []
+    cell: int = 0
 
 
 class Dump(msgspec.Struct):
@@ -89,6 +93,7 @@ class _Dumper(StoredQueries):
             binding.overload,
             signature,
             self._takes(*linker.key(link)),
+            at.cell,
         )
 
     def in_full(self, links: list[Link], uses: Preloaded) -> DumpedBinding:
@@ -111,7 +116,7 @@ class _Dumper(StoredQueries):
         for found in self._project.implementations.of(self._with_key(key), is_for_all=True):
             if found.role == "body":
                 at = self._position(found.path, found.span[0])
-                dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend))
+                dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend, at.cell))
         return dumped
 
     def _with_key(self, key: tuple[Any, ...]) -> list[Link]:
@@ -128,10 +133,19 @@ class _Dumper(StoredQueries):
         return sorted(positions)
 
     def _position_of(self, path: str, use: Use) -> Position:
+        if is_notebook(path):
+            return self._uses_in_notebook(path)[use.at]
         if use.column is None:
             return self._position(path, use.at)
         return Position(self._file(path), use.line + 1, use.column + 1)
 
+    @query
+    def _uses_in_notebook(self, path: str) -> dict[int, Position]:
+        """All at once, since few notebooks fit into memory together."""
+        denotations = (each for by_word in self._project.uses.of_file(path).values() for each in by_word)
+        return {use.at: self._position(path, use.at) for each in denotations for use in each.uses}
+
     def _position(self, path: str, offset: int) -> Position:
-        line, column = self._project.sources.lines(path).position(offset)
-        return Position(self._file(path), line + 1, column + 1)
+        line, column = self._project.sources.position(path, offset)
+        notebook = self._project.sources.notebook(path)
+        return Position(self._file(path), line + 1, column + 1, notebook.cell_at(offset) + 1 if notebook else 0)

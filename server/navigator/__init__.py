@@ -1,7 +1,7 @@
 """The one door through which every front end asks: typed questions in, plain values out. Import from here only."""
 
-from ...patterns.languages import SUFFIX_BY_EDITORS_NAME
-from ...patterns.python.cells import as_python
+from ...patterns.languages import NOTEBOOK, SUFFIX_BY_EDITORS_NAME
+from ...patterns.python.notebooks import escaped
 from ...patterns.text import Lines, normalise
 from ..bindings.links import Key
 from ..checks.coverage import Coverage
@@ -52,6 +52,7 @@ from .wording import (
 
 __all__ = [
     "FORMAT",
+    "NOTEBOOK",
     "NO_ENVIRONMENT",
     "RULES",
     "SUFFIX_BY_EDITORS_NAME",
@@ -89,10 +90,10 @@ __all__ = [
     "Symbol",
     "Target",
     "TraceStep",
-    "as_python",
     "as_unicode",
     "canonical_name",
     "counted",
+    "escaped",
     "fetch",
     "fetched_sources",
     "heading_of",

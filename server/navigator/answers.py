@@ -9,6 +9,16 @@ from ..features.packages import Package
 from ..workspace.rewriting import Rewrite
 
 
+class InCell(NamedTuple):
+    """A place in a notebook, by its cell's own lines and columns. The cells count from 0, also those of prose."""
+
+    number: int
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
 class Location(NamedTuple):
     """Lines and columns count from 0, columns in the Navigator's encoding. `text` is the line, if it is quoted."""
 
@@ -19,6 +29,7 @@ class Location(NamedTuple):
     end_column: int
     label: str = ""
     text: str = ""
+    cell: InCell | None = None  # in a notebook, whose lines above are those of its JSON
 
 
 class TraceStep(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...patterns.languages import is_notebook
 from ..checks.findings import Finding
 from ..checks.silencing import silencer
 from ..features import affected, cursor, hover, symbols, targets
@@ -29,6 +30,7 @@ from .answers import (
     Symbol,
     TraceStep,
 )
+from .notebooks import location_in
 from .renamings import as_renaming
 from .targets import Position, Target
 
@@ -43,10 +45,16 @@ class Presenter:
     def subject(self, target: Target) -> Subject:
         if not isinstance(target, Position):
             return targets.subject_named(self.project, target)
-        offset = self._lines(target.path).offset(target.line, target.column, self._encoding)
-        return cursor.subject_at(self.project, target.path, offset)
+        path, line, column, cell = target
+        if cell is not None and (notebook := self.project.sources.notebook(path)):
+            offset = notebook.offset_in_cell(cell, line, column, self._encoding)
+        else:
+            offset = self.project.sources.offset(path, line, column, self._encoding)
+        return cursor.subject_at(self.project, path, offset)
 
     def location(self, place: Place) -> Location:
+        if notebook := self.project.sources.notebook(place.path):
+            return location_in(notebook, place, self._encoding, self._quotes)
         lines = self._lines(place.path)
         (line, column), end = (lines.position(offset, self._encoding) for offset in place.span)
         return Location(place.path, line, column, *end, place.label, lines.line(line) if self._quotes else "")
@@ -108,7 +116,7 @@ class Presenter:
     def _uses(self, found: FoundUses) -> list[Location]:
         return [
             self.location(Place(found.path, (use.at, use.at + use.length)))
-            if use.column is None or self._quotes
+            if use.column is None or self._quotes or is_notebook(found.path)
             else Location(found.path, use.line, use.column, use.line, use.column + use.length)
             for use in found.uses
         ]

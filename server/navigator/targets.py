@@ -28,6 +28,7 @@ class Position(NamedTuple):
     path: str
     line: int
     column: int
+    cell: int | None = None  # of a notebook, if they count in that and not in its JSON
 
 
 Target = Position | str

@@ -3,7 +3,8 @@
 import os
 import stat
 
-from ...patterns.limits import FILE_BYTES, Mishap, UnusableFile
+from ...patterns.languages import is_notebook
+from ...patterns.limits import FILE_BYTES, NOTEBOOK_BYTES, Mishap, UnusableFile
 from ...patterns.text import decode
 
 # Opening a pipe would block until someone writes to it.
@@ -28,15 +29,15 @@ def read_stamped(path: str) -> tuple[str, str]:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise UnusableFile("it is not a regular file")
-            check_size(status.st_size)
+            check_size(path, status.st_size)
             return decode(file.readall()), stamp_of(os.fstat(file.fileno()))
     except OSError as error:
         raise Mishap(f"it cannot be read: {error.strerror}") from None
 
 
-def check_size(size: int) -> None:
-    if size > FILE_BYTES:
-        raise UnusableFile(f"it is larger than the limit of {FILE_BYTES // 2**20} MB")
+def check_size(path: str, size: int) -> None:
+    if size > (limit := NOTEBOOK_BYTES if is_notebook(path) else FILE_BYTES):
+        raise UnusableFile(f"it is larger than the limit of {limit // 2**20} MB")
 
 
 def size_in(stamp: str) -> int:

@@ -42,8 +42,12 @@ async function answerForOpenFiles(question: Question, newName: string): Promise<
   }
   for (const address of Object.keys(first.edit.changes ?? {})) {
     const uri = question.client.protocol2CodeConverter.asUri(address);
+    const file = vscode.workspace.asRelativePath(uri);
+    // The server reads a closed notebook from the disk.
+    if (uri.scheme === "file" && uri.path.endsWith(".ipynb") && (await vscode.workspace.openTextDocument(uri)).isDirty) {
+      return { refusal: `${file} has unsaved changes as text; save it first` };
+    }
     if (!(await openWithoutLoss(uri))) {
-      const file = vscode.workspace.asRelativePath(uri);
       return { refusal: `${file} is open in an encoding that would change its bytes; use Reopen with Encoding on it, or \`bindnav rename --write\`` };
     }
   }

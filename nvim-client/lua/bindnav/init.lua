@@ -106,9 +106,21 @@ function M.callers()
   list_steps('callers')
 end
 
+--- The server reads a notebook from the disk, and a plugin may show it as something other than its JSON.
+local function why_notebooks_differ(changes)
+  for uri in pairs(changes) do
+    local buffer = vim.uri_to_bufnr(uri)
+    local is_json = vim.startswith(vim.trim(vim.fn.getbufoneline(buffer, 1)), '{')
+    if vim.endswith(uri, '.ipynb') and (vim.bo[buffer].modified or not is_json) then
+      return ('the buffer of %s differs from its file; use `bindnav rename --write`'):format(vim.fn.bufname(buffer))
+    end
+  end
+end
+
 local function apply_renaming(answer, client)
-  if answer.refusal then
-    return vim.notify(('Not renamed: %s.'):format(answer.refusal), vim.log.levels.WARN)
+  local refusal = answer.refusal or why_notebooks_differ(answer.edit.changes)
+  if refusal then
+    return vim.notify(('Not renamed: %s.'):format(refusal), vim.log.levels.WARN)
   end
   local items = vim.tbl_map(function(place)
     local item = vim.lsp.util.locations_to_items({ place.location }, client.offset_encoding)[1]

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
-from ....patterns.languages import is_two_sided
+from ....patterns.languages import is_notebook, is_two_sided
 from ....patterns.limits import Mishap, UnusableFile
 from ....patterns.python.nodes import Expression
+from ....patterns.python.notebooks import Notebook
 from ....patterns.python.scopes import Scope
 from ....patterns.python.summary import Summary
 from ....patterns.text import Lines
 from ....providers.facts import Export, Lookup
 from ....providers.scanning import Scanned, scan_python
-from ...limits import SUMMARIES_KEPT, TEXTS_KEPT
+from ...limits import NOTEBOOKS_KEPT, SUMMARIES_KEPT, TEXTS_KEPT
 from ...workspace.reading import check_size, read_stamped
 from ..cache import Cache
 from ..jobs.job import Job
@@ -38,7 +39,7 @@ class _Visit:
 
 
 class Sources(Queries):
-    """A file that cannot be used reads as an empty one.
+    """A file that cannot be used reads as an empty one. The text of a notebook is the Python in its cells.
 
     A Python file is read by *parts*: its skeleton, and each block. So reach a function's body through `chain`,
     `chain_to`, `scopes_in` and `fields`, which record that read, and never through the children of a module or a class.
@@ -49,6 +50,7 @@ class Sources(Queries):
         self._files, self._cache = files, cache
         self._lines = LRUCache[str, Lines](TEXTS_KEPT, lambda lines: _weight(lines.text, TEXTS_KEPT))
         self._python = LRUCache[str, PythonFile](SUMMARIES_KEPT, lambda f: _weight(f.summary.text, SUMMARIES_KEPT))
+        self._notebooks = LRUCache[str, Notebook](NOTEBOOKS_KEPT, lambda n: _weight(n.file.text, NOTEBOOKS_KEPT))
         self._latest: tuple[PythonFile, InputRead] | None = None
         self._visit: _Visit | None = None
 
@@ -56,6 +58,7 @@ class Sources(Queries):
         """Frees the file's text and summary. They are made again if they are needed."""
         self._lines.pop(path, None)
         self._python.pop(path, None)
+        self._notebooks.pop(path, None)
         self._latest = self._visit = None
 
     def text(self, path: str) -> str:
@@ -67,6 +70,22 @@ class Sources(Queries):
             file = self._python.get(path)
             lines = self._lines[path] = Lines(file.summary.text if file else self._read(path))
         return lines
+
+    def notebook(self, path: str) -> Notebook | None:
+        self.db.read(_TEXT, path)
+        return self._notebook(path) if is_notebook(path) else None
+
+    def position(self, path: str, offset: int) -> tuple[int, int]:
+        """The line and the column in the file, which for a notebook is its JSON."""
+        if notebook := self.notebook(path):
+            return notebook.file.position(notebook.span_in_file((offset, offset))[0])
+        return self.lines(path).position(offset)
+
+    def offset(self, path: str, line: int, column: int, encoding: str = "utf-32") -> int:
+        """The reverse of `position`."""
+        if notebook := self.notebook(path):
+            return notebook.offset_in_module(notebook.file.offset(line, column, encoding))
+        return self.lines(path).offset(line, column, encoding)
 
     def summary(self, path: str) -> Summary:
         self.db.read(_TEXT, path)
@@ -171,10 +190,22 @@ class Sources(Queries):
         return PythonFile(path, summary, self._cache if is_saved else None)
 
     def _read(self, path: str) -> str:
+        return self._notebook(path).code if is_notebook(path) else self._read_file(path)
+
+    def _notebook(self, path: str) -> Notebook:
+        if (notebook := self._notebooks.get(path)) is None:
+            try:
+                notebook = Notebook(self._read_file(path))
+            except UnusableFile:
+                notebook = Notebook("")
+            self._notebooks[path] = notebook
+        return notebook
+
+    def _read_file(self, path: str) -> str:
         snapshot = self._files.snapshot
         try:
             if path in snapshot.unsaved:
-                check_size(len(snapshot.unsaved[path]))
+                check_size(path, len(snapshot.unsaved[path]))
                 return snapshot.unsaved[path]
             text, stamp = read_stamped(path)
         except UnusableFile as error:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from ....patterns.languages import PREPROCESSED, language_of, only_uses_bindings
+from ....patterns.languages import PREPROCESSED, STUBS, is_notebook, language_of, only_uses_bindings
 from ....patterns.limits import Mishap, UnusableFile
 from ....patterns.names import last_part
 from ....patterns.outline import Outline
 from ....patterns.python import sketch
+from ....patterns.python.notebooks import Notebook
 from ....patterns.python.summary import Summary
 from ....providers import TRAITS, UserPattern, scanning
 from ....providers.facts import member_names
@@ -58,10 +59,10 @@ class Scanner:
         key = 0
         try:
             text = read_text(request.path) if request.text is None else request.text
-            check_size(len(text))
+            check_size(request.path, len(text))
             key = content_key(request.name, text)
             context = request.earlier[1] if request.earlier and request.earlier[0] == key else None
-            scan = self._scan(request, text, context)
+            scan = self._scan(request, Notebook(text).code if is_notebook(request.path) else text, context)
             return Reply(key, scan and msgspec.msgpack.encode(scan))
         except UnusableFile as error:
             return skipped(error, isinstance(error, Mishap), key)
@@ -96,7 +97,7 @@ class Scanner:
             _keep_facts(scan, scanning.scan_python(summary_of(path, text), self.patterns, helpers))
         if only_uses_bindings(path):
             scan.classes, scan.class_offsets = sketch.classes(text)
-        if path.endswith(".py"):
+        if only_uses_bindings(path) and not path.endswith(STUBS):
             scan.library_calls = sorted({name for loader in TRAITS.loaders for name in loader.call.findall(text)})
         return scan
 

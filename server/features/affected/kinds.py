@@ -4,7 +4,7 @@ import os
 from enum import Enum, auto
 
 from ....patterns.expression import pattern
-from ....patterns.languages import OUTLINED, uses_bindings
+from ....patterns.languages import OUTLINED, is_notebook, uses_bindings
 from ....providers.facts import Target
 from ....providers.scanning import SETUP_SCRIPT
 from ...paths import relative_to
@@ -34,12 +34,13 @@ class FileKind(Enum):
 def kind_of_file(project: Project, path: str) -> FileKind:
     store, name = project.store, os.path.basename(path)
     relative = relative_to(path, store.listing.main_root)
-    if path not in store.files and not store.listing.is_test(path) and _PROSE.search(relative):
+    is_source = path in store.files and not is_notebook(path)
+    if not is_source and not store.listing.is_test(path) and _PROSE.search(relative):
         return FileKind.PROSE
     names_extensions = name.endswith(".py") and any(isinstance(fact, Target) for fact in store.facts.of_file(path))
     if name == SETUP_SCRIPT or _BUILD_FILE.fullmatch(name) or names_extensions:
         return FileKind.BUILD
-    if uses_bindings(path):
+    if uses_bindings(path) and not is_notebook(path):
         return FileKind.PYTHON
     if path.endswith(OUTLINED):
         return FileKind.NATIVE

@@ -143,7 +143,7 @@ class _Search:
 
     def _lost_at(self, node: Node, cause: str) -> LostChange:
         path, (start, _), _ = place_of(self._project, node)
-        return LostChange(path, self._project.sources.lines(path).position(start)[0], cause)
+        return LostChange(path, self._project.sources.position(path, start)[0], cause)
 
 
 def _is_in_plain_python(node: Node) -> bool:

@@ -50,9 +50,11 @@ def offset_of(definition: Definition) -> int:
 
 
 def where(project: Project, path: str, at: int) -> str:
-    """`src/module.cpp:12`"""
-    line, _ = project.sources.lines(path).position(at)
-    return f"{project.store.listing.relative(path)}:{line + 1}"
+    """`src/module.cpp:12`, or `cell 3 of glazes.ipynb`"""
+    file = project.store.listing.relative(path)
+    if notebook := project.sources.notebook(path):
+        return f"cell {notebook.cell_at(at) + 1} of {file}"
+    return f"{file}:{project.sources.position(path, at)[0] + 1}"
 
 
 def where_bound(project: Project, link: Link) -> str:

@@ -37,11 +37,16 @@ class Search:
         """`settled` has the file and the offset of each word that changes, or that is listed already."""
         for path in self._files:
             # The store has no text for a file that is too large, either.
-            if path in self._project.store.files and (text := self._project.sources.text(path)):
+            if path in self._project.store.files and (text := self._as_written(path)):
                 if offsets := [at for at in self._word.offsets(text) if (path, at) not in settled]:
                     yield from _once_if_generated(text, self._in_source(path, text, offsets))
             elif os.path.isfile(path):
                 yield from self._in_unread(path)
+
+    def _as_written(self, path: str) -> str:
+        """A notebook's has its prose and its magics too, and not its outputs."""
+        notebook = self._project.sources.notebook(path)
+        return notebook.source.text if notebook else self._project.sources.text(path)
 
     def _files_to_search(self) -> list[str]:
         """One that the store knows by way of a link is searched there."""
@@ -52,7 +57,7 @@ class Search:
         return sorted(in_store | {listing.through_link(path) or path for path in others})
 
     def _in_source(self, path: str, text: str, offsets: list[int]) -> Iterator[Place]:
-        code = code_of(path, text)
+        code = code_of(path, self._project.sources.text(path))
         ends_of_others = self._ends_of_bound_names(path) | namesakes.ends_of_other_exports(self._rename, path)
         for at in offsets:
             if at + len(self._names.old) not in ends_of_others and (doubt := self._doubt(path, text, code, at)):

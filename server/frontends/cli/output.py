@@ -65,7 +65,8 @@ class Printer:
 
     def _record(self, location: Location) -> dict[str, object]:
         at = {"file": self._file(location.path), "line": location.line + 1, "column": location.column + 1}
-        return {**at, "name": location.label, "text": source_line(location)}
+        cell = {"cell": location.cell.number + 1} if location.cell else {}
+        return {**at, **cell, "name": location.label, "text": source_line(location)}
 
     def _tree_lines(self, steps: list[TraceStep], indent: str) -> Iterator[str]:
         for number, step in enumerate(steps, 1):

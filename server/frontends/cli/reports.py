@@ -13,11 +13,12 @@ from .terminal import printable
 _LONGEST_TEXT = 500
 
 
-class OtherSide(msgspec.Struct):
+class OtherSide(msgspec.Struct, omit_defaults=True):
     message: str
     file: str
     line: int
     column: int
+    cell: int = 0
 
     def __str__(self) -> str:
         return f"{self.message}: {self.file}:{self.line}:{self.column}"
@@ -34,6 +35,7 @@ class Report(msgspec.Struct, omit_defaults=True):
     end_column: int
     text: str
     related: list[OtherSide] = []
+    cell: int = 0  # of a notebook, from 1
 
 
 def formatted(problems: list[Problem], root: str, format_: str) -> bytes:
@@ -52,9 +54,17 @@ def report(problem: Problem, top: str) -> Report:
     at = problem.location
     file, end_column = shown(at.path, top), max(at.end_column, at.column)
     others = [problem.other_side] if problem.other_side else []
-    related = [OtherSide(each.label, shown(each.path, top), each.line + 1, each.column + 1) for each in others]
+    related = [
+        OtherSide(each.label, shown(each.path, top), each.line + 1, each.column + 1, _cell(each)) for each in others
+    ]
     text = at.text[:_LONGEST_TEXT]
-    return Report(problem.rule, problem.message, file, at.line + 1, at.column + 1, end_column + 1, text, related)
+    return Report(
+        problem.rule, problem.message, file, at.line + 1, at.column + 1, end_column + 1, text, related, _cell(at)
+    )
+
+
+def _cell(at: Location) -> int:
+    return at.cell.number + 1 if at.cell else 0
 
 
 def _text(reports: list[Report]) -> Iterator[str]:

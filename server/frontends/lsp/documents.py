@@ -1,7 +1,7 @@
 """The editor's open documents, handed to the Navigator as files.
 
-A notebook or an untitled document gets a stand-in: a path at which there is no file, such as `(glazes.ipynb).py`. The
-brackets keep it from being imported, and so from hiding a module of its name.
+An untitled document gets a virtual file: a path at which there is none, such as `(Untitled-1).py`. The brackets keep it
+from being imported, and so from hiding a module of its name.
 """
 
 import os
@@ -10,7 +10,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from ...navigator import SUFFIX_BY_EDITORS_NAME, Navigator
+from ...navigator import NOTEBOOK, SUFFIX_BY_EDITORS_NAME, Navigator
 from .diagnostics import Diagnostics
 from .locations import Places
 from .notebooks import Notebook
@@ -20,7 +20,7 @@ from .uris import path_of, untitled_name
 class Documents:
     def __init__(self, navigator: Navigator, places: Places, diagnostics: Diagnostics) -> None:
         self._navigator, self._places, self._diagnostics = navigator, places, diagnostics
-        self._notebooks: dict[str, tuple[str, Notebook]] = {}  # each with its stand-in, by its URI
+        self._notebooks: dict[str, tuple[str, Notebook]] = {}  # each with its path, by its URI
 
     def handlers(self) -> dict[str, Callable[[Any], None]]:
         return {
@@ -36,7 +36,7 @@ class Documents:
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         uri, suffix = params.text_document.uri, SUFFIX_BY_EDITORS_NAME.get(params.text_document.language_id)
         if suffix and (name := untitled_name(uri)):
-            self._places.stand_in(self._stand_in_for(name, suffix), {uri: 0})
+            self._places.open(self._virtual_file(name, suffix), [uri])
         self._set_text(uri, params.text_document.text)
 
     def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -56,7 +56,9 @@ class Documents:
     def _notebook_opened(self, params: types.DidOpenNotebookDocumentParams) -> None:
         uri = params.notebook_document.uri
         if name := path_of(uri) or untitled_name(uri):  # not an older version, as one side of a diff has
-            self._notebooks[uri] = self._stand_in_for(name, ".py"), Notebook(params, self._navigator.encoding)
+            is_saved = path_of(uri) and name.endswith(NOTEBOOK)
+            path = self._navigator.known_path(name) if is_saved else self._virtual_file(name, NOTEBOOK)
+            self._notebooks[uri] = path, Notebook(params, self._navigator.encoding)
             self._set_cells(uri)
 
     def _notebook_changed(self, params: types.DidChangeNotebookDocumentParams) -> None:
@@ -74,8 +76,8 @@ class Documents:
 
     def _set_cells(self, uri: str) -> None:
         path, notebook = self._notebooks[uri]
-        self._places.stand_in(path, notebook.first_lines())
-        self._navigator.set_document(path, notebook.module())
+        self._places.open(path, notebook.code_cells())
+        self._navigator.set_document(path, notebook.as_json())
         self._diagnostics.text_set(uri, path)
 
     def _forget(self, uri: str, path: str) -> None:
@@ -83,8 +85,8 @@ class Documents:
         self._places.forget(path)
         self._diagnostics.closed(uri)
 
-    def _stand_in_for(self, name: str, suffix: str) -> str:
-        """Beside the notebook, since its imports start there. A bare name goes to the top of the first folder."""
+    def _virtual_file(self, name: str, suffix: str) -> str:
+        """In its name's folder, since its imports start there. A bare name goes to the top of the first folder."""
         top = next(iter(self._navigator.folders), os.path.abspath(os.sep))
         folder, file = os.path.split(os.path.normpath(os.path.join(top, name)))
         return self._navigator.known_path(os.path.join(folder, f"({file}){suffix}"))

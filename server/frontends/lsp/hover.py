@@ -80,7 +80,7 @@ def _linking(locations: list[Location], markup: Markup) -> LinkTo:
 
     def link(location: Location) -> str:
         parts = location.path.split(os.sep)[-2 if files[os.path.basename(location.path)] > 1 else -1 :]
-        where = f"{as_unicode('/'.join(parts))}:{location.line + 1}"
+        where = as_unicode("/".join(parts)) + ("" if location.cell else f":{location.line + 1}")
         is_told_apart = labels[location.label] == 1 and location.label != "lambda" and markup.has_links
         label = location.label and (location.label if is_told_apart else f"{location.label} ({where})")
         return markup.link(label or where, location)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from lsprotocol import types
 
-from ...navigator import Edit, Location, Position
+from ...navigator import NOTEBOOK, Edit, Location, Position, escaped
 from .uris import path_of, uri_of
 
 
@@ -24,57 +24,54 @@ class Locations:
     as_json: list[dict[str, object]]
 
 
-class _Part(NamedTuple):
-    """A document that is the lines of a file from `first_line` on."""
-
-    uri: str
-    first_line: int
+_Range = tuple[int, int, int, int]
 
 
 class Places:
-    """A file's URI and lines are its own. A cell or an untitled document is a part of a file that stands in for it."""
+    """A file's URI and lines are its own, and so are those of a closed notebook's JSON.
+
+    An open notebook is known by its cells' URIs, and a virtual file by that of its untitled document.
+    """
 
     def __init__(self) -> None:
-        self._parts: dict[str, list[_Part]] = {}  # by the stand-in's path, in order
-        self._starts: dict[str, Position] = {}  # by the part's URI
+        self._uris: dict[str, list[str]] = {}  # of those two kinds, by their paths
+        self._documents: dict[str, tuple[str, int]] = {}  # the reverse, with each one's number
 
-    def stand_in(self, path: str, first_lines: dict[str, int]) -> None:
-        """From now on, the path stands for the documents of these URIs."""
+    def open(self, path: str, uris: list[str]) -> None:
         self.forget(path)
-        if first_lines:
-            self._parts[path] = [_Part(uri, line) for uri, line in first_lines.items()]
-            self._starts |= {uri: Position(path, line, 0) for uri, line in first_lines.items()}
+        self._uris[path] = uris
+        self._documents |= {uri: (path, number) for number, uri in enumerate(uris)}
 
     def forget(self, path: str) -> None:
-        for part in self._parts.pop(path, ()):
-            self._starts.pop(part.uri, None)
+        for uri in self._uris.pop(path, ()):
+            self._documents.pop(uri, None)
 
     def is_file(self, path: str) -> bool:
-        return path not in self._parts
+        return path not in self._uris
 
     def path_for(self, uri: str) -> str | None:
-        return self._starts[uri].path if uri in self._starts else path_of(uri)
+        """None for a notebook that is open as text, which a plugin may have converted."""
+        if uri in self._documents:
+            return self._documents[uri][0]
+        return None if uri.endswith(NOTEBOOK) else path_of(uri)
 
     def position_of(self, params: AtPosition) -> Position | None:
         uri, line, column = params.text_document.uri, params.position.line, params.position.character
-        if start := self._starts.get(uri):
-            return Position(start.path, start.line + line, column)
-        return Position(path, line, column) if (path := path_of(uri)) else None
+        cell = self._documents[uri][1] if uri in self._documents else None
+        return Position(path, line, column, cell) if (path := self.path_for(uri)) else None
 
     def is_in(self, uri: str, location: Location) -> bool:
         """For a location in the document's file: whether it is in the document too, and not in another cell."""
-        return self.is_file(location.path) or self._part_at(location).uri == uri
+        return self.is_file(location.path) or self._in_document(location)[0] == uri
 
     def location(self, location: Location) -> types.Location:
-        uri, first = self._part_at(location)
-        start = types.Position(location.line - first, location.column)
-        return types.Location(uri, types.Range(start, types.Position(location.end_line - first, location.end_column)))
+        uri, (line, column, *end) = self._in_document(location)
+        return types.Location(uri, types.Range(types.Position(line, column), types.Position(*end)))
 
     def locations(self, found: Iterable[Location]) -> Locations:
         def as_json(location: Location) -> dict[str, object]:
-            uri, first = self._part_at(location)
-            start = {"line": location.line - first, "character": location.column}
-            end = {"line": location.end_line - first, "character": location.end_column}
+            uri, (line, column, end_line, end_column) = self._in_document(location)
+            start, end = {"line": line, "character": column}, {"line": end_line, "character": end_column}
             return {"uri": uri, "range": {"start": start, "end": end}}
 
         return Locations(list(map(as_json, found)))
@@ -82,12 +79,12 @@ class Places:
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}
         for location, text in edits:
-            place = self.location(location)
-            changes.setdefault(place.uri, []).append(types.TextEdit(place.range, text))
+            place, is_in_json = self.location(location), location.cell and self.is_file(location.path)
+            changes.setdefault(place.uri, []).append(types.TextEdit(place.range, escaped(text) if is_in_json else text))
         return types.WorkspaceEdit(changes)
 
-    def _part_at(self, location: Location) -> _Part:
-        for part in reversed(self._parts.get(location.path, ())):
-            if part.first_line <= location.line:
-                return part
-        return _Part(uri_of(location.path), 0)
+    def _in_document(self, location: Location) -> tuple[str, _Range]:
+        uris, cell = self._uris.get(location.path), location.cell
+        if uris and cell:
+            return uris[min(cell.number, len(uris) - 1)], cell[1:]
+        return uris[0] if uris else uri_of(location.path), location[1:5]

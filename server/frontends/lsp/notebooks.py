@@ -1,11 +1,11 @@
-"""An open notebook: its cells as the editor reports them, and the one module that they make."""
+"""An open notebook: its cells as the editor reports them, and the file that they would be saved as."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+import json
+from collections.abc import Sequence
 
 from lsprotocol import types
 
-from ...navigator import Lines, as_python, normalise
+from ...navigator import Lines, normalise
 
 
 class Notebook:
@@ -31,18 +31,13 @@ class Notebook:
                 for change in content.changes:
                     self._texts[uri] = self._changed(self._texts[uri], change)
 
-    def module(self) -> str:
-        return "".join(f"{as_python(self._texts[uri])}\n" for uri in self._code())
+    def as_json(self) -> str:
+        """With the cells that are in Python."""
+        return json.dumps({"cells": [{"cell_type": "code", "source": self._texts[uri]} for uri in self.code_cells()]})
 
-    def first_lines(self) -> dict[str, int]:
-        """Where each cell begins in the module."""
-        uris = list(self._code())
-        lengths = (self._texts[uri].count("\n") + 1 for uri in uris)
-        return dict(zip(uris, accumulate(lengths, initial=0), strict=False))
-
-    def _code(self) -> Iterator[str]:
+    def code_cells(self) -> list[str]:
         cells = (cell for cell in self._cells if cell.kind == types.NotebookCellKind.Code)
-        return (cell.document for cell in cells if cell.document in self._texts)
+        return [cell.document for cell in cells if cell.document in self._texts]
 
     def _open(self, documents: Sequence[types.TextDocumentItem]) -> None:
         self._texts |= {each.uri: normalise(each.text) for each in documents if each.language_id == "python"}

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ....patterns.languages import is_notebook
 from ....patterns.limits import UnusableFile
 from ....patterns.text import decode
 from ...paths import is_repository
@@ -76,9 +77,14 @@ def _object(top: str, name: str) -> str:
     return git_output(top, question, statuses=(0, 1)).decode().strip()
 
 
+def _has_hunks(path: str) -> bool:
+    """No test imports a notebook, so it counts as a whole, as data does."""
+    return is_read(path) and not is_notebook(path)
+
+
 def _changes_in(top: str, base: str) -> Iterator[Change]:
     entries = _entries(top, base)
-    sources = [each for each in entries if is_read(each.path) and not each.was_submodule]
+    sources = [each for each in entries if _has_hunks(each.path) and not each.was_submodule]
     earlier_texts = _texts(top, [each.earlier_object for each in sources])
     versions = [
         (each.path, text, text_or_nothing(each.path)) for each, text in zip(sources, earlier_texts, strict=True)
@@ -88,7 +94,7 @@ def _changes_in(top: str, base: str) -> Iterator[Change]:
     for entry in entries:
         if entry.was_submodule and _has_commit(entry.path, entry.earlier_object):
             yield from _changes_in(entry.path, entry.earlier_object)
-        elif entry.was_submodule or not is_read(entry.path):
+        elif entry.was_submodule or not _has_hunks(entry.path):
             yield Change(entry.path, _status(entry))
 
 

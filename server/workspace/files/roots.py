@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ....patterns.languages import NOTEBOOK
 from ....providers import renamed_packages
 from ...paths import GIT, repository_top, under_root, upwards
 from .. import settings
@@ -15,7 +16,7 @@ from .git import repository_at
 from .ignore import Rules, is_ignored_by
 
 _BUILD_FILES = ("setup.py", "pyproject.toml")
-_NOT_OF_A_LIBRARY = ("test/", "tests/", "/doc/", "/docs/", "/Doc/", "/benchmarks/", "/examples/")
+_NOT_OF_A_LIBRARY = ("test/", "tests/", "/doc/", "/docs/", "/Doc/", "/benchmarks/", "/examples/", f"*{NOTEBOOK}")
 _SHIPPED_HEADERS = "include/"  # they only declare, or hand a call on; PyTorch's are 9,000 files
 _ANY_NAME = "\x01"  # which only a rule such as `*` matches
 
