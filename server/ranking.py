@@ -14,3 +14,10 @@ def best(items: Iterable[T], merit: Callable[[T], float | tuple[float, ...]]) ->
     ratings = list(map(merit, candidates))
     top = max(ratings)  # pyright: ignore[reportArgumentType]
     return [item for item, rating in zip(candidates, ratings, strict=True) if rating == top]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -11,7 +11,7 @@ from ..db.inputs.store import Store
 from ..db.jobs.job import Job
 from ..db.queries import Queries, query
 from ..paths import is_vendored
-from ..ranking import best
+from ..ranking import best, grouped
 from .library import exported_functions
 from .links import Key, Link, Place
 from .owners import Built, Owner
@@ -46,6 +46,10 @@ class Linker(Queries):
     def named(self, name: str, job: Job = Job.BINDINGS) -> list[Link]:
         """Every binding of this name that `job` found, and that Python can see."""
         return [link for link in self._link(name, job) if link.owner != INTERNAL]
+
+    def named_near(self, name: str, near: str) -> list[Link]:
+        """Those of the project, or of the installed package, that a file is part of."""
+        return self._by_package(name).get(self.store.listing.package_at(near), [])
 
     def named_or_internal(self, name: str) -> list[Link]:
         return sorted(self._link(name, Job.BINDINGS), key=lambda link: link.owner == INTERNAL)
@@ -105,7 +109,15 @@ class Linker(Queries):
 
     def orphans(self, name: str, near: str = "") -> list[Link]:
         """The bindings of this name that no module or class is seen to hold, and that may belong with a file."""
-        return [link for link in self._orphans(name) if self.store.listing.are_together(link.file, near)]
+        return self._orphans(name, self.store.listing.package_at(near))
+
+    @query
+    def _orphans(self, name: str, package: str) -> list[Link]:
+        return [
+            link
+            for link in self._by_package(name).get(package, ())
+            if link.binding.kind != "module" and self._is_orphan(link)
+        ]
 
     def preferred(self, links: Iterable[Link]) -> list[Link]:
         """The bindings to show for one name: one for each place, best first."""
@@ -226,8 +238,8 @@ class Linker(Queries):
         return dict(found)
 
     @query
-    def _orphans(self, name: str) -> list[Link]:
-        return [link for link in self.named(name) if link.binding.kind != "module" and self._is_orphan(link)]
+    def _by_package(self, name: str) -> dict[str, list[Link]]:
+        return grouped(self.named(name), lambda link: self.store.listing.package_at(link.file))
 
     def _is_orphan(self, link: Link) -> bool:
         return not (link.owner and self.structure.names(link.owner)) or link in self.structure.unexported.get(

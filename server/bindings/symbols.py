@@ -148,7 +148,7 @@ class Symbols(Queries):
         return found
 
     def _definers(self, name: str, near: str, scope: str = "") -> list[str]:
-        paths = [path for path in self._outlines.definers(name) if self._store.listing.are_together(path, near)]
+        paths = self._outlines.definers_for(near, name)
         if len(paths) > _MOST_FILES:
             homes = {*self._outlines.definers(scope), *self._outlines.definers(f"{scope}::{name}")}
             paths = sorted(paths, key=lambda path: (path not in homes, -nearness(path, near)))[:_MOST_FILES]

@@ -51,7 +51,7 @@ class Chooser(Queries):
     def _of_class(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         """`Fire<float>(heat)` makes an object, which as a rule is called if it can be."""
         name = last_part(site.name)
-        homes = [path for path in self._outlines.definers(name) if self._sees(caller.path, path)]
+        homes = [path for path in self._outlines.definers_for(caller.path, name) if self._sees(caller.path, path)]
         if site.form == "value" or len(homes) != 1:
             return []
         members = (*self._in_file(homes[0], name), *self._in_file(homes[0], CALL_OPERATOR))
@@ -63,13 +63,18 @@ class Chooser(Queries):
             return self._only_method(caller, site)
         classes = self._classes(type_, caller.path)
         for class_ in classes:
-            homes = {*self._outlines.definers(f"{class_}::{site.name}"), *self._outlines.definers(class_)}
+            homes = {
+                *self._outlines.definers_for(caller.path, f"{class_}::{site.name}"),
+                *self._outlines.definers_for(caller.path, class_),
+            }
             members = (each for path in sorted(homes)[:_FEW_FILES] for each in self._in_file(path, site.name))
             if found := [each for each in members if each.scope == class_ and self._may_link(caller.path, each)]:
                 return self._chosen(caller, site, found)
         # A pure virtual function is implemented in the classes that derive from its own.
         candidates = (
-            self._named(site.name, caller.path) if len(self._outlines.definers(site.name)) <= _FEW_FILES else []
+            self._named(site.name, caller.path)
+            if len(self._outlines.definers_for(caller.path, site.name)) <= _FEW_FILES
+            else []
         )
         heirs = [each for each in candidates if classes[0] in self._classes(Type(each.scope), each.path)[1:]]
         return [Edge(each, is_guess=len(heirs) > 1) for each in heirs]
@@ -89,7 +94,7 @@ class Chooser(Queries):
 
     def _only_method(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         """A guess, if one class in sight has it and no other does."""
-        if not _is_telling(site.name) or len(self._outlines.definers(site.name)) > 2:
+        if not _is_telling(site.name) or len(self._outlines.definers_for(caller.path, site.name)) > 2:
             return []
         found = [each for each in self._named(site.name, caller.path) if self._symbols.is_method(each)]
         if len({each.scope for each in found}) != 1 or not self._is_declared_for(caller.path, found[0]):
@@ -148,7 +153,7 @@ class Chooser(Queries):
     @query
     def _named(self, name: str, near: str) -> list[NativeFunction]:
         """Those that a file can be linked with."""
-        paths = self._outlines.definers(name)
+        paths = self._outlines.definers_for(near, name)
         if len(paths) > _FEW_FILES:
             seen = [path for path in paths if self._sees(near, path)]
             return [
@@ -169,8 +174,6 @@ class Chooser(Queries):
         if callee.path == path:
             return True
         if listing.is_test(callee.path) and not listing.is_test(path):
-            return False
-        if not listing.are_together(callee.path, path):
             return False
         if _has_modules(path):
             return _has_modules(callee.path)

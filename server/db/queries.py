@@ -27,8 +27,8 @@ _FLAT_READS = 8  # a result that rests on no more inputs lists them itself, and 
 class NotReady(Exception):
     """The answer needs a job that is not up to date. Ask again when it is."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, db: "Database") -> None:
+        self.job, self.db = job, db
 
 
 class Index(Enum):
@@ -184,7 +184,7 @@ class Database:
         if self.is_contested:
             self.give_way()
         if job not in self.ready:
-            raise NotReady(job)
+            raise NotReady(job, self)
 
     def read(self, *read: Any) -> None:
         """Records an input with its arguments."""

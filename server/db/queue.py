@@ -20,20 +20,16 @@ from enum import IntEnum, auto
 from typing import Any
 
 from ..workspace.snapshot import Snapshot
-from .inputs.store import Store
 from .jobs.indexing import Demand
-from .jobs.job import Job
 from .jobs.updates import Finished, Update
 from .queries import NotReady
+from .scopes import Need, Roots, Scopes
 
 log = logging.getLogger(__name__)
 
-_QUICK = 0.05  # seconds that a question may take before later ones overtake it
-_LONG = 1.0  # seconds of work, which only a search takes
-_TURN_FOR_A_SETBACK = 0.05  # seconds
-_BETWEEN_LOOKS = 0.005  # seconds for which a running question does not look at the clock and the queue again
-_BURST = 0.02  # seconds after the latest question, in which more may come, and no decoration is begun
-_PATIENCE = 0.5  # seconds that an optional question waits for an edit to be taken in
+_QUICK = 0.05  # seconds that a user does not notice
+_LONG = 0.5  # seconds that a user does
+_BETWEEN_LOOKS = 50  # reads, in which a running question does not look at the clock and the queue again
 
 
 class Priority(IntEnum):
@@ -63,7 +59,7 @@ class Question:
     version: int
     document: str | None = None
     is_optional: bool = False
-    needs: tuple[Job, ...] = (Job.LISTING,)  # the jobs that it has had to wait for, the latest first
+    needs: tuple[Need, ...] = ()  # what it has had to wait for, the latest first
     setbacks: int = 0  # the changes that were taken in while it waited or worked
     spent: float = 0.0  # seconds, in the attempts that have ended
     asked_at: float = field(default_factory=time.monotonic)
@@ -72,7 +68,7 @@ class Question:
     @property
     def turn(self) -> float:
         """Seconds of work for it that no further change interrupts."""
-        return _TURN_FOR_A_SETBACK * self.setbacks
+        return _QUICK * self.setbacks
 
     @property
     def rank(self) -> tuple[Priority, float]:
@@ -91,20 +87,20 @@ class Question:
 
 
 class Queue:
-    """`demand` is told what the waiting questions need, and `applied` of each update once the store has it."""
+    """`applied` is told of each update once the stores have it."""
 
-    def __init__(self, store: Store, demand: Callable[[Demand], None], applied: Callable[[Update], None]) -> None:
-        self._store, self._db, self._demand, self._applied = store, store.db, demand, applied
+    def __init__(self, scopes: Scopes, applied: Callable[[Roots, Update], None]) -> None:
+        self._scopes, self._project, self._applied = scopes, scopes.project, applied
         self._changed = threading.Condition()
         self._questions: list[Question] = []
-        self._updates: deque[Update | Exception] = deque()
+        self._updates: deque[tuple[Roots, Update | Exception]] = deque()
         self._running: Question | None = None
         self._running_since = 0.0
         self._updates_go_first = False
-        self._look_again_at = 0.0  # when `_give_way` may next find a reason, unless there is news
+        self._reads_until_look = 0  # when `_give_way` next looks for a reason, unless there is news
         self._holds: set[object] = set()
         self._is_stopped = False
-        self._db.give_way = self._give_way
+        self._project.store.db.give_way = self._give_way
         self._thread = threading.Thread(target=self._run, name="questions", daemon=True)
         self._thread.start()
 
@@ -117,10 +113,10 @@ class Queue:
             self._notify()
         return question.future
 
-    def deliver(self, update: Update | Exception) -> None:
+    def deliver(self, roots: Roots, update: Update | Exception) -> None:
         """An exception is a failure of the indexing, and fails the questions that wait for it."""
         with self._changed:
-            self._updates.append(update)
+            self._updates.append((roots, update))
             self._notify()
 
     def outdate(self, document: str) -> None:
@@ -153,8 +149,13 @@ class Queue:
 
     def _notify(self) -> None:
         with self._changed:
-            self._db.is_contested, self._look_again_at = True, 0.0
+            self._set_contested(True)
+            self._reads_until_look = 0
             self._changed.notify()
+
+    def _set_contested(self, is_contested: bool) -> None:
+        for store in self._scopes.stores:
+            store.db.is_contested = is_contested
 
     def _run(self) -> None:
         while step := self._next():
@@ -162,12 +163,12 @@ class Queue:
                 self._attempt(step)
                 continue
             try:
-                self._store.apply(step)
-                self._applied(step)
+                self._scopes.apply(*step)
+                self._applied(*step)
             except Exception:
                 log.exception("indexing failed")
 
-    def _next(self) -> Question | Update | None:
+    def _next(self) -> Question | tuple[Roots, Update] | None:
         """The user's quick questions come before updates, slow ones alternate with them, and all others come after."""
         with self._changed:
             while not self._is_stopped:
@@ -181,12 +182,14 @@ class Queue:
                     return question
                 if not self._updates:
                     self._changed.wait(pause)
-                elif isinstance(update := self._updates.popleft(), Exception):
-                    for waiting in self._questions:
-                        waiting.settle(error=update)
-                else:
+                    continue
+                roots, update = self._updates.popleft()
+                if not isinstance(update, Exception):
                     self._before_applying(update)
-                    return update
+                    return roots, update
+                for waiting in self._questions:
+                    if roots is self._project or any(need.roots is roots for need in waiting.needs):
+                        waiting.settle(error=update)
         return None
 
     def _goes_before_updates(self, question: Question) -> bool:
@@ -199,57 +202,66 @@ class Queue:
             self._updates_go_first = False
         elif isinstance(update, Snapshot) and update.changed:
             for question in self._questions:
-                if question.priority <= Priority.SLOW and question.version <= self._store.files.snapshot.version:
+                if question.priority <= Priority.SLOW and question.version <= self._project.version:
                     question.setbacks += 1
 
     def _pause_before(self, question: Question | None) -> float | None:
         """An editor asks for all the lenses of a file at once. Work on them would slow down the reading of the rest."""
         if question is None:
-            return _PATIENCE / 5 if any(each.is_optional for each in self._questions) else None
+            return _QUICK if any(each.is_optional for each in self._questions) else None
         if question.priority is not Priority.DECORATION:
             return 0
-        return max(0, self._questions[-1].asked_at + _BURST - time.monotonic())
+        return max(0, self._questions[-1].asked_at + _QUICK - time.monotonic())
 
     def _attempt(self, question: Question) -> None:
         try:
             question.settle(question.answer())
         except NotReady as missing:
-            question.needs = tuple(dict.fromkeys((missing.job, *question.needs)))
+            question.needs = tuple(dict.fromkeys((*self._scopes.needs(missing), *question.needs)))
         except _GivenWay:
             pass
         except Exception as error:
             question.settle(error=error)
         finally:
             self._running = None
-            self._store.storage.write_rows()
-            self._db.free_unused()
+            for store in self._scopes.stores:
+                store.storage.write_rows()
+                store.db.free_unused()
             question.spent += time.monotonic() - self._running_since
             self._updates_go_first |= question.priority is Priority.SLOW
 
     def _can_run(self, question: Question) -> bool:
-        is_current = not self._holds and self._store.files.snapshot.version >= question.version
-        return is_current and self._db.ready.issuperset(question.needs)
+        is_current = not self._holds and self._project.version >= question.version
+        return is_current and all(map(self._scopes.is_met, question.needs))
 
     def _drop_settled(self) -> None:
         for question in self._questions:
             if question.is_optional and not self._can_run(question):
-                is_first_indexing = not self._db.ever_ready.issuperset(question.needs)
-                if is_first_indexing or time.monotonic() > question.asked_at + _PATIENCE:
+                is_first_indexing = not self._project.version or any(
+                    job not in roots.store.db.ever_ready for roots, job in question.needs
+                )
+                if is_first_indexing or time.monotonic() > question.asked_at + _LONG:
                     question.settle(None)
         self._questions = [question for question in self._questions if not question.future.done()]
 
     def _announce_demand(self) -> None:
         by_urgency = sorted(self._questions, key=lambda question: question.rank)
-        jobs = tuple(dict.fromkeys(job for question in by_urgency for job in question.needs))
-        version = max((question.version for question in by_urgency), default=0)
         is_waiting = any(question.priority <= Priority.SLOW for question in by_urgency)
-        self._demand(Demand(version, jobs, is_waiting, max((question.turn for question in by_urgency), default=0)))
+        turn = max((question.turn for question in by_urgency), default=0)
+        needs = dict.fromkeys(need for question in by_urgency for need in question.needs)
+        version = max((question.version for question in by_urgency), default=0)
+        for roots in (self._project, self._scopes.libraries):
+            jobs = tuple(need.job for need in needs if need.roots is roots)
+            if roots is not self._project:
+                version = roots.workspace.version if jobs else 0
+            roots.indexing.demand(Demand(version, jobs, is_waiting, turn))
 
     def _give_way(self) -> None:
         """Called from within the running question, at each lookup for as long as there may be a reason to stop."""
-        running, now = self._running, time.monotonic()
-        if running is None or now < self._look_again_at:
+        self._reads_until_look -= 1
+        if self._reads_until_look > 0 or (running := self._running) is None:
             return
+        now = time.monotonic()
         with self._changed:
             if running.priority is Priority.ASKED and now > self._running_since + _QUICK:
                 running.priority = Priority.SLOW
@@ -263,5 +275,5 @@ class Queue:
                 raise _GivenWay
             self._announce_demand()
             # While another of the user's questions waits, this one may yet prove slow, or come to the end of its turn.
-            self._db.is_contested = any(each.priority <= Priority.SLOW for each in others)
-            self._look_again_at = now + _BETWEEN_LOOKS
+            self._set_contested(any(each.priority <= Priority.SLOW for each in others))
+            self._reads_until_look = _BETWEEN_LOOKS

@@ -33,7 +33,7 @@ def describe(project: Project, subject: Subject) -> Description | None:
         implementations = project.bodies.not_shipped(links) + project.implementations.of(links)
         signatures = [_heading(project, link) for link in links]
     except NotReady as missing:
-        if missing.job in project.store.db.ever_ready:
+        if missing.job in missing.db.ever_ready:
             raise
         # A hover waits for an edit to be taken in, and not for the first indexing.
         implementations, signatures = [], [title(project, link) for link in links]

@@ -26,6 +26,14 @@ class Package(NamedTuple):
     source: str = ""
 
 
+class Needed(NamedTuple):
+    """What a question needs of an environment."""
+
+    installed: Installed
+    packages: list[Distribution]  # with all that they require on the way to native code
+    has_python: bool  # the source of the interpreter, if it is fetched
+
+
 def installed_for(project: Project, path: str = "") -> Installed | None:
     """The environment of the root that a file is in, or the one that it is installed or fetched for."""
     listing = project.store.listing
@@ -39,26 +47,44 @@ def installed_for(project: Project, path: str = "") -> Installed | None:
     return next(holders, found[0] if found else None)
 
 
-def libraries_around(project: Project, path: str) -> tuple[Library, ...]:
-    """What a question needs that is asked in an installed package's own file. Empty for any other file."""
+def needed_around(project: Project, path: str) -> Needed | None:
+    """By a question that is asked in an installed package's own file. None for any other file."""
     installed = None if path in project.store.listing.files else installed_for(project, path)
     if installed is None:
-        return ()
+        return None
     if holders := installed.leading_to_native_code(installed.holding(path)):
-        return _libraries(project, installed, holders)
+        return Needed(installed, holders, has_python=False)
     python = installed.python_source()
-    return _libraries(project, installed, []) if python and is_within(path, python.source) else ()
+    return Needed(installed, [], has_python=True) if python and is_within(path, python.source) else None
 
 
-def libraries_along(project: Project, path: str, leads: Leads) -> tuple[Library, ...]:
-    """What a question needs that has no answer in the project. Empty if no package could give one."""
+def needed_along(project: Project, path: str, leads: Leads) -> Needed | None:
+    """By a question that has no answer in the project. None if no package could give one."""
     modules = (*leads.sure, *leads.possible)
     installed = installed_for(project, path) if modules else None
     if installed is None:
-        return ()
-    needed = installed.leading_to_native_code(installed.providing(modules))
-    is_standard = any(map(_is_standard, modules)) and installed.python_source() is not None
-    return _libraries(project, installed, needed) if needed or is_standard else ()
+        return None
+    packages = installed.leading_to_native_code(installed.providing(modules))
+    has_python = any(map(_is_standard, modules)) and installed.python_source() is not None
+    return Needed(installed, packages, has_python) if packages or has_python else None
+
+
+def with_all_imported(project: Project, needed: Needed) -> Needed:
+    packages = needed.installed.leading_to_native_code({*_imported(project, needed.installed), *needed.packages})
+    return Needed(needed.installed, packages, has_python=True)
+
+
+def as_libraries(project: Project, needed: Needed) -> tuple[Library, ...]:
+    """Without what the project has itself."""
+    libraries: list[Library] = []
+    for library in map(as_library, needed.packages):
+        modules = tuple(name for name in library.modules if not _is_own(project, name))
+        if modules and library.source not in project.store.listing.roots:
+            from_site = tuple(name for name in library.from_site if name in modules)
+            libraries.append(library._replace(modules=modules, from_site=from_site))
+    is_python_wanted = needed.has_python and not project.store.listing.may_define_standard
+    python = needed.installed.python_source() if is_python_wanted else None
+    return (*libraries, python) if python else tuple(libraries)
 
 
 def imported(project: Project, installed: Installed) -> list[Package]:
@@ -90,18 +116,6 @@ def about_module(installed: Installed | None, module: str) -> str:
     if installed.providing([module]):
         return f"`{top}` is installed, and has no native code."
     return f"`{top}` is not installed in {installed.environment.prefix}."
-
-
-def _libraries(project: Project, installed: Installed, needed: list[Distribution]) -> tuple[Library, ...]:
-    """All that the project imports come along, so that one question after another finds the same libraries."""
-    libraries: list[Library] = []
-    for library in map(as_library, installed.leading_to_native_code({*_imported(project, installed), *needed})):
-        modules = tuple(name for name in library.modules if not _is_own(project, name))
-        if modules and library.source not in project.store.listing.roots:
-            from_site = tuple(name for name in library.from_site if name in modules)
-            libraries.append(library._replace(modules=modules, from_site=from_site))
-    python = None if project.store.listing.may_define_standard else installed.python_source()
-    return (*libraries, python) if python else tuple(libraries)
 
 
 def _imported(project: Project, installed: Installed) -> list[Distribution]:

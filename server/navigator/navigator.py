@@ -15,13 +15,13 @@ from ..db.cache import Cache
 from ..db.jobs.indexer import NOTICEABLE
 from ..db.jobs.job import STORE_JOBS
 from ..db.jobs.updates import Finished, Update
-from ..db.queue import Priority
+from ..db.queue import Priority, Question, Queue
+from ..db.scopes import Roots, Scopes
 from ..features import jumps, packages, references, symbol_search, symbols
 from ..features.affected import affected
 from ..features.callers import callers
 from ..features.cursor import Subject
 from ..features.dump import Dump, dump
-from ..features.leads import Leads, leads
 from ..features.packages import Package
 from ..features.renaming.plan import plan
 from ..features.status import Status, status
@@ -36,10 +36,9 @@ from ..workspace.snapshot import Snapshot
 from ..workspace.workspace import Workspace
 from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Renaming, Symbol, TraceStep
 from .counting import BindingCount
-from .engine import Engine
+from .libraries import Asking, Libraries
 from .presenter import Presenter
 from .recorder import Recorder
-from .referrals import final
 from .targets import Position, Target
 from .tasks import Check, FindUses, Task
 
@@ -73,9 +72,6 @@ class Navigator:
     A question sees every change that was reported before it. One about a position fails with `Outdated` if that
     document changes before it is answered. Columns count in the units of `encoding`: utf-8, utf-16 or utf-32. With
     `quotes`, each location has the text of its line.
-
-    One engine has the project alone. It is asked first, and nothing else bears on `dump` and `check`. The other also
-    has the installed packages that the project imports, and is asked only about names that lead into those.
     """
 
     def __init__(self, folders: Iterable[str], settings: Settings | None = None, quotes: bool = False) -> None:
@@ -85,10 +81,12 @@ class Navigator:
         self._errors: list[str] = []
         self._announced: int | None = None  # the revision that the listener was last told of
         self._announced_libraries: tuple[Library, ...] = ()
-        folders, settings = list(folders), settings or Settings()
-        self._own = Engine(Workspace(folders, settings), self._cache, self._progress, self._applied)
-        self._wider = Engine(Workspace(folders, settings), self._cache, self._progress, self._applied_to_wider)
-        self._engines = self._own, self._wider
+        self._workspace = Workspace(folders, settings or Settings())
+        self._scopes = Scopes(self._workspace, self._cache, self._deliver, self._progress)
+        self._roots = self._scopes.project, self._scopes.libraries
+        self._project = Project(self._scopes.project.store)
+        self._libraries = Libraries(self._scopes, self._project, self._presenter)
+        self._queue = Queue(self._scopes, self._applied)
         self._recorder = Recorder(partial(self.ask, priority=Priority.BACKGROUND), self._progress, self._rested)
         self._count = BindingCount(self.ask, lambda count: self.listener.counted(count))
 
@@ -100,15 +98,14 @@ class Navigator:
     def keep_up(self) -> None:
         """From now on, watch the disk and index ahead of the questions."""
         self._keeps_up = True
-        self._own.indexing.keep_up()
+        self._scopes.project.indexing.keep_up()
 
     def close(self) -> None:
-        for engine in self._engines:
-            engine.queue.stop()
+        self._queue.stop()
         self._recorder.stop()
-        for engine in self._engines:
-            engine.indexing.stop()
-        self._own.project.store.storage.write_all()
+        for roots in self._roots:
+            roots.indexing.stop()
+        self._project.store.storage.write_all()
         self._cache.prune()
         self._cache.close()
 
@@ -116,70 +113,85 @@ class Navigator:
 
     @property
     def folders(self) -> list[str]:
-        return self._own.workspace.folders
+        return self._workspace.folders
 
     def configure(self, folders: Iterable[str] | None = None, settings: Settings | None = None) -> None:
         folders = self.folders if folders is None else list(folders)
-        for engine in self._engines:
-            engine.workspace.configure(folders, settings or engine.workspace.editor_settings)
+        self._workspace.configure(folders, settings or self._workspace.editor_settings)
 
     def hold_questions(self) -> Callable[[], None]:
         """While a change is known to be on its way. Returns what ends the hold; the questions then see that change."""
         reason = object()
-        self._own.queue.hold(reason)
-        return lambda: self._own.queue.release(reason, self._own.workspace.version)
+        self._queue.hold(reason)
+        return lambda: self._queue.release(reason, self._workspace.version)
 
     def set_document(self, path: str, text: str | None) -> None:
         """The editor's text of a file, or None once it is closed."""
-        for engine in self._engines:
-            if engine.workspace.set_document(listed := engine.listed_path(path), text):
-                engine.queue.outdate(listed)
+        changed = [roots.workspace.set_document(roots.workspace.listed_path(path), text) for roots in self._roots]
+        if any(changed):
+            self._queue.outdate(self._workspace.listed_path(path))
 
     def known_path(self, path: str) -> str:
         """The path by which answers name this file, whichever links it was reached through."""
-        return self._own.listed_path(path)
+        return self._workspace.listed_path(path)
 
     def document_saved(self) -> None:
-        for engine in self._engines:
-            if unwatched := engine.indexing.unwatched:
-                engine.workspace.folders_changed(unwatched)
+        for roots in self._roots:
+            if unwatched := roots.indexing.unwatched:
+                roots.workspace.folders_changed(unwatched)
 
     def disk_changed(self, path: str | None = None) -> None:
         """For a change that no watcher reports: at this path or, with none, anywhere."""
-        for engine in self._engines:
-            engine.workspace.disk_changed(path)
+        for roots in self._roots:
+            roots.workspace.disk_changed(path)
 
     # Questions about a name
 
     def definition(self, target: Target) -> Future[list[Location]]:
-        return self._about(target, lambda subject, show: show.locations(jumps.definition(show.project, subject)))
+        def answer(subject: Subject, show: Presenter) -> list[Location]:
+            return show.locations(jumps.definition(show.project, subject))
+
+        return self._about(target, Asking(answer))
 
     def implementation(self, target: Target) -> Future[list[Location]]:
-        return self._about(target, lambda subject, show: show.locations(jumps.implementation(show.project, subject)))
+        def answer(subject: Subject, show: Presenter) -> list[Location]:
+            return show.locations(jumps.implementation(show.project, subject))
+
+        return self._about(target, Asking(answer))
 
     def references(self, target: Target, with_declarations: bool = False) -> Future[list[Location]]:
         def answer(subject: Subject, show: Presenter) -> list[Location]:
             return show.references(references.references(show.project, subject, with_declarations))
 
-        return self._about(target, answer)
+        return self._about(target, Asking(answer, needs_all_imported=True))
 
     def trace(self, target: Target, depth: int | None = None, backend: str = "") -> Future[list[TraceStep]]:
         """Without a `depth`, as much as is readable."""
-        return self._about(target, lambda subject, show: show.steps(trace(show.project, subject, depth, backend)))
+
+        def answer(subject: Subject, show: Presenter) -> list[TraceStep]:
+            return show.steps(trace(show.project, subject, depth, backend))
+
+        return self._about(target, Asking(answer))
 
     def callers(self, target: Target, depth: int | None = None) -> Future[list[TraceStep]]:
-        typed = target if isinstance(target, str) else ""
-        return self._about(target, lambda subject, show: show.steps(callers(show.project, subject, typed, depth)))
+        def answer(subject: Subject, show: Presenter) -> list[TraceStep]:
+            return show.steps(callers(show.project, subject, target if isinstance(target, str) else "", depth))
+
+        return self._about(target, Asking(answer, needs_all_imported=True))
 
     def explain(self, target: Target) -> Future[Explanation]:
         def answer(subject: Subject, show: Presenter) -> Explanation:
             return show.explanation(subject, target)
 
-        return self._about(target, answer, is_found=lambda explanation: explanation.is_bound)
+        return self._about(target, Asking(answer, is_found=lambda explanation: explanation.is_bound))
 
     def hover(self, position: Position) -> Future[Hover | None]:
         """None also while the index is being built."""
-        return self._about(position, lambda subject, show: show.hover(subject), is_optional=True)
+
+        def answer(subject: Subject, show: Presenter) -> Hover | None:
+            return show.hover(subject)
+
+        return self._about(position, Asking(answer), is_optional=True)
 
     def rename(self, target: Target, name: str) -> Future[Renaming]:
         """It changes no file. The future fails with `Refused`."""
@@ -187,7 +199,7 @@ class Navigator:
         def answer(subject: Subject, show: Presenter) -> Renaming:
             return show.renaming(plan(show.project, subject, name))
 
-        return self._about(target, answer)
+        return self._about(target, Asking(answer))
 
     # Questions about a file
 
@@ -215,7 +227,7 @@ class Navigator:
 
     def problems_in(self, path: str) -> Future[list[Problem]]:
         """By the rules that the settings select, or else the recommended ones. A file that is left out has none."""
-        path = self._own.listed_path(path)
+        path = self._workspace.listed_path(path)
 
         def answer(project: Project) -> list[Problem]:
             listing = project.store.listing
@@ -255,7 +267,7 @@ class Navigator:
 
     def installed(self, path: str = "") -> Future[Installed | None]:
         """The environment of this file or else of the project, for `fetch`."""
-        return self.ask(partial(packages.installed_for, path=self._own.listed_path(path) if path else ""))
+        return self.ask(partial(packages.installed_for, path=self._workspace.listed_path(path) if path else ""))
 
     def imported_packages(self, installed: Installed) -> Future[list[Package]]:
         """The native ones."""
@@ -276,41 +288,25 @@ class Navigator:
         self, question: Callable[[Project], T], priority: Priority = Priority.ASKED, document: str | None = None
     ) -> Future[T]:
         """Any function of the project. It is for this package and for tests; a front end has the methods above."""
-        return self._own.ask(question, priority, document)
+        return self._queue.ask(self._question(question, priority, document))
 
-    def _about(
+    def _question(
         self,
-        target: Target,
-        answer: Callable[[Subject, Presenter], T],
-        is_found: Callable[[T], bool] = bool,
+        answer: Callable[[Project], object],
+        priority: Priority = Priority.ASKED,
+        document: str | None = None,
         is_optional: bool = False,
-    ) -> Future[T]:
-        """Asks the project and then, unless the answer `is_found` there, the packages that the name leads into."""
-        path, typed = (target.path, "") if isinstance(target, Position) else ("", target)
+    ) -> Question:
+        """One that sees every change which has been reported by now."""
+        listed = document and self._workspace.listed_path(document)
+        return Question(partial(answer, self._project), priority, self._workspace.version, listed, is_optional)
 
-        def subject_in(engine: Engine) -> Subject:
-            # Only the listing knows the libraries, one of which the path may lead into through a link.
-            listed = target._replace(path=engine.listed_path(path)) if isinstance(target, Position) else target
-            return self._presenter(engine.project).subject(listed)
+    def _about(self, target: Target, asking: Asking[T], is_optional: bool = False) -> Future[T]:
+        def answer(_: Project) -> T:
+            return self._libraries.about(target, asking)
 
-        def referred(libraries: tuple[Library, ...], along: Leads) -> Future[T]:
-            def question(project: Project) -> T:
-                return answer(subject_in(self._wider)._replace(leads=along.sure), self._presenter(project))
-
-            return self._ask_wider(libraries, question, Priority.ASKED, path, is_optional)
-
-        def question(project: Project) -> T | Future[T]:
-            if path and (libraries := packages.libraries_around(project, self._own.listed_path(path))):
-                return referred(libraries, Leads())
-            subject = subject_in(self._own)
-            if subject.links or subject.places:
-                return answer(subject, self._presenter(project))
-            along = leads(project, subject, typed)
-            found = answer(subject._replace(leads=along.sure), self._presenter(project))
-            libraries = () if is_found(found) else packages.libraries_along(project, subject.path, along)
-            return referred(libraries, along) if libraries else found
-
-        return final(self._own.ask(question, Priority.ASKED, path and self._own.listed_path(path), is_optional))
+        document = target.path if isinstance(target, Position) else None
+        return self._queue.ask(self._question(answer, Priority.ASKED, document, is_optional))
 
     def _in_file(
         self,
@@ -320,35 +316,16 @@ class Navigator:
         is_optional: bool = False,
         outlasts_edits: bool = False,
     ) -> Future[T]:
-        listed, document = self._own.listed_path(path), "" if outlasts_edits else path
+        def question(own: Project) -> T:
+            project = (not only_uses_bindings(path) and self._libraries.around(path)) or own
+            return answer(project.store.listing.listed_path(path, self.folders), self._presenter(project))
 
-        def in_wider(project: Project) -> T:
-            return answer(self._wider.listed_path(path), self._presenter(project))
-
-        def question(project: Project) -> T | Future[T]:
-            if not only_uses_bindings(path) and (libraries := packages.libraries_around(project, listed)):
-                return self._ask_wider(libraries, in_wider, priority, document, is_optional)
-            return answer(listed, self._presenter(project))
-
-        return final(self._own.ask(question, priority, document and listed, is_optional))
-
-    def _ask_wider(
-        self,
-        libraries: tuple[Library, ...],
-        question: Callable[[Project], T],
-        priority: Priority,
-        document: str,
-        is_optional: bool,
-    ) -> Future[T]:
-        self._wider.workspace.set_installed(libraries)
-        if self._keeps_up:
-            self._wider.indexing.keep_up()
-        return self._wider.ask(question, priority, document and self._wider.listed_path(document), is_optional)
+        return self._queue.ask(self._question(question, priority, None if outlasts_edits else path, is_optional))
 
     def _after(self, task: Task, question: Callable[[Project], T]) -> Future[T]:
         """Asked once the workers have done the files, which the question would do one by one."""
-        later = self._own.question(question)
-        self._recorder.then(task, partial(self._own.queue.ask, later))
+        later = self._question(question)
+        self._recorder.then(task, partial(self._queue.ask, later))
         return later.future
 
     def _presenter(self, project: Project) -> Presenter:
@@ -358,8 +335,19 @@ class Navigator:
         if total >= NOTICEABLE:
             self.listener.progress(activity, done, total)
 
-    def _applied(self, update: Update) -> None:
-        if isinstance(update, Snapshot):
+    def _deliver(self, roots: Roots, update: Update | Exception) -> None:
+        self._queue.deliver(roots, update)
+
+    def _applied(self, roots: Roots, update: Update) -> None:
+        if roots is self._scopes.libraries:
+            if self._keeps_up:
+                roots.indexing.keep_up()
+            if _ends_indexing(update) and self._announced_libraries != roots.workspace.installed:
+                self._announced_libraries = roots.workspace.installed
+                self.listener.indexed()
+                self._count.indexed()
+                self.listener.idle()
+        elif isinstance(update, Snapshot):
             for error in update.listing.errors:
                 if error not in self._errors:
                     self.listener.bad_settings(error)
@@ -367,15 +355,8 @@ class Navigator:
         elif _ends_indexing(update) and self._keeps_up:
             self._announce()
 
-    def _applied_to_wider(self, update: Update) -> None:
-        if _ends_indexing(update) and self._announced_libraries != self._wider.workspace.installed:
-            self._announced_libraries = self._wider.workspace.installed
-            self.listener.indexed()
-            self._count.indexed()
-            self.listener.idle()
-
     def _announce(self) -> None:
-        store = self._own.project.store
+        store = self._project.store
         if self._announced != store.db.revision:
             self._announced = store.db.revision
             self.listener.indexed()

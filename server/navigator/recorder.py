@@ -57,7 +57,6 @@ class _Replica:
 
     @cached_property
     def _project(self) -> Project:
-        logging.disable()  # the server has reported each file's problems already
         store = Store(Cache())
         store.storage.is_writing = False
         for update in self._updates:

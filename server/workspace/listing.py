@@ -3,13 +3,13 @@
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...providers import UserPattern
-from ..paths import MAYBE_VENDOR_FOLDERS, VENDOR_FOLDERS, is_test, is_within, upwards
+from ..paths import MAYBE_VENDOR_FOLDERS, VENDOR_FOLDERS, is_test, is_within, under_root, upwards
 from .settings import Settings
 
 # `Modules/fire.c`, as the interpreter's own tree has it, or `src/_zlibmodule.c`
@@ -98,15 +98,47 @@ class Listing:
                 return root
         return None
 
-    def seen_from(self, root: str) -> tuple[str, ...]:
-        """The roots whose macros and helpers hold in this one. The empty one stands for the files outside them all.
+    def unit_of(self, path: str) -> str:
+        """The folder within which macros and helpers hold: a root, or an installed module. It is empty outside all."""
+        root = self.root_of(path) or ""
+        if root in self._sites:
+            return os.path.join(root, path[len(root) + 1 :].partition(os.sep)[0].partition(".")[0])
+        return root
 
-        A library sees no project, so that its findings serve every workspace. A project sees no installed package.
+    def seen_from(self, unit: str) -> tuple[str, ...]:
+        """The units whose macros and helpers hold in this one.
+
+        A library sees no project, so that its scans serve every workspace. An installed one sees only itself.
         """
-        if root in self._installed_roots:
-            return (root,)
-        others = [each for each in ("", *self.roots) if each not in self._installed_roots]
-        return tuple(each for each in others if root not in self.libraries or each in self.libraries)
+        if self.installed:
+            return (unit,)
+        return tuple(each for each in ("", *self.roots) if unit not in self.libraries or each in self.libraries)
+
+    def only(self, libraries: tuple[Library, ...]) -> "Listing":
+        """The part that belongs to some of its installed packages."""
+        sources = {each.source for each in libraries if each.source}
+        modules = {os.path.join(each.site, name) for each in libraries for name in each.from_site}
+        units, roots = sources | modules, sources.union(map(os.path.dirname, modules))
+        return replace(
+            self,
+            roots={root: Settings() for root in sorted(roots)},
+            libraries=roots,
+            installed=libraries,
+            files={path: stamp for path, stamp in self.files.items() if self.unit_of(path) in units},
+            packages={path: name for path, name in self.packages.items() if self.unit_of(path) in units},
+        )
+
+    def joined(self, libraries: "Listing") -> "Listing":
+        return replace(
+            self,
+            roots=self.roots | libraries.roots,
+            libraries=self.libraries | libraries.libraries,
+            installed=libraries.installed,
+            files=self.files | libraries.files,
+            packages=self.packages | libraries.packages,
+            links=self.links | libraries.links,
+            skipped=self.skipped | libraries.skipped,
+        )
 
     def library_at(self, path: str) -> Library | None:
         """The installed package that a file or a folder is part of."""
@@ -131,14 +163,19 @@ class Listing:
         """Whether what is at the path can be the module of this name, which only one installed package has."""
         return not self.installed or self.library_at(path) == (self.library_of(module) or self.library_at(importer))
 
-    def are_together(self, one: str, other: str) -> bool:
-        """Whether a bare name may join two files, which it does not from one installed package to another."""
-        return not self.installed or self.library_at(one) == self.library_at(other)
+    def package_at(self, path: str) -> str:
+        """The name of the installed package that a file is part of. It is empty for the project's."""
+        library = self.library_at(path)
+        return library.name if library else ""
 
     def through_link(self, path: str) -> str | None:
         """The path under which a file is listed, if that is by way of a link."""
         real = os.path.realpath(path) if self.links else ""
         return next((self.links[each] + real[len(each) :] for each in upwards(real) if each in self.links), None)
+
+    def listed_path(self, path: str, folders: Iterable[str] = ()) -> str:
+        """The `folders` are roots too, which may not be listed yet."""
+        return self.through_link(path) or under_root(path, [*folders, *self.roots])
 
     def relative(self, path: str) -> str:
         root = self.root_of(path)
@@ -168,8 +205,8 @@ class Listing:
         return {}
 
     @cached_property
-    def _installed_roots(self) -> frozenset[str]:
-        return frozenset(root for each in self.installed for root in (each.source, each.site) if root in self.roots)
+    def _sites(self) -> frozenset[str]:
+        return frozenset(each.site for each in self.installed if each.site)
 
     @cached_property
     def _roots_by_precedence(self) -> list[str]:

@@ -26,9 +26,11 @@ _PROJECT_MARKS = (".git", "bindnav.toml", "pyproject.toml", "setup.py")
 class Workspace:
     """`version` counts the changes that have been reported. `latest` may be behind it."""
 
-    def __init__(self, folders: Iterable[str], editor_settings: Settings) -> None:
+    def __init__(self, folders: Iterable[str], editor_settings: Settings, is_of_libraries: bool = False) -> None:
+        """One that `is_of_libraries` has the installed packages that it is given, and no other file."""
         self.folders, self.editor_settings = list(folders), editor_settings
         self.installed: tuple[Library, ...] = ()
+        self._is_of_libraries = is_of_libraries
         self.version = 1
         self.latest = Snapshot(0, Listing(), {}, {})
         self.on_change: Callable[[], None] = lambda: None
@@ -42,13 +44,17 @@ class Workspace:
     def listing(self) -> Listing:
         return self.latest.listing
 
+    def listed_path(self, path: str) -> str:
+        """The path that a file is known by, whichever links it was reached through."""
+        return self.listing.listed_path(path, self.folders)
+
     def configure(self, folders: Iterable[str], settings: Settings) -> None:
         if (folders := list(folders), settings) != (self.folders, self.editor_settings):
             with self._changing():
                 self.folders, self.editor_settings = folders, settings
 
     def set_installed(self, libraries: tuple[Library, ...]) -> None:
-        """The installed packages that are to be read beside the folders."""
+        """The installed packages that are to be read."""
         if libraries != self.installed:
             with self._changing():
                 self.installed = libraries
@@ -80,7 +86,8 @@ class Workspace:
                 self._documents[path] = text
         is_opened_or_closed = earlier is None or text is None
         differs = not _is_saved(path, text or earlier or "") if is_opened_or_closed else text != earlier
-        if differs or path not in self.listing.files or path in self.latest.unsaved:
+        is_listed = path in self.listing.files
+        if (differs or not is_listed or path in self.latest.unsaved) and (is_listed or not self._is_of_libraries):
             # The editor may know of a new file, or of new text, before the watcher does.
             with self._changing():
                 self._changes.paths.update([path] if is_opened_or_closed else [])
@@ -93,10 +100,11 @@ class Workspace:
         earlier = self.latest
         saved = documents.keys() & earlier.listing.files.keys()
         changes.paths.update(path for path in saved if fingerprint_of(path) != earlier.listing.files[path])
-        folders = self.folders or sorted(
-            {_project_of(path) for path in documents if not is_installed_or_fetched(path)} - {""}
-        )
+        strays = [] if self._is_of_libraries else [path for path in documents if not is_installed_or_fetched(path)]
+        folders = self.folders or sorted(set(map(_project_of, strays)) - {""})
         listing = self._lister.update(folders, self.editor_settings, changes, self.installed)
+        if self._is_of_libraries:
+            documents = {path: text for path, text in documents.items() if path in listing.files}
         unsaved = {path: text for path, text in documents.items() if _is_unsaved(listing, path, text)}
         stamps = listing.files | {path: f"unsaved:{text_digest(text)}" for path, text in unsaved.items()}
         suspects = {*unsaved, *earlier.unsaved} if listing is earlier.listing else {*stamps, *earlier.stamps}

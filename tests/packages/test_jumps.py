@@ -1,11 +1,13 @@
 """Jumps into installed packages."""
 
 import json
+import os
 import shutil
+from contextlib import closing
 
 import pytest
 from bindnav.server.db.jobs import scanner
-from bindnav.server.navigator import Navigator
+from bindnav.server.navigator import Navigator, Position
 from conftest import write
 from environments import GLAZE_C, GLAZE_PYTHON, GLAZE_SOURCE, GLAZE_WHEEL, install, make_environment
 
@@ -209,3 +211,44 @@ def test_a_name_that_the_source_is_not_seen_to_bind_is_not_called_plain_python(a
         "The source of glaze is here"
         in bindnav("explain", "main.py:2:8", cwd=write(app, {"main.py": "import glaze\nglaze.stir"}), status=1).stdout
     )
+
+
+SLIP = {
+    name.replace("glaze", "slip"): text.replace('"mix"', '"stir"').replace("mix", "stir")
+    for name, text in GLAZE_SOURCE.items()
+}
+
+
+@pytest.fixture
+def two_packages(app, site, fetched, sources_home):
+    install(site, "slip", files={name.replace("glaze", "slip"): text for name, text in GLAZE_WHEEL.items()})
+    write(sources_home / "slip-1.0", SLIP | {"slip/more.py": "import glaze\nglaze.mix(2)\ndef made(): return glaze"})
+    return write(app, {"main.py": "import glaze, slip.more\nglaze.mix(1), slip.more.made().mix"})
+
+
+def test_a_jump_reads_only_the_package_that_the_name_leads_into(two_packages, monkeypatch):
+    read, read_text = [], scanner.read_text
+    monkeypatch.setattr(scanner, "read_text", lambda path: read.append(path) or read_text(path))
+    with closing(Navigator([str(two_packages)])) as navigator:
+        assert navigator.implementation("glaze.mix").result()
+        assert [path for path in read if "slip-1.0" in path] == []
+        first = list(read)
+        assert navigator.implementation("slip.stir").result()
+        assert [path for path in read[len(first) :] if "glaze-1.0" in path and path in first] == []
+
+
+def test_no_answer_depends_on_which_packages_were_loaded_before(two_packages):
+    through_both = Position(str(two_packages / "main.py"), 1, 32)
+    questions = [
+        lambda navigator: navigator.definition("glaze.mix"),
+        lambda navigator: navigator.definition(through_both),
+        lambda navigator: navigator.references("glaze.mix"),
+        lambda navigator: navigator.trace("slip.stir"),
+    ]
+    answers = []
+    for order in (questions, questions[::-1]):
+        with closing(Navigator([str(two_packages)])) as navigator:
+            answers.append({questions.index(question): question(navigator).result() for question in order})
+    assert answers[0] == answers[1]
+    assert answers[0][0] == answers[0][1] != []
+    assert {"main.py", "more.py"} <= {os.path.basename(each.path) for each in answers[0][2]}

@@ -191,7 +191,7 @@ class Files(Queries):
         for job in STORE_JOBS:
             if concerns(job, source):
                 self.db.require(job)
-                digest = text_digest(f"{digest} {self.scans[job][source].checksum}")
+                digest = text_digest(f"{digest} {self.scans[job].get(source, Scan()).checksum}")
         return digest
 
     def _digest_index(self, index: Index) -> int:

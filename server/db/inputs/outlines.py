@@ -7,8 +7,9 @@ from cachetools import LRUCache
 
 from ....patterns.outline import CallSite, Function, Outline
 from ...limits import CALL_TABLES_KEPT, OUTLINES_KEPT
+from ...ranking import grouped
 from ..jobs.job import Job, Scan
-from ..queries import Index, Input, Queries, Source, lookup, shown_by
+from ..queries import Index, Input, Queries, Source, lookup, query, shown_by
 from .files import Files
 from .outline_index import OutlineIndex
 from .postings import Postings, WordPostings
@@ -23,7 +24,7 @@ _WHOLE_OUTLINE = Input("outline", Job.OUTLINES, shows_all=True)
 class Outlines(Queries):
     def __init__(self, files: Files) -> None:
         super().__init__(files.db)
-        self._scans = files.scans[Job.OUTLINES]
+        self._files, self._scans = files, files.scans[Job.OUTLINES]
         self._definers = Postings(self._scans, lambda scan: scan.defines.split("\n") if scan.defines else ())
         self._callers = WordPostings(self._scans)
         self._unpacked = LRUCache[str, OutlineIndex](OUTLINES_KEPT)
@@ -45,6 +46,19 @@ class Outlines(Queries):
     def definers(self, name: str) -> list[str]:
         """The files that define a function, a class, a type alias, a macro or a table of this unqualified name."""
         return self._definers[name]
+
+    def definers_for(self, near: str, name: str) -> list[str]:
+        """Those that a file may be linked with. A bare name never leads from one installed package to another."""
+        listing = self._files.listing
+        return (
+            self._definers_by_package(name).get(listing.package_at(near), [])
+            if listing.installed
+            else self.definers(name)
+        )
+
+    @query
+    def _definers_by_package(self, name: str) -> dict[str, list[str]]:
+        return grouped(self.definers(name), self._files.listing.package_at)
 
     @lookup(Job.OUTLINES, Index.CALLED_NAMES)
     def callers(self, name: str) -> list[str]:

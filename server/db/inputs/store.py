@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 class Store:
     """One thread owns it. A lookup that would be incomplete raises `NotReady`, so a question waits for no more."""
 
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, cache: Cache, warns: bool = False) -> None:
+        """One that `warns` logs each file that is skipped."""
+        self._warns = warns
         self.db = Database()
         self.files = Files(self.db)
         self.facts = Facts(self.files)
@@ -65,7 +67,8 @@ class Store:
 
     def _follow(self, snapshot: Snapshot) -> None:
         for folder, problem in sorted(snapshot.listing.skipped.items() - self.listing.skipped.items()):
-            log.warning("%s: %s", folder, problem)
+            if self._warns:
+                log.warning("%s: %s", folder, problem)
         self.files.follow(snapshot)
         for path in snapshot.changed:
             self.sources.release(path)
@@ -73,7 +76,7 @@ class Store:
     def _record(self, job: Job, path: str, new: Scan) -> None:
         if job not in STORE_JOBS:
             return
-        if new.problem and new.problem != self.problem(path) and not self.listing.library_at(path):
+        if self._warns and new.problem and new.problem != self.problem(path):
             log.warning("%s: %s", path, new.problem)
         old = self.files.record(job, path, new)
         if old.checksum == new.checksum:

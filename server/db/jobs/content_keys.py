@@ -69,16 +69,10 @@ class ContentKeys:
         return self._keys.setdefault(f"{stamp} {name}", content_key(name, text))
 
     def save(self, snapshot: Snapshot, paths: Iterable[str]) -> None:
-        """The paths are all that are listed of the root. Another workspace may read more of it."""
+        """The paths are all that are listed of the root."""
         if self._unsaved_count >= _WORTH_SAVING:
-            stamps = {self.name_of(path): snapshot.listing.files.get(path) for path in paths}
-            is_partly_listed = self._root in snapshot.listing.libraries
-
-            def is_wanted(stamped_name: str) -> bool:
-                stamp, _, name = stamped_name.partition(" ")
-                return stamps[name] == stamp if name in stamps else is_partly_listed
-
-            self._keys = {stamped: key for stamped, key in self._keys.items() if is_wanted(stamped)}
+            listed = {f"{snapshot.listing.files[path]} {self.name_of(path)}" for path in paths}
+            self._keys = {stamped: key for stamped, key in self._keys.items() if stamped in listed}
             saved = _Saved(os.fsencode("\0".join(self._keys)), list(self._keys.values()))
             self._cache.put([Row(_row_key(self._root), 0, msgspec.msgpack.encode(saved))])
             self._unsaved_count = 0

@@ -32,6 +32,7 @@ _BATCH = 40  # files that a worker is given at once
 _HANDED_OVER_AT_ONCE = 500  # files, which the store takes in within about 20 ms
 _SCAN = msgspec.msgpack.Decoder(Scan)
 _MACRO_TABLE = msgspec.msgpack.Decoder(MacroTable)
+_NO_MACROS = MacroTable()
 _DIED = skipped("the process that was reading it died", is_mishap=True)
 _SALTS = {job: text_digest(job) for job in Job}  # a row's key is its file's, mixed with its job's
 
@@ -46,7 +47,7 @@ class Indexer:
         self._keys: dict[tuple[str, bool], ContentKeys] = {}
         self._macros: dict[str, list[Macro]] = {}
         self._unread_headers: set[str] = set()
-        self._tables: dict[str, MacroTable] = {}  # for each root
+        self._tables: dict[str, MacroTable] = {}  # for each unit
         self._tables_are_due = True
         self._helpers_by_file: dict[str, list[Helper]] = {}
         self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
@@ -72,8 +73,6 @@ class Indexer:
 
     def run(self, job: Job) -> Generator[Found]:
         """It may be closed after any step, and goes on from there the next time."""
-        if len(self._pending[job]) >= NOTICEABLE and self._keys_in(self._snapshot.listing.main_root).are_unknown:
-            self.workers.start()  # while the files are hashed
         if job is Job.PYTHON:
             yield from self._collect_helpers()
         else:
@@ -86,23 +85,23 @@ class Indexer:
         if not self._tables_are_due:
             return
         stamps = self._snapshot.stamps
-        headers = self._by_root(path for path in stamps if concerns(Job.MACROS, path))
+        listing, headers = self._snapshot.listing, self._by_unit(path for path in stamps if concerns(Job.MACROS, path))
         tables: dict[str, MacroTable] = {}
-        for root in self._snapshot.listing.roots or [""]:
-            seen = {each: headers[each] for each in self._snapshot.listing.seen_from(root) if each in headers}
-            tables[root] = yield from self._macro_table(root, seen)
-        tables[""] = tables[self._snapshot.listing.main_root]
-        if changed := {root for root, table in self._tables.items() if tables.get(root) != table}:
-            outdated = [path for root, paths in self._by_root(stamps).items() if root in changed for path in paths]
+        for unit in headers if listing.installed else listing.roots or [""]:
+            seen = {each: headers[each] for each in listing.seen_from(unit) if each in headers}
+            tables[unit] = yield from self._macro_table(unit, seen)
+        tables[""] = tables.get(listing.main_root, _NO_MACROS)
+        if changed := {unit for unit in tables | self._tables if tables.get(unit) != self._tables.get(unit)}:
+            outdated = [path for unit, paths in self._by_unit(stamps).items() if unit in changed for path in paths]
             for job in (Job.BINDINGS, Job.OUTLINES):
                 self._pending[job].update(path for path in outdated if concerns(job, path))
         self._tables, self._tables_are_due = tables, False
 
-    def _macro_table(self, root: str, headers: dict[str, list[str]]) -> Generator[Found, None, MacroTable]:
-        """Of the headers that the root sees, which are given by their own roots."""
-        snapshot, name_of = self._snapshot, self._keys_in(root).name_of
+    def _macro_table(self, unit: str, headers: dict[str, list[str]]) -> Generator[Found, None, MacroTable]:
+        """Of the headers that the unit sees, which are given by their own units."""
+        snapshot, name_of = self._snapshot, self._keys_in(unit).name_of
         contents = [
-            (own != root and name_of(own), [self._keys_in(own).key_of(snapshot, path) for path in paths])
+            (own != unit and name_of(own), [self._keys_in(own).key_of(snapshot, path) for path in paths])
             for own, paths in headers.items()
         ]
         key = text_digest(f"macros {contents}")
@@ -137,18 +136,18 @@ class Indexer:
     def _update(self, job: Job) -> Generator[Found]:
         if gone := [path for path in self._pending[job] if not self._is_to_be_read(job, path)]:
             yield self._accept(job, {path: Scan() for path in gone})
-        for root, paths in self._by_root(sorted(self._pending[job])).items():
-            scanner = self._scanner(job, root)
+        for unit, paths in self._by_unit(sorted(self._pending[job])).items():
+            scanner = self._scanner(job, unit)
             context = digest((scanner.macros, scanner.patterns, scanner.helpers))
             missing: dict[str, int] = {}
             for first in range(0, len(paths), _HANDED_OVER_AT_ONCE):
-                yield self._recall(job, root, paths[first : first + _HANDED_OVER_AT_ONCE], context, missing)
-            self._keys_in(root).save(self._snapshot, self._listed_in(root))
-            yield from self._scan_missing(scanner, root, context, missing)
+                yield self._recall(job, unit, paths[first : first + _HANDED_OVER_AT_ONCE], context, missing)
+            self._keys_in(unit).save(self._snapshot, self._listed_in(unit))
+            yield from self._scan_missing(scanner, unit, context, missing)
 
-    def _recall(self, job: Job, root: str, paths: list[str], context: int, missing: dict[str, int]) -> Found:
+    def _recall(self, job: Job, unit: str, paths: list[str], context: int, missing: dict[str, int]) -> Found:
         """What the cache has for these files. The others are added to `missing`, with their content keys."""
-        key_of, salt = self._keys_in(root).key_of, _SALTS[job]
+        key_of, salt = self._keys_in(unit).key_of, _SALTS[job]
         keys = {path: key_of(self._snapshot, path) for path in paths}
         rows = self._cache.rows([key ^ salt for key in keys.values() if key], context)
         scans: dict[str, Scan] = {}
@@ -159,14 +158,14 @@ class Indexer:
                 missing[path] = key
         return self._accept(job, scans)
 
-    def _scan_missing(self, scanner: Scanner, root: str, context: int, keys: dict[str, int]) -> Generator[Found]:
+    def _scan_missing(self, scanner: Scanner, unit: str, context: int, keys: dict[str, int]) -> Generator[Found]:
         """A scan from among other macros or helpers holds too, if the file uses none that differ."""
         job, unsaved, salt = scanner.job, self._snapshot.unsaved, _SALTS[scanner.job]
         earlier = self._cache.rows([key ^ salt for key in keys.values() if key])
         requests: list[Request] = []
         for path, key in keys.items():
             scan = (row := earlier.get(key ^ salt)) and _decoded(row)
-            name = self._keys_in(root).name_of(path)
+            name = self._keys_in(unit).name_of(path)
             requests.append(Request(path, name, unsaved.get(path), (key, scan.context) if scan else None))
         with contextlib.closing(self._scan(scanner, requests)) as batches:
             for batch in batches:
@@ -185,16 +184,16 @@ class Indexer:
             unread = {path for path, reply in batch.items() if reply.is_mishap or reply.key != keys[path]}
             self._unread_headers = self._unread_headers.difference(batch) | unread
 
-    def _scanner(self, job: Job, root: str) -> Scanner:
+    def _scanner(self, job: Job, unit: str) -> Scanner:
         listing = self._snapshot.listing
         if job is Job.PYTHON:
-            by_root, seen = self._by_root(self._helpers_by_file), listing.seen_from(root)
-            files = sorted(path for each in seen for path in by_root.get(each, ()))
+            by_unit, seen = self._by_unit(self._helpers_by_file), listing.seen_from(unit)
+            files = sorted(path for each in seen for path in by_unit.get(each, ()))
             helpers = tuple(helper for path in files for helper in self._helpers_by_file[path])
-            return Scanner(job, MacroTable(), listing.patterns, helpers)
+            return Scanner(job, _NO_MACROS, listing.patterns, helpers)
         if job in (Job.MACROS, Job.HELPERS):
-            return Scanner(job, MacroTable())
-        return Scanner(job, self._tables[root], listing.patterns)
+            return Scanner(job, _NO_MACROS)
+        return Scanner(job, self._tables.get(unit, _NO_MACROS), listing.patterns)
 
     def _scan(self, scanner: Scanner, requests: list[Request]) -> Generator[dict[str, Reply]]:
         if len(requests) < NOTICEABLE:
@@ -216,25 +215,29 @@ class Indexer:
             self._follow_setup_imports()
         return Found(job, scans)
 
-    def _keys_in(self, root: str) -> ContentKeys:
-        which = root, self._snapshot.listing.is_package(root)
+    def _keys_in(self, unit: str) -> ContentKeys:
+        which = unit, self._snapshot.listing.is_package(unit)
         if which not in self._keys:
             self._keys[which] = ContentKeys(self._cache, *which)
+            if self._keys[which].are_unknown and len(self._snapshot.changed) >= NOTICEABLE:
+                self.workers.start()  # while the files are hashed
         return self._keys[which]
 
-    def _listed_in(self, root: str) -> Iterable[str]:
+    def _listed_in(self, unit: str) -> Iterable[str]:
         listing = self._snapshot.listing
-        return (path for path in listing.files if listing.root_of(path) == root)
+        return (path for path in listing.files if listing.unit_of(path) == unit)
 
-    def _by_root(self, paths: Iterable[str]) -> dict[str, list[str]]:
-        root_of, found = self._snapshot.listing.root_of, defaultdict[str, list[str]](list)
+    def _by_unit(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        unit_of, found = self._snapshot.listing.unit_of, defaultdict[str, list[str]](list)
         for path in paths:
-            found[root_of(path) or ""].append(path)
+            found[unit_of(path)].append(path)
         return dict(found)
 
 
 def _context_in(listing: Listing) -> object:
     """What a scan rests on besides its file, the macros and the helpers."""
+    if listing.installed:  # each stands alone, so that one more changes nothing for the others
+        return listing.patterns
     return listing.patterns, listing.libraries, [(root, listing.is_package(root)) for root in listing.roots]
 
 

@@ -59,9 +59,9 @@ class Guesser:
     def _is_in_sight(self, link: Link, path: str) -> bool:
         """An installed package is, from its own files and from those that name it. Python's own never is."""
         listing = self._store.listing
-        if listing.are_together(link.file, path):
-            return True
         library = listing.library_at(link.file)
+        if library == listing.library_at(path):
+            return True
         modules = " ".join(library.modules) if library and library.site else ""
         return bool(self._store.sketches.words_among(path, modules))
 
@@ -83,7 +83,7 @@ class Guesser:
     def _by_name_alone(self, path: str, node: nodes.Attribute) -> Values:
         """`from ._missing import core; core.fire()`, where no Python class has `fire`."""
         linker, tail = self._linker, f".{nodes.last_name(node.value)}.{node.name}"
-        links = [link for link in linker.named(node.name) if self._store.listing.are_together(link.file, path)]
+        links = linker.named_near(node.name, path)
         spelled = [link for link in links if any(full.endswith(tail) for full in linker.full_names(link))]
         return natives.native(spelled or linker.orphans(node.name, path) or links)
 

@@ -40,7 +40,7 @@ def read_roots(folders: Iterable[str], editor: Settings, installed: tuple[Librar
     for folder, chosen in list(listing.roots.items()):
         listing.python_paths += (_resolved(folder, path) for path in chosen.python_paths)
         _add_libraries(roots, folder, chosen)
-    _add_installed(roots)
+    _add_installed(roots, editor)
     for root in listing.roots:
         _poll(roots, [os.path.join(root, name) for name in _BUILD_FILES])
         listing.packages |= _renamed_packages(root)
@@ -69,7 +69,7 @@ def _add_libraries(roots: Roots, folder: str, chosen: Settings) -> None:
             listing.libraries.add(library)
 
 
-def _add_installed(roots: Roots) -> None:
+def _add_installed(roots: Roots, editor: Settings) -> None:
     """A folder of installed packages is one root, of which all but the wanted modules is excluded."""
     listing, excluded = roots.listing, dict[str, list[str]]()
     for library in listing.installed:
@@ -81,7 +81,9 @@ def _add_installed(roots: Roots) -> None:
             if library.source:  # which has the native files, that a wheel may ship too
                 rules += (f"/{module}/**/*.*", f"!/{module}/**/*.py", f"!/{module}/**/*.pyi")
     _poll(roots, list(excluded))
-    listing.roots |= {root: Settings(exclude=tuple(rules)) for root, rules in excluded.items()}
+    listing.roots |= {
+        root: Settings(exclude=tuple(rules), patterns=editor.patterns) for root, rules in excluded.items()
+    }
     listing.libraries.update(excluded)
 
 

@@ -1,0 +1,70 @@
+"""Taking a question on into the installed packages, where the project has no answer."""
+
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
+
+from ..db.inputs.store import Store
+from ..db.scopes import Scopes
+from ..features import packages
+from ..features.cursor import Subject
+from ..features.leads import Leads, leads
+from ..features.packages import Needed
+from ..project import Project
+from .presenter import Presenter
+from .targets import Position, Target
+
+T = TypeVar("T")
+
+
+class Asking(NamedTuple, Generic[T]):
+    """A question about a name."""
+
+    answer: Callable[[Subject, Presenter], T]
+    is_found: Callable[[T], bool] = bool
+    needs_all_imported: bool = False  # as a search for uses does, which may be in any package or lead through it
+
+
+class Libraries:
+    def __init__(self, scopes: Scopes, project: Project, presenter: Callable[[Project], Presenter]) -> None:
+        self._scopes, self._project, self._presenter = scopes, project, presenter
+        self._projects: dict[Store, Project] = {}
+
+    def about(self, target: Target, asking: Asking[T]) -> T:
+        """The project is asked first, then the packages that the name leads into, and then all that it imports."""
+        path = self._scopes.project.workspace.listed_path(target.path) if isinstance(target, Position) else ""
+        along = Leads()
+        if not (needed := path and packages.needed_around(self._project, path)):
+            show = self._presenter(self._project)
+            subject = show.subject(target._replace(path=path) if isinstance(target, Position) else target)
+            if subject.links or subject.places:
+                return asking.answer(subject, show)
+            along = leads(self._project, subject, target if isinstance(target, str) else "")
+            found = asking.answer(subject._replace(leads=along.sure), show)
+            if asking.is_found(found) or not (needed := packages.needed_along(self._project, subject.path, along)):
+                return found
+        if not asking.needs_all_imported:
+            show, subject = self._subject(needed, target, along)
+            # Any package may register a kernel for an op.
+            if subject.links and not any(link.binding.kind == "op" for link in subject.links):
+                return asking.answer(subject, show)
+        show, subject = self._subject(packages.with_all_imported(self._project, needed), target, along)
+        return asking.answer(subject, show)
+
+    def around(self, path: str) -> Project | None:
+        """For a question about an installed package's own file."""
+        needed = packages.needed_around(self._project, self._scopes.project.workspace.listed_path(path))
+        return needed and self._with(packages.with_all_imported(self._project, needed))
+
+    def _subject(self, needed: Needed, target: Target, along: Leads) -> tuple[Presenter, Subject]:
+        show = self._presenter(project := self._with(needed))
+        if isinstance(target, Position):
+            # Only this listing knows the libraries, one of which the path may lead into through a link.
+            target = target._replace(path=project.store.listing.listed_path(target.path))
+        return show, show.subject(target)._replace(leads=along.sure)
+
+    def _with(self, needed: Needed) -> Project:
+        libraries = packages.as_libraries(self._project, needed)
+        store = self._scopes.with_libraries(libraries) if libraries else self._project.store
+        known = {self._project.store: self._project, **self._projects}
+        self._projects = {each: known.get(each) or Project(each) for each in self._scopes.stores}
+        return self._projects[store]
