@@ -29,6 +29,8 @@ CASES = [case for line in (corpora.CASES / "pytorch.jsonl").open() if (case := j
 OPENING = next(c for c in CASES if c["name"].startswith("_jit_pass") and c["reach"] == "qualified")
 PLAIN = "torch/_utils.py", "defaultdict("
 BIG_TEST = "test/test_nn.py"
+SMALL_TEST = "test/test_type_info.py"
+CHECK = "check", "--select", "recommended"
 BIG_FILES = [f"test/test_{name}.py" for name in ("nn", "torch", "jit", "autograd", "linalg")]
 Figures = Iterator[tuple[str, float]]
 
@@ -162,6 +164,26 @@ def typing(client: Client, count: int = 40) -> float:
     return used / count
 
 
+def key(env: dict[str, str], count: int = 6) -> Figures:
+    """Processor seconds from one key in a method until its finding is published or withdrawn, and all is quiet."""
+    text, used = (ROOT / BIG_TEST).read_text(), []
+    at = text.index("\n", text.index("torch.randn(", len(text) // 2))
+    with Client(SERVER, ROOT, env, diagnostics=True) as client:
+        first_answer(client, OPENING)
+        type_into(client, BIG_TEST, text, opened=False)
+        wait_until_idle(client)
+        for number in range(count + 1):
+            before = processor_seconds(client)
+            name = "relu" if number % 2 else "reluu"
+            type_into(client, BIG_TEST, f"{text[:at]}; torch.ops.quantized.add_{name}{text[at:]}", opened=True)
+            client.notification("textDocument/publishDiagnostics")
+            time.sleep(2.5)  # the background begins after two quiet seconds
+            wait_until_idle(client)
+            used.append(processor_seconds(client) - before)
+    yield "CPU seconds for the first key, with diagnostics", used[0]
+    yield "CPU seconds for a further key, with diagnostics", statistics.median(used[1:])
+
+
 def cold(env: dict[str, str]) -> Figures:
     direct = [case for case in CASES if case["kind"] == "pybind-function" and case["reach"] == "qualified"]
     with Client(SERVER, ROOT, env) as client:
@@ -195,22 +217,43 @@ def editing(env: dict[str, str]) -> Figures:
         yield "memory MB", memory(client)
 
 
-def commands(env: dict[str, str]) -> Figures:
-    def seconds(*command: str, status: int = 0) -> float:
-        begun = time.perf_counter()
-        done = subprocess.run(["bindnav", *command], cwd=ROOT, env=os.environ | env, capture_output=True, check=False)
-        if done.returncode != status:
-            raise SystemExit(done.stderr)
-        return time.perf_counter() - begun
+def command_seconds(root: Path, env: dict[str, str], *command: str) -> float:
+    begun = time.perf_counter()
+    done = subprocess.run(["bindnav", *command], cwd=root, env=os.environ | env, capture_output=True, check=False)
+    if done.returncode != (command[0] == "check"):  # PyTorch has findings
+        raise SystemExit(done.stderr)
+    return time.perf_counter() - begun
 
-    recommended = "check", "--select", "recommended"
-    seconds(*recommended, status=1)  # fills the cache
-    yield "bindnav check, recommended, nothing changed s", seconds(*recommended, status=1)
-    with tempfile.NamedTemporaryFile("w", buffering=1, suffix=".py", dir=ROOT) as added:
-        added.write("import torch\ntorch.add(1, 2)\n")
-        yield "bindnav check, recommended, one file added s", seconds(*recommended, status=1)
-    yield "bindnav definition, warm s", seconds("definition", "torch.nn.functional.gelu")
-    yield "bindnav dump, warm s", seconds("dump")
+
+def cold_check(_: dict[str, str]) -> Figures:
+    with tempfile.TemporaryDirectory() as cache:
+        yield "check, no cache s", command_seconds(ROOT, {"XDG_CACHE_HOME": cache}, *CHECK)
+
+
+def commands(env: dict[str, str]) -> Figures:
+    """The edits are made in a fresh copy. Each adds a name of its own, so that no earlier run has cached it."""
+
+    def after_edit(file: str, before: str, added: str) -> float:
+        text = (root / file).read_text()
+        (root / file).write_text(text.replace(before, added.format(f"added_{time.time_ns()}") + before, 1))
+        return command_seconds(root, env, *CHECK)
+
+    for command in (CHECK, ["dump"]):  # fills the cache
+        command_seconds(ROOT, env, *command)
+    yield "check, nothing changed s", command_seconds(ROOT, env, *CHECK)
+    yield "definition s", command_seconds(ROOT, env, "definition", "torch.nn.functional.gelu")
+    yield "dump s", command_seconds(ROOT, env, "dump")
+    with tempfile.TemporaryDirectory() as scratch:
+        root = shutil.copytree(ROOT, Path(scratch, "copy"), symlinks=True)
+        yield "check, in a fresh copy s", command_seconds(root, env, *CHECK)
+        test = "    def test_{}(self):\n        torch.zeros(1).size()\n\n"
+        yield "check, a function added to a test s", after_edit(SMALL_TEST, "    def test_", test)
+        yield "check, a function added to test_nn.py s", after_edit(BIG_TEST, "    def test_", test)
+        yield (
+            "check, a binding added s",
+            after_edit(OPENING["bindings"][0][0], f'"{OPENING["name"]}"', '"{}", &f).def('),
+        )
+        yield "dump, after those edits s", command_seconds(root, env, "dump")
 
 
 def many_classes(count: int) -> dict[str, str]:
@@ -272,6 +315,8 @@ def long_day(env: dict[str, str]) -> Figures:
 PARTS: dict[str, Callable[[dict[str, str]], Figures]] = {
     "cold": cold,
     "editing": editing,
+    "key": key,
+    "cold-check": cold_check,
     "commands": commands,
     "growth": growth,
     "long-day": long_day,

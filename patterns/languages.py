@@ -135,10 +135,10 @@ OUTLINED = tuple(suffix for language in LANGUAGES if language.outline for suffix
 PREPROCESSED = tuple(
     suffix for language in LANGUAGES if language.outline and not language.parse for suffix in language.suffixes
 )
-_DEFINING = (*OUTLINED, *(suffix for language in LANGUAGES if language.parse for suffix in language.suffixes))
-_USING = tuple(suffix for language in LANGUAGES if language.summary for suffix in language.suffixes)
-_TWO_SIDED = tuple(suffix for suffix in _USING if suffix in _DEFINING)
-_ONLY_USING = tuple(suffix for suffix in _USING if suffix not in _DEFINING)
+DEFINING = (*OUTLINED, *(suffix for language in LANGUAGES if language.parse for suffix in language.suffixes))
+USING = tuple(suffix for language in LANGUAGES if language.summary for suffix in language.suffixes)
+_TWO_SIDED = tuple(suffix for suffix in USING if suffix in DEFINING)
+ONLY_USING = tuple(suffix for suffix in USING if suffix not in DEFINING)
 
 
 def language_of(path: str) -> Language | None:
@@ -152,15 +152,15 @@ def code_of(path: str, text: str) -> str:
 
 
 def defines_bindings(path: str) -> bool:
-    return path.endswith(_DEFINING)
+    return path.endswith(DEFINING)
 
 
 def uses_bindings(path: str) -> bool:
-    return path.endswith(_USING)
+    return path.endswith(USING)
 
 
 def only_uses_bindings(path: str) -> bool:
-    return path.endswith(_ONLY_USING)
+    return path.endswith(ONLY_USING)
 
 
 def is_two_sided(path: str) -> bool:

@@ -18,7 +18,7 @@ class UnusableFile(Exception):
     """The file cannot be read as source. The message gives the cause and leaves the path to the caller."""
 
 
-class Mishap(UnusableFile):
+class TransientError(UnusableFile):
     """The cause may not lie in the file, as with a failing disk or a busy machine, so another try may succeed."""
 
 

@@ -47,7 +47,7 @@ class Function(Record, frozen=True):
     is_c: bool = False  # declared `extern "C"`
     is_qualified: bool = False  # defined outside its class or namespace
     is_kernel: bool = False  # it runs on a device, and is launched from the host
-    is_relay: bool = False
+    is_forwarder: bool = False
     extent: Span = (0, 0)
 
 
@@ -68,7 +68,7 @@ class Alias(Record, frozen=True):
 
 
 class Outline(Record, frozen=True):
-    """`relays` pass calls on without being functions: macros, and tables of functions. `lambdas` are those that
+    """`forwarders` pass calls on without being functions: macros, and tables of functions. `lambdas` are those that
     bindings are given. `calls` has those of all three kinds, each under its `opening`. `macros` names all that
     take arguments, also those that call nothing.
     """
@@ -76,7 +76,7 @@ class Outline(Record, frozen=True):
     functions: list[Function]
     classes: list[Class]
     aliases: list[Alias]
-    relays: list[Function] = field(default_factory=list[Function])
+    forwarders: list[Function] = field(default_factory=list[Function])
     lambdas: list[Function] = field(default_factory=list[Function])
     includes: list[str] = field(default_factory=list[str])
     calls: dict[int, list[CallSite]] = field(default_factory=dict[int, list[CallSite]])

@@ -66,7 +66,7 @@ class Extension(Record, frozen=True):
 class Host(Record, frozen=True):
     """The extension module that this file is part of, where no handle says which.
 
-    That is the one which includes it, if it is a `Portion`, and else the one that is defined nearest: to the file, or
+    That is the one which includes it, if it is a `ModuleFile`, or else the one that is defined nearest: to the file, or
     to the `Routine` of the name that it is `registered_with`.
     """
 
@@ -99,7 +99,7 @@ class Handed(Record, frozen=True):
     index: int
 
 
-class Handover(Record, frozen=True, cache_hash=True):
+class PassingCall(Record, frozen=True, cache_hash=True):
     """A call that hands a module, a class or a table to a function. As a term, what that call returns."""
 
     callee: str
@@ -130,7 +130,9 @@ class Title(Record, frozen=True):
     mark: Mark
 
 
-Term = Text | Named | Registry | Extension | Host | Made | Global | Pathed | Handed | Handover | Member | Joined | Title
+Term = (
+    Text | Named | Registry | Extension | Host | Made | Global | Pathed | Handed | PassingCall | Member | Joined | Title
+)
 
 _BUILD_MACRO = pattern(r"[A-Z]{2,}+ (?: _ [A-Z]{2,}+ )++")  # KILN_MODULE_NAME
 
@@ -147,26 +149,18 @@ Role = Literal["body", "meta", "decomposition", "derivative"]
 
 
 class Body(Record, frozen=True):
-    """An implementation of a binding: the place of inline code, or else a symbol that some file defines.
+    """An implementation of a binding: the place of inline code, or else a symbol that some file defines."""
 
-    `parameters` picks among overloads of the symbol. The calls of a `kernel` lead on to further implementations. If it
-    `is_reference`, the mark is at a name in Python that stands for the function, which may be in another file.
-    With a `header`, the symbol is whatever that declares under the name: a type or a macro too.
-
-    One that `is_direct` is called with just the binding's arguments; a lambda has its own as `parameters`. One with an
-    `arity` is called with that many, whatever the binding is given.
-    """
-
-    symbol: str
-    mark: Mark | None = None
-    parameters: str | None = None
-    backend: str = ""
+    symbol: str  # `kiln::fire` for `&kiln::fire`
+    mark: Mark | None = None  # of inline code, such as a lambda
+    parameters: str | None = None  # a lambda's own, or those of a cast that picks among the symbol's overloads
+    backends: tuple[str, ...] = ()  # `CPU` and `CUDA` for `CPU, CUDA: fire`
     role: Role = "body"
-    kernel: bool = False
-    is_reference: bool = False
-    header: str = ""
-    is_direct: bool = False
-    arity: int = 0
+    kernel: bool = False  # its calls lead on to further implementations
+    is_reference: bool = False  # the mark is at a name in Python for the function, which may be in another file
+    header: str = ""  # that declares the symbol, which may then be a type or a macro too
+    is_direct: bool = False  # it is called with just the binding's arguments
+    arity: int = 0  # it is called with so many arguments, whatever the binding is given; 2 for `METH_O`
 
 
 Passing = Literal["position", "either", "keyword", "rest", "rest of keywords"]
@@ -201,34 +195,26 @@ class Signature(Record, frozen=True, tag=False):
 
 
 class Binding(Record, frozen=True, cache_hash=True):
-    """A name that Python can reach. With no `owners`, it is found by name alone.
+    """A name that Python can reach."""
 
-    `value` is the module or class that the name stands for. Of the bindings of one name in one owner, only those of
-    the lowest `rank` count. `delegate` is the `name.overload` of another binding whose bodies serve this one. One
-    that `needs_owner` is an assignment that binds nothing unless its target proves to be a module or a class. One
-    that `awaits_kernel` is a bare schema. One that `is_fallback` counts only where its owner has no other of the name.
-    `spelling` is what the source gives after the name: the parameters or the schema, a class's type, or an
-    enumerator's value. A function that is an object with members of its own has its native type as `object_type`.
-    """
-
-    name: Term
+    name: Term  # `fire` in `m.def("fire", &fire)`
     kind: Kind
     convention: str
-    owners: tuple[Term, ...]
-    function: int = FILE_SCOPE
-    value: Term | None = None
+    owners: tuple[Term, ...]  # `m` there; with none, it is found by its name alone
+    function: int = FILE_SCOPE  # the one that it stands in, whose callers may give its terms their values
+    value: Term | None = None  # the module or the class that the name stands for
     bodies: tuple[Body, ...] = ()
     returns: Derivation | None = None
     signature: Signature | None = None
-    spelling: str = ""
+    spelling: str = ""  # what the source gives after the name: parameters, a schema, a type or an enumerator's value
     doc: str = ""
-    overload: str = ""
-    rank: int = 0
-    delegate: str = ""
-    needs_owner: bool = False
-    awaits_kernel: bool = False
-    is_fallback: bool = False
-    object_type: str = ""
+    overload: str = ""  # `out` for the op `fire.out`
+    rank: int = 0  # of the bindings of one name in one owner, only those of the lowest count
+    delegate: str = ""  # `fire.out`, if the bodies of that binding serve this one
+    needs_owner: bool = False  # an assignment, which binds only if its target proves to be a module or a class
+    awaits_kernel: bool = False  # a bare schema, as in `m.def("fire(int a) -> ()")`
+    is_fallback: bool = False  # it counts only where its owner has no other binding of the name
+    object_type: str = ""  # the native type of a function that is an object with members, as a ufunc is
 
 
 class Implementation(Record, frozen=True):
@@ -349,7 +335,7 @@ class Unread(Record, frozen=True):
     tool: str
 
 
-class Portion(Record, frozen=True):
+class ModuleFile(Record, frozen=True):
     """A file whose names are in one scope with those of the files that it `includes`, and of its `companion`.
 
     Others know it by `name`. Unless one of them includes it, it is compiled as `module`, if that is given.
@@ -393,14 +379,14 @@ Fact = (
     | Ownership
     | GlobalValue
     | Routine
-    | Handover
+    | PassingCall
     | Escape
     | Export
     | Lookup
     | Fetch
     | Target
     | Unread
-    | Portion
+    | ModuleFile
     | Takes
     | Flaw
 )
@@ -411,8 +397,8 @@ def member_names(facts: list[Fact]) -> list[str]:
     names = set[str]()
     pending: list[object] = list(facts)
     for part in pending:
-        if isinstance(part, Member | Handover):
-            terms = part.arguments if isinstance(part, Handover) else (part.name,)
+        if isinstance(part, Member | PassingCall):
+            terms = part.arguments if isinstance(part, PassingCall) else (part.name,)
             names.update(term.value for term in terms if isinstance(term, Text))
         if isinstance(part, Record | tuple):
             pending += astuple(part) if isinstance(part, Record) else cast(tuple[object, ...], part)

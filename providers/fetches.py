@@ -32,9 +32,9 @@ def scan(handles: Handles) -> Iterator[Fetch]:
 def _fetch(handles: Handles, holder_end: int, part: Span | None) -> Iterator[Fetch]:
     if part is None or not handles.source.literal(part):
         return
-    holder, name = handles.value_before(holder_end), handles.value(part)
-    if holder and isinstance(name, Text) and _may_be_imported(holder) and not _is_overwritten(handles, holder_end):
-        yield Fetch(holder, name, handles.function_at(holder_end))
+    receiver, name = handles.value_before(holder_end), handles.value(part)
+    if receiver and isinstance(name, Text) and _may_be_imported(receiver) and not _is_overwritten(handles, holder_end):
+        yield Fetch(receiver, name, handles.function_at(holder_end))
 
 
 def _is_overwritten(handles: Handles, end: int) -> bool:
@@ -48,5 +48,5 @@ def _is_overwritten(handles: Handles, end: int) -> bool:
     return bool(given) and handles.assigned(variable.text, given[-1]) is None
 
 
-def _may_be_imported(holder: Term | None) -> bool:
-    return _may_be_imported(holder.owner) if isinstance(holder, Member) else isinstance(holder, Named | Global)
+def _may_be_imported(receiver: Term | None) -> bool:
+    return _may_be_imported(receiver.owner) if isinstance(receiver, Member) else isinstance(receiver, Named | Global)

@@ -74,12 +74,13 @@ class NativeFile(NamedTuple):
 
     def bodies(self, called: Callee | None, backend: str = "") -> tuple[Body, ...]:
         """`called` as a binding's implementation."""
+        backends = (backend,) if backend else ()
         if called is None:
             return ()
         if called.body:
             mark = self.marks.at(self.source.span(called.start, called.start + 1))
-            return (Body("lambda", mark, called.parameters, backend, is_direct=not called.is_adapted),)
-        return (Body(called.symbol, None, called.parameters, backend, is_direct=not called.is_adapted),)
+            return (Body("lambda", mark, called.parameters, backends, is_direct=not called.is_adapted),)
+        return (Body(called.symbol, None, called.parameters, backends, is_direct=not called.is_adapted),)
 
 
 class FoundCall(NamedTuple):

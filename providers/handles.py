@@ -24,11 +24,11 @@ from .facts import (
     Extension,
     Global,
     Handed,
-    Handover,
     Joined,
     Made,
     Member,
     Named,
+    PassingCall,
     Registry,
     Term,
     Text,
@@ -45,15 +45,15 @@ _LONGEST_SUM = 200  # characters, as in `prefix + "Shelf"`; the corpora reach 16
 
 
 class Handles:
-    """Gives out terms, and notes the `handovers`, the `handed` functions and the `globals` that they refer to.
+    """Gives out terms, and notes the `passing_calls`, the `handed` functions and the `globals` that they refer to.
 
-    `handovers.py` later states the facts that explain those.
+    `passing_calls.py` later states the facts that explain those.
     """
 
     def __init__(self, source: NativeSource, vocabulary: Vocabulary, marks: Marks) -> None:
         self.source, self.vocabulary, self.marks = source, vocabulary, marks
         self.variables = Variables(source)
-        self.handovers: dict[int, Handover] = {}
+        self.passing_calls: dict[int, PassingCall] = {}
         self.handed: set[Function] = set()
         self.globals: set[str] = set()
         self._values: dict[int, Term | None] = {}
@@ -121,14 +121,14 @@ class Handles:
     def made(self, at: int) -> Made:
         return Made(self.place(at), self.function_at(at))
 
-    def handover(self, callee: Name, opening: int) -> Handover:
-        if opening not in self.handovers:
+    def passing_call(self, callee: Name, opening: int) -> PassingCall:
+        if opening not in self.passing_calls:
             arguments = tuple(self.arguments(opening))
             types = self.template_arguments(callee, opening)
-            self.handovers[opening] = Handover(
+            self.passing_calls[opening] = PassingCall(
                 callee.text, self.place(opening), self.function_at(opening), arguments, types
             )
-        return self.handovers[opening]
+        return self.passing_calls[opening]
 
     def offer(self, name: str) -> None:
         """Let other files reach this file's variable."""
@@ -226,7 +226,7 @@ class Handles:
         if name.last in words.take_member:
             member = self.argument(opening, 1)
             return member and Member(self.argument(opening, 0), member)
-        return self.handover(name, opening) if self.may_be_own_function(name) else None
+        return self.passing_call(name, opening) if self.may_be_own_function(name) else None
 
     def _method_call(self, method: str, receiver_end: int, opening: int) -> Term | None:
         makes_submodule = method in self.vocabulary.submodule_methods

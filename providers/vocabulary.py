@@ -1,4 +1,4 @@
-"""What a convention's names mean to the code that follows handles: `handles.py` and `handovers.py`.
+"""What a convention's names mean to the code that follows handles: `handles.py` and `passing_calls.py`.
 
 A *handle* is a C or C++ value that stands for a module, a class or a table of bindings. Libraries hand these to one
 another, so the vocabularies of all native providers apply together in every file.

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 
+import pytest
 from conftest import TOP
 
 SOURCES = sorted(
@@ -41,3 +42,15 @@ def test_a_query_on_the_command_line_does_not_load_pygls(kiln):
 def test_every_package_is_in_the_wheel():
     listed = tomllib.loads((TOP / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert set(listed) == {".".join(("bindnav", *path.parts[:-1])) for path in SOURCES}
+
+
+@pytest.mark.parametrize(
+    ("name", "homes"),
+    [
+        ("SYMBOLS", {"links.py", "library.py", "linker.py"}),
+        ("INTERNAL", {"links.py"}),
+        ("is_two_sided", {"links.py", "two_sided.py", "values.py", "sources.py", "includes.py"}),
+    ],
+)
+def test_few_files_know_how_a_shared_library_or_cython_differs(name, homes):
+    assert {path.name for path in SOURCES if path.parts[0] == "server" and name in words_in_code(path)} == homes

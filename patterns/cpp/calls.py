@@ -73,7 +73,7 @@ def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]
             continue
         sites = _Reader(brackets, source.unaliased, lambda _, at=span[0]: at).calls(0, (0, len(brackets.code)), [])
         if own := [site for site in sites if site.name not in (macro.name, *(macro.parameters or ()))]:
-            yield Function(macro.name, span, -number, (0, 0), "", "...", private=True, is_relay=True), own
+            yield Function(macro.name, span, -number, (0, 0), "", "...", private=True, is_forwarder=True), own
 
 
 def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Function]:

@@ -40,12 +40,14 @@ def outline(source: NativeSource, bound: Collection[Span]) -> Outline:
     """`bound` has the span of the `[` of each lambda that a binding is given."""
     found, lambdas = source.outline, list(calls.lambdas_at(source, bound))
     classes = [replace(class_, members=_members(source, class_)) for class_ in found.classes]
-    made = calls.of_functions(source, [*found.functions, *found.relays], lambdas)
+    made = calls.of_functions(source, [*found.functions, *found.forwarders], lambdas)
     macros = dict(calls.of_macros(source))
     made |= {macro.opening: sites for macro, sites in macros.items()}
-    relays = [*(table for table in found.relays if made[table.opening]), *macros]
+    forwarders = [*(table for table in found.forwarders if made[table.opening]), *macros]
     with_arguments = [macro.name for macro, _ in source.macros() if macro.parameters]
-    return Outline(found.functions, classes, found.aliases, relays, lambdas, source.includes(), made, with_arguments)
+    return Outline(
+        found.functions, classes, found.aliases, forwarders, lambdas, source.includes(), made, with_arguments
+    )
 
 
 def _members(source: NativeSource, class_: Class) -> dict[str, str]:

@@ -142,7 +142,7 @@ class _Reader:
             is_private = scope.is_private or _STATIC.search(text) is not None
             extent = span[0], self._end_of(header.brace)
             self.tables.append(
-                Function(table["name"], span, header.brace, body, "", "", is_private, is_relay=True, extent=extent)
+                Function(table["name"], span, header.brace, body, "", "", is_private, is_forwarder=True, extent=extent)
             )
 
     def _namespace(self, words: str | None, brace: int, scope: _Scope) -> None:

@@ -153,8 +153,8 @@ class Suite(Struct, array_like=True, dict=True):
         found: dict[int, Attribute] = {}
         for call in self.calls.values():
             match call:
-                case Call(Name("getattr" | "hasattr" | "setattr" | "delattr"), (holder, String(name, at), *_)):
-                    found[at] = Attribute(holder, name, at)
+                case Call(Name("getattr" | "hasattr" | "setattr" | "delattr"), (receiver, String(name, at), *_)):
+                    found[at] = Attribute(receiver, name, at)
                 case _:
                     pass
         return found

@@ -34,9 +34,9 @@ from ..facts import (
     Kind,
     Made,
     Member,
+    ModuleFile,
     NativeClass,
     Ownership,
-    Portion,
     Signature,
     Term,
     Text,
@@ -86,7 +86,7 @@ class _Scanner:
         source, stem = self._source, self._stem
         includes = tuple(self._marks.word(each.text, each.start) for each in source.includes)
         is_module = self._suffix == "pyx" and stem.isidentifier()
-        yield Portion(f"{stem}.{self._suffix}", includes, *((stem, f"{stem}.pxd") if is_module else ()))
+        yield ModuleFile(f"{stem}.{self._suffix}", includes, *((stem, f"{stem}.pxd") if is_module else ()))
         if is_module:
             name = Text(stem, self._marks.at((0, 0)))
             yield Binding(name, "module", CONVENTION, (), value=Extension(stem, is_at_its_path=True))

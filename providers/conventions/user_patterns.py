@@ -11,7 +11,7 @@ import msgspec
 import regex
 
 from ...patterns.expression import Match, pattern
-from ...patterns.limits import PATTERN_SECONDS, Mishap
+from ...patterns.limits import PATTERN_SECONDS, TransientError
 from ..facts import Binding, Body, Lookup, Registry
 from ..files import NativeFile, PythonFile
 
@@ -69,6 +69,6 @@ class UserPattern(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             matches = cast(Any, regex.compile(expression)).finditer(text, timeout=PATTERN_SECONDS)
             return [found for found in matches if found["name"]]
         except TimeoutError:
-            raise Mishap(
+            raise TransientError(
                 f"the pattern `{self.name}` took longer than the limit of {PATTERN_SECONDS:g} s on it"
             ) from None

@@ -6,6 +6,68 @@ from functools import lru_cache
 from ...providers import TRAITS
 
 
+class Backends(tuple[str, ...]):
+    """Those that a function is registered for, such as `CPU` and `SparseCUDA`. One that names none serves any."""
+
+    def __str__(self) -> str:
+        return ", ".join(self)
+
+    @property
+    def only_wrap(self) -> bool:
+        """Whether their kernels prepare the call and hand it on to a device's."""
+        return any(wrapping.search(key) for key in self for wrapping in TRAITS.wrapping_backends)
+
+    @property
+    def are_main(self) -> bool:
+        """Whether they are none, or have one of those that a trace follows first."""
+        main = tuple(each.name for each in TRAITS.backends if each.is_main)
+        return not self or (any(key.startswith(main) for key in self) and not self.only_wrap)
+
+    @property
+    def are_for_all(self) -> bool:
+        """Whether they serve each backend that has nothing of its own."""
+        of_all = tuple(each.name.lower() for each in TRAITS.backends if not each.folder)
+        return any(key.lower().startswith(of_all) for key in self)
+
+    @property
+    def are_of_host(self) -> bool:
+        """Whether they are all of the default device, which launches no kernels."""
+        return bool(self) and all(key.endswith(default_backend()) for key in self)
+
+    @property
+    def order(self) -> tuple[bool, int]:
+        """In the declared order, and all plain backends before their sparse, quantized and other variants."""
+        names = [declared.name for declared in TRAITS.backends]
+        for number, name in enumerate(names):
+            if not self or any(key.startswith(name) for key in self):
+                return False, number
+        return True, next((number for number, name in enumerate(names) if self.are_on(name)), len(names))
+
+    def are_on(self, device: str) -> bool:
+        """`SparseCUDA` is on `CUDA`."""
+        return any(device in key for key in self)
+
+    def may_be_served_by(self, device: str) -> bool:
+        """By code in the sources of that device, or of none."""
+        has_device = any(each.folder and self.are_on(each.name) for each in TRAITS.backends)
+        return not device or self.are_on(device) or not has_device
+
+    def narrowed_to(self, device: str) -> "Backends":
+        """`CUDA` of `CPU, CUDA`, for the twin that stands in that device's sources."""
+        return Backends(key for key in self if device and device in key) or self
+
+    def include(self, typed: str) -> bool:
+        """Whether they have the one that the user names, in any case."""
+        return any(key.lower() == typed.lower() for key in self)
+
+    def may_run_for(self, typed: str) -> bool:
+        """For the backend that the user names, or for none."""
+        return not (self and typed) or self.include(typed) or self.are_for_all
+
+
+NO_BACKENDS = Backends()
+
+
 @lru_cache(maxsize=16384)
 def backend_of(path: str) -> str:
     """The backend whose sources hold this file, going by its suffix or by one of the two folders above it."""
@@ -17,58 +79,9 @@ def backend_of(path: str) -> str:
     return next((by_folder[folder] for folder in reversed(folders) if folder in by_folder), "")
 
 
+def backends_at(path: str) -> Backends:
+    return Backends(filter(None, [backend_of(path)]))
+
+
 def default_backend() -> str:
     return TRAITS.backends[0].name if TRAITS.backends else ""
-
-
-def only_wraps(backend: str) -> bool:
-    """Whether its kernels prepare the call and hand it on to a device's."""
-    return any(wrapping.search(backend) for wrapping in TRAITS.wrapping_backends)
-
-
-def backend_order(backend: str) -> tuple[bool, int]:
-    """In the declared order, and all plain backends before their sparse, quantized and other variants."""
-    names = [declared.name for declared in TRAITS.backends]
-    keys = backend.split(", ")
-    for number, name in enumerate(names):
-        if not backend or any(key.startswith(name) for key in keys):
-            return False, number
-    return True, next((number for number, name in enumerate(names) if name in backend), len(names))
-
-
-def serves(keys: str, backend: str) -> bool:
-    """Whether code of one backend, or of none, may serve what is registered for `CPU, SparseCUDA`, or for no device."""
-    return not backend or backend in keys or not any(each.folder and each.name in keys for each in TRAITS.backends)
-
-
-def narrowed(keys: str, backend: str) -> str:
-    """`CUDA` of `CPU, CUDA`, for the twin that stands in that backend's sources."""
-    own = [key for key in keys.split(", ") if backend and backend in key]
-    return ", ".join(own) or keys
-
-
-def is_main(keys: str) -> bool:
-    """Whether it is for no backend, or for one of those that a trace follows first."""
-    main = tuple(each.name for each in TRAITS.backends if each.is_main)
-    return not keys or (any(key.startswith(main) for key in keys.split(", ")) and not only_wraps(keys))
-
-
-def is_for(keys: str, wanted: str) -> bool:
-    """Whether what is registered for `CPU, CUDA` may run for the backend that the user names, or for none."""
-    return not (keys and wanted) or has_backend(keys, wanted) or is_for_all(keys)
-
-
-def has_backend(keys: str, wanted: str) -> bool:
-    """Whether `CPU, CUDA` has the backend that the user names, in any case."""
-    return wanted.lower() in keys.lower().split(", ")
-
-
-def is_for_all(keys: str) -> bool:
-    """Whether it serves each backend that has nothing of its own."""
-    of_all = tuple(each.name.lower() for each in TRAITS.backends if not each.folder)
-    return any(key.startswith(of_all) for key in keys.lower().split(", "))
-
-
-def is_of_host(keys: str) -> bool:
-    """Whether it is registered for the default backend alone, which launches no kernels."""
-    return bool(keys) and all(key.endswith(default_backend()) for key in keys.split(", "))

@@ -8,13 +8,13 @@ from ...patterns.languages import HEADERS
 from ...patterns.names import ends_with, last_part
 from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
-from ...providers.facts import INTERNAL, POINTERS, SYMBOLS, Binding, Body, Implementation, Member, Registry, Role
+from ...providers.facts import POINTERS, Binding, Body, Implementation, Member, Registry, Role
 from ..db.inputs.facts import WITH_VALUE
 from ..db.jobs.job import Job
 from ..db.queries import Queries, query
 from ..ranking import best
 from . import declared
-from .backends import backend_of, backend_order, default_backend, narrowed, only_wraps, serves
+from .backends import NO_BACKENDS, Backends, backend_of, backends_at, default_backend
 from .frames import type_in
 from .linker import Linker
 from .links import Link
@@ -27,19 +27,25 @@ FunctionsAt = Callable[[str, Span], list[tuple[str, Span]]]
 
 
 class Found(NamedTuple):
-    """A definition that implements a binding. One that `hands_on` may leave its work to others, which are behind it.
-
-    One whose source is not here has its binding's place, and a `url`, which may be empty.
-    """
+    """A definition that implements a binding."""
 
     symbol: str
     path: str
     span: Span
-    backend: str = ""
+    backends: Backends = NO_BACKENDS
     role: Role = "body"
-    hands_on: bool = False
-    is_behind: bool = False
-    url: str | None = None
+    hands_on: bool = False  # it may leave its work to other functions
+    is_behind: bool = False  # it is one of those
+    url: str | None = None  # perhaps empty, if its source is not here; its place is then its binding's
+
+
+class _Order(NamedTuple):
+    """Of a binding's implementations. The least is shown first."""
+
+    role: int  # a body, before a meta function or a derivative
+    only_wraps: bool  # as a kernel for `Autocast` does
+    is_behind: bool  # a registered function hands its work to it
+    backend: tuple[bool, int]
 
 
 class Bodies(Queries):
@@ -54,7 +60,7 @@ class Bodies(Queries):
 
     def kernels(self, link: Link) -> Iterator[tuple[str, Implementation]]:
         """What is registered for a binding apart from it, each with its file."""
-        if link.owner != INTERNAL and (registry := self._registry_of(link)):
+        if not link.is_internal and (registry := self._registry_of(link)):
             for path, fact in self._kernels_for(link.name, link.binding.overload):
                 if self._linker.structure.is_one_registry(fact.registry, registry) and self._may_serve(path, link):
                     yield path, fact
@@ -64,8 +70,8 @@ class Bodies(Queries):
         found: list[Found] = []
         for path, fact in self._facts.find(Implementation, pointer):
             if fact.registry == POINTERS:
-                backend = fact.body.backend or backend_of(path) or default_backend()
-                found += (item._replace(backend=backend) for item in self.located(fact.body, path))
+                backends = Backends(fact.body.backends or backends_at(path) or [default_backend()])
+                found += (item._replace(backends=backends) for item in self.located(fact.body, path))
         return found
 
     def pointers_to(self, symbol: str) -> list[str]:
@@ -73,19 +79,19 @@ class Bodies(Queries):
         facts = (fact for _, fact in self._facts.implemented_by(symbol) if isinstance(fact, Implementation))
         return list(dict.fromkeys(fact.name for fact in facts if fact.registry == POINTERS))
 
-    def backends(self, function: NativeFunction) -> list[str]:
-        """Those for which a function of its name is registered, each as the registration lists them: `CPU, CUDA`."""
+    def backends(self, function: NativeFunction) -> list[Backends]:
+        """Those of each registration of a function of its name."""
         name = last_part(function.function.name)
         facts = (fact for _, fact in self._facts.implemented_by(name))
         bodies = (body for fact in facts for body in (fact.bodies if isinstance(fact, Binding) else (fact.body,)))
-        return [body.backend for body in bodies if last_part(body.symbol) == name]
+        return [Backends(body.backends) for body in bodies if last_part(body.symbol) == name]
 
     def is_registered_in(self, path: str, symbol: str) -> bool:
         return any(file == path for file, _ in self._facts.implemented_by(symbol))
 
     def not_shipped(self, links: list[Link]) -> list[Found]:
         """The functions that an installed package's bindings name, and that only its source has."""
-        found: dict[tuple[str, str], Found] = {}
+        found: dict[tuple[str, Backends], Found] = {}
         for link in self._with_delegates(links):
             library = self._store.listing.library_at(link.path)
             if library is None or library.source:
@@ -93,10 +99,14 @@ class Bodies(Queries):
             for body in link.binding.bodies:
                 if body.role == "body" and not any(self.located(body, link.file, link)):
                     absent = Found(
-                        _plain(body.symbol), link.path, self._linker.span(link), body.backend, url=library.link
+                        _plain(body.symbol),
+                        link.path,
+                        self._linker.span(link),
+                        Backends(body.backends),
+                        url=library.link,
                     )
-                    found.setdefault((absent.symbol, body.backend), absent)
-        return sorted(found.values(), key=lambda item: backend_order(item.backend))
+                    found.setdefault((absent.symbol, absent.backends), absent)
+        return sorted(found.values(), key=lambda item: item.backends.order)
 
     def naming(self, symbol: str, job: Job = Job.BINDINGS) -> Iterator[Link]:
         """The bindings whose registrations name a function of this unqualified name."""
@@ -172,7 +182,7 @@ class Bodies(Queries):
         if link.binding.kind == "constant":  # it may be a function that was made from a row of its own
             return [
                 row
-                for row in linker.orphans(link.name, link.file)
+                for row in linker.ownerless(link.name, link.file)
                 if row.file == link.file and row.binding.kind == "function"
             ]
         name, _, overload = link.binding.delegate.partition(".")
@@ -182,7 +192,7 @@ class Bodies(Queries):
 
     def _own(self, link: Link, symbol: str = "") -> Iterator[Found]:
         """With a `symbol`, the functions of other unqualified names need not be looked for."""
-        if link.owner == SYMBOLS:
+        if link.is_symbol:
             yield Found(link.name, link.path, self._linker.span(link))
             return
 
@@ -201,12 +211,13 @@ class Bodies(Queries):
         return not is_test(path) or is_test(link.path)
 
     def located(self, body: Body, path: str, link: Link | None = None) -> Iterator[Found]:
+        backends = Backends(body.backends)
         if body.mark and body.is_reference:
             functions = self._functions_at(path, self._facts.span(path, body.mark))
-            yield from (Found(body.symbol, file, span, body.backend, body.role) for file, span in functions)
+            yield from (Found(body.symbol, file, span, backends, body.role) for file, span in functions)
             return
         if body.mark:
-            yield Found(body.symbol, path, self._facts.span(path, body.mark), body.backend, body.role)
+            yield Found(body.symbol, path, self._facts.span(path, body.mark), backends, body.role)
             return
         if body.header:
             places = declared.definitions(self._store, self._symbols, body, path)
@@ -218,9 +229,9 @@ class Bodies(Queries):
         if body.kernel:
             # A namesake in a header, in another namespace, is the op's front, which only calls the dispatcher.
             functions = [f for f in functions if ends_with(f.function.name, symbol) or not f.path.endswith(HEADERS)]
-        for found in best(functions, lambda each: serves(body.backend, backend_of(each.path))):
-            backend = narrowed(body.backend, backend_of(found.path)) if len(functions) > 1 else body.backend
-            yield Found(shown(found), found.path, found.function.span, backend, body.role, hands_on=body.kernel)
+        for found in best(functions, lambda each: backends.may_be_served_by(backend_of(each.path))):
+            own = backends.narrowed_to(backend_of(found.path)) if len(functions) > 1 else backends
+            yield Found(shown(found), found.path, found.function.span, own, body.role, hands_on=body.kernel)
 
     @property
     @query
@@ -240,8 +251,8 @@ class Bodies(Queries):
 def in_order(found: Iterable[Found]) -> list[Found]:
     """Each once: the bodies first, in the backends' order, and then the code behind them."""
 
-    def order(item: Found) -> tuple[int, bool, bool, tuple[bool, int]]:
-        return _ROLES.index(item.role), only_wraps(item.backend), item.is_behind, backend_order(item.backend)
+    def order(item: Found) -> _Order:
+        return _Order(_ROLES.index(item.role), item.backends.only_wrap, item.is_behind, item.backends.order)
 
     unique: dict[tuple[str, Span], Found] = {}
     for item in sorted(found, key=order):

@@ -30,7 +30,8 @@ class Extensions:
     def _at_path(self, name: str, path: str) -> str:
         """The dotted name that a build file gives this very source, or else the one of its place among the packages."""
         listing = self._builds.with_source(path)
-        given = best(listing, lambda build: (build.name.endswith(f".{name}"), nearness(build.folder, path)))
+        named = best(listing, lambda build: build.name.endswith(f".{name}"))
+        given = best(named, lambda build: nearness(build.folder, path))
         if len(given) == 1 and "." in given[0].name:
             return given[0].name
         if packages := self._packages_around(path):
@@ -57,5 +58,6 @@ class Extensions:
             return build.lists(path) or (is_within(path, build.folder) and not is_package)
 
         named = [build for build in builds if name in ("", build.name.rpartition(".")[2]) and may_build_it(build)]
-        names = {build.name for build in best(named, lambda build: (build.lists(path), nearness(home(build), path)))}
+        listing = best(named, lambda build: build.lists(path))
+        names = {build.name for build in best(listing, lambda build: nearness(home(build), path))}
         return names.pop() if len(names) == 1 else name

@@ -5,7 +5,7 @@ from itertools import islice
 
 from ...patterns.names import ends_with, last_part
 from ...patterns.types import Type, parse_type
-from ...providers.facts import FILE_SCOPE, Handover, Routine
+from ...providers.facts import FILE_SCOPE, PassingCall, Routine
 from ..db.inputs.facts import StructuralFacts
 from ..paths import nearness
 from ..ranking import best
@@ -47,7 +47,7 @@ class Frames:
                 return [frame[:length]]
         return self.of(path, function)
 
-    def callees(self, caller: str, call: Handover, frame: Frame) -> list[Callee]:
+    def callees(self, caller: str, call: PassingCall, frame: Frame) -> list[Callee]:
         argument = type_in(call.types[0], frame).last if call.types else ""
         key = caller, call.callee, argument
         if key not in self._callees:
@@ -58,7 +58,7 @@ class Frames:
         """`below` has the functions that this one leads to, so that a recursion is followed once."""
         routine, is_called = self._routines_in(path).get(function), False
         if routine and len(below) < _LONGEST_FRAME:
-            for caller, call in self._facts.find(Handover, last_part(routine.name)):
+            for caller, call in self._facts.find(PassingCall, last_part(routine.name)):
                 is_recursive = caller == path and call.function in (function, *below)
                 if not is_recursive and (path, routine) in self.callees(caller, call, ()):
                     is_called = True

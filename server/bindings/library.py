@@ -38,7 +38,7 @@ def apparently_called(store: Store) -> list[Link]:
     """The functions that Python appears to call on something named like a library, if it loads one anywhere."""
     if not any(export.registry == SYMBOLS for _, export in store.facts.find(Export, job=Job.PYTHON)):
         return []
-    names = set(store.sketches.library_calls())
+    names = set(store.python_index.library_calls())
     exported: set[tuple[str, str]] = set()
     for path in {path for name in names for path in store.outlines.definers(name)}:
         for function in store.outlines.in_passing(path).functions:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...patterns.text import Span
-from ...providers.facts import INTERNAL, SYMBOLS, Binding, Export, Extension, Kind, Member, Registry, Text
+from ...providers.facts import SYMBOLS, Binding, Export, Extension, Kind, Member, Registry, Text
 from ..db.inputs.facts import COMPUTED, WITH_VALUE, job_for
 from ..db.inputs.store import Store
 from ..db.jobs.job import Job
@@ -28,6 +28,16 @@ class Exports(NamedTuple):
     all_files: set[str]
 
 
+class _Order(NamedTuple):
+    """Of the bindings of one name. The least is shown first."""
+
+    is_vendored: bool
+    is_generated: bool
+    path: str
+    is_special_overload: bool  # `fire.out`, and not `fire` or `fire.default`
+    span: Span
+
+
 class Linker(Queries):
     def __init__(self, store: Store) -> None:
         super().__init__(store.db)
@@ -45,21 +55,21 @@ class Linker(Queries):
     @query
     def named(self, name: str, job: Job = Job.BINDINGS) -> list[Link]:
         """Every binding of this name that `job` found, and that Python can see."""
-        return [link for link in self._link(name, job) if link.owner != INTERNAL]
+        return [link for link in self._link(name, job) if not link.is_internal]
 
     def named_near(self, name: str, near: str) -> list[Link]:
         """Those of the project, or of the installed package, that a file is part of."""
         return self._by_package(name).get(self.store.listing.package_at(near), [])
 
     def named_or_internal(self, name: str) -> list[Link]:
-        return sorted(self._link(name, Job.BINDINGS), key=lambda link: link.owner == INTERNAL)
+        return sorted(self._link(name, Job.BINDINGS), key=lambda link: link.is_internal)
 
     def named_anywhere(self, name: str) -> list[Link]:
         return self.named(name) + self.named(name, Job.PYTHON)
 
     def at_place_of(self, link: Link) -> list[Link]:
         """The links of the same binding, in each of its owners."""
-        return [link] if link.owner == INTERNAL else self._by_place(link.name).get(link.place, [])
+        return [link] if link.is_internal else self._by_place(link.name).get(link.place, [])
 
     def all_names(self) -> list[str]:
         literal = (*self.facts.names(Binding), *self.facts.names(Binding, Job.PYTHON))
@@ -80,7 +90,7 @@ class Linker(Queries):
     def members(self, owner: Owner, name: str) -> list[Link]:
         """The bindings of this name in `owner` itself, of every rank."""
         if owner == SYMBOLS:
-            return exported_functions(self.store, name)
+            return self.symbols_named(name)
         if isinstance(owner, Registry):  # Python code may add to a registry, and never to an extension module
             links = self.named_anywhere(name)
             return links and [link for link in links if link.owner in self.structure.spaces(owner)]
@@ -92,6 +102,10 @@ class Linker(Queries):
             links[number]
             for number in sorted(n for space in self.structure.spaces(owner) for n in numbers.get(space, ()))
         ]
+
+    def symbols_named(self, name: str) -> list[Link]:
+        """The functions that a shared library may offer under this name."""
+        return exported_functions(self.store, name)
 
     def inherited(self, owner: Owner, name: str) -> list[Link]:
         """The bindings of this name in the nearest of the class and its bases that has any."""
@@ -107,28 +121,29 @@ class Linker(Queries):
         links = (link for owner in owners for name in names for link in self.inherited(owner, name))
         return [link for link in links if link.binding.kind in ("function", "method")]
 
-    def orphans(self, name: str, near: str = "") -> list[Link]:
+    def ownerless(self, name: str, near: str = "") -> list[Link]:
         """The bindings of this name that no module or class is seen to hold, and that may belong with a file."""
-        return self._orphans(name, self.store.listing.package_at(near))
+        return self._ownerless(name, self.store.listing.package_at(near))
 
     @query
-    def _orphans(self, name: str, package: str) -> list[Link]:
+    def _ownerless(self, name: str, package: str) -> list[Link]:
         return [
             link
             for link in self._by_package(name).get(package, ())
-            if link.binding.kind != "module" and self._is_orphan(link)
+            if link.binding.kind != "module" and self._is_ownerless(link)
         ]
 
     def preferred(self, links: Iterable[Link]) -> list[Link]:
         """The bindings to show for one name: one for each place, best first."""
         relative = self.store.listing.relative
 
-        def order(link: Link) -> tuple[bool, bool, str, bool, Span]:
+        def order(link: Link) -> _Order:
             path = relative(link.path)
             is_special = link.binding.overload not in _SHOWN_FIRST
-            return is_vendored(path), "generated" in path, link.path, is_special, self.span(link)
+            return _Order(is_vendored(path), "generated" in path, link.path, is_special, self.span(link))
 
-        links = best(links, lambda link: (not self.store.listing.is_test(link.path), -link.binding.rank))
+        links = best(links, lambda link: not self.store.listing.is_test(link.path))
+        links = best(links, lambda link: -link.binding.rank)
         if len(links) < 2:
             return links
         links.sort(key=order)
@@ -136,7 +151,7 @@ class Linker(Queries):
 
     def span(self, link: Link) -> Span:
         """Where the name stands now."""
-        if link.owner == SYMBOLS:
+        if link.is_symbol:
             return self.store.outlines.of(link.path).functions[link.mark.number].span
         return self.facts.span(link.path, link.mark)
 
@@ -184,13 +199,13 @@ class Linker(Queries):
         return self.store.files.portable_digest(owner)
 
     def key(self, link: Link) -> Key:
-        if link.owner == SYMBOLS:
-            return self._keys_of(exported_functions(self.store, link.name))[link]
+        if link.is_symbol:
+            return self._keys_of(self.symbols_named(link.name))[link]
         return self._keys_named(link.name)[link]
 
     def with_key(self, key: Key) -> Link | None:
         if key.owner == self._label(SYMBOLS):
-            keys = self._keys_of(exported_functions(self.store, key.name))
+            keys = self._keys_of(self.symbols_named(key.name))
         else:
             keys = self._keys_named(key.name)
         return next((link for link, own in keys.items() if own == key), None)
@@ -241,7 +256,7 @@ class Linker(Queries):
     def _by_package(self, name: str) -> dict[str, list[Link]]:
         return grouped(self.named(name), lambda link: self.store.listing.package_at(link.file))
 
-    def _is_orphan(self, link: Link) -> bool:
+    def _is_ownerless(self, link: Link) -> bool:
         return not (link.owner and self.structure.names(link.owner)) or link in self.structure.unexported.get(
             link.name, ()
         )

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ...providers.facts import Binding, Mark
+from ...patterns.languages import is_two_sided
+from ...providers.facts import INTERNAL, SYMBOLS, Binding, Mark
 from .owners import Frame, Owner
 
 # Which registration, and under which name. The links of one place are one binding that several owners have.
@@ -21,6 +22,21 @@ class Link(Struct, frozen=True, cache_hash=True):
     binding: Binding
     file: str
     frame: Frame
+
+    @property
+    def is_symbol(self) -> bool:
+        """Whether it is a function of a shared library, which nothing binds but its name."""
+        return self.owner == SYMBOLS
+
+    @property
+    def is_internal(self) -> bool:
+        """Whether only the files of its own language see it, and Python does not."""
+        return self.owner == INTERNAL
+
+    @property
+    def is_read_as_python(self) -> bool:
+        """Whether its definition is, as one in Cython is."""
+        return is_two_sided(self.path)
 
     @property
     def place(self) -> Place:

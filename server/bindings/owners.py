@@ -4,14 +4,14 @@ from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
 
-from ...providers.facts import Handover, Registry, Routine
+from ...providers.facts import PassingCall, Registry, Routine
 
 
 class Passage(NamedTuple):
     """A call in the file `caller`, and the function in `path` that it enters."""
 
     caller: str
-    call: Handover
+    call: PassingCall
     path: str
     routine: Routine
 

@@ -6,7 +6,7 @@ from ...patterns.names import last_part
 from ...patterns.text import Span
 from ...patterns.types import parse_type
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS, Body, Parameter, Signature, Takes
+from ...providers.facts import Body, Parameter, Signature, Takes
 from ...providers.signatures import declared_parameters, with_names
 from .frames import type_in
 from .linker import Linker
@@ -48,7 +48,7 @@ def _as_declared(
 ) -> list[Signature]:
     """What the binding's functions declare, under the names that it gives."""
     functions = of_link(linker, symbols, link)
-    if link.owner == SYMBOLS:
+    if link.is_symbol:
         return [Signature(tuple(function.parameters)) for function in functions]
     if not functions:
         return [Signature(signature.parameters)] if signature.parameters else []
@@ -71,7 +71,7 @@ def parsed_elsewhere(linker: Linker, symbols: Symbols, link: Link) -> list[Signa
 
 
 def of_link(linker: Linker, symbols: Symbols, link: Link) -> list[Declared]:
-    if link.owner == SYMBOLS:
+    if link.is_symbol:
         function = linker.store.outlines.of(link.path).functions[link.mark.number]
         return [Declared(link.name, declared_parameters(function.parameters), link.path, function.span)]
     bodies = link.binding.bodies[:1]

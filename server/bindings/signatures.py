@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ...patterns.types import parse_type, parse_types
-from ...providers.facts import SYMBOLS, Parameter, Signature
+from ...providers.facts import Parameter, Signature
 from .frames import type_in
 from .linker import Linker
 from .links import Link
@@ -39,7 +39,7 @@ def in_python(linker: Linker, symbols: Symbols, link: Link) -> Signature | None:
 def _with_types(symbols: Symbols, link: Link, signature: Signature, is_method: bool) -> tuple[Parameter, ...] | None:
     """None if neither the binding nor a function says anything."""
     named = signature.parameters
-    bodies = [body for body in link.binding.bodies[:1] if not body.mark or link.owner == SYMBOLS]
+    bodies = [body for body in link.binding.bodies[:1] if not body.mark or link.is_symbol]
     functions = [found for body in bodies for found in symbols.functions(body.symbol, link.file, body.parameters)]
     if not functions:
         return named or None

@@ -16,9 +16,9 @@ from ..ranking import best
 from .builds import Builds
 from .extensions import Extensions
 from .frames import Frames, type_in
+from .included_files import IncludedFiles
 from .links import Link
 from .owners import Built, Dotted, Frame, Owner, Unplaced, home_of
-from .portions import Portions
 from .terms import Terms
 
 _LONGEST_NAME = 8  # parts of a dotted name; a module that holds itself would have no end to its names
@@ -36,6 +36,15 @@ class _BoundType(NamedTuple):
     path: str
 
 
+class _Likeness(NamedTuple):
+    """Of a bound type to one that is asked for. The first signal weighs most."""
+
+    is_named_class: bool  # a convention gives its Python name, as for a tensor
+    has_same_scope: bool  # `kiln::Pot` and `Pot`, and not `ware::Pot`
+    has_same_arguments: bool  # `vector<Pot>` and `vector<Pot>`
+    nearness: int
+
+
 class _Nesting(NamedTuple):
     parts: dict[Owner, list[Owner]]
     wholes: dict[Owner, list[Owner]]
@@ -46,9 +55,9 @@ class Structure:
 
     def __init__(self, facts: StructuralFacts, files: Files) -> None:
         self.facts, self._listing = facts, files.listing
-        self.frames, self.portions = Frames(facts), Portions(facts)
+        self.frames, self.included_files = Frames(facts), IncludedFiles(facts)
         self.builds = Builds(facts, files.setup_scripts)
-        self.terms = Terms(facts, self.frames, self.portions, Extensions(files, self.builds))
+        self.terms = Terms(facts, self.frames, self.included_files, Extensions(files, self.builds))
         self._spaces: dict[Owner, frozenset[Owner]] = {}
         self._names: dict[Owner, list[str]] = {}
         self._titles: dict[Owner, list[str]] = {}
@@ -135,7 +144,7 @@ class Structure:
 
     def files_with(self, path: str) -> list[str]:
         """The other files whose names are in one scope with this one's."""
-        return self.portions.with_file(path)
+        return self.included_files.with_file(path)
 
     def lineage(self, class_: Owner) -> list[Owner]:
         """The class and its bases, nearest first."""
@@ -153,10 +162,10 @@ class Structure:
     def classes_of(self, type_: Type, near: str) -> list[Owner]:
         """The Python classes of a native type."""
 
-        def likeness(bound: _BoundType) -> tuple[bool, bool, bool, int]:
+        def likeness(bound: _BoundType) -> _Likeness:
             same_scope = bound.type.name.endswith(type_.name) or type_.name.endswith(bound.type.name)
             same_arguments = [a.last for a in bound.type.arguments] == [a.last for a in type_.arguments]
-            return bool(bound.class_.name), same_scope, same_arguments, nearness(bound.path, near)
+            return _Likeness(bool(bound.class_.name), same_scope, same_arguments, nearness(bound.path, near))
 
         return list(dict.fromkeys(bound.class_ for bound in best(self._bound_types.get(type_.last, ()), likeness)))
 

@@ -36,6 +36,13 @@ class NativeType(NamedTuple):
     arguments: dict[str, Type]
 
 
+class _Closeness(NamedTuple):
+    """Of a definition's file to the one that names it."""
+
+    shared_folders: int
+    shared_words: int  # `linux` in `_kiln_linux.c` and `arch/linux/fire.c`
+
+
 class Symbols(Queries):
     def __init__(self, linker: Linker) -> None:
         super().__init__(linker.db)
@@ -70,7 +77,8 @@ class Symbols(Queries):
         else:
             found = self._in_namespace(found, symbol, near)
         is_test = self._store.listing.is_test
-        found = best(found, lambda f: (f.path == near, not is_test(f.path) or is_test(near)))
+        found = best(found, lambda f: f.path == near)
+        found = best(found, lambda f: not is_test(f.path) or is_test(near))
         found = self.linked_with(near, found)
         return self._nearest_first(found, near) if len(found) > 1 else found
 
@@ -84,9 +92,9 @@ class Symbols(Queries):
         relative = self._store.listing.relative
         own_words = set(_PATH_WORD.findall(relative(near)))
 
-        def closeness(candidate: NativeFunction) -> tuple[int, int]:
+        def closeness(candidate: NativeFunction) -> _Closeness:
             shared_words = own_words.intersection(_PATH_WORD.findall(relative(candidate.path)))
-            return nearness(candidate.path, near), len(shared_words)
+            return _Closeness(nearness(candidate.path, near), len(shared_words))
 
         return sorted(found, key=closeness, reverse=True)
 
@@ -104,9 +112,8 @@ class Symbols(Queries):
             alias = self.alias(type_, near)
             return self.lineage(*alias, depth + 1) if alias else []
         found: list[NativeType] = []
-        for each in best(classes, lambda c: (c.class_.name.endswith(type_.name), nearness(c.path, near)))[
-            :_MOST_NAMESAKES
-        ]:
+        classes = best(classes, lambda each: each.class_.name.endswith(type_.name))
+        for each in best(classes, lambda each: nearness(each.path, near))[:_MOST_NAMESAKES]:
             found.append(each)
             for base in each.class_.bases:
                 found += self.lineage(parse_type(base).substitute(each.arguments), each.path, depth + 1)
@@ -139,7 +146,8 @@ class Symbols(Queries):
 
     def _in_namespace(self, found: list[NativeFunction], symbol: str, near: str) -> list[NativeFunction]:
         # The outer namespaces may be spelled by an alias from a header, which we do not see.
-        found = best(found, lambda f: (ends_with(f.function.name, symbol), f.scope == scope_part(symbol)))
+        found = best(found, lambda f: ends_with(f.function.name, symbol))
+        found = best(found, lambda f: f.scope == scope_part(symbol))
         is_elsewhere = bool(found) and found[0].scope != scope_part(symbol)
         if is_elsewhere and last_part(symbol).startswith("operator"):
             return []

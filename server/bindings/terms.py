@@ -17,7 +17,6 @@ from ...providers.facts import (
     Global,
     GlobalValue,
     Handed,
-    Handover,
     Host,
     Joined,
     Made,
@@ -26,6 +25,7 @@ from ...providers.facts import (
     Named,
     NativeClass,
     Ownership,
+    PassingCall,
     Pathed,
     Registry,
     Routine,
@@ -38,8 +38,8 @@ from ..paths import nearness
 from ..ranking import best
 from .extensions import Extensions
 from .frames import MOST_ALTERNATIVES, Frames
+from .included_files import IncludedFiles
 from .owners import Built, Dotted, Frame, Owner, Passage, Unplaced, home_of
-from .portions import Portions
 
 _MOST_STEPS = 24  # terms inside one another; only a variable that is defined by way of itself comes near it
 _UNKNOWN_MODULE = Unplaced("", "")
@@ -54,8 +54,10 @@ class Label(NamedTuple):
 
 
 class Terms:
-    def __init__(self, facts: StructuralFacts, frames: Frames, portions: Portions, extensions: Extensions) -> None:
-        self._facts, self._frames, self._portions = facts, frames, portions
+    def __init__(
+        self, facts: StructuralFacts, frames: Frames, included_files: IncludedFiles, extensions: Extensions
+    ) -> None:
+        self._facts, self._frames, self._included_files = facts, frames, included_files
         self._extensions = extensions
         self._values: dict[tuple[Term, str, Frame, int], list[Owner | Label]] = {}
 
@@ -78,8 +80,8 @@ class Terms:
 
     def _alternatives(self, term: Term, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
         match term:
-            case Made(place) if (path, place) in self._stand_ins:
-                yield from self._evaluate(self._stand_ins[path, place], path, frame, depth)
+            case Made(place) if (path, place) in self._module_tables:
+                yield from self._evaluate(self._module_tables[path, place], path, frame, depth)
             case Made(place, function):
                 yield from (Built(path, place, own) for own in self._frames.within(frame, path, function))
             case Text(value, mark):
@@ -88,7 +90,7 @@ class Terms:
                 yield Dotted(name)
             case Registry():
                 yield term
-            case Extension(_, is_at_its_path) if not is_at_its_path or path in self._portions.hosts(path):
+            case Extension(_, is_at_its_path) if not is_at_its_path or path in self._included_files.hosts(path):
                 yield self._extensions.module(term, path)
             case Extension():
                 pass  # another file includes this one
@@ -100,7 +102,7 @@ class Terms:
                 yield from self._argument(term, path, frame, depth)
             case Global():
                 yield from self._global(term, path, frame, depth)
-            case Handover():
+            case PassingCall():
                 yield from self._result(term, path, frame, depth)
             case Member():
                 yield from self._member(term, path, frame, depth)
@@ -110,21 +112,22 @@ class Terms:
                 yield from self._title(term, path, frame, depth)
 
     def _host(self, term: Host, path: str, depth: int) -> Iterator[Owner]:
-        if self._portions[path]:
-            for host in self._portions.hosts(path):
-                name = portion.module if (portion := self._portions[host]) else ""
+        if self._included_files[path]:
+            for host in self._included_files.hosts(path):
+                name = module_file.module if (module_file := self._included_files[host]) else ""
                 yield self._extensions.module(Extension(name, is_at_its_path=True), host)
             return
         registrars = best(self._facts.find(Routine, term.registered_with), lambda found: nearness(found[0], path))
         near = next((file for file, _ in registrars), path)
-        for file, module in best(self._modules, lambda found: (found[0] == path, nearness(found[0], near))):
+        own_or_all = best(self._modules, lambda found: found[0] == path)
+        for file, module in best(own_or_all, lambda found: nearness(found[0], near)):
             yield from self.owners(module.value, file, (), depth)
 
     @cached_property
     def _modules(self) -> list[tuple[str, Binding]]:
         with_value = self._facts.find(Binding, WITH_VALUE)
         modules = ((path, binding) for path, binding in with_value if isinstance(binding.value, Extension))
-        return [(path, binding) for path, binding in modules if not self._portions[path]]
+        return [(path, binding) for path, binding in modules if not self._included_files[path]]
 
     def _argument(self, parameter: Handed, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
         for own in self._frames.within(frame, path, parameter.function):
@@ -153,7 +156,7 @@ class Terms:
         for file, given in best(self._facts.find(GlobalValue, name), fit):
             yield from self._evaluate(given.value, file, (), depth)
 
-    def _result(self, call: Handover, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
+    def _result(self, call: PassingCall, path: str, frame: Frame, depth: int) -> Iterator[Owner | Label]:
         for own in self._frames.within(frame, path, call.function):
             for file, routine in self._frames.callees(path, call, own):
                 inside = (*own, Passage(path, call, file, routine))
@@ -196,7 +199,7 @@ class Terms:
                     yield Label(fact.title.value.rpartition(".")[2], home, fact.title.mark)
 
     @cached_property
-    def _stand_ins(self) -> dict[tuple[str, int], Term]:
+    def _module_tables(self) -> dict[tuple[str, int], Term]:
         """The tables that stand for a module, such as its definition, by their files and places."""
         found: dict[tuple[str, int], Term] = {}
         for path, ownership in self._facts.find(Ownership):

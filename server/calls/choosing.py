@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...patterns.languages import CPP, HEADERS, OUTLINED, language_of
@@ -31,13 +32,35 @@ _IN_BRACKETS = pattern(r"(?P<group> [({] (?: [^(){}]++ | (?&group) )*+ [)}] )") 
 POINTER_TYPES = frozenset(name for names in (CPP.types, *TRAITS.types) for name in names.pointers)
 
 
+class _Fit(IntEnum):
+    NONE = 0
+    WITH_DEFAULTS = 1  # which a declaration elsewhere may give it
+    EXACT = 2
+
+
+class _ByRules(NamedTuple):
+    """What the language says of a function that a call may mean. The first signal weighs most."""
+
+    is_in_scope: bool  # `fire` finds `kiln::fire` from within `kiln`
+    arity: _Fit
+    is_in_same_file: bool
+    is_included: bool  # its file or its header is
+
+
+class _ByPlace(NamedTuple):
+    """What the folders say of it."""
+
+    agrees_on_backend: bool  # `cuda/oven.cu` does not call `cpu/fire.cpp`
+    nearness: int
+
+
 class Chooser(Queries):
     def __init__(self, store: Store, symbols: Symbols) -> None:
         super().__init__(store.db)
         self._store, self._outlines, self._symbols = store, store.outlines, symbols
 
     def functions(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
-        """They may be relays."""
+        """They may be forwarding macros or function tables."""
         if site.form == "method":
             return self._methods(caller, site)
         name = last_part(site.name)
@@ -55,7 +78,7 @@ class Chooser(Queries):
         if site.form == "value" or len(homes) != 1:
             return []
         members = (*self._in_file(homes[0], name), *self._in_file(homes[0], CALL_OPERATOR))
-        return [Edge(each) for each in members if each.scope == name and not each.function.is_relay]
+        return [Edge(each) for each in members if each.scope == name and not each.function.is_forwarder]
 
     def _methods(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         type_ = self._receiver(caller, site)
@@ -120,31 +143,30 @@ class Chooser(Queries):
     def _chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
         """What the language's own rules leave open, the backend and the folders decide, as a guess."""
 
-        def by_rules(callee: NativeFunction) -> tuple[int, ...]:
-            is_in_scope, is_seen = _is_in_scope(caller, site, callee), self._sees(caller.path, callee.path)
-            return is_in_scope, _arity_fit(callee.function, site), callee.path == caller.path, is_seen
+        def by_rules(callee: NativeFunction) -> _ByRules:
+            return _ByRules(
+                is_in_scope=_is_in_scope(caller, site, callee),
+                arity=_arity_fit(callee.function, site),
+                is_in_same_file=callee.path == caller.path,
+                is_included=self._sees(caller.path, callee.path),
+            )
 
-        def by_place(callee: NativeFunction) -> tuple[int, ...]:
+        def by_place(callee: NativeFunction) -> _ByPlace:
             backends = {backend_of(caller.path), backend_of(callee.path)} - {""}
-            return len(backends) < 2, nearness(callee.path, caller.path)
+            return _ByPlace(agrees_on_backend=len(backends) < 2, nearness=nearness(callee.path, caller.path))
 
         callable_ = [each for each in found if _arity_fit(each.function, site) and each != caller]
         fitting = self._symbols.linked_with(caller.path, best(callable_, by_rules))
-        macros = [each for each in fitting if each.function.is_relay and each.path == caller.path]
-        if not caller.function.is_relay and (earlier := [each for each in macros if each.function.span[0] < site.at]):
+        macros = [each for each in fitting if each.function.is_forwarder and each.path == caller.path]
+        if not caller.function.is_forwarder and (
+            earlier := [each for each in macros if each.function.span[0] < site.at]
+        ):
             fitting = [earlier[-1]]  # a macro may be defined anew between its uses
         chosen = best(fitting, by_place)
         if len({each.path for each in chosen if not each.function.specialisation}) > _MOST_TWINS:
             return []
-        is_one = (
-            len(
-                {
-                    (each.path, each.function.name, each.function.parameters, each.function.specialisation)
-                    for each in fitting
-                }
-            )
-            == 1
-        )
+        functions = ((each.path, each.function) for each in fitting)
+        is_one = len({(path, each.name, each.parameters, each.specialisation) for path, each in functions}) == 1
         return [Edge(each, is_guess=not (is_one and self._is_evident(caller, site, each))) for each in chosen]
 
     def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
@@ -222,7 +244,7 @@ class Chooser(Queries):
     @query
     def _by_name(self, path: str) -> dict[str, list[NativeFunction]]:
         outline, found = self._outlines.of(path), defaultdict[str, list[NativeFunction]](list)
-        for function in (*outline.functions, *outline.relays):
+        for function in (*outline.functions, *outline.forwarders):
             found[last_part(function.name)].append(NativeFunction(path, function))
         return dict(found)
 
@@ -234,7 +256,7 @@ def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction)
         return True  # its path has been compared already
     if not ends_with(name, site.name):
         return False
-    return caller.function.is_relay or caller.function.name.startswith(name.removesuffix(site.name))
+    return caller.function.is_forwarder or caller.function.name.startswith(name.removesuffix(site.name))
 
 
 def _is_global(callee: NativeFunction, near: str) -> bool:
@@ -246,12 +268,6 @@ def _is_global(callee: NativeFunction, near: str) -> bool:
 def _is_telling(name: str) -> bool:
     """`KilnFire` or `kiln_fire`, and not `fire`, which anything may be called."""
     return "_" in name.strip("_") or not name.islower()
-
-
-class _Fit(IntEnum):
-    NONE = 0
-    WITH_DEFAULTS = 1  # which a declaration elsewhere may give it
-    EXACT = 2
 
 
 def _arity_fit(function: Function, site: CallSite) -> _Fit:

@@ -20,7 +20,7 @@ def spellings(resolver: Resolver, name: str) -> Iterator[tuple[str, int]]:
 
 
 def _is_looked_up_with(resolver: Resolver, fixed: str) -> bool:
-    for path in resolver.store.sketches.mentioners(fixed):
+    for path in resolver.store.python_index.mentioners(fixed):
         for at in resolver.sources.occurrences(path, fixed):
             for call in resolver.chain(path, at)[-1].body.calls.values():
                 match call:
@@ -35,7 +35,7 @@ def _is_looked_up_with(resolver: Resolver, fixed: str) -> bool:
 
 
 def _strings(resolver: Resolver, text: str) -> Iterator[tuple[str, int]]:
-    for path in resolver.store.sketches.mentioners(text):
+    for path in resolver.store.python_index.mentioners(text):
         for at in resolver.sources.occurrences(path, text):
             if resolver.chain(path, at)[-1].body.sites.get(at) == nodes.String(text, at):
                 yield path, at

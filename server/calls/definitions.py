@@ -13,7 +13,7 @@ from .nodes import WHOLE_FILE, Definition
 _FILE_OF_TESTS = pattern(r"test_ .* \.py | .* _test \.py | tests? \.py")  # which pytest collects
 
 
-def holder_of(resolver: Resolver, path: str, offset: int) -> Definition:
+def enclosing(resolver: Resolver, path: str, offset: int) -> Definition:
     """A function inside another is part of that. A decorator or a base belongs to what it is written for."""
     scope = resolver.sources.outer_scope(path, offset)
     if scope.kind == "function":

@@ -53,7 +53,7 @@ class Descent(Queries):
         """What Go to Implementation leads to or through. It is shown even if it leads no further."""
         graph, node = self._graph, edge.node
         if isinstance(node, NativeFunction) and edge.hands_on:
-            yield from (each._replace(is_listed=True) for each in self._implementations.handed_to(node, edge.backend))
+            yield from (each._replace(is_listed=True) for each in self._implementations.handed_to(node, edge.backends))
         elif isinstance(node, Definition) and (links := wrappers.ends(graph, [node])[0]):
             for step in wrappers.inner_calls(graph, node):
                 inner = wrappers.ends(graph, [step])[0] if isinstance(step, Definition) else _links_of(step)
@@ -90,7 +90,7 @@ class Descent(Queries):
         node = edge.node
         if isinstance(node, Bound):
             return any(link.binding.kind == "op" for link in node.links)
-        is_pointed_to = edge.is_listed and bool(edge.backend)
+        is_pointed_to = edge.is_listed and bool(edge.backends)
         return isinstance(node, Outside) or is_pointed_to or self._graph.is_kernel(node)
 
 

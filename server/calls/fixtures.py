@@ -15,7 +15,7 @@ def users(resolver: Resolver, path: str, fixture: Scope) -> Iterator[tuple[str, 
     is_automatic = any(isinstance(each, nodes.Call) and each.argument(-1, "autouse") for each in fixture.decorators)
     if is_automatic:
         yield from ((file, 0) for file in resolver.store.files if is_file_of_tests(file) and _serves(path, file))
-    for file in resolver.store.sketches.mentioners(fixture.name):
+    for file in resolver.store.python_index.mentioners(fixture.name):
         if _serves(path, file):
             offsets = resolver.sources.occurrences(file, fixture.name)
             yield from ((file, at) for at in offsets if _asks_for(resolver, file, at, fixture.name))

@@ -5,7 +5,7 @@ from itertools import chain
 
 from ...patterns.languages import OUTLINED, uses_bindings
 from ...patterns.names import last_part
-from ...providers.facts import SYMBOLS, Registry
+from ...providers.facts import Registry
 from ..bindings.bodies import Bodies, Found
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
@@ -35,7 +35,7 @@ class Graph:
                 return self.python.callees(node)
             case Bound(links):
                 return [
-                    Edge(inner, is_listed=True, backend=found.backend, role=found.role, hands_on=found.hands_on)
+                    Edge(inner, is_listed=True, backends=found.backends, role=found.role, hands_on=found.hands_on)
                     for found in self.bodies.of(list(links))
                     for inner in self.nodes_at(found)[:1]
                 ]
@@ -62,7 +62,7 @@ class Graph:
     def nodes_at(self, found: Found) -> list[Node]:
         """Empty for what is no function, such as a formula."""
         if uses_bindings(found.path):
-            return [definitions.holder_of(self.resolver, found.path, found.span[0])]
+            return [definitions.enclosing(self.resolver, found.path, found.span[0])]
         return list(self.native.at(found.path, found.span, found.symbol)) if found.path.endswith(OUTLINED) else []
 
     def having(self, definition: Definition) -> list[Link]:
@@ -71,7 +71,7 @@ class Graph:
         if definition.at == WHOLE_FILE or scope.kind != "function":
             return []
         links = self._registrations.of(definition.path, (scope.at, scope.at + len(scope.name)), scope.name)
-        return [link for link in links if link.owner != SYMBOLS]
+        return [link for link in links if not link.is_symbol]
 
     def is_kernel(self, node: Node) -> bool:
         if isinstance(node, Definition):
@@ -105,14 +105,14 @@ class Graph:
 
     def _is_used(self, link: Link) -> bool:
         """Every function of a shared library could be called. Only those that are count as bindings."""
-        return link.owner != SYMBOLS or bool(self.python.callers_of_binding((link,)))
+        return not link.is_symbol or bool(self.python.callers_of_binding((link,)))
 
     def _holders(self, mentions: Iterable[Site], callee: Node) -> Iterator[Edge]:
         """A file's own code comes last, since it seldom does more than pass a name on."""
         seen: set[Node] = {callee}
         files: list[Edge] = []
         for path, at, is_guess in mentions:
-            holder = definitions.holder_of(self.resolver, path, at)
+            holder = definitions.enclosing(self.resolver, path, at)
             if holder not in seen and holder.at == WHOLE_FILE:
                 files.append(Edge(holder, is_guess))
             elif holder not in seen:

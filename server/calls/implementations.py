@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
 from ...providers import TRAITS
-from ..bindings.backends import backend_of, is_of_host
+from ..bindings.backends import NO_BACKENDS, Backends, backend_of, backends_at
 from ..bindings.bodies import Found, in_order, shown
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
@@ -59,7 +59,7 @@ class Implementations(StoredQueries):
             if any((each.path, each.span) == (place.path, place.span) for each in self.of([link]))
         ]
 
-    def handed_to(self, body: NativeFunction, backend: str) -> Iterator[Edge]:
+    def handed_to(self, body: NativeFunction, backends: Backends) -> Iterator[Edge]:
         """What its pointers lead to, and its helpers in its backend's sources. Of undecided overloads, the first."""
         guessed: set[str] = set()
         for edge in self._native.callees(body):
@@ -69,9 +69,9 @@ class Implementations(StoredQueries):
                 own = backend_of(helper.path)
                 does_work = any(result.search(helper.function.returns) for result in TRAITS.kernel_results)
                 is_work = does_work and not _CHECK.search(helper.function.name) and helper.function.name not in guessed
-                if own and own in backend and is_work and not self._native.is_utility(helper):
+                if own and backends.are_on(own) and is_work and not self._native.is_utility(helper):
                     guessed.update([helper.function.name] if edge.is_guess else [])
-                    yield edge._replace(backend=own)
+                    yield edge._replace(backends=Backends([own]))
 
     def _of(self, links: list[Link], seen: set[Link], is_for_all: bool) -> list[Found]:
         registered = self._graph.bodies.of(links)
@@ -79,9 +79,9 @@ class Implementations(StoredQueries):
         behind: list[Found] = []
         for found, node in starts:
             if isinstance(node, NativeFunction) and found.hands_on:
-                behind += (self._as_found(edge.node, edge.backend) for edge in self.handed_to(node, found.backend))
+                behind += (self._as_found(edge.node, edge.backends) for edge in self.handed_to(node, found.backends))
         launching = [
-            node for found, node in starts if isinstance(node, NativeFunction) and not is_of_host(found.backend)
+            node for found, node in starts if isinstance(node, NativeFunction) and not found.backends.are_of_host
         ]
         listed = in_order((*registered, *behind))
         bodies = [found for found in listed if found.role == "body"]
@@ -131,9 +131,9 @@ class Implementations(StoredQueries):
             return [edge.node for edge in (*bindings, *callers)]
         return []
 
-    def _as_found(self, node: Node, backend: str = "") -> Found:
+    def _as_found(self, node: Node, backends: Backends = NO_BACKENDS) -> Found:
         if isinstance(node, NativeFunction):
-            return Found(shown(node), node.path, node.function.span, backend or backend_of(node.path), is_behind=True)
+            return Found(shown(node), node.path, node.function.span, backends or backends_at(node.path), is_behind=True)
         assert isinstance(node, Definition)
         name = name_of(self._graph.resolver, node).rpartition(".")[2]
         return Found(name, node.path, (node.at, node.at + len(name)), is_behind=True)

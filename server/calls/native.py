@@ -8,7 +8,7 @@ from ...patterns.names import last_part
 from ...patterns.outline import LAMBDA, CallSite
 from ...patterns.text import Span
 from ...providers import TRAITS
-from ..bindings.backends import backend_of, serves
+from ..bindings.backends import backend_of, backends_at
 from ..bindings.bodies import Bodies
 from ..bindings.linker import Linker
 from ..bindings.links import Link
@@ -44,11 +44,11 @@ class NativeCalls(Queries):
     @query
     def callees(self, caller: NativeFunction) -> list[Edge]:
         """In the order of the code, and each once."""
-        return _merged(self._through_relays(caller, {caller}))
+        return _merged(self._through_forwarders(caller, {caller}))
 
     def callers(self, callee: NativeFunction) -> Iterator[Edge]:
         """The nearest first. They are found as they are taken."""
-        return _each_once(self._up_through_relays(callee, {callee}))
+        return _each_once(self._up_through_forwarders(callee, {callee}))
 
     def callers_of_op(self, links: tuple[Link, ...]) -> Iterator[Edge]:
         places = {link.place for link in links}
@@ -98,17 +98,17 @@ class NativeCalls(Queries):
                 return True
         return False
 
-    def _through_relays(self, caller: NativeFunction, seen: set[NativeFunction]) -> Iterator[Edge]:
+    def _through_forwarders(self, caller: NativeFunction, seen: set[NativeFunction]) -> Iterator[Edge]:
         """A macro that is used everywhere checks or dispatches, and calls nothing of its user's."""
         for site in self._outlines.calls(caller.path, caller.function):
             for edge in self._targets_of(caller, site):
-                if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_relay):
+                if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_forwarder):
                     yield edge
                 elif edge.node not in seen and not self._is_called_everywhere(edge.node):
                     seen.add(edge.node)
-                    yield from (_behind(edge, inner) for inner in self._through_relays(edge.node, seen))
+                    yield from (_behind(edge, inner) for inner in self._through_forwarders(edge.node, seen))
 
-    def _up_through_relays(self, callee: NativeFunction, seen: set[NativeFunction]) -> Iterator[Edge]:
+    def _up_through_forwarders(self, callee: NativeFunction, seen: set[NativeFunction]) -> Iterator[Edge]:
         name = last_part(callee.function.name)
         is_called_as_object = name in (CALL_OPERATOR, callee.scope)
         for spelled in dict.fromkeys((callee.scope, name) if is_called_as_object else (name,)):
@@ -120,11 +120,11 @@ class NativeCalls(Queries):
                 yield from self._seen_through(edge, seen)
 
     def _seen_through(self, edge: Edge, seen: set[NativeFunction]) -> Iterator[Edge]:
-        if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_relay):
+        if not (isinstance(edge.node, NativeFunction) and edge.node.function.is_forwarder):
             yield edge
         elif edge.node not in seen and not self._is_called_everywhere(edge.node):
             seen.add(edge.node)
-            yield from (_behind(edge, outer) for outer in self._up_through_relays(edge.node, seen))
+            yield from (_behind(edge, outer) for outer in self._up_through_forwarders(edge.node, seen))
 
     def _files_calling(self, callee: NativeFunction, name: str) -> list[str]:
         files = self._callers_of_name(name)
@@ -143,7 +143,7 @@ class NativeCalls(Queries):
     @query
     def _sites_in(self, path: str) -> dict[str, list[tuple[NativeFunction, CallSite]]]:
         outline, sites = self._outlines.of(path), dict[str, list[tuple[NativeFunction, CallSite]]]()
-        for function in (*outline.functions, *outline.lambdas, *outline.relays):
+        for function in (*outline.functions, *outline.lambdas, *outline.forwarders):
             caller = NativeFunction(path, function)
             for site in self._outlines.calls(path, function):
                 sites.setdefault(last_part(site.name), []).append((caller, site))
@@ -155,10 +155,12 @@ class NativeCalls(Queries):
         if site.form == "value" and self._bodies.is_registered_in(caller.path, name):
             return []  # it is given to a binding here, which is what calls it
         if site.form != "method" and (pointed := self._bodies.pointed_to(name)):
-            devices = [backend_of(caller.path)] if backend_of(caller.path) else self._bodies.backends(caller)
+            devices = [backends_at(caller.path)] if backend_of(caller.path) else self._bodies.backends(caller)
             return [
-                Edge(function, is_listed=True, backend=found.backend)
-                for found in best(pointed, lambda each: any(serves(keys, each.backend) for keys in devices))
+                Edge(function, is_listed=True, backends=found.backends)
+                for found in best(
+                    pointed, lambda each: any(own.may_be_served_by(str(each.backends)) for own in devices)
+                )
                 for function in self.at(found.path, found.span, found.symbol)
             ]
         if (edges := ops.called(self._linker, caller, site)) is not None:
@@ -169,8 +171,8 @@ class NativeCalls(Queries):
         return edges
 
 
-def _behind(relay: Edge, edge: Edge) -> Edge:
-    return edge._replace(is_guess=True) if relay.is_guess else edge
+def _behind(forwarder: Edge, edge: Edge) -> Edge:
+    return edge._replace(is_guess=True) if forwarder.is_guess else edge
 
 
 def _merged(edges: Iterator[Edge]) -> list[Edge]:

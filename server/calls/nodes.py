@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ...providers.facts import Role
+from ..bindings.backends import NO_BACKENDS, Backends
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
 
@@ -39,13 +40,13 @@ Node = NativeFunction | Definition | Bound | Outside
 class Edge(NamedTuple):
     """The other end of a call. It `is_listed` if Go to Implementation leads to it or through it.
 
-    What is registered for a binding or a dispatch stub is so, and has a `backend` and a `role`. A body that `hands_on`
+    What is registered for a binding or a dispatch stub is so, and has `backends` and a `role`. A body that `hands_on`
     may leave its work to functions in its backend's sources.
     """
 
     node: Node
     is_guess: bool = False
     is_listed: bool = False
-    backend: str = ""
+    backends: Backends = NO_BACKENDS
     role: Role = "body"
     hands_on: bool = False

@@ -1,5 +1,7 @@
 """The calls from native code back into ops: `at::fire(x)`, `x.fire()`."""
 
+from typing import NamedTuple
+
 from ...patterns.names import last_part
 from ...patterns.outline import UNKNOWN_ARITY, CallSite
 from ...patterns.types import parse_type
@@ -12,6 +14,13 @@ from ..bindings.symbols import NativeFunction
 from ..ranking import best
 from .choosing import POINTER_TYPES
 from .nodes import Bound, Edge, Outside
+
+
+class _Fit(NamedTuple):
+    """Of an op's overload to a native call. The first signal weighs most."""
+
+    agrees_on_out: bool  # `fire_out(…)` calls the overload that has an `out`
+    takes_arguments: bool  # so many of them
 
 
 def is_minor(link: Link) -> bool:
@@ -76,9 +85,9 @@ def _takes(link: Link, site: CallSite) -> bool:
 
 
 def _overloads(links: list[Link], site: CallSite, writes_out: bool) -> list[Link]:
-    def fit(link: Link) -> tuple[bool, bool]:
+    def fit(link: Link) -> _Fit:
         has_out = any(each.passing == "keyword" and each.name.startswith("out") for each in _parameters(link))
-        return has_out == writes_out, _takes(link, site)
+        return _Fit(agrees_on_out=has_out == writes_out, takes_arguments=_takes(link, site))
 
     return best(links, fit)
 

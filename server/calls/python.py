@@ -4,12 +4,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...patterns.languages import STUBS, is_two_sided
+from ...patterns.languages import STUBS
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import is_special
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS
 from ..bindings.links import Link
 from ..db.queries import Queries, query
 from ..paths import nearness
@@ -30,7 +29,7 @@ from ..python.uses import python_calls
 from ..python.uses.search import uses_of
 from ..python.uses.stored import StoredUses
 from . import computed, fixtures, layers
-from .definitions import decorated_at, holder_of, scopes_of
+from .definitions import decorated_at, enclosing, scopes_of
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 
 _CALLED_KINDS = ("function", "method", "op")
@@ -82,7 +81,7 @@ class PythonCalls(Queries):
         found: list[Node] = []
         for value in values:
             if isinstance(value, PythonFunction) and not value.path.endswith(STUBS):
-                found.append(holder_of(self._resolver, value.path, value.at))
+                found.append(enclosing(self._resolver, value.path, value.at))
             elif isinstance(value, Native) and self._runs_code(value.links[0], is_called):
                 found.append(Bound(tuple(sites.links_of(self._resolver, (Native(value.links),)))))
             elif is_called and isinstance(value, Instance):
@@ -104,7 +103,7 @@ class PythonCalls(Queries):
             for use in uses
             if use.kind not in _NO_CALLS and not (use.kind == "string" and self._only_asks(path, use.at))
         ]
-        if named or links[0].binding.kind == "op" or links[0].owner == SYMBOLS:
+        if named or links[0].binding.kind == "op" or links[0].is_symbol:
             return named
         return [Site(path, at, is_guess=True) for path, at in computed.spellings(self._resolver, links[0].name)]
 
@@ -146,7 +145,7 @@ class PythonCalls(Queries):
     def _runs_code(self, link: Link, is_called: bool) -> bool:
         """A function does, and so does an object that was added to a module and is called, such as a ufunc."""
         kind = self._resolver.linker.kind(link)
-        return kind in _CALLED_KINDS or (is_called and kind == "constant" and not is_two_sided(link.path))
+        return kind in _CALLED_KINDS or (is_called and kind == "constant" and not link.is_read_as_python)
 
     def _all_callees(self, caller: Definition) -> Iterator[Edge]:
         scope = scopes_of(self._resolver, caller)[-1]
@@ -184,7 +183,7 @@ class PythonCalls(Queries):
 
     def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[Site]:
         is_test = self._store.listing.is_test
-        files = (path for path in self._store.sketches.mentioners(name) if is_test(path) == in_tests)
+        files = (path for path in self._store.python_index.mentioners(name) if is_test(path) == in_tests)
         for path in sorted(files, key=lambda path: -nearness(path, near)):
             if not path.endswith(STUBS):
                 yield from (Site(path, each.at, each.is_guess) for each in self._uses.mentions_of(path, number, name))

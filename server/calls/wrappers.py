@@ -1,6 +1,7 @@
 """What does the work of a Python function: the calls that make its result, or that fill what it returns."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope, Suite
@@ -13,6 +14,13 @@ from .nodes import Bound, Definition, Node
 
 _DEEPEST = 3  # Python functions inside one another, as a layer's `forward`, `relu6` and `relu` are
 _THIN = 12  # bound names; what returns the results of more is an algorithm, and no wrapper
+
+
+class _Likeness(NamedTuple):
+    """Of a binding's name to a wrapper's."""
+
+    is_same: bool
+    holds_it: bool  # as `fire_out` holds `fire`
 
 
 def inner_calls(graph: Graph, wrapper: Definition) -> list[Node]:
@@ -44,8 +52,11 @@ def ends(graph: Graph, wrappers: list[Definition]) -> tuple[list[Link], list[Def
     kernels = [node for node in found if isinstance(node, Definition)]
     scopes = [scopes_of(graph.resolver, wrapper)[-1] for wrapper in wrappers]
 
-    def likeness(link: Link) -> tuple[bool, bool]:
-        return any(scope.name == link.name for scope in scopes), any(scope.name in link.name for scope in scopes)
+    def likeness(link: Link) -> _Likeness:
+        return _Likeness(
+            is_same=any(scope.name == link.name for scope in scopes),
+            holds_it=any(scope.name in link.name for scope in scopes),
+        )
 
     major = [link for link in links if not ops.is_minor(link) or any(likeness(link))]
     links = major if major or kernels else links

@@ -34,7 +34,7 @@ _LONGEST_LEAD = 80  # characters from `hasattr(` to its string, which stand on o
 class Additions(StoredQueries):
     def __init__(self, project: Project) -> None:
         super().__init__(project.store.storage)
-        self._project, self._sources, self._sketches = project, project.sources, project.store.sketches
+        self._project, self._sources, self._python_index = project, project.sources, project.store.python_index
 
     @stored(bool)
     def is_filled(self, word: str) -> bool:
@@ -62,7 +62,7 @@ class Additions(StoredQueries):
 
     @stored(dict[str, None])
     def _filled_words(self) -> dict[str, None]:
-        files = ((path, word) for word in _WAYS_TO_FILL for path in self._sketches.mentioners(word))
+        files = ((path, word) for word in _WAYS_TO_FILL for path in self._python_index.mentioners(word))
         return dict.fromkeys(sorted({name for path, word in files for name in self._filled_in(path, word)}))
 
     @file_query
@@ -89,24 +89,28 @@ class Additions(StoredQueries):
         return bool(_assignments_in(self._sources.text(path), name, on_self_too))
 
     def _sources_with(self, word: str) -> list[str]:
-        return [path for path in self._sketches.mentioners(word) if not path.endswith(STUBS)]
+        return [path for path in self._python_index.mentioners(word) if not path.endswith(STUBS)]
 
     def _may_be_of_module(self, path: str, at: int) -> bool:
         """Whether the attribute at `at` may be a module's, unlike that in `def f(oven): oven.cool = True`."""
-        holders = self._holders(path, at)
-        return Unsure.MISSING in holders or any(isinstance(h, Module | Native | Namespace | External) for h in holders)
+        receivers = self._receivers(path, at)
+        return Unsure.MISSING in receivers or any(
+            isinstance(h, Module | Native | Namespace | External) for h in receivers
+        )
 
     def _may_be_of(self, owners: Collection[Owner], path: str, at: int) -> bool:
         """Whether the attribute at `at` may be that of one of these modules or classes."""
         resolver = self._project.resolver
-        for holder in natives.opened(resolver, self._holders(path, at)):
-            if isinstance(holder, NativeObject) and holder.owner in owners:
+        for receiver in natives.opened(resolver, self._receivers(path, at)):
+            if isinstance(receiver, NativeObject) and receiver.owner in owners:
                 return True
-            if isinstance(holder, Module) and any(each in owners for each in natives.behind_module(resolver, holder)):
+            if isinstance(receiver, Module) and any(
+                each in owners for each in natives.behind_module(resolver, receiver)
+            ):
                 return True
         return False
 
-    def _holders(self, path: str, at: int) -> Values:
+    def _receivers(self, path: str, at: int) -> Values:
         """What `core` may be in `core.cool`, where `cool` is at `at`."""
         resolver = self._project.resolver
         site = resolver.chain(path, at)[-1].body.sites.get(at)

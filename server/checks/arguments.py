@@ -1,12 +1,12 @@
 """The rule `call-mismatch`."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ...patterns.python import nodes
 from ...patterns.python.nodes import Arguments
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import CONSTRUCTORS
-from ...providers.facts import INTERNAL, SYMBOLS
 from ..bindings.links import Link
 from ..bindings.owners import Owner
 from ..features.overrides import native_overrides, python_overrides
@@ -21,6 +21,13 @@ from .guards import may_be_wrong
 from .overloads import Overload, Overloads
 from .silencing import is_known_to_misfit
 from .type_lists import mismatched_type_lists
+
+
+class _Distance(NamedTuple):
+    """Of a call from an overload. The least is the one that was most likely meant."""
+
+    unknown_keywords: int
+    missing_or_extra: int  # arguments
 
 
 class MismatchedCalls:
@@ -40,7 +47,7 @@ class MismatchedCalls:
             return None
         natives = sites.sure_bindings(self._resolver, path, callee)
         links = list(dict.fromkeys(link for value in natives for link in value.links))
-        if not links or any(link.owner == INTERNAL for link in links):
+        if not links or any(link.is_internal for link in links):
             return None
         readings = [arguments, *self._other_readings(path, callee, natives, arguments)]
         for group in self._overload_groups(links):
@@ -52,9 +59,7 @@ class MismatchedCalls:
     def _may_be_bound(self, callee: nodes.Attribute) -> bool:
         """`kiln.fire`, or the overload in `kiln.fire.default`. This spares most calls in a file their resolving."""
         names = callee.name, nodes.last_name(callee.value)
-        return any(map(self._linker.named_anywhere, filter(None, names))) or bool(
-            self._linker.members(SYMBOLS, names[0])
-        )
+        return any(map(self._linker.named_anywhere, filter(None, names))) or bool(self._linker.symbols_named(names[0]))
 
     def _overload_groups(self, links: list[Link]) -> list[list[Link]]:
         """The overloads of a function. A class has two such groups, since both its constructors get the arguments."""
@@ -121,9 +126,10 @@ class MismatchedCalls:
         overloads: list[Overload],
         arguments: Arguments,
     ) -> Finding:
-        def distance(overload: Overload) -> tuple[int, int]:
+        def distance(overload: Overload) -> _Distance:
             unknown = set(arguments.keywords) - by_keyword(overload.signature).keys()
-            return len(unknown), abs(len(by_position(overload.signature)) - arguments.count - len(arguments.keywords))
+            surplus = len(by_position(overload.signature)) - arguments.count - len(arguments.keywords)
+            return _Distance(unknown_keywords=len(unknown), missing_or_extra=abs(surplus))
 
         nearest = min(overloads, key=distance)
         found = misfit(nearest.signature, arguments)

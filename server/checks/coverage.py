@@ -8,7 +8,7 @@ from ..db.jobs.job import STORE_JOBS
 from ..paths import is_within
 from ..project import Project
 from ..workspace.listing import Listing
-from .holders import Holders
+from .receivers import Receivers
 
 
 class Coverage(NamedTuple):
@@ -29,7 +29,7 @@ def is_checked(listing: Listing, path: str) -> bool:
     return is_within(path, listing.main_root) and not listing.vendored_folder(path)
 
 
-def doubts_by_module(project: Project, holders: Holders) -> dict[str, str]:
+def doubts_by_module(project: Project, receivers: Receivers) -> dict[str, str]:
     """For each native module and op namespace of the project, why not all its members are known, if they are not."""
     facts, doubts = project.store.facts, dict[str, str]()
     for owner in _owners(project):
@@ -37,7 +37,7 @@ def doubts_by_module(project: Project, holders: Holders) -> dict[str, str]:
             doubts[owner.family] = "Python asks for these by strings, and may add others at run time"
         elif owner.name and owner not in project.linker.structure.classes:
             name = next(iter(project.linker.structure.names(owner)), owner.name)
-            doubts[name] = doubts.get(name) or holders.doubt(owner)
+            doubts[name] = doubts.get(name) or receivers.doubt(owner)
     for name in facts.names(Unread):
         for path, unread in facts.find(Unread, name):
             if is_checked(project.store.listing, path):

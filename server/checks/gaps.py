@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...providers.facts import Binding, Escape, Handover, Host, Ownership, Routine
+from ...providers.facts import Binding, Escape, Host, Ownership, PassingCall, Routine
 from ..bindings.linker import Linker
 from ..bindings.owners import Owner
 from ..bindings.structure import Structure
@@ -113,15 +113,15 @@ class Gaps(StoredQueries):
 
     def _with_lost_files(self) -> Iterator[tuple[Owner, str]]:
         """A module that includes a file which only the build writes."""
-        for path in self._structure.portions.lacking_an_include():
+        for path in self._structure.included_files.lacking_an_include():
             yield from ((owner, path) for owner in self._structure.terms.owners(Host(), path, ()))
 
     def _handed_away(self) -> dict[Owner, Gap]:
         """`m` in `library::add_more(m);`, where we cannot see what that function does."""
         found = dict(self.escaped())
-        for callee in self._structure.facts.names(Handover):
+        for callee in self._structure.facts.names(PassingCall):
             if not self._is_harmless(callee):
-                for path, call in self._structure.facts.find(Handover, callee):
+                for path, call in self._structure.facts.find(PassingCall, callee):
                     gap = Gap(path, f"hands it to `{callee}`, which is not followed")
                     found |= dict.fromkeys(self._lost_arguments(path, call), gap)
         return found
@@ -132,7 +132,7 @@ class Gaps(StoredQueries):
             return True
         return bool(self._store.outlines.definers(callee)) and not self._structure.facts.find(Routine, callee)
 
-    def _lost_arguments(self, path: str, call: Handover) -> Iterator[Owner]:
+    def _lost_arguments(self, path: str, call: PassingCall) -> Iterator[Owner]:
         if self._structure.frames.callees(path, call, ()):
             return
         for frame in self._structure.frames.of(path, call.function):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS, Signature
+from ...providers.facts import Signature
 from ...providers.signatures import read_python_signature
 from ..db.jobs.job import Job
 from ..features.dump import Dump, DumpedBinding, dump
@@ -91,7 +91,7 @@ def _keywords_in_order(signature: Signature) -> list[str]:
 def _is_library_function(project: Project, old: DumpedBinding) -> bool:
     """A dump has only those that Python uses, so one that is still defined has not been removed."""
     is_loaded = any(loader.convention == old.convention for loader in TRAITS.loaders)
-    return is_loaded and bool(project.linker.members(SYMBOLS, old.name))
+    return is_loaded and bool(project.linker.symbols_named(old.name))
 
 
 def _by_name(dumped: Dump) -> dict[_Name, list[DumpedBinding]]:

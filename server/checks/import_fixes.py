@@ -11,7 +11,7 @@ def replacement_for(project: Project, path: str, site: nodes.Attribute, nearest:
     gives_variable = any(each.at < 0 and each.value == site for each in definitions.get(site.name, ()))
     if not (nearest and gives_variable):
         return nearest
-    files = [path] if scope.kind == "function" else project.store.sketches.mentioners(site.name)
+    files = [path] if scope.kind == "function" else project.store.python_index.mentioners(site.name)
     is_used = any(
         (file, at) != (path, site.at) and _may_be_use(project, file, at)
         for file in files

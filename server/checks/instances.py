@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...patterns.languages import is_two_sided
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ..bindings.links import Link
 from ..bindings.owners import Owner, home_of
 from ..project import Project
-from ..python.resolver import sites
+from ..python.resolver import sites, two_sided
 from .certainty import Certainty
 from .findings import Finding, did_you_mean
 from .guards import is_expected_to_raise, is_guarded
@@ -28,7 +27,7 @@ class MissingAttributes:
         self._certainty = certainty
 
     def _may_have(self, classes: list[Owner], name: str) -> bool:
-        if name.startswith("__") or self._linker.orphans(name):
+        if name.startswith("__") or self._linker.ownerless(name):
             return True
         members = self._certainty.members
         return any(members.is_built_in(class_, name) or self._linker.inherited(class_, name) for class_ in classes)
@@ -36,7 +35,7 @@ class MissingAttributes:
     def in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
         """A two-sided file also sees the members that Python does not, and is left to its compiler."""
         made: dict[nodes.Call, list[Owner]] = {}
-        for site in () if is_two_sided(path) else scope.body.sites.values():
+        for site in () if two_sided.sees_internals(path) else scope.body.sites.values():
             if type(site) is nodes.Attribute and (calls := self._makers(path, site.value)):
                 for call in calls:
                     if call not in made:

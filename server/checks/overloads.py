@@ -39,9 +39,9 @@ class Overloads(Queries):
     def are_all(self, links: list[Link]) -> bool:
         """False if an overload that is not seen, or not its owner, may belong with them, or Python may replace them."""
         name, files = links[0].name, {link.file for link in links}
-        orphans = (link for link in self._linker.orphans(name, links[0].file) if self._may_join(link, links))
+        ownerless = (link for link in self._linker.ownerless(name, links[0].file) if self._may_join(link, links))
         # Every class has special methods, so one in another file says nothing.
-        if any(link.file in files or not name.startswith("__") for link in orphans):
+        if any(link.file in files or not name.startswith("__") for link in ownerless):
             return False
         owners, additions = {link.owner for link in links if link.owner}, self._certainty.additions
         return all(self._certainty.knows_overloads(each) and not additions.may_replace(name, each) for each in owners)
@@ -60,11 +60,11 @@ class Overloads(Queries):
     def place(self, overload: Overload) -> Place:
         return self._project.place(overload.link, "the binding")
 
-    def _may_join(self, orphan: Link, links: list[Link]) -> bool:
+    def _may_join(self, other: Link, links: list[Link]) -> bool:
         """A class that has no name in Python is still another class."""
-        classes = self._classes_with(orphan)
+        classes = self._classes_with(other)
         is_elsewhere = bool(classes) and all(classes.isdisjoint(self._classes_with(link)) for link in links)
-        return orphan not in links and not is_elsewhere
+        return other not in links and not is_elsewhere
 
     def _classes_with(self, link: Link) -> set[Owner]:
         return self._linker.structure.classes.keys() & (self._linker.structure.wholes(link.owner) if link.owner else ())

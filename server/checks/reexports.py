@@ -43,9 +43,9 @@ def _may_be_of_module(project: Project, path: str, site: nodes.Attribute) -> boo
     )
 
 
-def _cause(project: Project, missing: MissingBindings, holders: Values, name: str, steps: int) -> Finding | None:
-    """The finding at the import by which the one module among the holders gets the name."""
-    match holders:
+def _cause(project: Project, missing: MissingBindings, receivers: Values, name: str, steps: int) -> Finding | None:
+    """The finding at the import by which the one module among the receivers gets the name."""
+    match receivers:
         case (Module(source=source),) if source and steps:
             history = project.sources.module(source).body.definitions.get(name, [])
         case _:

@@ -16,12 +16,12 @@ from .certainty import Certainty
 from .coverage import Coverage, coverage, doubts_by_module, is_checked
 from .findings import Finding
 from .flaws import flaws_in
-from .holders import Holders
 from .instances import MissingAttributes
 from .kernel_parameters import mismatched_kernels
 from .missing import MissingBindings
 from .missing_kernels import MissingImplementations
 from .overloads import Overloads
+from .receivers import Receivers
 from .reexports import through_reexports
 from .silencing import is_silenced
 from .stub_parameters import mismatched_stubs
@@ -43,8 +43,8 @@ class Checker(StoredQueries):
         super().__init__(project.store.storage)
         self._project, self._files = project, project.store.files
         certainty = Certainty(project)
-        self._holders, overloads = Holders(project, certainty), Overloads(project, certainty)
-        self._missing_bindings = MissingBindings(project, certainty, self._holders)
+        self._receivers, overloads = Receivers(project, certainty), Overloads(project, certainty)
+        self._missing_bindings = MissingBindings(project, certainty, self._receivers)
         self._missing_attributes = MissingAttributes(project, certainty)
         self._missing_implementations = MissingImplementations(project, certainty)
         self._mismatched_calls = MismatchedCalls(project, overloads, certainty)
@@ -114,7 +114,7 @@ class Checker(StoredQueries):
 
     @stored(dict[str, str])
     def _doubts(self) -> dict[str, str]:
-        return doubts_by_module(self._project, self._holders)
+        return doubts_by_module(self._project, self._receivers)
 
     @stored(bool, is_saved=False)
     def _has_findings(self, path: str, part: int) -> bool:

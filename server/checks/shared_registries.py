@@ -41,7 +41,7 @@ class SharedRegistries(StoredQueries):
         """The modules of other packages after which it is named. A build names a namespace after its module."""
         library = registry.name.partition(".")[0]
         for name in _namesakes(registry):
-            for path in self._project.store.sketches.mentioners(name):
+            for path in self._project.store.python_index.mentioners(name):
                 for package in self._imported_from(path).get(name, ()):
                     if package != library and _is_foreign(self._project, path, package):
                         yield f"{package}.{name}"

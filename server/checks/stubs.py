@@ -51,7 +51,7 @@ def is_for_typing(project: Project, stub: str, name: str) -> bool:
 
 
 def _is_unbound(project: Project, section: Section, name: str, definition: Definition) -> bool:
-    if bindings_in(project, section, name) or project.linker.orphans(name):
+    if bindings_in(project, section, name) or project.linker.ownerless(name):
         return False
     source = project.modules.of_file(section.stub).source
     if section.scope.kind == "module" and seen_by_python(imports.in_file(project.resolver, source, name)):

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope, Store
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS
 from ..project import Project
 from ..python.resolver import sites
 from .findings import Finding
@@ -30,7 +29,7 @@ def _mismatch(project: Project, overloads: Overloads, path: str, store: Store) -
             nodes.Attribute(nodes.Name() | nodes.Attribute() as function, word, at), nodes.Collection() as types
         ):
             links = [link for value in sites.sure_bindings(project.resolver, path, function) for link in value.links]
-            if types.is_computed or any(link.owner != SYMBOLS for link in links):
+            if types.is_computed or any(not link.is_symbol for link in links):
                 return
             arguments = nodes.arguments_of(nodes.Call(function, types.items))  # None if one of them is spread
             if arguments and overloads.refuse(links, [arguments]):

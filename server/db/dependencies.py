@@ -5,10 +5,13 @@ covers a position, so an edit outdates only the results that read the edited par
 therefore read the text of that file.
 """
 
+import contextlib
 import json
 import zlib
 from array import array
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -20,7 +23,8 @@ from .queries import Index, Input, InputRead, Source, source_of
 
 _DIGEST_LIMIT = 2**62
 
-# The digest of a stored query's result, given its name and arguments. None if there is no such query.
+_Call = tuple[str, list[Any]]  # a dependency's name and arguments
+# The digest of a stored query's result, given its name and arguments. None if that cannot be told.
 StoredDigest = Callable[[str, list[Any]], int | None]
 
 
@@ -44,14 +48,23 @@ class _Known(NamedTuple):
 _KNOWN = msgspec.msgpack.Decoder(list[_Known])
 
 
+class _Group:
+    """The known dependencies on one source. So many as `exported` have been given out, or came from the cache."""
+
+    __slots__ = ("digests", "exported", "ids")
+
+    def __init__(self) -> None:
+        self.ids, self.digests, self.exported = array("q"), array("q"), 0
+
+
 class Digests:
     """The present digest of each dependency. Only those on a file or an index that has changed are made anew."""
 
     def __init__(self, files: Files, of_stored: StoredDigest) -> None:
         self._files, self._db, self._of_stored = files, files.db, of_stored
         self._digests: dict[int, int] = {}
-        self._ids: dict[Source | None, list[int]] = {}  # by their source, which is None for stored queries
-        self._exported: dict[Source, int] = {}  # how many of those have been given out or taken in
+        self._by_source: dict[Source | None, _Group] = defaultdict(_Group)  # under None, the stored queries
+        self._on_unsaved: dict[int, _Call] = {}  # which are needed again after each key
         self._revision = self._db.revision
 
     def record(self, inputs: Iterable[InputRead], stored: Iterable[tuple[str, tuple[Any, ...]]]) -> Dependencies:
@@ -68,33 +81,29 @@ class Digests:
     def are_unchanged(self, dependencies: Dependencies) -> bool:
         self._follow_changes()
         ids = array("q", dependencies.ids)
-        try:
+        with contextlib.suppress(KeyError):
             return self._sum(ids) == dependencies.digest
-        except KeyError:
-            spellings = zlib.decompress(dependencies.spellings).split(b"\n")
-        for id_, spelling in zip(ids, spellings, strict=True):
-            if id_ not in self._digests:
-                name, *arguments = json.loads(spelling)
-                self._compute(id_, name, list(map(self._files.absolute, arguments)))
+        for id_, call in self._unknown_among(ids, dependencies.spellings):
+            if id_ not in self._digests and not self._compute(id_, *call):  # one before it may have needed it too
+                return False
         return self._sum(ids) == dependencies.digest
 
     @property
     def has_news(self) -> bool:
         """Whether any digests have not been exported."""
-        return any(source and len(ids) > self._exported.get(source, 0) for source, ids in self._ids.items())
+        return any(source and len(group.ids) > group.exported for source, group in self._by_source.items())
 
     def export(self, only_news: bool) -> bytes:
         """For another process. It spares that one from reading every file that its results have read."""
         self._follow_changes()
         known: list[_Known] = []
-        for source, ids in self._ids.items():
-            if source is None or not (some := ids[self._exported.get(source, 0) if only_news else 0 :]):
-                continue
-            self._exported[source] = len(ids)
-            if source_digest := self._files.digest_of(source):
+        for source, group in self._by_source.items():
+            first, group.exported = group.exported if only_news else 0, len(group.ids)
+            if source is not None and first < len(group.ids) and (source_digest := self._files.digest_of(source)):
                 spelled = source.value if isinstance(source, Index) else self._files.packed(source)
-                digests = array("q", map(self._digests.__getitem__, some))
-                known.append(_Known(spelled, source_digest, array("q", some).tobytes(), digests.tobytes()))
+                known.append(
+                    _Known(spelled, source_digest, group.ids[first:].tobytes(), group.digests[first:].tobytes())
+                )
         return msgspec.msgpack.encode(known)
 
     def take_in(self, exported: bytes, are_news: bool) -> None:
@@ -102,21 +111,33 @@ class Digests:
         for job in STORE_JOBS:
             self._db.require(job)
         self._follow_changes()
-        for spelled, source_digest, packed_ids, digests in _KNOWN.decode(exported):
+        for spelled, source_digest, ids, digests in _KNOWN.decode(exported):
             source = Index(spelled) if isinstance(spelled, int) else self._files.unpacked(spelled)
             if source_digest == self._files.digest_of(source):
-                known = dict(zip(array("q", packed_ids), array("q", digests), strict=True))
-                ids = self._ids.setdefault(source, [])
-                had_news = len(ids) > self._exported.get(source, 0)
-                ids += (id_ for id_ in known if id_ not in self._digests)
+                known, group = dict(zip(array("q", ids), array("q", digests), strict=True)), self._by_source[source]
+                for id_ in known.keys() & group.ids:
+                    del known[id_]
+                group.exported += 0 if are_news else len(known)
+                group.ids.extend(known)
+                group.digests.extend(known.values())
                 self._digests |= known
-                if not (are_news or had_news):
-                    self._exported[source] = len(ids)
+
+    def _unknown_among(self, ids: Sequence[int], spellings: bytes) -> Iterator[tuple[int, _Call]]:
+        unknown = set(ids).difference(self._digests)
+        if unknown <= self._on_unsaved.keys():
+            yield from [(id_, self._on_unsaved[id_]) for id_ in unknown]
+            return
+        spelled = zip(ids, zlib.decompress(spellings).split(b"\n"), strict=True)
+        for id_, spelling in compress(spelled, map(unknown.__contains__, ids)):
+            name, *arguments = json.loads(spelling)
+            yield id_, (name, list(map(self._files.absolute, arguments)))
 
     def _sum(self, ids: Iterable[int]) -> int:
         return sum(map(self._digests.__getitem__, ids)) % _DIGEST_LIMIT
 
-    def _compute(self, id_: int, name: str, arguments: list[Any]) -> None:
+    def _compute(self, id_: int, name: str, arguments: list[Any]) -> bool:
+        """Returns whether the digest could be made."""
+        source: Source | None = None
         if input_ := Input.by_name.get(name):
             source = source_of((input_, *arguments))
             self._db.require(input_.job)
@@ -125,19 +146,22 @@ class Digests:
                 shown, _ = self._db.run(input_.shows, (part, *arguments))
             else:
                 shown = self._files.digest_of(source)
-        else:
-            source, shown = None, self._of_stored(name, arguments)
-        self._digests[id_] = self._files.portable_digest((id_, shown))
-        self._ids.setdefault(source, []).append(id_)
+        elif (shown := self._of_stored(name, arguments)) is None:
+            return False
+        digest = self._digests[id_] = self._files.portable_digest((id_, shown))
+        if source in self._files.snapshot.unsaved:
+            self._on_unsaved[id_] = name, arguments
+        self._by_source[source].ids.append(id_)
+        self._by_source[source].digests.append(digest)
+        return True
 
     def _follow_changes(self) -> None:
         db = self._db
         if self._revision != db.revision:
-            for source in (
-                list(self._ids) if self._revision < db.reset_at else [None, *db.changed_since(self._revision)]
-            ):
-                for id_ in self._ids.pop(source, ()):
+            is_reset = self._revision < db.reset_at
+            for source in list(self._by_source) if is_reset else [None, *db.changed_since(self._revision)]:
+                for id_ in self._by_source.pop(source, _Group()).ids:
                     self._digests.pop(id_, None)
-                if source:
-                    self._exported.pop(source, None)
+            if is_reset or not self._files.snapshot.unsaved:
+                self._on_unsaved = {}
             self._revision = db.revision

@@ -49,8 +49,8 @@ class StoredQueries(Queries):
 class _StoredQuery(Generic[P, T]):
     by_name: ClassVar[dict[str, "_StoredQuery[..., Any]"]] = {}
 
-    def __init__(self, method: Callable[Concatenate[Any, P], T], kind: Any, is_saved: bool) -> None:
-        self.name, self.method, self.is_saved = method.__qualname__, method, is_saved
+    def __init__(self, method: Callable[Concatenate[Any, P], T], kind: Any, is_saved: bool, is_costly: bool) -> None:
+        self.name, self.method, self.is_saved, self.is_costly = method.__qualname__, method, is_saved, is_costly
         self.decoder: msgspec.msgpack.Decoder[_Saved[T]] = msgspec.msgpack.Decoder(cast(Any, _Saved)[kind])
         _StoredQuery.by_name[self.name] = self
 
@@ -89,12 +89,15 @@ class BoundQuery(Generic[P, T]):
         return self._part.db.result((self._query, self._part, arguments), _StoredResult)
 
 
-def stored(kind: Any, is_saved: bool = True) -> Callable[[Callable[Concatenate[Any, P], T]], _StoredQuery[P, T]]:
+def stored(
+    kind: Any, is_saved: bool = True, is_costly: bool = False
+) -> Callable[[Callable[Concatenate[Any, P], T]], _StoredQuery[P, T]]:
     """Makes a method of `StoredQueries` a stored query. Its arguments are strings and numbers.
 
-    Its result is of this `kind`, and holds no absolute path. Unless it `is_saved`, it lasts only across edits.
+    Its result is of this `kind`, and holds no absolute path. Unless it `is_saved`, it lasts only across edits. One
+    that `is_costly` is not redone just to see whether its readers still hold.
     """
-    return lambda method: _StoredQuery(method, kind, is_saved)
+    return lambda method: _StoredQuery(method, kind, is_saved, is_costly)
 
 
 class _StoredResult(Result[T]):
@@ -223,8 +226,8 @@ class Storage:
         if query is None or part is None:
             return None
         result: _StoredResult[Any] = self.db.result((query, part, tuple(arguments)), _StoredResult)
-        result.refresh(self.db)
-        return result.digest
+        is_known = result.recall() if query.is_costly else result.refresh(self.db)
+        return result.digest if is_known else None
 
 
 def _leaves(reads: Iterable[Read]) -> tuple[list[InputRead], list[_StoredResult[Any]]]:

@@ -14,15 +14,12 @@ class Census(StoredQueries):
         super().__init__(project.store.storage)
         self._project = project
 
-    def count(self) -> int:
-        return self._count_registered() + self._count_called_in_libraries()
-
     @stored(int)
-    def _count_registered(self) -> int:
+    def count_registered(self) -> int:
         return len({link.place for link in self._project.linker.all_links()})
 
     @stored(int)
-    def _count_called_in_libraries(self) -> int:
+    def count_called_in_libraries(self) -> int:
         return len(_called_in_libraries(self._project, self._project.uses))
 
 

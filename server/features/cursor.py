@@ -3,14 +3,7 @@
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
-from ...patterns.languages import (
-    OUTLINED,
-    PREPROCESSED,
-    defines_bindings,
-    is_two_sided,
-    only_uses_bindings,
-    uses_bindings,
-)
+from ...patterns.languages import OUTLINED, PREPROCESSED, defines_bindings, only_uses_bindings, uses_bindings
 from ...patterns.python import nodes
 from ...patterns.text import Span
 from ...providers.facts import POINTERS, Binding, Fetch, Implementation, Lookup, Text
@@ -20,7 +13,7 @@ from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Definition
 from ..db.jobs.job import Job
 from ..project import Place, Project
-from ..python.resolver import sites, specials
+from ..python.resolver import sites, specials, two_sided
 from ..python.resolver.values import Values, union
 from . import fetches, keywords, plain_names
 
@@ -45,7 +38,7 @@ class Subject(NamedTuple):
     links: list[Link]
     values: Values = ()
     places: tuple[Place, ...] = ()
-    leads: tuple[str, ...] = ()
+    external_modules: tuple[str, ...] = ()
     functions: tuple[NativeFunction | Definition, ...] = ()
 
 
@@ -70,7 +63,7 @@ def subject_at(project: Project, path: str, offset: int) -> Subject:
     named = _name_at(project, path, span) if start < end else Subject(path, span, [])
     if named.links or named.places:
         return named
-    if is_two_sided(path) and (places := plain_names.places(project, path, offset, start, named.values)):
+    if two_sided.sees_internals(path) and (places := plain_names.places(project, path, offset, start, named.values)):
         return named._replace(places=tuple(places))
     return _special_at(project, path, offset) or named
 

@@ -116,7 +116,9 @@ class _Dumper(StoredQueries):
         for found in self._project.implementations.of(self._with_key(key), is_for_all=True):
             if found.role == "body":
                 at = self._position(found.path, found.span[0])
-                dumped.append(DumpedImplementation(found.symbol, at.file, at.line, at.column, found.backend, at.cell))
+                dumped.append(
+                    DumpedImplementation(found.symbol, at.file, at.line, at.column, str(found.backends), at.cell)
+                )
         return dumped
 
     def _with_key(self, key: tuple[Any, ...]) -> list[Link]:
@@ -142,8 +144,8 @@ class _Dumper(StoredQueries):
     @query
     def _uses_in_notebook(self, path: str) -> dict[int, Position]:
         """All at once, since few notebooks fit into memory together."""
-        denotations = (each for by_word in self._project.uses.of_file(path).values() for each in by_word)
-        return {use.at: self._position(path, use.at) for each in denotations for use in each.uses}
+        groups = (each for by_word in self._project.uses.of_file(path).values() for each in by_word)
+        return {use.at: self._position(path, use.at) for each in groups for use in each.uses}
 
     def _position(self, path: str, offset: int) -> Position:
         line, column = self._project.sources.position(path, offset)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
-from ...providers.facts import INTERNAL
 from ..calls.nodes import Bound, Definition
 from ..db.jobs.job import Job
 from ..packages.environment.names import PYTHON
@@ -28,8 +27,8 @@ from ..python.resolver.values import (
 from ..workspace.files.left_out import why_left_out
 from . import packages
 from .cursor import Subject, implemented_at
+from .external_modules import homes
 from .jumps import guess, title, wrapped, wrappers_in
-from .leads import homes
 from .packages import Package
 from .targets import dotted_name
 
@@ -47,10 +46,10 @@ def explain(project: Project, subject: Subject, target: str = "", lacking: Packa
         is_reason = name != PYTHON and not (subject.links or wrapped(project, subject))
         return [advice] if is_reason else [first, advice, *rest]
     # A name that is typed and leads nowhere is more likely misspelled than from a package.
-    may_be_in_package = subject.leads and (subject.path or External in map(type, subject.values))
+    may_be_in_package = subject.external_modules and (subject.path or External in map(type, subject.values))
     if subject.links or subject.functions or not may_be_in_package:
         return [first, *rest]
-    lead = subject.leads[0]
+    lead = subject.external_modules[0]
     if library := project.store.listing.library_of(lead):
         is_unseen = library.source and not wrapped(project, subject) and not any(map(_is_in_python, subject.values))
         return (
@@ -73,7 +72,7 @@ def _is_in_python(value: Value) -> bool:
 
 def lacking_source(project: Project, subject: Subject) -> Package | None:
     """The installed package that the subject leads into, if its source would take the answer further."""
-    modules = [*homes(project, subject), *subject.leads]
+    modules = [*homes(project, subject), *subject.external_modules]
     if not modules or any(found.role == "body" for found in project.bodies.of(subject.links)):
         return None
     installed = packages.installed_for(project, subject.path)
@@ -143,7 +142,7 @@ def _about_binding(project: Project, subject: Subject) -> Iterator[str]:
         yield f"`{title(project, link)}` is bound, but {cause}."
     kind, file = project.linker.kind(link), project.store.listing.relative(link.path)
     yield f"`{title(project, link)}` is a {link.binding.convention} {kind}, bound in {file}."
-    if link.owner == INTERNAL:
+    if link.is_internal:
         yield "Python does not see it."
     elif not project.linker.full_names(link):
         yield "Its module or class could not be traced, so it is found by its name alone."
@@ -232,7 +231,9 @@ def _about_absent_module(origin: str) -> str:
 def _hints(project: Project, subject: Subject, name: str) -> Iterator[str]:
     """The bindings that may have been meant, and the files that were not read in full, in the subject's own package."""
     linker, listing = project.linker, project.store.listing
-    library = next(filter(None, map(listing.library_of, subject.leads)), None) or listing.library_at(subject.path)
+    library = next(filter(None, map(listing.library_of, subject.external_modules)), None) or listing.library_at(
+        subject.path
+    )
 
     def titles(names: list[str]) -> str:
         links = (

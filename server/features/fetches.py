@@ -8,8 +8,8 @@ from ..python.resolver.values import Module, PythonClass, PythonFunction, Values
 
 def values_of(project: Project, path: str, fetch: Fetch) -> Values:
     return union(
-        imports.by_name(project.resolver, project.anchor, f"{holder}.{fetch.name.value}")
-        for holder in _holders(project, path, fetch)
+        imports.by_name(project.resolver, project.anchor, f"{receiver}.{fetch.name.value}")
+        for receiver in _holders(project, path, fetch)
     )
 
 
@@ -23,10 +23,12 @@ def definitions(project: Project, path: str, fetch: Fetch) -> list[Place]:
             Place(each.path, (each.at, each.at + len(title)), title)
             for each, title in zip(statements, titles, strict=True)
         ]
-    holders = union(imports.by_name(project.resolver, project.anchor, each) for each in _holders(project, path, fetch))
+    receivers = union(
+        imports.by_name(project.resolver, project.anchor, each) for each in _holders(project, path, fetch)
+    )
     return [
         Place(module.source, (definition.at, definition.at + len(name)), name)
-        for module in holders
+        for module in receivers
         if isinstance(module, Module) and module.source
         for definition in project.sources.module(module.source).body.definitions.get(name, [])[-1:]
         if definition.at >= 0

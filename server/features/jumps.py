@@ -2,7 +2,6 @@
 
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes
-from ...providers.facts import INTERNAL
 from ..bindings.bodies import Found
 from ..bindings.links import Link
 from ..calls import wrappers
@@ -59,12 +58,12 @@ def title(project: Project, link: Link) -> str:
 
 
 def label(found: Found) -> str:
-    return f"{found.symbol} [{found.backend}]" if found.backend else found.symbol
+    return f"{found.symbol} [{found.backends}]" if found.backends else found.symbol
 
 
 def _defining(project: Project, link: Link) -> list[Place]:
     """Its name, unless it only declares what another language defines."""
-    is_declaration = link.owner == INTERNAL and any(body.header for body in link.binding.bodies)
+    is_declaration = link.is_internal and any(body.header for body in link.binding.bodies)
     bodies = project.bodies.of([link]) if is_declaration else []
     return [Place(each.path, each.span, label(each)) for each in bodies] or [project.place(link, title(project, link))]
 

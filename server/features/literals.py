@@ -64,10 +64,10 @@ def _taken(project: Project, path: str, node: Expression, depth: int) -> Iterato
     if isinstance(node, nodes.Name):
         yield from _in_file(project, path, node.name, node.at, depth)
     elif isinstance(node, nodes.Attribute):
-        holders = known(natives.opened(resolver, resolver.evaluate(path, node.value)))
-        for holder in holders:
-            yield from _from_holder(project, holder, node.name, depth)
-        if not holders:
+        receivers = known(natives.opened(resolver, resolver.evaluate(path, node.value)))
+        for receiver in receivers:
+            yield from _from_holder(project, receiver, node.name, depth)
+        if not receivers:
             for owner, names in _taken(project, path, node.value, depth + 1):
                 yield _Taken(owner, (*names, node.name))
 
@@ -84,20 +84,20 @@ def _in_file(project: Project, path: str, name: str, at: int, depth: int) -> Ite
                 pass
     if not definitions and not known(resolver.lookup(path, name, at)):
         for star in resolver.sources.module(path).body.definitions.get(STAR, ()):
-            for holder in known(natives.opened(resolver, resolver.evaluate(path, star.value))):
-                yield from _from_holder(project, holder, name, depth + 1)
+            for receiver in known(natives.opened(resolver, resolver.evaluate(path, star.value))):
+                yield from _from_holder(project, receiver, name, depth + 1)
 
 
-def _from_holder(project: Project, holder: Value, name: str, depth: int) -> Iterator[_Taken]:
+def _from_holder(project: Project, receiver: Value, name: str, depth: int) -> Iterator[_Taken]:
     resolver = project.resolver
     if depth > _MOST_IMPORTS or name.startswith("__"):
         return
-    if isinstance(holder, NativeObject) and not isinstance(holder.owner, Registry):
-        yield _Taken(holder.owner, (name,))
-    elif isinstance(holder, Module) and holder.source:
-        yield from _in_file(project, holder.source, name, resolver.sources.module(holder.source).end, depth + 1)
-    elif isinstance(holder, Module) and not resolver.modules.child(holder, name):
-        yield from (_Taken(owner, (name,)) for owner in imports.likeliest_extensions(resolver, holder))
+    if isinstance(receiver, NativeObject) and not isinstance(receiver.owner, Registry):
+        yield _Taken(receiver.owner, (name,))
+    elif isinstance(receiver, Module) and receiver.source:
+        yield from _in_file(project, receiver.source, name, resolver.sources.module(receiver.source).end, depth + 1)
+    elif isinstance(receiver, Module) and not resolver.modules.child(receiver, name):
+        yield from (_Taken(owner, (name,)) for owner in imports.likeliest_extensions(resolver, receiver))
 
 
 def _find(project: Project, taken: _Taken) -> Place | None:

@@ -18,9 +18,9 @@ def native_overrides(project: Project, methods: list[Link]) -> Iterator[Link]:
 
 def python_overrides(project: Project, methods: list[Link]) -> Iterator[Place]:
     """Also those of a mixin, if a class in its file derives from both."""
-    name, classes, sketches = methods[0].name, _classes_of(project, methods), project.store.sketches
-    for sketched in sketches.declaring(name).in_sources if classes else ():
-        declaring = PythonClass(sketched.path, sketches.offset(sketched))
+    name, classes, outlines = methods[0].name, _classes_of(project, methods), project.store.python_index
+    for indexed in outlines.declaring(name).in_sources if classes else ():
+        declaring = PythonClass(indexed.path, outlines.offset(indexed))
         siblings = project.sources.module(declaring.path).body.children
         subclasses = (PythonClass(declaring.path, each.at) for each in siblings if each.bases)
         for lineage in (attributes.lineage(project.resolver, each) for each in (declaring, *subclasses)):

@@ -13,7 +13,7 @@ from ..packages.environment.names import PYTHON
 from ..paths import is_within
 from ..project import Project
 from ..workspace.listing import Library
-from .leads import Leads
+from .external_modules import ExternalModules
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +58,9 @@ def needed_around(project: Project, path: str) -> Needed | None:
     return Needed(installed, [], has_python=True) if python and is_within(path, python.source) else None
 
 
-def needed_along(project: Project, path: str, leads: Leads) -> Needed | None:
+def needed_along(project: Project, path: str, external: ExternalModules) -> Needed | None:
     """By a question that has no answer in the project. None if no package could give one."""
-    modules = (*leads.sure, *leads.possible)
+    modules = (*external.sure, *external.possible)
     installed = installed_for(project, path) if modules else None
     if installed is None:
         return None
@@ -119,7 +119,7 @@ def about_module(installed: Installed | None, module: str) -> str:
 
 
 def _imported(project: Project, installed: Installed) -> list[Distribution]:
-    return installed.providing(name for name in project.store.sketches.imports() if not _is_own(project, name))
+    return installed.providing(name for name in project.store.python_index.imports() if not _is_own(project, name))
 
 
 def _is_standard(module: str) -> bool:

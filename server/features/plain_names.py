@@ -12,12 +12,12 @@ def places(project: Project, path: str, offset: int, at: int, values: Values) ->
 
 
 def _included(project: Project, path: str, offset: int) -> list[Place]:
-    portions = project.linker.structure.portions
-    portion = portions[path]
-    for name in portion.includes if portion else ():
+    included_files = project.linker.structure.included_files
+    module_file = included_files[path]
+    for name in module_file.includes if module_file else ():
         start, end = project.store.facts.span(path, name.mark)
         if start <= offset <= end:
-            return [Place(file, (0, 0), name.value) for file in portions.included(path, name.value)]
+            return [Place(file, (0, 0), name.value) for file in included_files.included(path, name.value)]
     return []
 
 

@@ -60,7 +60,7 @@ class Registries:
         words: list[str] = WORD.findall(tag.value)
         if not words:
             return []
-        files = self._project.store.sketches.mentioners(max(words, key=len))
+        files = self._project.store.python_index.mentioners(max(words, key=len))
         places = [place for path in files for place in self._keys_in(path, tag.value)]
         return best(dict.fromkeys(places), lambda place: place.path == self._path)
 

@@ -63,7 +63,7 @@ def functions_named(project: Project, name: str) -> tuple[NativeFunction | Defin
         return tuple(native)
     scopes = (
         (path, scope)
-        for path in project.store.sketches.mentioners(name)
+        for path in project.store.python_index.mentioners(name)
         for scope in project.sources.module(path).body.children
     )
     defined = (Definition(path, scope.at) for path, scope in scopes if scope.name == name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from ..bindings.backends import backend_of, has_backend, is_for, is_for_all, is_main, is_of_host, only_wraps
+from ..bindings.backends import Backends, backends_at
 from ..bindings.bodies import Found
 from ..bindings.symbols import NativeFunction
 from ..calls import ops
@@ -66,8 +66,8 @@ class _Tracer:
         edges = (edge for edge in edges if edge.node not in replaced)
         if _is_direct(branch):
             return Children(edge for edge in edges if self._is_first_to_show(branch, edge.node))
-        bodies = [edge for edge in edges if edge.role == "body" and not only_wraps(edge.backend)]
-        main = [edge for edge in bodies if is_main(edge.backend) or self._is_whole or self._backend] or bodies
+        bodies = [edge for edge in edges if edge.role == "body" and not edge.backends.only_wrap]
+        main = [edge for edge in bodies if edge.backends.are_main or self._is_whole or self._backend] or bodies
         return Children(main)
 
     def cost(self, branch: Branch) -> float | None:
@@ -76,7 +76,7 @@ class _Tracer:
             return None
         is_utility = isinstance(edge.node, NativeFunction) and self._graph.native.is_widespread(edge.node)
         return (
-            (0 if is_main(self._backend_of(edge)) or self._backend else _OTHER_BACKEND)
+            (0 if self._backends_of(edge).are_main or self._backend else _OTHER_BACKEND)
             + (_ANOTHER_OP if isinstance(edge.node, Bound) else 0)
             + (_LATER_OVERLOAD if branch.parent and branch.parent.is_later_overload else 0)
             + (_GUESS if edge.is_guess else 0)
@@ -99,7 +99,7 @@ class _Tracer:
         )
         leads_to = place_of(project, end).label if end else ""
         place = place_of(project, edge.node)
-        kind, backend = self._kind(branch), self._backend_of(edge)
+        kind, backend = self._kind(branch), str(self._backends_of(edge))
         return Step(kind, place, backend, children, is_guess=edge.is_guess, cut=branch.cut, leads_to=leads_to)
 
     def _kind(self, branch: Branch) -> str:
@@ -118,7 +118,9 @@ class _Tracer:
     def _absent(self, branch: Branch, bound: Bound) -> Iterator[Step]:
         """The kernels of a package whose source is not here."""
         for found in self._project.bodies.not_shipped(list(bound.links)):
-            if is_for(found.backend, self._backend) and self._is_first_to_show(branch, (found.symbol, found.backend)):
+            if found.backends.may_run_for(self._backend) and self._is_first_to_show(
+                branch, (found.symbol, found.backends)
+            ):
                 yield _as_step(found)
 
     def _formulas(self, branch: Branch, bound: Bound) -> Iterator[Step]:
@@ -145,23 +147,23 @@ class _Tracer:
         replaced: set[Node] = set()
         for link in bound.links if self._backend else ():
             bodies = [edge for edge in self._graph.callees(Bound((link,))) if edge.role == "body"]
-            if any(has_backend(edge.backend, self._backend) for edge in bodies):
+            if any(edge.backends.include(self._backend) for edge in bodies):
                 replaced.update(
                     edge.node
                     for edge in bodies
-                    if not has_backend(edge.backend, self._backend) and is_for_all(edge.backend)
+                    if not edge.backends.include(self._backend) and edge.backends.are_for_all
                 )
         return replaced
 
-    def _backend_of(self, edge: Edge) -> str:
+    def _backends_of(self, edge: Edge) -> Backends:
         if isinstance(edge.node, NativeFunction) and not edge.is_listed:
-            return backend_of(edge.node.path)
-        return edge.backend
+            return backends_at(edge.node.path)
+        return edge.backends
 
     def _is_of_backend(self, edge: Edge) -> bool:
         is_on_device = isinstance(edge.node, Definition) and self._graph.is_kernel(edge.node)
-        return is_for(self._backend_of(edge), self._backend) and not (
-            is_on_device and is_of_host(self._backend.upper())
+        return self._backends_of(edge).may_run_for(self._backend) and not (
+            is_on_device and Backends([self._backend.upper()]).are_of_host
         )
 
 
@@ -174,4 +176,4 @@ def _is_direct(branch: Branch) -> bool:
 
 
 def _as_step(found: Found) -> Step:
-    return Step(ROLES[found.role], Place(found.path, found.span, found.symbol), found.backend, url=found.url)
+    return Step(ROLES[found.role], Place(found.path, found.span, found.symbol), str(found.backends), url=found.url)

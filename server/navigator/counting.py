@@ -17,6 +17,7 @@ class BindingCount:
     def __init__(self, ask: _Ask, tell: Callable[[int], None]) -> None:
         self._ask, self._tell = ask, tell
         self._asked: Future[None] | None = None
+        self._in_libraries, self._saved = 0, dict[str, str]()  # as of these stamps
         self._put_off = 0  # by so many changes in a row
 
     def indexed(self) -> None:
@@ -29,4 +30,11 @@ class BindingCount:
         else:
             self._put_off = 0
         priority = Priority.SLOW if self._put_off == _MOST_PUT_OFF else Priority.BACKGROUND
-        self._asked = self._ask(lambda project: self._tell(project.part(Census).count()), priority)
+        self._asked = self._ask(self._count, priority)
+
+    def _count(self, project: Project) -> None:
+        """Which functions of shared libraries are called rests on all Python. That is too much to ask for each key."""
+        census, saved = project.part(Census), project.store.listing.files
+        if saved != self._saved:
+            self._in_libraries, self._saved = census.count_called_in_libraries(), saved
+        self._tell(census.count_registered() + self._in_libraries)

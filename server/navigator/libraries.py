@@ -7,7 +7,7 @@ from ..db.inputs.store import Store
 from ..db.scopes import Scopes
 from ..features import packages
 from ..features.cursor import Subject
-from ..features.leads import Leads, leads
+from ..features.external_modules import ExternalModules, external_modules
 from ..features.packages import Needed
 from ..project import Project
 from .presenter import Presenter
@@ -32,14 +32,14 @@ class Libraries:
     def about(self, target: Target, asking: Asking[T]) -> T:
         """The project is asked first, then the packages that the name leads into, and then all that it imports."""
         path = self._scopes.project.workspace.listed_path(target.path) if isinstance(target, Position) else ""
-        along = Leads()
+        along = ExternalModules()
         if not (needed := path and packages.needed_around(self._project, path)):
             show = self._presenter(self._project)
             subject = show.subject(target._replace(path=path) if isinstance(target, Position) else target)
             if subject.links or subject.places:
                 return asking.answer(subject, show)
-            along = leads(self._project, subject, target if isinstance(target, str) else "")
-            found = asking.answer(subject._replace(leads=along.sure), show)
+            along = external_modules(self._project, subject, target if isinstance(target, str) else "")
+            found = asking.answer(subject._replace(external_modules=along.sure), show)
             if asking.is_found(found) or not (needed := packages.needed_along(self._project, subject.path, along)):
                 return found
         if not asking.needs_all_imported:
@@ -55,12 +55,12 @@ class Libraries:
         needed = packages.needed_around(self._project, self._scopes.project.workspace.listed_path(path))
         return needed and self._with(packages.with_all_imported(self._project, needed))
 
-    def _subject(self, needed: Needed, target: Target, along: Leads) -> tuple[Presenter, Subject]:
+    def _subject(self, needed: Needed, target: Target, along: ExternalModules) -> tuple[Presenter, Subject]:
         show = self._presenter(project := self._with(needed))
         if isinstance(target, Position):
             # Only this listing knows the libraries, one of which the path may lead into through a link.
             target = target._replace(path=project.store.listing.listed_path(target.path))
-        return show, show.subject(target)._replace(leads=along.sure)
+        return show, show.subject(target)._replace(external_modules=along.sure)
 
     def _with(self, needed: Needed) -> Project:
         libraries = packages.as_libraries(self._project, needed)

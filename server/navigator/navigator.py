@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import Future
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -183,7 +184,7 @@ class Navigator:
         def answer(subject: Subject, show: Presenter) -> Explanation:
             return show.explanation(subject, target)
 
-        return self._about(target, Asking(answer, is_found=lambda explanation: explanation.is_bound))
+        return self._about(target, Asking(answer, is_found=attrgetter("is_bound")))
 
     def hover(self, position: Position) -> Future[Hover | None]:
         """None also while the index is being built."""

@@ -125,7 +125,7 @@ class Presenter:
         implementations = [
             Implementation(
                 ROLES[found.role],
-                found.backend,
+                str(found.backends),
                 self.location(Place(found.path, found.span, found.symbol)),
                 found.url,
             )

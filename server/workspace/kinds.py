@@ -1,15 +1,14 @@
-"""Which files are read, going by their names."""
+"""Which files are read, going by how their paths end."""
 
 import os
 
-from ...patterns.languages import defines_bindings, uses_bindings
-from ...providers import scanning
+from ...patterns.languages import DEFINING, USING
+from ...providers.scanning import TEXT_FILES
+
+# Native code, and the build files and tables that say what it is bound as.
+BINDING = (*DEFINING, *(name[1:] if name.startswith("*") else os.sep + name for name in TEXT_FILES))
+_READ = (*USING, *BINDING)
 
 
 def is_read(path: str) -> bool:
-    return may_bind(path) or uses_bindings(path)
-
-
-def may_bind(path: str) -> bool:
-    """Native code, and the build files and tables that say what it is bound as."""
-    return defines_bindings(path) or scanning.is_text_file(path.rpartition(os.sep)[2])
+    return path.endswith(_READ)

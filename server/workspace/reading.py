@@ -4,7 +4,7 @@ import os
 import stat
 
 from ...patterns.languages import is_notebook
-from ...patterns.limits import FILE_BYTES, NOTEBOOK_BYTES, Mishap, UnusableFile
+from ...patterns.limits import FILE_BYTES, NOTEBOOK_BYTES, TransientError, UnusableFile
 from ...patterns.text import decode
 
 # Opening a pipe would block until someone writes to it.
@@ -32,7 +32,7 @@ def read_stamped(path: str) -> tuple[str, str]:
             check_size(path, status.st_size)
             return decode(file.readall()), stamp_of(os.fstat(file.fileno()))
     except OSError as error:
-        raise Mishap(f"it cannot be read: {error.strerror}") from None
+        raise TransientError(f"it cannot be read: {error.strerror}") from None
 
 
 def check_size(path: str, size: int) -> None:

@@ -10,7 +10,7 @@ class Snapshot(NamedTuple):
     """Each file's stamp, and the text of the unsaved ones.
 
     `version` counts the changes that had been reported by then. `changed` has the paths that came, went or got a new
-    stamp since the snapshot before, and those that are to be read again after a mishap.
+    stamp since the snapshot before, and those that are to be read again after a transient error.
     """
 
     version: int

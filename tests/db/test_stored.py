@@ -128,7 +128,9 @@ def answers(navigator, root):
         "diagnostics": [each.result() for each in list(map(navigator.problems_in, paths))],
         "check": navigator.check(frozenset(RULES)).result(),
         "coverage": navigator.coverage().result(),
-        "count": navigator.ask(lambda project: project.part(Census).count()).result(),
+        "count": navigator.ask(
+            lambda p: (p.part(Census).count_registered(), p.part(Census).count_called_in_libraries())
+        ).result(),
         "dump": navigator.dump().result(),
         "uses": navigator.ask(lambda project: [project.uses.of_file(path) for path in paths]).result(),
     }

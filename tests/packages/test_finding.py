@@ -1,6 +1,7 @@
 """Which environment a project has, and what `status` says of it."""
 
 import pytest
+from bindnav.server.packages.environment.distributions import Distribution
 from bindnav.server.packages.environment.finding import environment_around, environment_of
 from bindnav.server.packages.environment.installed import installed_in
 from conftest import write
@@ -126,3 +127,10 @@ def test_an_egg_link_leads_to_its_checkout(app, site, tmp_path, bindnav):
     write(site, {"Glaze-Kit.egg-link": f"{checkout}/src\n../", "gone.egg-link": "/nowhere\n.", "empty.egg-link": ""})
     assert "checkout/native.c:1:18" in bindnav("implementation", "glaze.mix", cwd=app).stdout
     assert f"1 packages\n  glaze-kit 1.0: {checkout}\n" in bindnav("status", app).stdout
+
+
+def test_metadata_is_read_by_its_standards(site):
+    fields = ["Requires-Dist: Clay_Body(>=2)", "Requires-Dist: slip; 'test' == extra", "Requires-Dist: ash;extra=='x'"]
+    folder = install(site, fields=fields, RECORD='"glaze/a,b.py",sha256=0,1\r\nglaze/_native.so,,\r\n')
+    distribution = Distribution(site, folder)
+    assert (distribution.requires, distribution.python_files) == (["clay-body"], ["glaze/a,b.py"])

@@ -347,7 +347,7 @@ def test_pips_proxy_is_used(site, serve, fetch, monkeypatch):
 
 
 class Socks(socketserver.StreamRequestHandler):
-    """Leads every connection to its server's `port` on the loopback address."""
+    """ExternalModules every connection to its server's `port` on the loopback address."""
 
     def handle(self):
         self.rfile.read(3)

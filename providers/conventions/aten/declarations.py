@@ -95,7 +95,7 @@ def _kernels(entry: Entry, schema: Schema) -> Iterator[Body]:
         kernels["CompositeImplicitAutograd"] = f"{schema.name}_out" if _has_out_argument(schema) else schema.name
     for backend, kernel in kernels.items():
         symbol = f"TORCH_IMPL_FUNC({kernel})" if entry.get("structured") == "True" else f"native::{kernel}"
-        yield Body(symbol, None, schema.signature, backend, kernel=True)
+        yield Body(symbol, None, schema.signature, tuple(backend.replace(",", " ").split()), kernel=True)
 
 
 def _has_out_argument(schema: Schema) -> bool:

@@ -12,7 +12,7 @@ from ....patterns.expression import occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.text import Span
 from ....patterns.types import Derivation
-from ...facts import SELF, UNREADABLE, Binding, Body, Extension, Fact, Handover, NativeClass, Ownership, Term, Text
+from ...facts import SELF, UNREADABLE, Binding, Body, Extension, Fact, NativeClass, Ownership, PassingCall, Term, Text
 from ...files import NativeFile
 from .classes import bases_in
 from .flaws import arity_of, in_flags
@@ -195,7 +195,9 @@ class Tables:
         rows = list(rows_of_slots(self.source, brace))
         for slot, value in rows:
             if slot == "mod_exec" and (called := self.file.callee(value)):
-                yield Handover(called.symbol, self.handles.place(value[0]), self.handles.function_at(brace), (whole,))
+                yield PassingCall(
+                    called.symbol, self.handles.place(value[0]), self.handles.function_at(brace), (whole,)
+                )
             else:
                 yield from self._members(whole, slot, value, brace)
         is_type = whole in self._specs_by_table.values() or "tp_name" in dict(rows)

@@ -18,7 +18,7 @@ from ....patterns.names import last_part
 from ....patterns.outline import Class
 from ....patterns.text import Span
 from ....patterns.types import TypeNames, parse_type
-from ...facts import Binding, Fact, Handover, Kind, Lookup, NativeClass, Ownership, Registry, Text
+from ...facts import Binding, Fact, Kind, Lookup, NativeClass, Ownership, PassingCall, Registry, Text
 from ...files import NativeFile
 from ...provider import Provider
 from ...traits import Traits
@@ -89,7 +89,7 @@ def _definitions(file: NativeFile, objects: dict[str, _Object]) -> Iterator[Bind
     """`GlobalDef().def(name, function)` and `ObjectDef<PotNode>().def_ro(name, field)`"""
     for call in file.source.method_calls(_DEFINES):
         maker, arguments = file.handles.value_before(call.receiver_end), file.source.arguments(call.opening)
-        if not isinstance(maker, Handover) or len(arguments) < 2:
+        if not isinstance(maker, PassingCall) or len(arguments) < 2:
             continue
         name, body, *_ = arguments
         if last_part(maker.callee) == "GlobalDef":

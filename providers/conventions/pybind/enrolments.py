@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ....patterns.expression import occurrences
 from ....patterns.names import last_part
 from ....patterns.text import Span
-from ...facts import FILE_SCOPE, Binding, Fact, Handover, Host, Member, Term, Text
+from ...facts import FILE_SCOPE, Binding, Fact, Host, Member, PassingCall, Term, Text
 from ...files import NativeFile
 
 
@@ -42,4 +42,4 @@ def _submodule(file: NativeFile, filler: str, opening: int, arguments: list[Span
     module: Term = Member(host, name, submodule=True) if name else host
     if name:
         yield Binding(name, "module", convention, (host,), value=module)
-    yield Handover(filler, file.handles.place(opening), FILE_SCOPE, (module,))
+    yield PassingCall(filler, file.handles.place(opening), FILE_SCOPE, (module,))

@@ -23,10 +23,10 @@ from ...facts import (
     Escape,
     Fact,
     Global,
-    Handover,
     Kind,
     Member,
     Ownership,
+    PassingCall,
     Registry,
     Term,
     Text,
@@ -106,7 +106,7 @@ class Members:
             return None
         if visitor:
             place = self.handles.place(call.opening)
-            return Handover(f"{visitor['type']}::execute", place, call.function, (call.owner,))
+            return PassingCall(f"{visitor['type']}::execute", place, call.function, (call.owner,))
         # Where a name should be, an object that is made in some other way may add anything.
         has_no_function = all(signatures.names_argument(self.file, part) for part in call.arguments[1:])
         is_object = has_no_function and not self.source[first].endswith("...") and not self.source.literal(first)
@@ -218,7 +218,7 @@ class Members:
             spelling="" if is_attribute else self._spelling(called, function, call.arguments[-1]),
             doc=doc_among(self.source, extras),
             # Other libraries chain `def` calls too, on an object that is made from nothing.
-            needs_owner=isinstance(call.owner, Handover) and not call.owner.arguments,
+            needs_owner=isinstance(call.owner, PassingCall) and not call.owner.arguments,
         )
 
     def _spelling(self, called: Callee | None, function: Span, last_argument: Span) -> str:

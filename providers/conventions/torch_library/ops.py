@@ -109,7 +109,7 @@ class _Scanner:
         body, backend = self.file.body(request.function), self.file.string(request.backend)
         role = "meta" if backend == "Meta" else ROLES[request.method]
         is_direct = request.method in GIVE_JUST_THE_ARGUMENTS and not request.passes_keys
-        return body and replace(body, backend=backend, role=role, is_direct=is_direct)
+        return body and replace(body, backends=(backend,) if backend else (), role=role, is_direct=is_direct)
 
     def _named_op(self, pieces: list[Expression], namespace: str) -> _NamedOp | None:
         """`namespace` counts where the name has none of its own. The name stands where the file spells part of it."""

@@ -17,10 +17,10 @@ from ....providers.facts import (
     Fetch,
     Flaw,
     GlobalValue,
-    Handover,
     Implementation,
     Lookup,
     Mark,
+    PassingCall,
     Registry,
     Routine,
     Takes,
@@ -229,7 +229,7 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
             yield kind, name.value
         case Export():
             yield kind, ""
-        case Routine(name) | Handover(name) | GlobalValue(name) | Lookup(_, name) | Unread(name) | Takes(name):
+        case Routine(name) | PassingCall(name) | GlobalValue(name) | Lookup(_, name) | Unread(name) | Takes(name):
             yield kind, last_part(name)
         case _:
             yield kind, ""

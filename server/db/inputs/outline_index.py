@@ -51,7 +51,7 @@ class OutlineIndex:
     def _stretches(self) -> tuple[list[int], list[list[Function]]]:
         """The offsets at which a function begins or ends, and the innermost ones from each of those on."""
         beginning: dict[int, list[Function]] = defaultdict(list)
-        for function in (*self.outline.functions, *self.outline.lambdas, *self.outline.relays):
+        for function in (*self.outline.functions, *self.outline.lambdas, *self.outline.forwarders):
             beginning[function.extent[0]].append(function)
         starts = sorted({0, *beginning, *(each.extent[1] for group in beginning.values() for each in group)})
         holders: list[list[Function]] = []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from ..jobs.job import Scan
 
 _BUCKETS = 2**14
-_SEARCHES = 40  # through the words of all files, which together take as long as to index them
+_SEARCHES = 12  # through the words of all files, which together take half as long as to index them
 
 
 class Postings:

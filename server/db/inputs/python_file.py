@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from ....patterns.expression import occurrences, pattern
+from ....patterns.expression import is_word, occurrences, pattern
 from ....patterns.python.scopes import Scope
 from ....patterns.python.summary import Summary
 from ....providers.facts import Export, Lookup
@@ -63,6 +63,19 @@ class PythonFile:
         if word not in self._occurrences:
             self._occurrences[word] = occurrences(self.summary.text, word)
         return self._occurrences[word]
+
+    def blocks_with(self, word: str) -> list[int]:
+        """The numbers of those that hold the word. The search leaps to the next block as soon as one does."""
+        text, found = self.summary.text, list[int]()
+        at = text.find(word) if word else -1
+        while at >= 0:
+            after = at + len(word)
+            is_whole = not (is_word(text[at - 1 : at]) or is_word(text[after : after + 1]))
+            if is_whole and (number := self.summary.block_at(at)) is not None:
+                found.append(number)
+                after = self.summary.blocks[number].end + 1
+            at = text.find(word, after)
+        return found
 
     def scopes_in(self, part: int) -> list[Scope]:
         outermost = self._outermost.get(part, [])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from ....patterns.languages import is_notebook, is_two_sided
-from ....patterns.limits import Mishap, UnusableFile
+from ....patterns.limits import TransientError, UnusableFile
 from ....patterns.python.nodes import Expression
 from ....patterns.python.notebooks import Notebook
 from ....patterns.python.scopes import Scope
@@ -29,7 +29,7 @@ _OVERHEAD = 2000  # of an empty file, as characters of text
 
 @dataclass(slots=True)
 class _Visit:
-    """The stretch of a function that was last looked into. Nine lookups in ten are for the same one again."""
+    """The stretch of a scope that was last looked into. Nine lookups in ten are for the same one again."""
 
     path: str
     start: int
@@ -109,10 +109,10 @@ class Sources(Queries):
             self.db.reads.append(visit.read)
             return visit.chain
         file = self._file(path)
-        read, chain = self._part_of(path, file.part_at(offset)), file.module.chain(offset)
+        chain = file.module.chain(offset)
+        read = self._part_of(path, file.part_at(chain[-1].start) if len(chain) > 1 else SKELETON)
         self.db.reads.append(read)
-        if chain[-1].kind == "function":
-            self._visit = _Visit(path, *chain[-1].stretch_around(offset), chain, read)
+        self._visit = _Visit(path, *chain[-1].stretch_around(offset), chain, read)
         return chain
 
     def outer_scope(self, path: str, offset: int) -> Scope:
@@ -166,8 +166,7 @@ class Sources(Queries):
     @shown_by(Job.LISTING)
     def _blocks_with(self, path: str, word: str) -> object:
         file = self._file(path)
-        numbers = sorted(set(map(file.part_at, file.occurrences(word))) - {SKELETON})
-        return [(number, file.block_digest(number)) for number in numbers]
+        return [(number, file.block_digest(number)) for number in file.blocks_with(word)]
 
     def _part_of(self, path: str, part: int) -> InputRead:
         return (self._skeleton, path) if part == SKELETON else (self._block, path, part)
@@ -209,7 +208,7 @@ class Sources(Queries):
                 return snapshot.unsaved[path]
             text, stamp = read_stamped(path)
         except UnusableFile as error:
-            if path in snapshot.stamps and isinstance(error, Mishap):
+            if path in snapshot.stamps and isinstance(error, TransientError):
                 self._files.drifted.add(path)
             return ""
         if stamp != snapshot.stamps.get(path, stamp):

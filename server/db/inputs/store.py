@@ -12,7 +12,7 @@ from ..stored import Storage
 from .facts import FACT_JOBS, Facts
 from .files import Files
 from .outlines import Outlines
-from .sketches import Sketches
+from .python_index import PythonIndex
 from .sources import Sources
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ class Store:
         self.files = Files(self.db)
         self.facts = Facts(self.files)
         self.outlines = Outlines(self.files)
-        self.sketches = Sketches(self.files)
+        self.python_index = PythonIndex(self.files)
         self.sources = Sources(self.files, cache)
         self.storage = Storage(self.files, cache)
 
@@ -84,7 +84,7 @@ class Store:
         if job in FACT_JOBS:
             self.facts.record(job, path, old, new)
         if job is Job.PYTHON:
-            self.sketches.record(path, old, new)
+            self.python_index.record(path, old, new)
         elif job is Job.OUTLINES:
             self.outlines.record(path, old, new)
         self.db.changed(job, [path])

@@ -16,7 +16,7 @@ from ...workspace.listing import Listing
 from ...workspace.snapshot import Snapshot
 from ..cache import Cache, Row
 from .content_keys import ContentKeys
-from .job import Job, Scan, concerns
+from .job import ENDINGS, Job, Scan, concerns
 from .retries import Retries
 from .scanner import Reply, Request, Scanner, skipped
 from .setup_helpers import setup_helpers
@@ -33,7 +33,7 @@ _HANDED_OVER_AT_ONCE = 500  # files, which the store takes in within about 20 ms
 _SCAN = msgspec.msgpack.Decoder(Scan)
 _MACRO_TABLE = msgspec.msgpack.Decoder(MacroTable)
 _NO_MACROS = MacroTable()
-_DIED = skipped("the process that was reading it died", is_mishap=True)
+_DIED = skipped("the process that was reading it died", is_transient=True)
 _SALTS = {job: text_digest(job) for job in Job}  # a row's key is its file's, mixed with its job's
 
 
@@ -43,7 +43,7 @@ class Indexer:
         self.retries = Retries()
         self._cache, self._progress = cache, progress
         self._snapshot = Snapshot(0, Listing(), {}, {})
-        self._pending: dict[Job, set[str]] = {job: set() for job in Job if job is not Job.LISTING}
+        self._pending: dict[Job, set[str]] = {job: set() for job in ENDINGS}
         self._keys: dict[tuple[str, bool], ContentKeys] = {}
         self._macros: dict[str, list[Macro]] = {}
         self._unread_headers: set[str] = set()
@@ -60,7 +60,8 @@ class Indexer:
         same_context = _context_in(snapshot.listing) == _context_in(earlier)
         paths = snapshot.changed if same_context else snapshot.changed.union(snapshot.stamps)
         for job, pending in self._pending.items():
-            pending.update(path for path in paths if concerns(job, path))
+            endings = ENDINGS[job]
+            pending.update([path for path in paths if path.endswith(endings)])
         self._tables_are_due |= not same_context or any(concerns(Job.MACROS, path) for path in paths)
         self._helpers_are_due |= bool(self._pending[Job.HELPERS])
         self._pending[Job.BINDINGS] |= self._imported_by_setup & paths
@@ -178,10 +179,10 @@ class Indexer:
                 yield self._accept(job, {path: _decoded(row) or Scan() for path, row in rows.items()})
 
     def _note_failures(self, job: Job, batch: dict[str, Reply], keys: dict[str, int]) -> None:
-        for path in (path for path, reply in batch.items() if reply.is_mishap):
+        for path in (path for path, reply in batch.items() if reply.is_transient):
             self.retries.add(path, self._snapshot.stamps[path])
         if job is Job.MACROS:
-            unread = {path for path, reply in batch.items() if reply.is_mishap or reply.key != keys[path]}
+            unread = {path for path, reply in batch.items() if reply.is_transient or reply.key != keys[path]}
             self._unread_headers = self._unread_headers.difference(batch) | unread
 
     def _scanner(self, job: Job, unit: str) -> Scanner:

@@ -4,13 +4,13 @@ from enum import StrEnum
 
 import msgspec
 
-from ....patterns.languages import HEADERS, OUTLINED, only_uses_bindings, uses_bindings
-from ....patterns.python.sketch import ClassSketch
+from ....patterns.languages import HEADERS, ONLY_USING, OUTLINED, USING
+from ....patterns.python.skim import ClassOutline
 from ....patterns.text import Span
 from ....providers.facts import Fact
 from ....providers.helpers import Helper
 from ....providers.macros import Macro
-from ...workspace.kinds import may_bind
+from ...workspace.kinds import BINDING
 
 
 class Job(StrEnum):
@@ -27,6 +27,14 @@ class Job(StrEnum):
 
 
 STORE_JOBS = (Job.BINDINGS, Job.PYTHON, Job.OUTLINES)  # the others only serve these
+# Of the paths of the files that each job reads
+ENDINGS = {
+    Job.MACROS: HEADERS,
+    Job.BINDINGS: BINDING,
+    Job.HELPERS: ONLY_USING,
+    Job.PYTHON: USING,
+    Job.OUTLINES: OUTLINED,
+}
 
 
 class Scan(msgspec.Struct, omit_defaults=True, gc=False):
@@ -47,7 +55,7 @@ class Scan(msgspec.Struct, omit_defaults=True, gc=False):
     words: str = ""  # of a Python file, or the names that a native one calls, each with a space on both sides
     imports: list[str] = []  # the top-level modules of a Python file, or all the dotted names of a setup script
     library_calls: list[str] = []  # `kiln_fire` for `lib.kiln_fire()`
-    classes: list[ClassSketch] = []
+    classes: list[ClassOutline] = []
     class_offsets: list[int] = []
 
     defines: str = ""  # the names that a native file defines, one on each line
@@ -58,12 +66,4 @@ class Scan(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def concerns(job: Job, path: str) -> bool:
-    if job is Job.MACROS:
-        return path.endswith(HEADERS)
-    if job is Job.HELPERS:
-        return only_uses_bindings(path)
-    if job is Job.PYTHON:
-        return uses_bindings(path)
-    if job is Job.OUTLINES:
-        return path.endswith(OUTLINED)
-    return may_bind(path)
+    return path.endswith(ENDINGS[job])

@@ -1,4 +1,4 @@
-"""When to read again a file that was skipped after a mishap."""
+"""When to read again a file that was skipped after a transient error."""
 
 import time
 from collections import Counter

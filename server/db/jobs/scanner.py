@@ -10,10 +10,10 @@ import msgspec
 from msgspec.structs import replace
 
 from ....patterns.languages import PREPROCESSED, STUBS, is_notebook, language_of, only_uses_bindings
-from ....patterns.limits import Mishap, UnusableFile
+from ....patterns.limits import TransientError, UnusableFile
 from ....patterns.names import last_part
 from ....patterns.outline import Outline
-from ....patterns.python import sketch
+from ....patterns.python import skim
 from ....patterns.python.notebooks import Notebook
 from ....patterns.python.summary import Summary
 from ....providers import TRAITS, UserPattern, scanning
@@ -38,12 +38,12 @@ class Request(NamedTuple):
 class Reply(NamedTuple):
     key: int  # of the text that was read, or 0 if the scan must not be cached
     data: bytes | None  # an encoded `Scan`, or None if the earlier one holds
-    is_mishap: bool = False
+    is_transient: bool = False
 
 
-def skipped(cause: object, is_mishap: bool, key: int = 0) -> Reply:
+def skipped(cause: object, is_transient: bool, key: int = 0) -> Reply:
     data = msgspec.msgpack.encode(Scan(problem=f"skipped, because {cause}"))
-    return Reply(0 if is_mishap else key, data, is_mishap)
+    return Reply(0 if is_transient else key, data, is_transient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +65,9 @@ class Scanner:
             scan = self._scan(request, Notebook(text).code if is_notebook(request.path) else text, context)
             return Reply(key, scan and msgspec.msgpack.encode(scan))
         except UnusableFile as error:
-            return skipped(error, isinstance(error, Mishap), key)
+            return skipped(error, isinstance(error, TransientError), key)
         except Exception as error:
-            return skipped(f"reading it failed: {error!r}", is_mishap=True)
+            return skipped(f"reading it failed: {error!r}", is_transient=True)
 
     def _scan(self, request: Request, text: str, earlier_context: int | None) -> Scan | None:
         if self.job in (Job.BINDINGS, Job.OUTLINES) and request.path.endswith(PREPROCESSED):
@@ -88,17 +88,18 @@ class Scanner:
         return scan
 
     def _python(self, path: str, text: str, earlier_context: int | None) -> Scan | None:
-        helpers = tuple(helper for helper in self.helpers if helper.name in text)
+        words = skim.words(text)
+        helpers = tuple(helper for helper in self.helpers if f" {helper.name} " in words)
         scan = Scan(context=digest((helpers, self.patterns)))
         if scan.context == earlier_context:
             return None
-        scan.words, scan.imports = sketch.words(text), sketch.imports(text)
+        scan.words, scan.imports = words, skim.imports(text)
         if not concerns(Job.BINDINGS, path):
             _keep_facts(scan, scanning.scan_python(summary_of(path, text), self.patterns, helpers))
         if only_uses_bindings(path):
-            scan.classes, scan.class_offsets = sketch.classes(text)
+            scan.classes, scan.class_offsets = skim.classes(text)
         if only_uses_bindings(path) and not path.endswith(STUBS):
-            scan.library_calls = sorted({name for loader in TRAITS.loaders for name in loader.call.findall(text)})
+            scan.library_calls = sorted(skim.by_function(_library_calls, text))
         return scan
 
     def _other(self, request: Request, text: str) -> Scan:
@@ -111,7 +112,7 @@ class Scanner:
             scan.helpers = scanning.helpers_in(request.name, summary_of(path, text))
         elif os.path.basename(path) == scanning.SETUP_SCRIPT or not concerns(Job.BINDINGS, path):
             _keep_facts(scan, scanning.scan_setup_script(text))
-            scan.imports = sketch.dotted_imports(text)
+            scan.imports = skim.dotted_imports(text)
         else:
             _keep_facts(scan, scanning.scan_alone(os.path.basename(path), text))
         return scan
@@ -124,6 +125,10 @@ def summary_of(path: str, text: str) -> Summary:
     return language.summary(text) if language and language.summary else Summary("")
 
 
+def _library_calls(text: str) -> set[str]:
+    return {name for loader in TRAITS.loaders for name in loader.call.findall(text)}
+
+
 def _keep_facts(scan: Scan, scanned: scanning.Scanned) -> None:
     scan.facts, scan.spans, scan.problem = scanned
     if scan.facts:
@@ -133,7 +138,7 @@ def _keep_facts(scan: Scan, scanned: scanning.Scanned) -> None:
 def _keep_outline(scan: Scan, outline: Outline) -> None:
     functions, classes, aliases = outline.functions, outline.classes, outline.aliases
     members = {"::".join(function.name.split("::")[-2:]) for function in functions if function.is_qualified}
-    names = {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.relays)}
+    names = {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.forwarders)}
     called = {last_part(site.name) for sites in outline.calls.values() for site in sites}
     scan.defines = "\n".join(sorted({name.replace("\n", " ") for name in names.union(members, outline.macros)}))
     scan.words = f" {' '.join(sorted(called))} "
@@ -142,7 +147,7 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
     scan.declarations_digest = digest(
         (
             [replace(each, span=_NOWHERE, opening=0, body=_NOWHERE, extent=_NOWHERE) for each in functions],
-            [replace(each, span=_NOWHERE, opening=0, body=_NOWHERE, extent=_NOWHERE) for each in outline.relays],
+            [replace(each, span=_NOWHERE, opening=0, body=_NOWHERE, extent=_NOWHERE) for each in outline.forwarders],
             [replace(each, body=_NOWHERE) for each in classes],
             [replace(each, at=0) for each in aliases],
             outline.includes,

@@ -9,7 +9,7 @@ from ....patterns.languages import uses_bindings
 from ....patterns.outline import LAMBDA
 from ....providers.facts import Implementation
 from ...bindings.links import Link
-from ...calls.definitions import holder_of
+from ...calls.definitions import enclosing
 from ...calls.nodes import WHOLE_FILE, Definition, Node
 from ...project import Project
 
@@ -38,7 +38,7 @@ class FileLines:
         start, text = self.lines.offset(line, 0), self.lines.line(line)
         last = start + max(0, len(text.rstrip()) - 1)
         if uses_bindings(self.path):
-            holder = holder_of(self._project.resolver, self.path, last)
+            holder = enclosing(self._project.resolver, self.path, last)
             return [holder] if holder.at != WHOLE_FILE or self._graph.is_a_test(holder) else []
         functions = self._graph.native.around(self.path, last) or self._graph.native.around(self.path, start)
         is_in_lambda = any(each.function.name == LAMBDA for each in functions)

@@ -61,7 +61,7 @@ def _rows_with(project: Project, nodes: Iterable[Node]) -> list[list[str]]:
     rows: list[list[str]] = []
     for path, own in names.items():
         text = project.sources.text(path)
-        for table in project.store.outlines.of(path).relays:
+        for table in project.store.outlines.of(path).forwarders:
             lines = text[slice(*table.extent)].split("\n")
             rows += filter(None, (_STRING.findall(line) for line in lines if not own.isdisjoint(WORD.findall(line))))
     return rows

@@ -94,7 +94,7 @@ class _Search:
         bound = (node for node in self._came_from if isinstance(node, Bound))
         named = {own_name(project, node): node for node in chain(changed, bound) if not project.graph.is_a_test(node)}
         named = {name: node for name, node in named.items() if name and not is_special(name)}
-        if len({path for name in named for path in project.store.sketches.mentioners(name)}) > _MOST_ASKING_FILES:
+        if len({path for name in named for path in project.store.python_index.mentioners(name)}) > _MOST_ASKING_FILES:
             self.lost += (self._lost_at(edge.node, "too many files spell a name that runs it") for edge in self._starts)
             return
         in_python = ((name, asker) for name in named for asker in may_ask_for(project, name))

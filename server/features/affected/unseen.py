@@ -11,7 +11,7 @@ from ....patterns.names import last_part
 from ....patterns.python import nodes
 from ....patterns.python.specials import is_special
 from ...bindings.symbols import NativeFunction
-from ...calls.definitions import holder_of, scopes_of
+from ...calls.definitions import enclosing, scopes_of
 from ...calls.nodes import Bound, Definition, Edge, Node
 from ...project import Project
 from ...python.resolver import sites
@@ -35,12 +35,12 @@ class Spelling(NamedTuple):
 
 def spellings_of(project: Project, name: str) -> Iterator[Spelling]:
     resolver = project.resolver
-    for path in project.store.sketches.mentioners(name):
+    for path in project.store.python_index.mentioners(name):
         for at in project.sources.occurrences(path, name):
             site = resolver.chain(path, at)[-1].body.sites.get(at)
             if isinstance(site, nodes.Name | nodes.Attribute | nodes.String):
                 values = () if isinstance(site, nodes.String) else known(sites.values_at(resolver, path, at, name))
-                yield Spelling(holder_of(resolver, path, at), site, values)
+                yield Spelling(enclosing(resolver, path, at), site, values)
 
 
 def may_ask_for(project: Project, name: str) -> Iterator[Definition]:

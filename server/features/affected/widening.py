@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ....patterns.expression import WORD, pattern
 from ....patterns.languages import HEADERS, STUBS, uses_bindings
-from ....patterns.python import sketch
+from ....patterns.python import skim
 from ....providers.facts import Binding, Extension, Registry
 from ....providers.scanning import SETUP_SCRIPT
 from ...bindings.builds import Builds
@@ -60,7 +60,7 @@ class Widening:
 
     def _tests_of_python(self, path: str) -> dict[str, int]:
         """A module that no test is seen to import may be part of the build, or be loaded by its package."""
-        files = [path, *self._project.linker.structure.portions.hosts(path)]
+        files = [path, *self._project.linker.structure.included_files.hosts(path)]
         if found := self._tests_importing(files):
             return found
         scripts = [file for file in self._importing_at_all(files) if os.path.basename(file) == SETUP_SCRIPT]
@@ -125,7 +125,7 @@ class Widening:
 
     def _with_first_word_of(self, name: str) -> list[str]:
         word = WORD.search(name)
-        return self._store.sketches.mentioners(word[0]) if word else []
+        return self._store.python_index.mentioners(word[0]) if word else []
 
     def _users_of_native(self, path: str) -> Iterator[str]:
         """The Python files that use what a file is built into, also by way of the files that include it."""
@@ -149,7 +149,7 @@ class Widening:
     def _users_of(self, module: Owner) -> Iterable[str]:
         """A namespace of ops is not imported, only spelled."""
         last_names = {name.rpartition(".")[2] for name in (module.name, *self._project.linker.structure.names(module))}
-        find = self._store.sketches.mentioners if isinstance(module, Registry) else self._importing
+        find = self._store.python_index.mentioners if isinstance(module, Registry) else self._importing
         return (path for name in last_names - {""} for path in find(name))
 
     def _modules_in(self, path: str, binding: Binding) -> list[Owner]:
@@ -174,7 +174,7 @@ class Widening:
         found: dict[str, dict[_Import, None]] = defaultdict(dict)
         for path in sorted(self._store.files):
             if uses_bindings(path) and not path.endswith(STUBS):
-                for dotted in sketch.dotted_imports(self._project.sources.text(path)):
+                for dotted in skim.dotted_imports(self._project.sources.text(path)):
                     for part in WORD.finditer(dotted):
                         found[part[0]][_Import(path, dotted[: part.end()])] = None
         return {name: list(own) for name, own in found.items()}

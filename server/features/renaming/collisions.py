@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ....patterns.languages import is_two_sided
 from ....patterns.python import nodes
 from ....patterns.python.scopes import STAR, Scope
 from ...bindings.links import Link
@@ -28,7 +27,7 @@ def require_free_in_owners(rename: Rename) -> None:
     if override := next(iter(python_overrides(project, renamed)), None):
         raise rename.taken_at(override.path, override.span[0])
     # A two-sided file's class also has members that Python does not see.
-    for link in (link for link in rename.links if is_two_sided(link.path)):
+    for link in (link for link in rename.links if link.is_read_as_python):
         if any(_declares(rename, Instance(NativeObject(class_)), new) for class_ in rename.classes):
             raise Refused(f"`{new}` is taken in the class at {where_bound(project, link)}")
 
@@ -76,7 +75,7 @@ def require_free_on_receiver(rename: Rename, path: str, site: nodes.Attribute) -
 def uses_of_new_name(rename: Rename) -> Iterator[Place]:
     """`shelf.bake`, for which a `__getattr__` or an instance's own variable has answered so far."""
     resolver, (old, new) = rename.resolver, rename.names
-    for path in resolver.store.sketches.mentioners(new) if rename.classes else ():
+    for path in resolver.store.python_index.mentioners(new) if rename.classes else ():
         for at in resolver.sources.occurrences(path, new):
             site = resolver.chain(path, at)[-1].body.sites.get(at)
             receivers = known(resolver.evaluate(path, site.value)) if isinstance(site, nodes.Attribute) else ()

@@ -4,11 +4,11 @@ Each `doubt` is the cause for which a place must be reviewed. It is empty for so
 """
 
 from ....patterns.expression import pattern
-from ....patterns.languages import STUBS, is_two_sided, uses_bindings
+from ....patterns.languages import STUBS, uses_bindings
 from ....patterns.python import nodes
 from ....patterns.python.scopes import Scope
 from ....providers import TRAITS
-from ...python.resolver import attributes, imports
+from ...python.resolver import attributes, imports, two_sided
 from ...python.resolver.values import (
     NONE,
     External,
@@ -44,7 +44,7 @@ def doubt_in_native_code(rename: Rename, code: str, at: int) -> str:
 
 
 def doubt_in_python_code(rename: Rename, path: str, at: int) -> str:
-    if rename.is_of_symbol and is_two_sided(path):
+    if rename.is_of_symbol and two_sided.sees_internals(path):
         return "it may be the native function"
     scope = rename.resolver.chain(path, at)[-1]
     match scope.body.sites.get(at):

@@ -1,8 +1,9 @@
 """The changes that rename a binding, and the places that are left to review."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ....providers.facts import INTERNAL, Extension
+from ....providers.facts import Extension
 from ...bindings.links import Link
 from ...project import Place, Project
 from ..cursor import Subject
@@ -14,6 +15,14 @@ from .protected import why_protected
 from .python import PythonSide
 from .rename import Rename
 from .search import IN_SENTENCE, Search
+
+
+class _ReviewOrder(NamedTuple):
+    """The least comes first, and is the likeliest to mean the binding."""
+
+    is_in_sentence: bool
+    is_outside_roots: bool  # elsewhere in the repository
+    place: Place
 
 
 def plan(project: Project, subject: Subject, new: str) -> Plan:
@@ -40,7 +49,7 @@ def _require_renameable(project: Project, link: Link) -> None:
     name = title(project, link)
     if cause := why_protected(project.store.listing, link.path):
         raise Refused(f"`{name}` is bound at {where_bound(project, link)}, and {cause}")
-    if link.owner == INTERNAL:
+    if link.is_internal:
         raise Refused(f"Python does not see `{link.name}`")
     if link.binding.kind == "module" and (link.owner is None or isinstance(link.binding.value, Extension)):
         raise Refused(f"`{name}` is an extension module, which the build names too")
@@ -57,9 +66,9 @@ def _related(rename: Rename) -> Iterator[Place]:
     """What is not the binding, and may have to change with it."""
     project, links = rename.project, rename.links
     yield from (place._replace(label="it overrides the method") for place in python_overrides(project, links))
-    for orphan in project.linker.orphans(links[0].name, links[0].path):
-        if orphan not in links:
-            yield project.place(orphan, "it binds the name, and in which module or class is not known")
+    for other in project.linker.ownerless(links[0].name, links[0].path):
+        if other not in links:
+            yield project.place(other, "it binds the name, and in which module or class is not known")
     for other in twins.with_same_full_name(project, links):
         yield project.place(other, "it binds the same dotted name")
     yield from collisions.uses_of_new_name(rename)
@@ -72,8 +81,8 @@ def _closed_by_search(rename: Rename, changes: list[Change], doubts: list[Place]
     search = Search(rename)
     to_review = [*by_start.values(), *search.places(settled=changed | by_start.keys())]
 
-    def likeliest_first(place: Place) -> tuple[bool, bool, Place]:
+    def likeliest_first(place: Place) -> _ReviewOrder:
         is_outside = rename.project.store.listing.root_of(place.path) is None
-        return place.label == IN_SENTENCE, is_outside, place
+        return _ReviewOrder(is_in_sentence=place.label == IN_SENTENCE, is_outside_roots=is_outside, place=place)
 
     return Plan(changes, sorted(to_review, key=likeliest_first), search.unread)

@@ -3,11 +3,10 @@
 from collections.abc import Container
 
 from ....patterns.expression import pattern
-from ....patterns.languages import STUBS, is_two_sided
+from ....patterns.languages import STUBS
 from ....patterns.python import nodes
 from ....patterns.python.scopes import Definition, Scope
-from ....providers.facts import INTERNAL
-from ...python.resolver import imports, sites
+from ...python.resolver import imports, sites, two_sided
 from ...python.resolver.values import Values, known
 from . import collisions
 from .changes import Change, Part
@@ -38,7 +37,7 @@ class PythonSide:
         self._changes_class = False  # whether a variable of some class in Python is renamed
 
     def plan(self) -> Part:
-        files = self._project.store.sketches.mentioners(self._names.old)
+        files = self._project.store.python_index.mentioners(self._names.old)
         renamed = {path: self._scopes_with_variable(path) for path in files}
         self._changes_class = any(
             scope.kind == "class" for path in files if not path.endswith(STUBS) for scope in renamed[path].values()
@@ -164,7 +163,9 @@ class PythonSide:
     def _binds_another(self, path: str, at: int) -> bool:
         """As a method of a two-sided file does. If it were an override, it would be renamed too."""
         values, _ = self._rename.values_at(path, at)
-        return is_two_sided(path) and any(link.owner != INTERNAL for link in sites.links_of(self._resolver, values))
+        return two_sided.sees_internals(path) and any(
+            not link.is_internal for link in sites.links_of(self._resolver, values)
+        )
 
     def _at_top(self, path: str) -> Values:
         if not path.endswith(STUBS):

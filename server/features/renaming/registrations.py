@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ....patterns.languages import only_uses_bindings
 from ....patterns.text import Span
 from ....providers import TRAITS
-from ....providers.facts import SYMBOLS, Implementation, Registry
+from ....providers.facts import Implementation, Registry
 from ....providers.traits import BareName
 from ...bindings.links import Link
 from ...project import Place, Project
@@ -34,7 +34,7 @@ def _of_binding(project: Project, link: Link, names: Names) -> Change:
         return _addition(project, path, span[0], way, names)
     if is_shared or not is_spelled:
         raise Refused(f"the name of {binding} is put together by a macro or by other code")
-    if way or link.owner == SYMBOLS or _is_in_string(project, path, span):
+    if way or link.is_symbol or _is_in_string(project, path, span):
         return names.change_at(path, at)
     raise Refused(f"the name of {binding} is no string: a macro or a generator makes native names of it too")
 

@@ -1,6 +1,5 @@
 """One rename, and whether something in Python code is its binding."""
 
-from ....providers.facts import SYMBOLS
 from ...bindings.links import Link
 from ...project import Project
 from ...python.resolver import sites
@@ -14,7 +13,7 @@ class Rename:
     def __init__(self, project: Project, links: list[Link], names: Names) -> None:
         self.project, self.resolver, self.links, self.names = project, project.resolver, links, names
         # A shared library offers a function under its native name, so that name changes too.
-        self.is_of_symbol = any(link.owner == SYMBOLS for link in links)
+        self.is_of_symbol = any(link.is_symbol for link in links)
         wholes = (whole for link in links if link.owner for whole in project.linker.structure.wholes(link.owner))
         self.classes = [
             whole for whole in wholes if whole in project.linker.structure.classes

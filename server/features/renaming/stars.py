@@ -39,7 +39,7 @@ def check_stars(rename: Rename, with_variable: set[str]) -> list[Place]:
     having = reached | with_variable
     unseen = (star for star in stars if star.path in having and isinstance(star.origin, External | Unsure))
     doubtful = [Place(path, (at, at), "this star import may bring the new name too") for path, at, _ in unseen]
-    return [*doubtful, *_stand_ins(rename, stars, having)]
+    return [*doubtful, *_module_tables(rename, stars, having)]
 
 
 def values_of_all(body: Suite) -> list[nodes.Expression]:
@@ -70,7 +70,7 @@ def _reached(rename: Rename, stars: list[_Star]) -> set[str]:
         paths |= further
 
 
-def _stand_ins(rename: Rename, stars: list[_Star], having: set[str]) -> Iterator[Place]:
+def _module_tables(rename: Rename, stars: list[_Star], having: set[str]) -> Iterator[Place]:
     """Where a star brings the old name from Python into a file that has the binding, as `from ._slow import *` does."""
     importers = set(having)
     while sources := {_source_of(star) for star in stars if star.path in importers} - importers - {""}:

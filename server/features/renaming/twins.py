@@ -86,9 +86,9 @@ def _sharing_a_use(project: Project, links: list[Link]) -> Iterator[Link]:
     linker, word = project.linker, links[0].name.rpartition(".")[2]
     keys = set(map(linker.key, links))
     for path in {found.path for found in uses_of(project.uses, linker, links)}:
-        for denotation in project.uses.denoting(path, word, keys):
-            if not all(use.is_guess for use in denotation.uses):
-                twins = map(linker.with_key, denotation.keys)
+        for group in project.uses.denoting(path, word, keys):
+            if not all(use.is_guess for use in group.uses):
+                twins = map(linker.with_key, group.keys)
                 yield from (twin for twin in twins if twin and twin.name == links[0].name)
 
 

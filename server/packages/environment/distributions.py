@@ -1,5 +1,7 @@
 """One installed package, as its metadata describes it."""
 
+import contextlib
+import csv
 import hashlib
 import importlib.metadata
 import logging
@@ -19,7 +21,6 @@ from .names import canonical_name
 log = logging.getLogger(__name__)
 
 _COMPILED = (".so", ".pyd", ".dylib", ".dll")
-_REQUIRED = pattern(r"(?! .* \b extra [ ]*+ == ) [\w.-]++")  # `clay` in `clay>=2`, unless only an extra needs it
 _FORGE = pattern(r"https:// (?: github\.com | gitlab\.com | codeberg\.org ) / (?! sponsors/ ) [\w.-]++ / [\w.-]++")
 _CODE_LABEL = pattern(r"(?i) source [ _-]? (?: code )? | repo (?: sitory )? | code | git (?: hub | lab )?")
 # git_revision = "0123…"
@@ -82,7 +83,15 @@ class Distribution:
 
     @cached_property
     def requires(self) -> list[str]:
-        return [canonical_name(found[0]) for found in map(_REQUIRED.match, self._fields("Requires-Dist")) if found]
+        """Without those that only an extra needs. The other markers are of a machine that may not be this one."""
+        from packaging.requirements import InvalidRequirement, Requirement  # the import takes a while
+
+        names: list[str] = []
+        for field in self._fields("Requires-Dist"):
+            with contextlib.suppress(InvalidRequirement):
+                if "extra" not in WORD.findall(str((requirement := Requirement(field)).marker)):
+                    names.append(canonical_name(requirement.name))
+        return names
 
     @cached_property
     def modules(self) -> list[str]:
@@ -170,11 +179,18 @@ class Distribution:
     def _files(self) -> list[str]:
         """`importlib.metadata` makes a path object of each, which takes seconds for a large environment."""
         if record := self._text("RECORD"):
-            return [line.partition(",")[0] for line in record.split("\n")]
+            return self._recorded_in(record)
         # A system's package manager leaves no record.
         site, tops = Path(self.site), [name for name in self._text("top_level.txt").split() if name.isidentifier()]
         files = (file for top in tops for layout in (f"{top}.*", f"{top}/**/*") for file in site.glob(layout))
         return [file.relative_to(site).as_posix() for file in files]
+
+    def _recorded_in(self, record: str) -> list[str]:
+        try:
+            return [row[0] for row in csv.reader(record.split("\n")) if row]
+        except csv.Error as error:
+            log.warning("%s: its RECORD cannot be read: %s", self._folder, error)
+            return []
 
     def _editable_modules(self) -> set[str]:
         """Those that it states, those in the folders that it puts on the path, and one of its own name."""

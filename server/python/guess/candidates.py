@@ -22,12 +22,12 @@ class Candidacy(NamedTuple):
 class Candidates(NamedTuple):
     """The classes that have a method or a property of one name.
 
-    Most are `plain`. The objects of the `dressed` ones may come out as instances of a Python class.
+    Most are `plain`. The objects of the `subclassed` ones may come out as instances of a Python class.
     """
 
     bindings: dict[Owner, Candidacy]
     plain: frozenset[Owner]
-    dressed: tuple[Owner, ...]
+    subclassed: tuple[Owner, ...]
 
 
 class NativeClasses(Queries):
@@ -46,8 +46,8 @@ class NativeClasses(Queries):
             if for_test or not self._linker.store.listing.is_test(link.path)
             if base is None or base in self._linker.structure.lineage(class_)
         }
-        dressed = tuple(filter(self.python_names, bindings))
-        return Candidates(bindings, frozenset(bindings).difference(dressed), dressed)
+        subclassed = tuple(filter(self.python_names, bindings))
+        return Candidates(bindings, frozenset(bindings).difference(subclassed), subclassed)
 
     def count_attributes(self, classes: Set[Owner], names: list[str]) -> Counter[Owner]:
         """How many of the names each class binds, or has in its stub. Those that have none are left out."""
@@ -74,7 +74,7 @@ class NativeClasses(Queries):
     @query
     def mentioned_in(self, path: str) -> frozenset[Owner]:
         """The classes whose names the file spells."""
-        titles = self._linker.store.sketches.words_among(path, self._titles)
+        titles = self._linker.store.python_index.words_among(path, self._titles)
         return frozenset(class_ for title in titles for class_ in self._by_title.get(title, ()))
 
     def _with_member(self, name: str, links: list[Link]) -> dict[Owner, Link]:
@@ -99,8 +99,8 @@ class NativeClasses(Queries):
 
     @query
     def _declaring(self, name: str) -> set[Owner]:
-        in_stubs = self._linker.store.sketches.declaring(name).in_stubs
-        return {class_ for found in in_stubs for class_ in self._by_title.get(found.sketch.name, ())}
+        in_stubs = self._linker.store.python_index.declaring(name).in_stubs
+        return {class_ for found in in_stubs for class_ in self._by_title.get(found.outline.name, ())}
 
     def _is_namespace(self, class_: Owner) -> bool:
         """A type that has no state of its own, and is added under several names, only gathers functions."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ....patterns.python import nodes
 from ....providers import TRAITS
-from ....providers.facts import SYMBOLS
 from ...bindings.linker import Linker
 from ...bindings.links import Link
 from ...bindings.owners import Built, Owner
@@ -63,7 +62,7 @@ class Guesser:
         if library == listing.library_at(path):
             return True
         modules = " ".join(library.modules) if library and library.site else ""
-        return bool(self._store.sketches.words_among(path, modules))
+        return bool(self._store.python_index.words_among(path, modules))
 
     def _likeliest(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
         name, is_from_missing_module = node.name, Unsure.MISSING in receivers
@@ -78,14 +77,14 @@ class Guesser:
     def _in_library(self, node: nodes.Attribute) -> Values:
         """`from ._missing import lib; lib.kiln_fire()`"""
         is_like_library = any(loader.variable.search(nodes.last_name(node.value)) for loader in TRAITS.loaders)
-        return natives.native(self._linker.members(SYMBOLS, node.name)) if is_like_library else ()
+        return natives.native(self._linker.symbols_named(node.name)) if is_like_library else ()
 
     def _by_name_alone(self, path: str, node: nodes.Attribute) -> Values:
         """`from ._missing import core; core.fire()`, where no Python class has `fire`."""
         linker, tail = self._linker, f".{nodes.last_name(node.value)}.{node.name}"
         links = linker.named_near(node.name, path)
         spelled = [link for link in links if any(full.endswith(tail) for full in linker.full_names(link))]
-        return natives.native(spelled or linker.orphans(node.name, path) or links)
+        return natives.native(spelled or linker.ownerless(node.name, path) or links)
 
     def _by_class(self, resolver: Resolver, path: str, node: nodes.Attribute, receivers: Values) -> Values:
         # What is declared as a registry's class is of that or of one derived from it, and of no plain Python class.
@@ -131,7 +130,7 @@ class Guesser:
         alike = classes & self._classes.named_like(nodes.last_name(node.value))
         classes = alike or classes
         central = {
-            class_ for class_ in candidates.dressed if class_ in classes and self._is_central(resolver, class_, path)
+            class_ for class_ in candidates.subclassed if class_ in classes and self._is_central(resolver, class_, path)
         }
         classes = central or classes
         mentioned = classes & self._classes.mentioned_in(path)
@@ -143,7 +142,7 @@ class Guesser:
         fits = {
             class_: 1 + count for class_, count in self._classes.count_attributes(candidates.plain, used[1:]).items()
         }
-        fits |= {class_: self._fit(resolver, class_, used, path) for class_ in candidates.dressed}
+        fits |= {class_: self._fit(resolver, class_, used, path) for class_ in candidates.subclassed}
         top = max([*fits.values(), 1 if candidates.plain else 0])
         classes = {class_ for class_, fit in fits.items() if fit == top}
         if top == 1:  # every plain class has the attribute itself

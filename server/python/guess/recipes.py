@@ -77,10 +77,10 @@ def _defined(resolver: Resolver, path: str, node: Expression) -> list[_Step]:
 
 def _classes_named(resolver: Resolver, name: str) -> list[_Step]:
     """For an import from a package that fills itself at run time. Of several, those least deep in the tree."""
-    sketches, relative = resolver.store.sketches, resolver.store.listing.relative
-    classes = [found for found in sketches.named(name).in_sources if not resolver.store.listing.is_test(found.path)]
+    outlines, relative = resolver.store.python_index, resolver.store.listing.relative
+    classes = [found for found in outlines.named(name).in_sources if not resolver.store.listing.is_test(found.path)]
     nearest_top = best(classes, lambda found: -len(relative(found.path).split("/")))
-    return [_Step(found.path, nodes.Defined(sketches.offset(found))) for found in nearest_top]
+    return [_Step(found.path, nodes.Defined(outlines.offset(found))) for found in nearest_top]
 
 
 def _assigned(resolver: Resolver, path: str, receiver: Expression, name: str) -> Iterator[_Step]:

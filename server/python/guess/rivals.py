@@ -14,10 +14,10 @@ from functools import cache
 from typing import NamedTuple
 
 from ....patterns.python import nodes
-from ....patterns.python.sketch import ClassSketch
+from ....patterns.python.skim import ClassOutline
 from ...bindings.linker import Linker
 from ...bindings.owners import Owner
-from ...db.inputs.sketches import SketchedClass
+from ...db.inputs.python_index import IndexedClass
 from ...db.queries import Queries, query
 from ..resolver.resolver import Resolver
 
@@ -56,20 +56,20 @@ class _Members(NamedTuple):
 class _InSight(NamedTuple):
     """The classes with one member that a file can see. Those without bases are given by their files and numbers."""
 
-    derived: list[SketchedClass]
+    derived: list[IndexedClass]
     underived: frozenset[tuple[str, int]]
 
 
 class Rivals(Queries):
-    """Goes by the sketches of the workspace's classes, so that no file has to be parsed."""
+    """Goes by the outlines of the workspace's classes, so that no file has to be parsed."""
 
     def __init__(self, linker: Linker) -> None:
         super().__init__(linker.db)
-        self._linker, self._sketches = linker, linker.store.sketches
+        self._linker, self._python_index = linker, linker.store.python_index
 
     def have(self, name: str, arrays_too: bool = False) -> bool:
         is_standard = any(name in names for names in _standard_types()) or (arrays_too and name in _ARRAY)
-        return is_standard or bool(self._sketches.declaring(name).in_sources)
+        return is_standard or bool(self._python_index.declaring(name).in_sources)
 
     def any_fits(
         self, resolver: Resolver, path: str, node: nodes.Attribute, used: list[str], count: int, anywhere: bool
@@ -79,7 +79,7 @@ class Rivals(Queries):
             return True
         if count > len(used):
             return False
-        modules = self._sketches.words_among(path, " ".join(_TYPES_OF_MODULES))
+        modules = self._python_index.words_among(path, " ".join(_TYPES_OF_MODULES))
         tables = [*_standard_types(), *(table for module in modules for table in _TYPES_OF_MODULES[module])]
         if any(node.name in table and len(table.intersection(used)) >= count for table in tables):
             return True
@@ -88,54 +88,54 @@ class Rivals(Queries):
 
     def _rivals(
         self, resolver: Resolver, path: str, used: list[str], count: int, anywhere: bool
-    ) -> Iterator[SketchedClass]:
+    ) -> Iterator[IndexedClass]:
         """The classes that declare the first of the used attributes, and may have `count` of them."""
         name, *others = used
         in_sight = self._seen_from(resolver, path, name)
         # A class without bases has only what it declares, so thousands may share one name and not be looked at.
         if in_sight.underived:
             for declared in others if count > 1 else [name]:
-                declaring = self._sketches.declaring(declared).in_sources
+                declaring = self._python_index.declaring(declared).in_sources
                 yield from (found for found in declaring if (found.path, found.number) in in_sight.underived)
         yield from in_sight.derived
         if anywhere:
             is_test = self._linker.store.listing.is_test
-            yield from (found for found in self._sketches.declaring(name).in_sources if not is_test(found.path))
+            yield from (found for found in self._python_index.declaring(name).in_sources if not is_test(found.path))
 
     @query
     def _seen_from(self, resolver: Resolver, path: str, name: str) -> _InSight:
         """The classes with this member that stand beside the file, or whose name or module it spells."""
-        declaring, folder = self._sketches.declaring(name).in_sources, path.rpartition(os.sep)[0]
+        declaring, folder = self._python_index.declaring(name).in_sources, path.rpartition(os.sep)[0]
         modules = [resolver.modules.last_name(found.path) for found in declaring]
-        names = " ".join(sorted({*modules, *(found.sketch.name for found in declaring)}))
-        words = set(self._sketches.words_among(path, names))
+        names = " ".join(sorted({*modules, *(found.outline.name for found in declaring)}))
+        words = set(self._python_index.words_among(path, names))
         seen = [
             found
             for found, module in zip(declaring, modules, strict=True)
-            if found.sketch.name in words or module in words or found.path.rpartition(os.sep)[0] == folder
+            if found.outline.name in words or module in words or found.path.rpartition(os.sep)[0] == folder
         ]
         for found in seen:
-            self._sketches.named(found.sketch.name)  # notes that its bases were read
-        underived = frozenset((found.path, found.number) for found in seen if not found.sketch.bases)
-        return _InSight([found for found in seen if found.sketch.bases], underived)
+            self._python_index.named(found.outline.name)  # notes that its bases were read
+        underived = frozenset((found.path, found.number) for found in seen if not found.outline.bases)
+        return _InSight([found for found in seen if found.outline.bases], underived)
 
-    def _counts(self, resolver: Resolver, rival: SketchedClass, path: str, node: nodes.Attribute) -> bool:
+    def _counts(self, resolver: Resolver, rival: IndexedClass, path: str, node: nodes.Attribute) -> bool:
         """A class that a registry fills is native, and one that calls on a private field seldom wraps its own kind."""
         if rival.path in self._linker.exports().all_files and resolver.exports(
-            rival.path, self._sketches.offset(rival)
+            rival.path, self._python_index.offset(rival)
         ):
             return False
         if rival.path == path and nodes.dotted(node.value).startswith("self._"):
-            return self._sketches.offset(rival) not in [scope.at for scope in resolver.chain(path, node.at)]
+            return self._python_index.offset(rival) not in [scope.at for scope in resolver.chain(path, node.at)]
         return True
 
-    def _fit(self, rival: SketchedClass, used: list[str]) -> int:
-        declared, bases = self._members_of(rival.sketch)
+    def _fit(self, rival: IndexedClass, used: list[str]) -> int:
+        declared, bases = self._members_of(rival.outline)
         return sum(1 for name in used if name in declared or any(self._linker.inherited(base, name) for base in bases))
 
     @query
-    def _members_of(self, class_: ClassSketch) -> _Members:
-        self._sketches.named(class_.name)  # notes that its members were read
+    def _members_of(self, class_: ClassOutline) -> _Members:
+        self._python_index.named(class_.name)  # notes that its members were read
         linker, lineage = self._linker, self._with_bases(class_, 0)
         # A native base is often imported with an underscore, to leave its name to the subclass.
         bases = (linker.named(base) or linker.named(base.lstrip("_")) for each in lineage for base in each.bases)
@@ -144,10 +144,10 @@ class Rivals(Queries):
             [owner for links in bases for link in links for owner in linker.structure.values(link)],
         )
 
-    def _with_bases(self, class_: ClassSketch, depth: int) -> list[ClassSketch]:
+    def _with_bases(self, class_: ClassOutline, depth: int) -> list[ClassOutline]:
         lineage = [class_]
         if depth < _MOST_GENERATIONS:
             for base in class_.bases:
-                for found in self._sketches.named(base).in_sources[:_MOST_NAMESAKES]:
-                    lineage += self._with_bases(found.sketch, depth + 1)
+                for found in self._python_index.named(base).in_sources[:_MOST_NAMESAKES]:
+                    lineage += self._with_bases(found.outline, depth + 1)
         return lineage

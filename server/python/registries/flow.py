@@ -177,11 +177,11 @@ class Flow:
 
     def _files_to_search(self, variable: Variable, scope: Scope) -> list[str]:
         """A common name is looked for only where its module or class is named too."""
-        sketches = self.resolver.store.sketches
-        files = sketches.mentioners(variable.name)
+        outlines = self.resolver.store.python_index
+        files = outlines.mentioners(variable.name)
         if len(files) > _MOST_FILES_OF_RARE_NAME:
             home = scope.name or self.resolver.modules.last_name(variable.path)
-            files = [path for path in files if path == variable.path or sketches.words_among(path, home)]
+            files = [path for path in files if path == variable.path or outlines.words_among(path, home)]
         return sorted(files, key=lambda path: path != variable.path)
 
 

@@ -29,7 +29,7 @@ def patches(
 
 def _assignments(resolver: Resolver, name: str) -> Iterator[tuple[str, int]]:
     """The files and offsets at which the text reads `.name =`."""
-    for path in resolver.store.sketches.mentioners(name):
+    for path in resolver.store.python_index.mentioners(name):
         text = resolver.sources.text(path)
         for at in occurrences(text, name):
             if text.endswith(".", 0, at) and _EQUALS_SIGN.match(text, at + len(name)):

@@ -260,7 +260,7 @@ def _undeclared(resolver: Resolver, order: Values, receiver: Value, name: str) -
         return UNKNOWN
     # The base that is not found may be a class whose name is not known. Every class has special methods.
     near = next((entry.path for entry in reversed(order) if isinstance(entry, PythonClass)), "")
-    guessed = () if is_special(name) else natives.native(resolver.linker.orphans(name, near))
+    guessed = () if is_special(name) else natives.native(resolver.linker.ownerless(name, near))
     resolver.inference.guessed |= bool(guessed)
     return guessed or MISSING
 
@@ -277,8 +277,8 @@ def _delegated(resolver: Resolver, class_: PythonClass, name: str) -> Values:
                 case nodes.Call(nodes.Name("getattr"), (inner, nodes.Name(key), *_)) if (
                     key == method.parameters[-1].name
                 ):
-                    holders = known(resolver.evaluate(class_.path, inner))
-                    found += (attribute(resolver, holder, name) for holder in holders)
+                    receivers = known(resolver.evaluate(class_.path, inner))
+                    found += (attribute(resolver, receiver, name) for receiver in receivers)
                 case _:
                     pass
     return known(union(found))

@@ -173,8 +173,8 @@ def _gives_back(resolver: Resolver, path: str, function: Scope, parameter: Param
 def _external(resolver: Resolver, path: str, call: nodes.Call, name: str) -> Values:
     arguments = call.arguments
     match name.removeprefix("builtins."), arguments:
-        case "getattr", (holder, nodes.String(attribute, at), *default):
-            found = resolver.evaluate(path, nodes.Attribute(holder, attribute, at))
+        case "getattr", (receiver, nodes.String(attribute, at), *default):
+            found = resolver.evaluate(path, nodes.Attribute(receiver, attribute, at))
             return union([found, *(resolver.evaluate(path, value) for value in default)])
         case "super", _:
             at = call.function.at if isinstance(call.function, nodes.Name) else 0

@@ -112,7 +112,7 @@ def element(resolver: Resolver, value: Value, index: int | None = None, iteratin
 
 
 def caught(errors: Values) -> Values:
-    """What `pytest.raises(Crack)` gives: entering it gives the holder of a `Crack`."""
+    """What `pytest.raises(Crack)` gives: entering it gives the receiver of a `Crack`."""
     return list_of((Builtin(CAUGHT, (errors,)),))
 
 

@@ -92,7 +92,7 @@ def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str
             earlier = [definition for definition in reaching(history, offset)[0] if definition.start < offset]
             return resolver.values_of(path, earlier) or submodule(resolver, origin, name)
         if isinstance(origin, Unsure):
-            return natives.native(resolver.linker.orphans(name, path)) or MISSING
+            return natives.native(resolver.linker.ownerless(name, path)) or MISSING
         return attributes.attribute(resolver, origin, name)
 
     return union(map(of, imported(resolver, path, module))) or MISSING
@@ -103,7 +103,7 @@ def module_attribute(resolver: Resolver, module: Module, name: str) -> Values:
         return found
     if not module.source and resolver.linker.structure.unread(module.name, module.home):
         return (External(f"{module.name}.{name}"),)
-    return natives.native(resolver.linker.orphans(name, module.source or module.folder or module.home)) or MISSING
+    return natives.native(resolver.linker.ownerless(name, module.source or module.folder or module.home)) or MISSING
 
 
 def member(resolver: Resolver, module: Module, name: str) -> Values:
@@ -186,7 +186,7 @@ def set_from_outside(resolver: Resolver, path: str, name: nodes.Name) -> Values:
 
     def find() -> Values:
         found: list[Values] = []
-        for file in resolver.store.sketches.mentioners(name.name)[:_MOST_FILES]:
+        for file in resolver.store.python_index.mentioners(name.name)[:_MOST_FILES]:
             if file != path:
                 found += (resolver.evaluate(file, value) for value in _assigned_in(resolver, file, path, name.name))
         return union(found)
@@ -199,8 +199,8 @@ def set_from_outside(resolver: Resolver, path: str, name: nodes.Name) -> Values:
 def _assigned_in(resolver: Resolver, file: str, source: str, name: str) -> Iterator[nodes.Expression]:
     """Each `value` of a `module.name = value` in `file`, for the module whose source is given."""
     for at in resolver.sources.occurrences(file, name):
-        for holders, value in resolver.assignments_at(file, at):
-            if any(isinstance(holder, Module) and holder.source == source for holder in holders):
+        for receivers, value in resolver.assignments_at(file, at):
+            if any(isinstance(receiver, Module) and receiver.source == source for receiver in receivers):
                 yield value
 
 

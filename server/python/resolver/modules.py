@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import NamedTuple
 
 from ....patterns.languages import MODULES, STUBS
 from ....patterns.names import ends_with
@@ -12,6 +13,16 @@ from ...workspace.listing import Listing
 from .values import Module
 
 _STANDARD_FOLDER = f"{os.sep}Lib"
+
+
+class _Likelihood(NamedTuple):
+    """That an import finds a module in some folder. The first signal weighs most."""
+
+    has_code: bool  # `kiln.py` or `kiln/__init__.py`, and not a mere folder `kiln`
+    is_configured: bool  # the folder is in `python-paths`
+    holds_importer: bool
+    is_projects_own: bool  # it is no test, and not vendored
+    nearness: int
 
 
 class Modules(Queries):
@@ -88,13 +99,16 @@ class Modules(Queries):
 
     @query
     def _search(self, name: str, folder: str) -> Module | None:
-        def likelihood(parent: str) -> tuple[bool, bool, bool, bool, int]:
+        def likelihood(parent: str) -> _Likelihood:
             stem = os.path.join(parent, name)
             relative = self._listing.relative(stem)
-            is_whole = self._is_package(stem) or bool(self._first(stem, MODULES))
-            is_configured, is_around = parent in self._listing.python_paths, is_within(folder, parent)
-            is_aside = is_test(relative) or is_vendored(relative)
-            return is_whole, is_configured, is_around, not is_aside, nearness(parent, folder)
+            return _Likelihood(
+                has_code=self._is_package(stem) or bool(self._first(stem, MODULES)),
+                is_configured=parent in self._listing.python_paths,
+                holds_importer=is_within(folder, parent),
+                is_projects_own=not (is_test(relative) or is_vendored(relative)),
+                nearness=nearness(parent, folder),
+            )
 
         def may_hold(parent: str) -> bool:
             is_outermost = self._is_package(os.path.join(parent, name)) and not self._inside_package(parent)

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ....patterns.languages import STUBS, is_two_sided
+from ....patterns.languages import STUBS
 from ....patterns.names import ends_with
 from ....patterns.python import nodes
 from ....patterns.python.scopes import Definition
 from ....patterns.python.specials import is_special
 from ....patterns.types import Derivation, Type
 from ....providers import TRAITS
-from ....providers.facts import SELF, SYMBOLS, Registry
+from ....providers.facts import SELF, Registry
 from ...bindings.links import Link
 from ...bindings.owners import Dotted, Owner, Unplaced, home_of
 from ...bindings.results import Shape
@@ -136,7 +136,7 @@ def undeclared(resolver: Resolver, owner: Owner, receiver: Value, name: str) -> 
         is_in_class = any(whole in linker.structure.classes for whole in linker.structure.wholes(link.owner))
         return not is_in_class and (bool(owner.name) or link.file == home_of(owner))
 
-    return native(filter(may_belong, linker.orphans(name, _file_of(resolver, owner))))
+    return native(filter(may_belong, linker.ownerless(name, _file_of(resolver, owner))))
 
 
 def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
@@ -147,7 +147,7 @@ def of_absent_module(resolver: Resolver, module: str, name: str) -> Values:
     if linker.structure.unread(module, ""):
         return ()
     if any(module.endswith(f".{loader.attribute}") for loader in TRAITS.loaders):
-        return native(linker.members(SYMBOLS, name))
+        return native(linker.symbols_named(name))
 
     def is_in_nameless_module(link: Link) -> bool:
         wholes = linker.structure.wholes(link.owner) if link.owner else []
@@ -213,7 +213,7 @@ def _constant(resolver: Resolver, value: Native) -> Values:
 
 
 def _derived(resolver: Resolver, link: Link, receiver: Value | None) -> Values:
-    if is_two_sided(link.path):
+    if link.is_read_as_python:
         return two_sided.result(resolver, link, receiver)
     return union([_from_shape(resolver, shape, link.file) for shape in resolver.result_shapes(link)])
 

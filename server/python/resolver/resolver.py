@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from ....patterns.languages import STUBS, is_two_sided
+from ....patterns.languages import STUBS
 from ....patterns.python import nodes
 from ....patterns.python.nodes import Expression
 from ....patterns.python.scopes import Definition, Scope, reaching
@@ -129,7 +129,7 @@ class Resolver(Queries):
         return values or UNKNOWN
 
     def assignments_at(self, path: str, at: int) -> Iterator[tuple[Values, Expression]]:
-        """For `holder.name = value` with the name at `at`: what the holder is, and the value."""
+        """For `receiver.name = value` with the name at `at`: what the receiver is, and the value."""
         for store in self.chain(path, at)[-1].body.stores:
             if isinstance(store.target, nodes.Attribute) and store.target.at == at:
                 yield self.evaluate(path, store.target.value), store.value
@@ -171,8 +171,7 @@ class Resolver(Queries):
             return self.evaluate(path, definition.value)
 
         def find() -> Values:
-            bound = two_sided.bound(self, path, definition) if is_two_sided(path) else ()
-            return bound or self.evaluate(path, definition.value)
+            return two_sided.bound(self, path, definition) or self.evaluate(path, definition.value)
 
         return self.inference.step((path, definition.at), find)
 

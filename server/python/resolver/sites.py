@@ -1,6 +1,6 @@
 """Which bindings the name at a place in Python code denotes."""
 
-from ....patterns.languages import INTERFACES, STUBS, is_two_sided
+from ....patterns.languages import INTERFACES, STUBS
 from ....patterns.python import nodes
 from ...bindings.links import Link
 from . import attributes, imports, natives, standard, stubs, two_sided
@@ -10,8 +10,7 @@ from .values import External, Module, Namespace, Native, Value, Values, known, u
 
 def values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
     """What the word that begins at `at` is. A native property is given as itself, not as what it holds."""
-    values = _values_at(resolver, path, at, word)
-    return values if Native not in map(type, values) or is_two_sided(path) else two_sided.seen_by_python(values)
+    return two_sided.seen_from(path, _values_at(resolver, path, at, word))
 
 
 def sure_bindings(resolver: Resolver, path: str, site: nodes.Name | nodes.Attribute) -> list[Native]:

@@ -98,14 +98,14 @@ def _extensions(resolver: Resolver, name: str) -> list[Owner]:
     ]
 
 
-def _member(resolver: Resolver, holder: Value, name: str) -> Values:
+def _member(resolver: Resolver, receiver: Value, name: str) -> Values:
     """Only what a module is seen to have: the interpreter's bindings that have no owner are too many to guess from."""
-    if not isinstance(holder, Module):
-        return attributes.attribute(resolver, holder, name)
-    if holder.source or holder.folder:
-        return imports.member(resolver, holder, name)
-    linker, owners = resolver.linker, _extensions(resolver, holder.name)
-    links = [link for owner in (*owners, Dotted(holder.name)) for link in linker.members(owner, name)]
+    if not isinstance(receiver, Module):
+        return attributes.attribute(resolver, receiver, name)
+    if receiver.source or receiver.folder:
+        return imports.member(resolver, receiver, name)
+    linker, owners = resolver.linker, _extensions(resolver, receiver.name)
+    links = [link for owner in (*owners, Dotted(receiver.name)) for link in linker.members(owner, name)]
     # A module often adds its types in a loop. They stand in its file, and have their names as their titles.
     files = [link.file for owner in owners for link in linker.structure.standing_for[owner]]
     titled = (link for link in linker.named(name) if link.binding.kind == "class" and link.file in files)

@@ -108,7 +108,7 @@ def _in_scope(resolver: Resolver, path: str, scope: Scope, name: str) -> Values:
 def _in_packages(resolver: Resolver, link: Link) -> Values:
     """A native module with no stub of its own may be described by that of a package which offers its names."""
     for stub in resolver.modules.package_stubs():
-        if resolver.store.sketches.words_among(stub, link.name):
+        if resolver.store.python_index.words_among(stub, link.name):
             offered = imports.in_file(resolver, resolver.modules.of_file(stub).source, link.name)
             if any(isinstance(value, Native) and link in value.links for value in offered):
                 return _in_stub(resolver, stub, link.name)
@@ -144,7 +144,7 @@ def _at_top(resolver: Resolver, stub: str, name: str) -> list[Link]:
     links = [link for owner in (*owners, Dotted(module.name)) for link in linker.inherited(owner, name)]
     if links or not (owners or module.source):
         return links
-    classes = (link for link in linker.orphans(name, stub) if link.binding.kind == "class")
+    classes = (link for link in linker.ownerless(name, stub) if link.binding.kind == "class")
     return best(classes, lambda link: nearness(link.path, stub))
 
 
@@ -154,10 +154,10 @@ def _scopes_for(resolver: Resolver, owner: Owner) -> list[tuple[str, Scope]]:
     if owner in resolver.linker.structure.classes:
         for title in resolver.linker.structure.titles(owner):
             for found in best(
-                resolver.store.sketches.named(title).in_stubs, lambda found: nearness(found.path, home_of(owner))
+                resolver.store.python_index.named(title).in_stubs, lambda found: nearness(found.path, home_of(owner))
             ):
                 scopes.append(
-                    (found.path, resolver.scope(PythonClass(found.path, resolver.store.sketches.offset(found))))
+                    (found.path, resolver.scope(PythonClass(found.path, resolver.store.python_index.offset(found))))
                 )
     if (name := importable_name(owner)) and (module := resolver.modules.stub_named(name)):
         scopes.append((module.stub, resolver.sources.module(module.stub)))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from ....patterns.languages import is_two_sided
 from ....patterns.python import nodes
 from ....patterns.python.scopes import Definition
-from ....providers.facts import INTERNAL
 from ...bindings.links import Link
 from ...bindings.owners import Owner, home_of
 from ...ranking import best
@@ -24,6 +23,8 @@ if TYPE_CHECKING:
 
 def bound(resolver: Resolver, path: str, definition: Definition) -> Values:
     """The bindings that define the same name in the same scope. A mere declaration gives way to the body."""
+    if not is_two_sided(path):
+        return ()
     _, *scopes = resolver.chain(path, definition.at)
     if any(scope.kind == "function" for scope in scopes):
         return ()
@@ -59,7 +60,7 @@ def made_by(resolver: Resolver, class_: NativeObject) -> Values:
 
 def holds_value(link: Link) -> bool:
     """Whether it is a variable or a C type, and so stands for what its definition gives."""
-    return link.binding.kind in ("constant", "class") and link.binding.value is None and is_two_sided(link.path)
+    return link.binding.kind in ("constant", "class") and link.binding.value is None and link.is_read_as_python
 
 
 def statements(resolver: Resolver, class_: Owner) -> list[PythonClass]:
@@ -73,8 +74,21 @@ def statements(resolver: Resolver, class_: Owner) -> list[PythonClass]:
     return [each for each in found if resolver.scope(each).at == each.at]
 
 
+def sees_internals(path: str) -> bool:
+    """Whether the code in this file also sees the functions and members that Python does not."""
+    return is_two_sided(path)
+
+
+def has_internal(resolver: Resolver, path: str, name: str) -> bool:
+    return sees_internals(path) and any(link.is_internal for link in resolver.linker.named_or_internal(name))
+
+
+def seen_from(path: str, values: Values) -> Values:
+    return values if Native not in map(type, values) or sees_internals(path) else seen_by_python(values)
+
+
 def seen_by_python(values: Values) -> Values:
-    return tuple(value for value in values if type(value) is not Native or value.links[0].owner != INTERNAL)
+    return tuple(value for value in values if type(value) is not Native or not value.links[0].is_internal)
 
 
 def _links_in(resolver: Resolver, path: str, names: list[str]) -> list[Link]:

@@ -12,7 +12,7 @@ from ..resolver import sites, specials
 from ..resolver.resolver import Resolver
 from ..resolver.values import Module, Native, Value, Values
 from .python_calls import Mention, Mentions
-from .records import Alias, Denotation, Use, UseKind
+from .records import Alias, Use, UseKind, WordUses
 
 # A parameter, an element or the result of an operator may hold a native function, but is not its name.
 _NEVER_NAMES = (
@@ -26,7 +26,7 @@ _NEVER_NAMES = (
 )
 
 
-def of_file(resolver: Resolver, path: str) -> tuple[dict[str, list[Denotation]], list[Mention]]:
+def of_file(resolver: Resolver, path: str) -> tuple[dict[str, list[WordUses]], list[Mention]]:
     """The uses of bindings by their words, and the mentions of Python's own functions, classes and modules."""
     finder, words = _Finder(resolver, path), dict[int, str]()
     for scope in resolver.sources.module(path).descendants():
@@ -36,7 +36,7 @@ def of_file(resolver: Resolver, path: str) -> tuple[dict[str, list[Denotation]],
     return finder.by_word(), finder.mentions()
 
 
-def of_word(resolver: Resolver, path: str, word: str) -> list[Denotation]:
+def of_word(resolver: Resolver, path: str, word: str) -> list[WordUses]:
     """What `of_file` has for the word. Unless it is a special method's, only the functions that hold it are parsed."""
     finder = _searched_for(resolver, path, word)
     if is_special(word):
@@ -76,13 +76,13 @@ class _Finder:
         self._plain: dict[tuple[int, str], bool] = {}
         self._keys: dict[Values, tuple[Key, ...]] = {}
         self._values: dict[int, tuple[Values, bool]] = {}
-        self._found: dict[tuple[str, tuple[Key, ...]], Denotation] = {}
+        self._found: dict[tuple[str, tuple[Key, ...]], WordUses] = {}
         self._mentions = Mentions(resolver, path)
 
-    def by_word(self) -> dict[str, list[Denotation]]:
-        by_word: dict[str, list[Denotation]] = {}
-        for (word, _), denotation in self._found.items():
-            by_word.setdefault(word, []).append(denotation)
+    def by_word(self) -> dict[str, list[WordUses]]:
+        by_word: dict[str, list[WordUses]] = {}
+        for (word, _), group in self._found.items():
+            by_word.setdefault(word, []).append(group)
         return by_word
 
     def mentions(self) -> list[Mention]:
@@ -97,9 +97,9 @@ class _Finder:
             if keys := self._denoted(values):
                 chain = self._resolver.chain(self._path, at)
                 aliases = list(self._aliases(chain[-1], at))
-                denotation = self._found.setdefault((word, keys), Denotation(keys, [], []))
-                denotation.uses.append(self._use(at, len(word), _kind(chain[-1].body, at, bool(aliases)), is_guess))
-                denotation.aliases += (alias for alias in aliases if alias not in denotation.aliases)
+                group = self._found.setdefault((word, keys), WordUses(keys, [], []))
+                group.uses.append(self._use(at, len(word), _kind(chain[-1].body, at, bool(aliases)), is_guess))
+                group.aliases += (alias for alias in aliases if alias not in group.aliases)
 
     def add_special_methods(self, only: str | None) -> None:
         """Their uses are filed under the method's name."""
@@ -118,8 +118,8 @@ class _Finder:
     def _add_methods(self, methods: dict[str, Values], at: int, length: int, is_guess: bool) -> None:
         for method, values in methods.items():
             if keys := self._denoted(values):
-                denotation = self._found.setdefault((method, keys), Denotation(keys, [], []))
-                denotation.uses.append(self._use(at, length, "operator", is_guess))
+                group = self._found.setdefault((method, keys), WordUses(keys, [], []))
+                group.uses.append(self._use(at, length, "operator", is_guess))
 
     def _resolved(self, at: int, word: str) -> tuple[Values, bool]:
         """What the word is, and whether that rests on a guess."""

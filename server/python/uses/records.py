@@ -34,7 +34,7 @@ class Alias(Struct, frozen=True, array_like=True, gc=False):
     keys: tuple[Key, ...]
 
 
-class Denotation(Struct, array_like=True, gc=False):
+class WordUses(Struct, array_like=True, gc=False):
     """The uses of one word in a file that denote the same bindings."""
 
     keys: tuple[Key, ...]
@@ -45,5 +45,5 @@ class Denotation(Struct, array_like=True, gc=False):
 class FileUses(Struct, frozen=True, array_like=True):
     """All the uses in a file."""
 
-    by_word: bytes  # an encoded `dict[str, list[Denotation]]`, of which a search needs only one word
+    by_word: bytes  # an encoded `dict[str, list[WordUses]]`, of which a search needs only one word
     mentions: bytes  # packed

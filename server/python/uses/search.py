@@ -10,7 +10,7 @@ from ....providers.facts import Lookup, Registry
 from ...bindings.linker import Linker
 from ...bindings.links import Key, Link
 from ...db.inputs.store import Store
-from .records import Denotation, Use
+from .records import Use, WordUses
 from .stored import StoredUses
 
 
@@ -24,7 +24,7 @@ class WordIndex(Protocol):
     """`StoredUses` is one, for a search that looks at few words."""
 
     def files_with(self, word: str) -> Iterable[str]: ...
-    def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]: ...
+    def denoting(self, path: str, word: str, keys: set[Key]) -> list[WordUses]: ...
 
 
 class Preloaded:
@@ -32,19 +32,19 @@ class Preloaded:
 
     def __init__(self, store: Store, stored: StoredUses) -> None:
         self._files: dict[str, list[str]] = defaultdict(list)
-        self._by_key: dict[tuple[str, str], dict[Key, list[Denotation]]] = {}
+        self._by_key: dict[tuple[str, str], dict[Key, list[WordUses]]] = {}
         for path in sorted(filter(uses_bindings, store.files)):
-            for word, denotations in stored.of_file(path).items():
+            for word, groups in stored.of_file(path).items():
                 self._files[word].append(path)
                 by_key = self._by_key.setdefault((path, word), {})
-                for denotation in denotations:
-                    for key in denotation.keys:
-                        by_key.setdefault(key, []).append(denotation)
+                for group in groups:
+                    for key in group.keys:
+                        by_key.setdefault(key, []).append(group)
 
     def files_with(self, word: str) -> Iterable[str]:
         return self._files.get(word, ())
 
-    def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]:
+    def denoting(self, path: str, word: str, keys: set[Key]) -> list[WordUses]:
         by_key = self._by_key.get((path, word), {})
         return list({id(each): each for key in by_key.keys() & keys for each in by_key[key]}.values())
 
@@ -60,9 +60,9 @@ def uses_of(index: WordIndex, linker: Linker, links: list[Link]) -> list[FoundUs
         if (path, word) in searched:
             continue
         searched.add((path, word))
-        for denotation in index.denoting(path, word, wanted):
-            found.append(FoundUses(path, word, denotation.uses))
-            for alias in denotation.aliases:
+        for group in index.denoting(path, word, wanted):
+            found.append(FoundUses(path, word, group.uses))
+            for alias in group.aliases:
                 if alias.name in shared or wanted.isdisjoint(alias.keys):
                     continue
                 if alias.is_local:

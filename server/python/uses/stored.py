@@ -12,9 +12,9 @@ from ...db.stored import StoredQueries, stored
 from ..resolver.resolver import Resolver
 from . import finding, python_calls
 from .python_calls import Mention
-from .records import Denotation, FileUses
+from .records import FileUses, WordUses
 
-_BY_WORD = msgspec.msgpack.Decoder(dict[str, list[Denotation]])
+_BY_WORD = msgspec.msgpack.Decoder(dict[str, list[WordUses]])
 
 
 class StoredUses(StoredQueries):
@@ -22,25 +22,25 @@ class StoredUses(StoredQueries):
         super().__init__(resolver.store.storage)
         self._resolver, self._store = resolver, resolver.store
 
-    @stored(FileUses)
+    @stored(FileUses, is_costly=True)
     def in_file(self, path: str) -> FileUses:
         by_word, mentions = finding.of_file(self._resolver, path)
         return FileUses(msgspec.msgpack.encode(by_word), python_calls.packed(mentions))
 
-    def of_file(self, path: str) -> dict[str, list[Denotation]]:
+    def of_file(self, path: str) -> dict[str, list[WordUses]]:
         return _BY_WORD.decode(self.in_file(path).by_word)
 
     def files_with(self, word: str) -> list[str]:
         """The files in which the word may be a use. A special method is used without its name."""
         store = self._store
-        return sorted(filter(uses_bindings, store.files)) if is_special(word) else store.sketches.mentioners(word)
+        return sorted(filter(uses_bindings, store.files)) if is_special(word) else store.python_index.mentioners(word)
 
-    def of_word(self, path: str, word: str) -> list[Denotation]:
+    def of_word(self, path: str, word: str) -> list[WordUses]:
         whole = self.in_file.if_stored(path)
-        return _decoder_of(word).decode(whole.by_word).denotations if whole else self._resolve_word(path, word)
+        return _decoder_of(word).decode(whole.by_word).groups if whole else self._resolve_word(path, word)
 
-    def denoting(self, path: str, word: str, keys: set[Key]) -> list[Denotation]:
-        return [denotation for denotation in self.of_word(path, word) if not keys.isdisjoint(denotation.keys)]
+    def denoting(self, path: str, word: str, keys: set[Key]) -> list[WordUses]:
+        return [group for group in self.of_word(path, word) if not keys.isdisjoint(group.keys)]
 
     def mentions_of(self, path: str, callee: int, name: str) -> list[Mention]:
         """Where a file names the Python function, class or module of this number and name."""
@@ -49,13 +49,13 @@ class StoredUses(StoredQueries):
 
     def links_at(self, path: str, at: int, word: str) -> list[Link]:
         """The bindings that the word denotes, if that can be told with no work at all."""
-        denotations = self.of_word(path, word) if self.in_file.if_verified(path) else []
-        here = (each for each in denotations if any(use.at == at and use.kind != "operator" for use in each.uses))
+        groups = self.of_word(path, word) if self.in_file.if_verified(path) else []
+        here = (each for each in groups if any(use.at == at and use.kind != "operator" for use in each.uses))
         links = (self._resolver.linker.with_key(key) for each in here for key in each.keys)
         return [link for link in links if link]
 
-    @stored(list[Denotation])
-    def _resolve_word(self, path: str, word: str) -> list[Denotation]:
+    @stored(list[WordUses])
+    def _resolve_word(self, path: str, word: str) -> list[WordUses]:
         return finding.of_word(self._resolver, path, word)
 
     @stored(bytes)
@@ -66,5 +66,5 @@ class StoredUses(StoredQueries):
 @lru_cache(maxsize=64)
 def _decoder_of(word: str) -> msgspec.msgpack.Decoder[Any]:
     """It leaps over the other words of a file, which a search would otherwise decode for each of a thousand files."""
-    field = "denotations", list[Denotation], msgspec.field(default_factory=list[Denotation], name=word)
+    field = "groups", list[WordUses], msgspec.field(default_factory=list[WordUses], name=word)
     return msgspec.msgpack.Decoder(msgspec.defstruct("OneWord", [field]))

@@ -44,7 +44,7 @@ class Repository(NamedTuple):
     configuration: Configuration
 
 
-class _GitMishap(OSError):
+class _GitFailure(OSError):
     """Git could not be started, was killed or took too long. Another try may succeed."""
 
 
@@ -69,7 +69,7 @@ def tracked_in(repository: Repository, polled: dict[str, str]) -> Tracked:
         return _tracked(repository.top, polled[index]) if polled[index] else Tracked()
     except OSError as error:
         _warn_once(repository.top, str(error))
-        if isinstance(error, _GitMishap):
+        if isinstance(error, _GitFailure):
             polled[index] = _TO_BE_TRIED_AGAIN
         return Tracked()
 
@@ -84,7 +84,7 @@ def _configuration(top: str, git_folder: str, polled: dict[str, str]) -> Configu
         listed = _remembered_git(top, question, repr(fingerprints))
     except OSError as error:  # which is also git's way to say that neither is set
         listed = []
-        if isinstance(error, _GitMishap):
+        if isinstance(error, _GitFailure):
             polled[own] = _TO_BE_TRIED_AGAIN
     values = {key: value for key, _, value in (entry.partition("\n") for entry in listed)}
     excludes_file = os.path.expanduser(values.get("core.excludesfile", os.path.join(home, "ignore")))
@@ -139,9 +139,9 @@ def git_output(top: str, arguments: tuple[str, ...], given: bytes = b"", statuse
             timeout=_PATIENCE,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise _GitMishap(str(error)) from None
+        raise _GitFailure(str(error)) from None
     if done.returncode < 0:
-        raise _GitMishap("it was killed")
+        raise _GitFailure("it was killed")
     if done.returncode not in statuses:
         raise OSError(os.fsdecode(done.stderr).partition("\n")[0])
     return done.stdout

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
-from ...patterns.python import nodes, sketch
+from ...patterns.python import nodes, skim
 from ..project import Project
 from ..python.resolver import attributes
 from ..python.resolver.values import (
@@ -25,14 +25,14 @@ from .cursor import Subject
 from .targets import dotted_name
 
 
-class Leads(NamedTuple):
+class ExternalModules(NamedTuple):
     """Dotted names. It is seen to come from the `sure` ones; the `possible` ones are merely near it."""
 
     sure: tuple[str, ...] = ()
     possible: tuple[str, ...] = ()
 
 
-def leads(project: Project, subject: Subject, name: str) -> Leads:
+def external_modules(project: Project, subject: Subject, name: str) -> ExternalModules:
     """`name` is what the user has typed, if the subject has no place.
 
     | on | it comes from |
@@ -41,9 +41,9 @@ def leads(project: Project, subject: Subject, name: str) -> Leads:
     | `it.fire`, where nothing says what `it` is | possibly its class's bases, or what the file imports |
     """
     if name:
-        return Leads(_foreign(subject.values) or (dotted_name(name),))
+        return ExternalModules(_foreign(subject.values) or (dotted_name(name),))
     if not uses_bindings(subject.path):
-        return Leads()
+        return ExternalModules()
     at = subject.span[0]
     body = project.resolver.chain(subject.path, at)[-1].body
     site = body.sites.get(at)
@@ -56,8 +56,8 @@ def leads(project: Project, subject: Subject, name: str) -> Leads:
         values = tuple(each for each in subject.values if at in body.calls or not _is_foreign_object(each))
     if isinstance(site, nodes.Attribute) and Unsure.UNKNOWN in values:
         inherited = _foreign(_bases(project, project.resolver.evaluate(subject.path, site.value)))
-        return Leads(_foreign(values), (*inherited, *_imports(project, subject)))
-    return Leads(_foreign(values), _imports(project, subject) if Unsure.MISSING in values else ())
+        return ExternalModules(_foreign(values), (*inherited, *_imports(project, subject)))
+    return ExternalModules(_foreign(values), _imports(project, subject) if Unsure.MISSING in values else ())
 
 
 def homes(project: Project, subject: Subject) -> list[str]:
@@ -70,7 +70,7 @@ def homes(project: Project, subject: Subject) -> list[str]:
 
 def _imports(project: Project, subject: Subject) -> tuple[str, ...]:
     """Those of its file. A standard module is imported everywhere, and says nothing of one name."""
-    imported = sketch.imports(project.sources.text(subject.path))
+    imported = skim.imports(project.sources.text(subject.path))
     return tuple(name for name in imported if name not in sys.stdlib_module_names)
 
 

@@ -15,7 +15,7 @@ from .certainty import Certainty
 _DYNAMIC = pattern(r"globals\(\) | __getattr__ | sys\.modules | \b exec\( | __path__")
 
 
-class Holders(Queries):
+class Receivers(Queries):
     def __init__(self, project: Project, certainty: Certainty) -> None:
         super().__init__(project.store.db)
         self._project, self._certainty, self._members = project, certainty, certainty.members
@@ -26,23 +26,23 @@ class Holders(Queries):
         doubt = self._certainty.doubt(owner)
         return doubt or ("its Python package makes names at run time" if self._is_dynamic_package(owner.name) else "")
 
-    def has(self, holder: Value, name: str) -> bool:
+    def has(self, receiver: Value, name: str) -> bool:
         linker = self._linker
-        if isinstance(holder, NativeObject):
-            if holder.owner in linker.structure.classes and (
-                self._members.is_built_in(holder.owner, name) or name in self._members.of_metaclasses()
+        if isinstance(receiver, NativeObject):
+            if receiver.owner in linker.structure.classes and (
+                self._members.is_built_in(receiver.owner, name) or name in self._members.of_metaclasses()
             ):
                 return True
-            return bool(linker.inherited(holder.owner, name) or linker.orphans(name))
-        if isinstance(holder, Module) and not self._is_python(holder):
-            if self._resolver.modules.child(holder, name) or linker.orphans(name):
+            return bool(linker.inherited(receiver.owner, name) or linker.ownerless(name))
+        if isinstance(receiver, Module) and not self._is_python(receiver):
+            if self._resolver.modules.child(receiver, name) or linker.ownerless(name):
                 return True
-            is_imported = holder.is_native and seen_by_python(imports.in_file(self._resolver, holder.source, name))
-            return bool(is_imported) or any(linker.members(owner, name) for owner in self.owners(holder))
+            is_imported = receiver.is_native and seen_by_python(imports.in_file(self._resolver, receiver.source, name))
+            return bool(is_imported) or any(linker.members(owner, name) for owner in self.owners(receiver))
         # If a Python module imports the name in vain, the fault is reported there.
-        if isinstance(holder, Module) and name in self._project.sources.module(holder.source).body.definitions:
+        if isinstance(receiver, Module) and name in self._project.sources.module(receiver.source).body.definitions:
             return True
-        return bool(known(attributes.attribute(self._resolver, holder, name)))
+        return bool(known(attributes.attribute(self._resolver, receiver, name)))
 
     def _is_python(self, module: Module) -> bool:
         """A package, or a source file that no extension module of the same name stands in for."""
@@ -51,18 +51,18 @@ class Holders(Queries):
         return bool(module.folder) or not imports.extensions(self._resolver, module)
 
     @query
-    def owners(self, holder: Value) -> list[Owner]:
-        """The native things that give `holder` its members, if those are all known."""
+    def owners(self, receiver: Value) -> list[Owner]:
+        """The native things that give `receiver` its members, if those are all known."""
         owners: list[Owner]
-        match holder:
+        match receiver:
             case NativeObject(owner):
                 owners = [owner]
             case Namespace(registry) if not registry.family:
                 owners = [registry]
-            case Module() if self._is_python(holder):
-                owners = self._behind_python_module(holder)
+            case Module() if self._is_python(receiver):
+                owners = self._behind_python_module(receiver)
             case Module():
-                owners = self._behind_extension(holder)
+                owners = self._behind_extension(receiver)
             case _:
                 return []
         return owners if all(self._is_nameable(each) and not self.doubt(each) for each in owners) else []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from ....patterns.languages import STUBS
-from ....patterns.python.sketch import ClassSketch
+from ....patterns.python.skim import ClassOutline
 from ..jobs.job import Job, Scan
 from ..queries import Index, Input, Queries, Source, lookup, shown_by
 from .files import Files
@@ -19,20 +19,20 @@ _WORDS_KEPT = 1000  # with the files that hold them
 _FILES_KEPT = 8  # with their words and classes in a form that is quick to search
 
 
-class SketchedClass(NamedTuple):
+class IndexedClass(NamedTuple):
     """The class that comes at this `number` in its file."""
 
     path: str
     number: int
-    sketch: ClassSketch
+    outline: ClassOutline
 
 
 class Classes(NamedTuple):
-    in_sources: list[SketchedClass]
-    in_stubs: list[SketchedClass]
+    in_sources: list[IndexedClass]
+    in_stubs: list[IndexedClass]
 
 
-class Sketches(Queries):
+class PythonIndex(Queries):
     def __init__(self, files: Files) -> None:
         super().__init__(files.db)
         self._scans = files.scans[Job.PYTHON]
@@ -98,24 +98,24 @@ class Sketches(Queries):
             self._declaring[member] = self._classes(paths, lambda path: self._numbers_declaring(member, path))
         return self._declaring[member]
 
-    def offset(self, class_: SketchedClass) -> int:
+    def offset(self, class_: IndexedClass) -> int:
         """Where the class's name stands."""
         self.db.read(_POSITIONS, class_.path)
         return self._scans[class_.path].class_offsets[class_.number]
 
     @shown_by(Job.PYTHON, Index.CLASSES)
     def _classes_named(self, name: str) -> object:
-        return [(found.path, found.sketch) for group in self.named(name) for found in group]
+        return [(found.path, found.outline) for group in self.named(name) for found in group]
 
     @shown_by(Job.PYTHON, Index.CLASSES)
     def _classes_declaring(self, member: str) -> object:
-        return [(found.path, found.sketch.name) for group in self.declaring(member) for found in group]
+        return [(found.path, found.outline.name) for group in self.declaring(member) for found in group]
 
     def _classes(self, paths: list[str], numbers_in: Callable[[str], list[int]]) -> Classes:
         classes = Classes([], [])
         for path in paths:
-            sketches = self._scans[path].classes
-            found = (SketchedClass(path, number, sketches[number]) for number in numbers_in(path))
+            outlines = self._scans[path].classes
+            found = (IndexedClass(path, number, outlines[number]) for number in numbers_in(path))
             (classes.in_stubs if path.endswith(STUBS) else classes.in_sources).extend(found)
         return classes
 
@@ -123,19 +123,19 @@ class Sketches(Queries):
         """Kept, since each of the thousands of classes in one file may be asked for in turn."""
         if path not in self._numbers:
             numbers: dict[str, list[int]] = defaultdict(list)
-            for number, sketch in enumerate(self._scans[path].classes):
-                numbers[sketch.name].append(number)
+            for number, outline in enumerate(self._scans[path].classes):
+                numbers[outline.name].append(number)
             self._numbers[path] = numbers
         return self._numbers[path]
 
     def _numbers_declaring(self, member: str, path: str) -> list[int]:
         spaced = f" {member} "
-        return [number for number, sketch in enumerate(self._scans[path].classes) if spaced in sketch.members]
+        return [number for number, outline in enumerate(self._scans[path].classes) if spaced in outline.members]
 
 
 def _names(scan: Scan) -> set[str]:
-    return {sketch.name for sketch in scan.classes}
+    return {outline.name for outline in scan.classes}
 
 
 def _members(scan: Scan) -> set[str]:
-    return {member for sketch in scan.classes for member in sketch.members.split()}
+    return {member for outline in scan.classes for member in outline.members.split()}

@@ -1,9 +1,13 @@
 """What can be told about a Python file without parsing it: its words, and roughly what its classes declare."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import Any, TypeVar
 
 from ..expression import WORD, Match, Pattern, pattern, plain_pattern
 from ..record import Record
+
+T = TypeVar("T")
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _LONG_TEXT = 100_000  # characters, whose words take 5 ms to find
@@ -31,7 +35,7 @@ _BASE = pattern(r"\w++ (?= [,)\[] )")  # `Pot` and `Generic` in `(kiln.Pot, Gene
 _FIRST_INDENT = pattern(rf"\n ( [ \t]*+ ) {_DECLARING}")
 
 
-class ClassSketch(Record, frozen=True, tag=False):
+class ClassOutline(Record, frozen=True, tag=False):
     """`members` are names with a space on each side, so that a substring test finds one."""
 
     name: str
@@ -41,18 +45,29 @@ class ClassSketch(Record, frozen=True, tag=False):
 
 def words(text: str) -> str:
     """Each word of the text once, with a space on each side."""
-    if len(text) < _LONG_TEXT:
-        unique = _words_of(text)
-    else:
-        # After a key, all but one of the pieces are as they were. The cuts lose only a word that is no name.
-        unique = set[bytes]().union(*map(_remembered_words_of, text.split(" def ")))
-    return f" {b' '.join(sorted(word for word in unique if word[0] > ord('9'))).decode()} "
+    return f" {b' '.join(sorted(by_function(_words_of, text))).decode()} "
 
 
 def imports(text: str) -> list[str]:
     """The top-level modules that the text imports."""
+    return sorted(by_function(_imports_in, text))
+
+
+def by_function(find: Callable[[str], set[T]], text: str) -> set[T]:
+    """All that is found in the text. A long one is searched function by function, so that a key costs only one."""
+    if len(text) < _LONG_TEXT:
+        return find(text)
+    return set[T]().union(*(_remembered(find, piece) for piece in text.split(" def ")))
+
+
+@lru_cache(maxsize=4000)
+def _remembered(find: Callable[[str], set[Any]], piece: str) -> set[Any]:
+    return find(piece)
+
+
+def _imports_in(text: str) -> set[str]:
     listed = (names for found in _IMPORT.finditer(text) for names in found["modules"].split(","))
-    return sorted({found[0] for found in map(WORD.search, listed) if found})
+    return {found[0] for found in map(WORD.search, listed) if found}
 
 
 def dotted_imports(text: str) -> list[str]:
@@ -66,19 +81,16 @@ def dotted_imports(text: str) -> list[str]:
 
 
 def _words_of(text: str) -> set[bytes]:
-    return set(text.encode(errors="replace").translate(_SEPARATORS).split())
+    return {word for word in set(text.encode(errors="replace").translate(_SEPARATORS).split()) if word[0] > ord("9")}
 
 
-_remembered_words_of = lru_cache(maxsize=1000)(_words_of)
-
-
-def classes(text: str) -> tuple[list[ClassSketch], list[int]]:
+def classes(text: str) -> tuple[list[ClassOutline], list[int]]:
     """The classes, and the offset of each one's name."""
     headers = list(_CLASS.finditer(text))
-    return [_sketch(text, header) for header in headers], [header.start("name") for header in headers]
+    return [_outline(text, header) for header in headers], [header.start("name") for header in headers]
 
 
-def _sketch(text: str, header: Match) -> ClassSketch:
+def _outline(text: str, header: Match) -> ClassOutline:
     start = header.end()
     after = _declaring(0, len(header["indent"])).search(text, start)
     end = after.start() if after else len(text)
@@ -86,7 +98,7 @@ def _sketch(text: str, header: Match) -> ClassSketch:
     members.update(_ON_SAME_LINE.findall(text[start : start + 200].partition("\n")[0]))
     if first := _FIRST_INDENT.search(text, start, end):
         members.update(_declaring(len(first[1]), len(first[1])).findall(text, start, end))
-    return ClassSketch(header["name"], tuple(_BASE.findall(header["bases"])), f" {' '.join(sorted(members))} ")
+    return ClassOutline(header["name"], tuple(_BASE.findall(header["bases"])), f" {' '.join(sorted(members))} ")
 
 
 @cache

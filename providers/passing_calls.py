@@ -1,6 +1,6 @@
 """How modules, classes and tables pass between functions, so that the linker can follow them across files.
 
-In `void add_shelves(Module& m) { add_pots(m); }`, `add_shelves` is a `Routine` and its call is a `Handover`.
+In `void add_shelves(Module& m) { add_pots(m); }`, `add_shelves` is a `Routine` and its call is a `PassingCall`.
 Where a handle goes to code that has no name to follow, that is an `Escape`.
 """
 
@@ -48,7 +48,7 @@ class _Scanner:
         returns = {function.opening: self._returns(function) for function in concerned}
         self._find_callers()
         yield from self._variables()
-        yield from self.handles.handovers.values()
+        yield from self.handles.passing_calls.values()
         yield from dict.fromkeys(self._escapes)
         handed = self._handed_functions()
         for function in functions:
@@ -121,11 +121,11 @@ class _Scanner:
         opening = self.source.brackets.enclosing(at)
         callee = self.source.name_before(opening) if self.source.code[opening] == "(" else None
         if callee and self.handles.may_be_own_function(callee):
-            self.handles.handover(callee, opening)
+            self.handles.passing_call(callee, opening)
         elif callee and self.handles.passes_on(callee):  # add_shelves(wrap(m))
             self._note_call_around(callee.start)
         elif callee and _MACRO.fullmatch(callee.text):  # one that is not expanded; it may be defined somewhere
-            self.handles.handover(callee, opening)
+            self.handles.passing_call(callee, opening)
         elif (callee and callee.last in self.words.filling_calls) or self._is_unnamed_call(opening):
             self._note_escapes(self.handles.arguments(opening), "gives it to code that is not followed", at)
 
@@ -181,7 +181,7 @@ class _Scanner:
             opening = source.brackets.skip_space(at + len(name))
             is_call = source.code.startswith("(", opening) and opening not in definitions
             if is_call and source.function_at(at) and (callee := source.name_before(opening)):
-                self.handles.handover(callee, opening)
+                self.handles.passing_call(callee, opening)
 
     def _returns(self, function: Function) -> tuple[Term, ...]:
         if not self.words.result_types.occur_in(function.returns or "auto"):
