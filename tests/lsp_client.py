@@ -10,14 +10,18 @@ import time
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlparse
 
+import forked
+
 SERVE = [Path(sys.executable).with_name("bindnav"), "serve"]  # `python -m` would put the current folder on the path
 PATIENCE = 60  # seconds; only a hang comes near it
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 class Client:
-    def __init__(self, env=None, cwd=None):
-        self.process = subprocess.Popen(SERVE, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, cwd=cwd)
+    def __init__(self, **options):
+        """With options for `subprocess`, the server starts as an editor's would."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.process = subprocess.Popen(SERVE, **pipes, **options) if options else forked.Server()
         self.notifications = []
         self.encoding = "utf-16"
         self.texts = {}

@@ -54,12 +54,13 @@ class Row(NamedTuple):
     def checksum(self) -> int:
         return zlib.crc32(self.data) ^ self.key ^ self.variant
 
-    def decoded(self, decoder: msgspec.msgpack.Decoder[T]) -> T | None:
-        """Only data of the given type is ever made of a row, whoever wrote it."""
-        try:
-            return decoder.decode(self.data)
-        except (msgspec.DecodeError, UnicodeError):
-            return None
+
+def decoded(decoder: msgspec.msgpack.Decoder[T], data: bytes) -> T | None:
+    """Only data of the decoder's type is ever made of a row, whoever wrote it."""
+    try:
+        return decoder.decode(data)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
 
 
 class Cache:
@@ -101,7 +102,7 @@ class Cache:
         with contextlib.suppress(OSError):
             os.utime(self.path)
             for other in self.path.parent.glob("*.sqlite"):
-                if other.stat().st_mtime < time.time() - _KEPT_DAYS * 86400:
+                if other != self.path and other.stat().st_mtime < time.time() - _KEPT_DAYS * 86400:
                     _remove(other)
 
     def close(self) -> None:

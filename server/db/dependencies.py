@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ..workspace.digests import text_digest
+from .cache import decoded
 from .inputs.files import Files
 from .jobs.job import STORE_JOBS
 from .queries import Index, Input, InputRead, Source, source_of
@@ -111,7 +112,7 @@ class Digests:
         for job in STORE_JOBS:
             self._db.require(job)
         self._follow_changes()
-        for spelled, source_digest, ids, digests in _KNOWN.decode(exported):
+        for spelled, source_digest, ids, digests in decoded(_KNOWN, exported) or ():
             source = Index(spelled) if isinstance(spelled, int) else self._files.unpacked(spelled)
             if source_digest == self._files.digest_of(source):
                 known, group = dict(zip(array("q", ids), array("q", digests), strict=True)), self._by_source[source]

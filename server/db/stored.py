@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Concatenate, Generic, NamedTuple, ParamSpec, T
 import msgspec
 
 from ..workspace.digests import text_digest
-from .cache import Cache, Row
+from .cache import Cache, Row, decoded
 from .dependencies import Dependencies, Digests
 from .inputs.files import Files
 from .jobs.job import STORE_JOBS
@@ -134,7 +134,7 @@ class _StoredResult(Result[T]):
             self.verified_at = db.revision
             return True
         for row in storage.cache.variants(self._key()) if self.query.is_saved else ():
-            if (saved := row.decoded(self.query.decoder)) and storage.are_unchanged(saved.dependencies):
+            if (saved := decoded(self.query.decoder, row.data)) and storage.are_unchanged(saved.dependencies):
                 self._take(saved.value, saved.digest, saved.dependencies)
                 return True
         self.missed_at = now

@@ -17,7 +17,8 @@ class BindingCount:
     def __init__(self, ask: _Ask, tell: Callable[[int], None]) -> None:
         self._ask, self._tell = ask, tell
         self._asked: Future[None] | None = None
-        self._in_libraries, self._saved = 0, dict[str, str]()  # as of these stamps
+        self._in_libraries = 0
+        self._counted: object = None  # what that was counted for
         self._put_off = 0  # by so many changes in a row
 
     def indexed(self) -> None:
@@ -33,8 +34,9 @@ class BindingCount:
         self._asked = self._ask(self._count, priority)
 
     def _count(self, project: Project) -> None:
-        """Which functions of shared libraries are called rests on all Python. That is too much to ask for each key."""
-        census, saved = project.part(Census), project.store.listing.files
-        if saved != self._saved:
-            self._in_libraries, self._saved = census.count_called_in_libraries(), saved
+        """Which functions of shared libraries are called rests on all Python. A key counts only if it names another."""
+        census, store = project.part(Census), project.store
+        state = store.listing.files, store.python_index.library_calls()
+        if state != self._counted:
+            self._in_libraries, self._counted = census.count_called_in_libraries(), state
         self._tell(census.count_registered() + self._in_libraries)

@@ -260,20 +260,20 @@ def test_bad_requests_get_error_replies(launch, kiln):
 
 
 def test_exit_without_shutdown_is_a_failure(launch, kiln):
-    client = launch().start(kiln)
+    client = launch(env=os.environ).start(kiln)
     client.notify("exit")
     assert client.process.wait(PATIENCE) == 1
 
 
 def test_ends_with_its_input(launch, kiln):
-    client = launch().start(kiln)
+    client = launch(env=os.environ).start(kiln)
     client.process.stdin.close()
     assert client.process.wait(PATIENCE) == 1
 
 
 def test_ends_with_its_parent(launch, kiln):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
-        client = launch().start(kiln, processId=parent.pid)
+        client = launch(env=os.environ).start(kiln, processId=parent.pid)
         parent.communicate(b"\n")
     assert client.process.wait(PATIENCE) == 1
 

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import pickle
 import resource
 import signal
 import sqlite3
@@ -12,6 +13,7 @@ import psutil
 import pytest
 from bindnav.providers import scanning
 from bindnav.providers.macros import MacroTable
+from bindnav.server.db.cache import Cache, Row
 from bindnav.server.db.jobs import scanner, workers
 from bindnav.server.db.jobs.job import Job
 from bindnav.server.features import jumps
@@ -216,3 +218,34 @@ def test_opening_an_ignored_copy_adds_no_bindings(sample):
     for name in ("old/module.cpp", "old/app.py"):
         project.navigator.set_document(project.path(name), project.files[name])
     project.check(jumps.definition)
+
+
+class Trap:
+    """Unpickling it makes a folder."""
+
+    def __init__(self, folder):
+        self.folder = str(folder)
+
+    def __reduce__(self):
+        return os.mkdir, (self.folder,)
+
+
+def test_a_cache_from_elsewhere_is_only_ever_read_as_data(bindnav, kiln, cache_home, tmp_path):
+    expected = bindnav("dump", kiln).stdout
+    with contextlib.closing(sqlite3.connect(*cache_home.glob("*.sqlite"))) as database:
+        keys = database.execute("SELECT key, variant FROM results").fetchall()
+    with contextlib.closing(Cache()) as cache:
+        cache.put(Row(key, variant, pickle.dumps(Trap(tmp_path / "ran"))) for key, variant in keys)
+    assert (bindnav("dump", kiln).stdout, (tmp_path / "ran").exists()) == (expected, False)
+
+
+def test_rows_are_pruned_by_their_last_use_and_their_number(monkeypatch):
+    with contextlib.closing(Cache()) as cache:
+        cache.put([Row(1, 0, b"used"), Row(2, 0, b"unused"), *(Row(3, variant, b"") for variant in range(5))])
+        assert [row.variant for row in cache.variants(3)] == [4, 3, 2]
+        now = time.time()
+        for days in (20, 40):
+            monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
+            assert cache.variants(1)
+            cache.prune()
+        assert (bool(cache.variants(1)), cache.variants(2)) == (True, [])

@@ -63,8 +63,10 @@ def test_after_any_edits_the_index_equals_one_built_from_nothing(tmp_path, monke
         if rng.random() < 0.3:
             continue
         dumped = navigator.dump().result()
-        with monkeypatch.context() as patch, closing(Navigator([str(root)])) as fresh:
+        with monkeypatch.context() as patch:
             patch.setenv("XDG_CACHE_HOME", str(tmp_path / f"fresh{step}"))
+            fresh = Navigator([str(root)])
+        with closing(fresh):
             for file, text in unsaved.items():
                 fresh.set_document(str(file), text)
             assert dumped == fresh.dump().result(), f"after step {step}"

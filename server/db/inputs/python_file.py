@@ -1,7 +1,10 @@
 """One Python file's summary, with what is worked out from that alone."""
 
+import contextlib
 import os
 from functools import cached_property
+
+import msgspec
 
 from ....patterns.expression import is_word, occurrences, pattern
 from ....patterns.python.scopes import Scope
@@ -41,8 +44,9 @@ class PythonFile:
         self._cache = cache if summary.text else None
         self._key = self._cache and text_digest(f"skeleton {os.path.basename(path).partition('.')[2]} {summary.text}")
         for row in self._cache.variants(self._key) if self._cache and self._key else ():
-            summary.unpack(row.data)
-            self._cache = None
+            with contextlib.suppress(msgspec.DecodeError):
+                summary.unpack(row.data)
+                self._cache = None
 
     @cached_property
     def module(self) -> Scope:

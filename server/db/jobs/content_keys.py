@@ -10,7 +10,7 @@ from ...paths import is_within, relative_to
 from ...workspace.digests import text_digest
 from ...workspace.reading import read_stamped
 from ...workspace.snapshot import Snapshot
-from ..cache import Cache, Row
+from ..cache import Cache, Row, decoded
 
 _WORTH_SAVING = 60  # new keys; fewer are made again in a few milliseconds
 
@@ -37,7 +37,7 @@ class ContentKeys:
         self._keys: dict[str, int] = {}  # by the stamp and the name
         self._unsaved_count = _WORTH_SAVING
         for row in cache.variants(_row_key(root)):
-            if saved := row.decoded(_SAVED):
+            if saved := decoded(_SAVED, row.data):
                 self._keys = dict(zip(os.fsdecode(saved.stamped_names).split("\0"), saved.keys, strict=False))
                 self._unsaved_count = 0
 

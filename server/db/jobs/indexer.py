@@ -14,7 +14,7 @@ from ....providers.macros import Macro, MacroTable
 from ...workspace.digests import digest, text_digest
 from ...workspace.listing import Listing
 from ...workspace.snapshot import Snapshot
-from ..cache import Cache, Row
+from ..cache import Cache, Row, decoded
 from .content_keys import ContentKeys
 from .job import ENDINGS, Job, Scan, concerns
 from .retries import Retries
@@ -107,7 +107,7 @@ class Indexer:
         ]
         key = text_digest(f"macros {contents}")
         for row in self._cache.variants(key):
-            if table := row.decoded(_MACRO_TABLE):
+            if table := decoded(_MACRO_TABLE, row.data):
                 return table
         for found in self._update(Job.MACROS):
             self._macros |= {path: scan.macros for path, scan in found.scans.items()}
@@ -153,7 +153,7 @@ class Indexer:
         rows = self._cache.rows([key ^ salt for key in keys.values() if key], context)
         scans: dict[str, Scan] = {}
         for path, key in keys.items():
-            if (row := rows.get(key ^ salt)) and (scan := _decoded(row)):
+            if (row := rows.get(key ^ salt)) and (scan := _scan_in(row)):
                 scans[path] = scan
             else:
                 missing[path] = key
@@ -165,7 +165,7 @@ class Indexer:
         earlier = self._cache.rows([key ^ salt for key in keys.values() if key])
         requests: list[Request] = []
         for path, key in keys.items():
-            scan = (row := earlier.get(key ^ salt)) and _decoded(row)
+            scan = (row := earlier.get(key ^ salt)) and _scan_in(row)
             name = self._keys_in(unit).name_of(path)
             requests.append(Request(path, name, unsaved.get(path), (key, scan.context) if scan else None))
         with contextlib.closing(self._scan(scanner, requests)) as batches:
@@ -176,7 +176,7 @@ class Indexer:
                 }
                 self._note_failures(job, batch, keys)
                 self._cache.put(row for path, row in rows.items() if batch[path].key and path not in unsaved)
-                yield self._accept(job, {path: _decoded(row) or Scan() for path, row in rows.items()})
+                yield self._accept(job, {path: _scan_in(row) or Scan() for path, row in rows.items()})
 
     def _note_failures(self, job: Job, batch: dict[str, Reply], keys: dict[str, int]) -> None:
         for path in (path for path, reply in batch.items() if reply.is_transient):
@@ -242,7 +242,7 @@ def _context_in(listing: Listing) -> object:
     return listing.patterns, listing.libraries, [(root, listing.is_package(root)) for root in listing.roots]
 
 
-def _decoded(row: Row) -> Scan | None:
-    if scan := row.decoded(_SCAN):
+def _scan_in(row: Row) -> Scan | None:
+    if scan := decoded(_SCAN, row.data):
         scan.checksum = row.key + zlib.crc32(row.data)
     return scan

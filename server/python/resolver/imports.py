@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ....patterns.languages import INTERFACES, is_two_sided
+from ....patterns.languages import INTERFACES
 from ....patterns.names import ends_with
 from ....patterns.python import nodes
 from ....patterns.python.scopes import STAR, Definition, reaching
 from ....providers.facts import Export
 from ...bindings.owners import Dotted, Owner
-from . import attributes, natives, standard
+from . import attributes, natives, standard, two_sided
 from .values import MISSING, UNKNOWN, External, Module, Namespace, NativeObject, Unsure, Value, Values, known, union
 
 if TYPE_CHECKING:
@@ -38,9 +38,11 @@ def imported(resolver: Resolver, path: str, node: nodes.Import) -> Values:
 
 def top_level(resolver: Resolver, path: str, name: str) -> Values:
     module = resolver.modules.top_level(name, path)
-    if is_two_sided(path):  # which also finds declarations beside it, as through an include path
+    if two_sided.sees_internals(path):  # which also finds declarations beside it, as through an include path
         beside = resolver.modules.child(resolver.modules.package_above(path, 1), name)
-        module = module or (beside if beside and is_two_sided(beside.source) and name not in WELL_KNOWN else None)
+        module = module or (
+            beside if beside and two_sided.sees_internals(beside.source) and name not in WELL_KNOWN else None
+        )
     elif module and module.source.endswith(INTERFACES) and (name in WELL_KNOWN or not module.folder):
         module = None
     if module and (module.source or name not in WELL_KNOWN):
@@ -151,7 +153,7 @@ def in_file(resolver: Resolver, path: str, name: str) -> Values:
 
 def in_files_with(resolver: Resolver, path: str, name: str) -> Values:
     """What the files that a two-sided one includes, or is included with, have under the name."""
-    others = resolver.linker.structure.files_with(path) if is_two_sided(path) else []
+    others = resolver.linker.structure.files_with(path) if two_sided.sees_internals(path) else []
     found = (_at_end(resolver, file, name) for file in others)
     return (
         resolver.inference.step((path, name, in_files_with), lambda: next(filter(None, found), ()), past_bound=())
