@@ -5,7 +5,8 @@ span, and a `place` or a `function` is a number that tells one spot of a file fr
 that a fact stands in; a function that is called twice makes its bindings twice.
 """
 
-from typing import Literal, cast
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from msgspec.structs import astuple
 
@@ -392,14 +393,15 @@ Fact = (
 )
 
 
-def member_names(facts: list[Fact]) -> list[str]:
+def member_names(facts: Iterable[Fact]) -> list[str]:
     """The names that these facts may look up in a module or a class, also by way of a function that they call."""
     names = set[str]()
-    pending: list[object] = list(facts)
+    pending: list[Any] = [field for fact in facts for field in (fact, *astuple(fact))]
     for part in pending:
-        if isinstance(part, Member | PassingCall):
-            terms = part.arguments if isinstance(part, PassingCall) else (part.name,)
-            names.update(term.value for term in terms if isinstance(term, Text))
-        if isinstance(part, Record | tuple):
-            pending += astuple(part) if isinstance(part, Record) else cast(tuple[object, ...], part)
+        if type(part) is tuple:
+            pending += part
+        elif type(part) in (Member, PassingCall, Joined, Title):
+            terms = part.arguments if type(part) is PassingCall else (part.name,) if type(part) is Member else ()
+            names.update(term.value for term in terms if type(term) is Text)
+            pending += astuple(part)
     return sorted(names)

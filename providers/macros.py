@@ -1,6 +1,6 @@
 """The macros of headers that files need in order to be read: the one thing that crosses files before linking."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain, takewhile
 
@@ -48,7 +48,7 @@ class MacroTable(msgspec.Struct, dict=True):
     active: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, headers: Mapping[str, list[Macro]]) -> "MacroTable":
+    def of(cls, headers: Mapping[str, Sequence[Macro]]) -> "MacroTable":
         macros = [(path, macro) for path in sorted(headers) for macro in headers[path]]
         everything = [macro for _, macro in macros]
         active = leading_to(everything, lambda macro: bool(leads_to_binding(macro)))

@@ -80,11 +80,15 @@ class Digests:
         return Dependencies(ids.tobytes(), zlib.compress("\n".join(spellings).encode(), 1), self._sum(ids))
 
     def are_unchanged(self, dependencies: Dependencies) -> bool:
+        """False also if that cannot be told without their spellings."""
         self._follow_changes()
         ids = array("q", dependencies.ids)
         with contextlib.suppress(KeyError):
             return self._sum(ids) == dependencies.digest
-        for id_, call in self._unknown_among(ids, dependencies.spellings):
+        unknown = set(ids).difference(self._digests)
+        if not (dependencies.spellings or unknown <= self._on_unsaved.keys()):
+            return False
+        for id_, call in self._calls_of(unknown, ids, dependencies.spellings):
             if id_ not in self._digests and not self._compute(id_, *call):  # one before it may have needed it too
                 return False
         return self._sum(ids) == dependencies.digest
@@ -123,8 +127,7 @@ class Digests:
                 group.digests.extend(known.values())
                 self._digests |= known
 
-    def _unknown_among(self, ids: Sequence[int], spellings: bytes) -> Iterator[tuple[int, _Call]]:
-        unknown = set(ids).difference(self._digests)
+    def _calls_of(self, unknown: set[int], ids: Sequence[int], spellings: bytes) -> Iterator[tuple[int, _Call]]:
         if unknown <= self._on_unsaved.keys():
             yield from [(id_, self._on_unsaved[id_]) for id_ in unknown]
             return

@@ -144,6 +144,8 @@ class _StoredResult(Result[T]):
         self.verified_at = self.part.db.revision
         if digest != self.digest:
             self.changed_at = self.verified_at
+        if dependencies and self.query.is_saved:  # the spellings are seldom needed, and the row has them
+            dependencies = msgspec.structs.replace(dependencies, spellings=b"")
         self.value, self.digest, self.dependencies = value, digest, dependencies
 
     def _key(self) -> int:

@@ -1,6 +1,6 @@
 """The providers' facts, kept by file and found by kind and name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -120,11 +120,11 @@ class Facts(Queries):
         self.db.read(_ALL_FACTS[job])
         return sorted(name for filed_kind, name in self._filed_by(job) if filed_kind == kind.__name__)
 
-    def by_file(self, job: Job) -> dict[str, list[Fact]]:
+    def by_file(self, job: Job) -> dict[str, Sequence[Fact]]:
         self.db.read(_ALL_FACTS[job])
         return {path: scan.facts for path, scan in sorted(self._scans[job].items(), key=itemgetter(0)) if scan.facts}
 
-    def of_file(self, path: str) -> list[Fact]:
+    def of_file(self, path: str) -> Sequence[Fact]:
         """An empty path is no file, and waits for no job."""
         if not path:
             return []
@@ -132,7 +132,7 @@ class Facts(Queries):
         self.db.read(self._of_native_file if job is Job.BINDINGS else self._of_python_file, path)
         return self._scans[job].get(path, _NO_SCAN).facts
 
-    def spans(self, path: str) -> list[Span]:
+    def spans(self, path: str) -> Sequence[Span]:
         self.db.require(job := job_for(path))
         self.db.read(_POSITIONS, path)
         return self._scans[job].get(path, _NO_SCAN).spans
@@ -204,7 +204,7 @@ def _without_docs(found: list[tuple[str, Any]]) -> object:
     return [(path, replace(fact, doc="") if isinstance(fact, Binding) else fact) for path, fact in found]
 
 
-def _by_heading(files: Iterable[tuple[str, list[Fact]]]) -> _Filed:
+def _by_heading(files: Iterable[tuple[str, Sequence[Fact]]]) -> _Filed:
     filed: _Filed = {}
     for path, facts in files:
         for fact in facts:

@@ -44,14 +44,18 @@ class WordPostings:
     def __getitem__(self, word: str) -> list[str]:
         self._searches += 1
         if self._searches == _SEARCHES:
-            self._buckets = [[] for _ in range(_BUCKETS)]
-            for path, scan in self._scans.items():
-                self._add(path, scan.words.split())
+            self.build()
         scans = self._scans
         candidates = scans.keys() & self._buckets[hash(word) % _BUCKETS] if self._buckets else scans
         # A search skips ahead by its last character, so it is quicker without the final space.
         begun, whole = f" {word}", f" {word} "
         return sorted(path for path in candidates if begun in scans[path].words and whole in scans[path].words)
+
+    def build(self) -> None:
+        if not self._buckets:
+            self._buckets = [[] for _ in range(_BUCKETS)]
+            for path, scan in self._scans.items():
+                self._add(path, scan.words.split())
 
     def replace(self, path: str, old: Scan, new: Scan) -> None:
         if self._buckets:

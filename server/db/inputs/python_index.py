@@ -60,6 +60,11 @@ class PythonIndex(Queries):
             self._numbers.pop(path, None)
         self.db.changed(Job.PYTHON, changed)
 
+    def prepare(self) -> None:
+        """Work out ahead what a run of searches would."""
+        self.db.require(Job.PYTHON)
+        self._by_word.build()
+
     @lookup(Job.PYTHON)
     def words_among(self, path: str, words: str) -> list[str]:
         """Those of the words that the file holds. They are given with spaces between them."""

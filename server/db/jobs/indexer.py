@@ -3,7 +3,7 @@
 import contextlib
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -45,14 +45,14 @@ class Indexer:
         self._snapshot = Snapshot(0, Listing(), {}, {})
         self._pending: dict[Job, set[str]] = {job: set() for job in ENDINGS}
         self._keys: dict[tuple[str, bool], ContentKeys] = {}
-        self._macros: dict[str, list[Macro]] = {}
+        self._macros: dict[str, Sequence[Macro]] = {}
         self._unread_headers: set[str] = set()
         self._tables: dict[str, MacroTable] = {}  # for each unit
         self._tables_are_due = True
-        self._helpers_by_file: dict[str, list[Helper]] = {}
-        self._helpers: dict[str, list[Helper]] | None = None  # as the Python files were scanned with them
+        self._helpers_by_file: dict[str, Sequence[Helper]] = {}
+        self._helpers: dict[str, Sequence[Helper]] | None = None  # as the Python files were scanned with them
         self._helpers_are_due = True
-        self._setup_imports: dict[str, list[str]] = {}  # what each setup script imports, and each of its helpers
+        self._setup_imports: dict[str, Sequence[str]] = {}  # what each setup script imports, and each of its helpers
         self._imported_by_setup: set[str] = set()
 
     def follow(self, snapshot: Snapshot) -> None:

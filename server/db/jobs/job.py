@@ -1,5 +1,6 @@
 """The jobs, and what they find in one file."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 import msgspec
@@ -38,25 +39,25 @@ ENDINGS = {
 
 
 class Scan(msgspec.Struct, omit_defaults=True, gc=False):
-    """The result of a job on one file. Each job fills in its own fields."""
+    """The result of a job on one file. Each job fills in its own fields, and the others take no room."""
 
     problem: str = ""  # what was skipped, and why
     context: int = 0  # a digest of the macros, helpers and patterns that the file has used
     checksum: int = 0  # of the file's name and text and of the other fields; it is 0 for a file that is gone
 
-    macros: list[Macro] = []
-    helpers: list[Helper] = []
+    macros: Sequence[Macro] = ()
+    helpers: Sequence[Helper] = ()
 
-    facts: list[Fact] = []
-    spans: list[Span] = []  # in which the facts' marks count
+    facts: Sequence[Fact] = ()
+    spans: Sequence[Span] = ()  # in which the facts' marks count
     facts_digest: int = 0
-    member_names: list[str] = []  # that the facts may look up in a module or a class: `Shelf` for `m.attr("Shelf")`
+    member_names: Sequence[str] = ()  # that the facts may look up in a module or a class: `Shelf` for `m.attr("Shelf")`
 
     words: str = ""  # of a Python file, or the names that a native one calls, each with a space on both sides
-    imports: list[str] = []  # the top-level modules of a Python file, or all the dotted names of a setup script
-    library_calls: list[str] = []  # `kiln_fire` for `lib.kiln_fire()`
-    classes: list[ClassOutline] = []
-    class_offsets: list[int] = []
+    imports: Sequence[str] = ()  # the top-level modules of a Python file, or all the dotted names of a setup script
+    library_calls: Sequence[str] = ()  # `kiln_fire` for `lib.kiln_fire()`
+    classes: Sequence[ClassOutline] = ()
+    class_offsets: Sequence[int] = ()
 
     defines: str = ""  # the names that a native file defines, one on each line
     outline: bytes = b""  # packed, since few are ever asked for

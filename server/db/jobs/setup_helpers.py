@@ -1,14 +1,14 @@
 """The modules of a project that its `setup.py` imports, in which an extension may be named too."""
 
 import os
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from ....providers.scanning import SETUP_SCRIPT
 
 _MOST_IMPORTS = 3  # one after the other; further on lies the package itself, which a script imports for its version
 
 
-def setup_helpers(imports: Mapping[str, list[str]], files: Container[str]) -> set[str]:
+def setup_helpers(imports: Mapping[str, Sequence[str]], files: Container[str]) -> set[str]:
     """`imports` has the dotted names that each script imports, and each helper as far as it has been read."""
     helpers = set[str]()
     for script in (path for path in imports if os.path.basename(path) == SETUP_SCRIPT):
