@@ -256,6 +256,16 @@ def commands(env: dict[str, str]) -> Figures:
         yield "dump, after those edits s", command_seconds(root, env, "dump")
 
 
+def packages(_: dict[str, str]) -> Figures:
+    """$VIRTUAL_ENV must have NumPy, Pillow and PyTorch, and the sources of the first two must be fetched."""
+    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as cache:
+        Path(root, "app.py").write_text("import numpy, torch\nfrom PIL import Image\nnumpy.zeros(1)\n")
+        with Client(SERVER, Path(root), {"XDG_CACHE_HOME": cache}) as client:
+            if not any(place.file.endswith(".c") for place in client.ask("definition", "app.py", 3, 8)):
+                raise SystemExit(f"numpy.zeros led to no C. {packages.__doc__}")
+            yield "first jump to numpy.zeros, no cache s", time.perf_counter() - client.started
+
+
 def many_classes(count: int) -> dict[str, str]:
     classes = "".join(f'py::class_<C{n}>(m, "C{n}").def("size", &f).def("own{n}", &f);\n' for n in range(count))
     rivals = "".join(f"class P{n}:\n    def size(self):\n        pass\n" for n in range(count))
@@ -318,6 +328,7 @@ PARTS: dict[str, Callable[[dict[str, str]], Figures]] = {
     "key": key,
     "cold-check": cold_check,
     "commands": commands,
+    "packages": packages,
     "growth": growth,
     "long-day": long_day,
     "tenfold": tenfold,
