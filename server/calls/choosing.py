@@ -133,7 +133,11 @@ class Chooser(Queries):
             return has_receiver and callee.scope in self._classes(Type(caller.scope), caller.path)
         # A macro or an inline namespace may stand between the parts, and a module is a file or a folder.
         scopes = callee.function.name.split("::")[:-1]
-        scopes = [*_stem(callee.path).split(os.sep), *scopes] if _has_modules(callee.path) else scopes
+        scopes = (
+            [*_stem(self._store.listing.relative(callee.path)).split(os.sep), *scopes]
+            if _has_modules(callee.path)
+            else scopes
+        )
         rest = iter(scopes)
         is_inherited = self._symbols.is_method(callee) and callee.scope in self._classes(
             Type(qualifiers[-1]), caller.path

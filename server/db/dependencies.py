@@ -50,7 +50,7 @@ _KNOWN = msgspec.msgpack.Decoder(list[_Known])
 
 
 class _Group:
-    """The known dependencies on one source. So many as `exported` have been given out, or came from the cache."""
+    """The known dependencies on one source. Those from the index `exported` on are news to other processes."""
 
     __slots__ = ("digests", "exported", "ids")
 
@@ -122,9 +122,9 @@ class Digests:
                 known, group = dict(zip(array("q", ids), array("q", digests), strict=True)), self._by_source[source]
                 for id_ in known.keys() & group.ids:
                     del known[id_]
+                at = len(group.ids) if are_news else 0
+                group.ids[at:at], group.digests[at:at] = array("q", known), array("q", known.values())
                 group.exported += 0 if are_news else len(known)
-                group.ids.extend(known)
-                group.digests.extend(known.values())
                 self._digests |= known
 
     def _calls_of(self, unknown: set[int], ids: Sequence[int], spellings: bytes) -> Iterator[tuple[int, _Call]]:

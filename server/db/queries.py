@@ -50,7 +50,10 @@ Source = Index | str  # an index, or a file by its path
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """A kind of lookup. Its arguments are strings and numbers."""
+    """A kind of lookup. Its arguments are strings and numbers.
+
+    One that has neither `shows` nor `shows_all` gives only positions. It outdates queries, and no stored result.
+    """
 
     name: str
     job: Job  # which must be up to date for it

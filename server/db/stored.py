@@ -73,7 +73,7 @@ class BoundQuery(Generic[P, T]):
         return result.value
 
     def if_stored(self, *arguments: P.args, **_: P.kwargs) -> T | None:
-        """None if it would have to be worked out."""
+        """The result if it is in memory or in the cache, and still holds. It never runs the query."""
         result = self._result(arguments)
         if not result.recall():
             return None
@@ -81,7 +81,7 @@ class BoundQuery(Generic[P, T]):
         return result.value
 
     def if_verified(self, *arguments: P.args, **_: P.kwargs) -> T | None:
-        """None unless it can be given with no work at all."""
+        """The result if it has been verified since the last change. It neither looks in the cache nor verifies."""
         is_verified = self._result(arguments).verified_at == self._part.db.revision
         return self.if_stored(*arguments, **_) if is_verified else None
 
@@ -109,7 +109,7 @@ class _StoredResult(Result[T]):
         self.query, self.part, self.arguments = key
         self.verified_at = self.changed_at = self.digest = OUTDATED
         self.dependencies: Dependencies | None = None
-        self.missed_at: object = None
+        self.missed_at = OUTDATED, 0  # the revision and the storage's arrivals, when no row was found to hold
 
     def refresh(self, db: Database) -> bool:
         if not self.recall():
@@ -123,7 +123,7 @@ class _StoredResult(Result[T]):
         return True
 
     def recall(self) -> bool:
-        """Whether it is up to date, or there is a row that is."""
+        """Verifies it, or else takes a row that holds, and returns whether it is now up to date."""
         storage, db = self.part.storage, self.part.db
         if self.verified_at == db.revision:
             return True

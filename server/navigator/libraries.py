@@ -31,36 +31,40 @@ class Libraries:
 
     def about(self, target: Target, asking: Asking[T]) -> T:
         """The project is asked first, then the packages that the name leads into, and then all that it imports."""
-        path = self._scopes.project.workspace.listed_path(target.path) if isinstance(target, Position) else ""
-        along = ExternalModules()
-        if not (needed := path and packages.needed_around(self._project, path)):
-            show = self._presenter(self._project)
-            subject = show.subject(target._replace(path=path) if isinstance(target, Position) else target)
-            if subject.links or subject.places:
-                return asking.answer(subject, show)
-            along = external_modules(self._project, subject, target if isinstance(target, str) else "")
-            found = asking.answer(subject._replace(external_modules=along.sure), show)
-            if asking.is_found(found) or not (needed := packages.needed_along(self._project, subject.path, along)):
-                return found
-        if not asking.needs_all_imported:
-            show, subject = self._subject(needed, target, along)
-            # Any package may register a kernel for an op.
-            if subject.links and not any(link.binding.kind == "op" for link in subject.links):
-                return asking.answer(subject, show)
-        show, subject = self._subject(packages.with_all_imported(self._project, needed), target, along)
-        return asking.answer(subject, show)
+        own = target
+        if isinstance(target, Position):
+            own = target._replace(path=self._scopes.project.workspace.listed_path(target.path))
+            if needed := packages.needed_around(self._project, own.path):
+                return self._in_packages(needed, target, asking, ExternalModules())
+        show = self._presenter(self._project)
+        subject = show.subject(own)
+        if subject.links or subject.places:
+            return asking.answer(subject, show)
+        external = external_modules(self._project, subject, target if isinstance(target, str) else "")
+        found = asking.answer(subject._replace(external_modules=external.sure), show)
+        needed = None if asking.is_found(found) else packages.needed_along(self._project, subject.path, external)
+        return self._in_packages(needed, target, asking, external) if needed else found
 
     def around(self, path: str) -> Project | None:
         """For a question about an installed package's own file."""
         needed = packages.needed_around(self._project, self._scopes.project.workspace.listed_path(path))
         return needed and self._with(packages.with_all_imported(self._project, needed))
 
-    def _subject(self, needed: Needed, target: Target, along: ExternalModules) -> tuple[Presenter, Subject]:
+    def _in_packages(self, needed: Needed, target: Target, asking: Asking[T], external: ExternalModules) -> T:
+        if not asking.needs_all_imported:
+            show, subject = self._subject(needed, target, external)
+            # Any package may register a kernel for an op.
+            if subject.links and not any(link.binding.kind == "op" for link in subject.links):
+                return asking.answer(subject, show)
+        show, subject = self._subject(packages.with_all_imported(self._project, needed), target, external)
+        return asking.answer(subject, show)
+
+    def _subject(self, needed: Needed, target: Target, external: ExternalModules) -> tuple[Presenter, Subject]:
         show = self._presenter(project := self._with(needed))
         if isinstance(target, Position):
             # Only this listing knows the libraries, one of which the path may lead into through a link.
             target = target._replace(path=project.store.listing.listed_path(target.path))
-        return show, show.subject(target)._replace(external_modules=along.sure)
+        return show, show.subject(target)._replace(external_modules=external.sure)
 
     def _with(self, needed: Needed) -> Project:
         libraries = packages.as_libraries(self._project, needed)

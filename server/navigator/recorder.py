@@ -71,7 +71,8 @@ class Recorder:
         self._ask, self._progress, self._on_idle = ask, progress, on_idle
         self._workers = Workers(_MOST_WORKERS, __name__)
         self._changed = threading.Condition()
-        self._is_due = self._is_stopped = self._has_run = False
+        self._is_stopped = self._has_run = False
+        self._due_at: float | None = None
         self._waiting: list[tuple[Task, Callable[[], object]]] = []
         self._saved: object = None  # the saved files, as of the last run in the background
         self._unsaved: Collection[str] = ()
@@ -81,7 +82,7 @@ class Recorder:
     def schedule(self) -> None:
         """The store has changed. Once it is quiet, the uses are brought up to date."""
         with self._changed:
-            self._is_due = True
+            self._due_at = time.monotonic() + (_QUIET if self._has_run else 0)
             self._changed.notify()
 
     def then(self, task: Task, callback: Callable[[], object]) -> None:
@@ -122,15 +123,15 @@ class Recorder:
             self._on_idle()
 
     def _await_turn(self) -> bool:
-        """A task that is waited for goes first, and leaves the background's due."""
+        """Until a task is waited for, or the background's is due and it has been quiet. Returns False to stop."""
         with self._changed:
-            self._changed.wait_for(lambda: self._is_due or self._waiting or self._is_stopped)
-            latest = time.monotonic() + (_LONGEST_DELAY if self._has_run else 0)
-            while self._is_due and not (self._waiting or self._is_stopped):
-                self._is_due, self._has_run = False, True
-                if time.monotonic() < latest:
-                    self._changed.wait(_QUIET)
-                    self._is_due |= bool(self._waiting)
+            self._changed.wait_for(lambda: self._due_at is not None or self._waiting or self._is_stopped)
+            latest = time.monotonic() + _LONGEST_DELAY
+            while self._due_at is not None and not (self._waiting or self._is_stopped):
+                if (pause := min(self._due_at, latest) - time.monotonic()) > 0:
+                    self._changed.wait(pause)
+                else:
+                    self._due_at, self._has_run = None, True
             return not self._is_stopped
 
     def _plan_for_background(self, project: Project) -> _Plan | None:

@@ -11,6 +11,7 @@ from bindnav.server.features.census import Census
 from bindnav.server.navigator import RULES, Navigator, recorder
 from bindnav.server.navigator.tasks import Check, FindUses
 from bindnav.server.python.uses import finding
+from conftest import write
 
 # Each «a|b» is a choice, and each choice changes some stored result, by another way of reading.
 TEMPLATES = {
@@ -243,6 +244,33 @@ def test_a_roots_own_name_counts_where_it_says_something(tmp_path, monkeypatch, 
             (root / file).write_text(text)
         with closing(Navigator([str(root)])) as navigator:
             assert answers(navigator, root) == fresh(root, {}, monkeypatch, tmp_path / f"fresh-{folder}")
+
+
+def test_an_import_of_the_roots_own_name_follows_its_renaming(tmp_path, monkeypatch):
+    write_all(tmp_path / "pit", {})
+    (tmp_path / "pit/named.py").write_text(
+        "import pit._more as more\nmore.soak()\nfrom pit.kiln import _core\n_core.fire"
+    )
+    found = []
+    for old, new in (("pit", "pit"), ("pit", "other"), ("other", "pit")):
+        root = (tmp_path / old).rename(tmp_path / new)
+        with closing(Navigator([str(root)])) as navigator:
+            found.append(answers(navigator, root))
+        assert found[-1] == fresh(root, {}, monkeypatch, tmp_path / f"fresh{len(found)}")
+    assert found[0] != found[1]
+
+
+def test_a_dump_follows_a_project_that_moves_away_from_its_extra_root(tmp_path):
+    write(
+        tmp_path,
+        {"library/fire.cpp": "void fire() {}", "near/m.cpp": 'PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }'},
+    )
+    (tmp_path / "near/bindnav.toml").write_text(f'extra-roots = ["{tmp_path / "library"}"]')
+    files = []
+    for root in (tmp_path / "near", shutil.copytree(tmp_path / "near", tmp_path / "far/away")):
+        with closing(Navigator([str(root)])) as navigator:
+            files += (each.file for each in navigator.dump().result().bindings[1].implementations)
+    assert files == ["../library/fire.cpp", "../../library/fire.cpp"]
 
 
 def test_a_key_checks_only_the_function_that_it_is_in(tmp_path, worked_out):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -9,19 +10,19 @@ from typing import Any, TypeVar, cast
 from ....patterns.expression import plain_pattern
 from ....patterns.languages import MODULES, STUBS
 from ....providers import TRAITS
+from ....providers.facts import Mark
 from ....providers.scanning import SETUP_SCRIPT
-from ...paths import SOURCE_FOLDERS, is_package_file, is_within, module_stem
+from ...paths import SOURCE_FOLDERS, is_package_file, is_within, module_stem, relative_to
 from ...workspace.digests import text_digest
 from ...workspace.listing import Listing
 from ...workspace.snapshot import Snapshot
 from ..jobs.job import STORE_JOBS, Job, Scan, concerns
-from ..queries import Database, Index, Input, Queries, Source, lookup
+from ..queries import Database, Index, Queries, Source, lookup, shown_by
 
 T = TypeVar("T")
 
-_ALL_PATHS = Input("paths", Job.LISTING, Index.PATHS, shows_all=True)
 _PYTHON = (*MODULES, *STUBS)
-_MARK = plain_pattern(r"Mark\(number=\d+\)")  # which a new binding above it renumbers
+_MARK = plain_pattern(re.escape(repr(Mark(0))).replace("0", r"\d+"))  # which a new binding above it renumbers
 _TELLING_FOLDERS = frozenset((*SOURCE_FOLDERS, *(backend.folder for backend in TRAITS.backends)))
 _JOBS = {
     Index.NATIVE_FACTS: Job.BINDINGS,
@@ -82,6 +83,7 @@ class Files(Queries):
         self._layout: object = None
         self._roots: list[tuple[int, str]] = []  # with their numbers, the longest first
         self._by_name = _ByName([])
+        self._paths_digest: int | None = None
         self._index_digests: dict[Index, int] = {}
 
     @property
@@ -98,12 +100,12 @@ class Files(Queries):
                 path for path in filter(is_package_file, new.stamps) if path.endswith(_PYTHON)
             )
             self.setup_scripts = frozenset(path for path in new.stamps if path.endswith(os.sep + SETUP_SCRIPT))
-            self._index_digests = {}
+            self._index_digests, self._paths_digest = {}, None
         if (layout := (new.listing.layout, self.package_files, self.setup_scripts)) != self._layout:
             self._layout = layout
             self._roots = sorted(enumerate(new.listing.roots), key=lambda each: -len(each[1]))
             self.layout_digest = self._digest_layout()
-            self._index_digests = {}
+            self._index_digests, self._paths_digest = {}, None
             self.db.reset()
         elif not new.changed:
             return  # as after a change to an ignored file, which must cost no question its work
@@ -121,11 +123,11 @@ class Files(Queries):
     # Lookups
 
     def __iter__(self) -> Iterator[str]:
-        self.db.read(_ALL_PATHS)
+        self.db.read(self._all_paths)
         return iter(self.snapshot.stamps)
 
     def __len__(self) -> int:
-        self.db.read(_ALL_PATHS)
+        self.db.read(self._all_paths)
         return len(self.snapshot.stamps)
 
     @lookup(Job.LISTING, Index.PATHS)
@@ -147,6 +149,10 @@ class Files(Queries):
         """The stubs of the modules whose dotted names may end in this one."""
         stems = ((path, module_stem(path)) for path in self._by_name.stubs)
         return [path for path, stem in stems if self.listing.packages.get(stem, stem).endswith(name)]
+
+    @shown_by(Job.LISTING, Index.PATHS)
+    def _all_paths(self) -> object:
+        return self._digest_paths()
 
     # In any checkout
 
@@ -176,7 +182,8 @@ class Files(Queries):
         """Of any value whose text is the same in every process. The roots' paths and the marks do not count."""
         text = repr(value)
         for number, root in self._roots:
-            text = text.replace(repr(root)[:-1], f"'\0{number}")
+            for after in ("'", repr(os.sep)[1:-1]):
+                text = text.replace(repr(root)[:-1] + after, f"'\0{number}{after}")
         return text_digest(_MARK.sub("", text))
 
     def digest_of(self, source: Source) -> int:
@@ -196,13 +203,19 @@ class Files(Queries):
 
     def _digest_index(self, index: Index) -> int:
         if index is Index.PATHS:
-            return self.portable_digest(sorted(self.snapshot.stamps))
+            # An import or an include may name the root's own folder, or one above it.
+            return text_digest(f"{self._digest_paths()} {self._roots}")
         self.db.require(job := _JOBS[index])
         scans = self.scans[job].items()
         if index in (Index.NATIVE_FACTS, Index.PYTHON_FACTS):
             with_facts = ((path, scan.facts_digest, scan.problem) for path, scan in scans if scan.facts or scan.problem)
             return self.portable_digest(sorted(with_facts))
-        return text_digest(f"{self.digest_of(Index.PATHS)} {sum(scan.checksum for _, scan in scans)}")
+        return text_digest(f"{self._digest_paths()} {sum(scan.checksum for _, scan in scans)}")
+
+    def _digest_paths(self) -> int:
+        if self._paths_digest is None:
+            self._paths_digest = self.portable_digest(sorted(self.snapshot.stamps))
+        return self._paths_digest
 
     def _digest_layout(self) -> int:
         """A root's own name counts only where it says something: as that of a package, or as `src` does."""
@@ -211,4 +224,6 @@ class Files(Queries):
             for root in self.listing.roots
             for level, name in enumerate(reversed(root.split(os.sep)[-2:]))
         ]
-        return self.portable_digest((self.listing.layout, sorted(self.package_files | self.setup_scripts), names))
+        ways = [relative_to(root, self.listing.main_root) for root in self.listing.roots]
+        files = sorted(self.package_files | self.setup_scripts)
+        return self.portable_digest((self.listing.layout, files, names, ways))

@@ -139,7 +139,10 @@ class Sources(Queries):
         return phrase in self._file(path).summary.text
 
     def own_facts(self, path: str) -> OwnFacts:
-        """A Python file's facts, without waiting for the others. Until those are read, it lacks what helpers bind."""
+        """A Python file's facts, without waiting for the others.
+
+        Until those are read, it lacks what helpers bind. So a query may rely only on its exports and lookups.
+        """
         if is_two_sided(path):
             return _NO_FACTS
         file = self._file(path)

@@ -57,7 +57,7 @@ class Store:
         return [snapshot._replace(changed=frozenset(snapshot.stamps)), *found, Finished(self.db.ready)]
 
     def problem(self, path: str) -> str:
-        """What was skipped of this file, and why."""
+        """What was skipped of this file, and why. This and `problems` are no inputs, so no query may ask them."""
         problems = (scans[path].problem for scans in self.files.scans.values() if path in scans)
         return next(filter(None, problems), "")
 

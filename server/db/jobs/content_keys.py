@@ -28,18 +28,18 @@ def content_key(name: str, text: str) -> int:
 
 
 class ContentKeys:
-    """Those of the files in one root, which is empty for the files outside them all."""
+    """Those of the files in one unit: a root or an installed module, as `Listing.unit_of` gives it."""
 
-    def __init__(self, cache: Cache, root: str, is_package: bool) -> None:
-        self._cache, self._root = cache, root
-        # Where the root is a package, its modules are named after it.
-        self._top = f"./{os.path.basename(root)}" if is_package else "."
+    def __init__(self, cache: Cache, unit: str, is_package: bool) -> None:
+        self._cache, self._unit = cache, unit
+        # Where the unit is a package, its modules are named after it.
+        self._top = f"./{os.path.basename(unit)}" if is_package else "."
         self._keys: dict[str, int] = {}  # by the stamp and the name
-        self._unsaved_count = _WORTH_SAVING
-        for row in cache.variants(_row_key(root)):
+        self._unwritten = _WORTH_SAVING
+        for row in cache.variants(_row_key(unit)):
             if saved := decoded(_SAVED, row.data):
                 self._keys = dict(zip(os.fsdecode(saved.stamped_names).split("\0"), saved.keys, strict=False))
-                self._unsaved_count = 0
+                self._unwritten = 0
 
     @property
     def are_unknown(self) -> bool:
@@ -47,12 +47,12 @@ class ContentKeys:
         return not self._keys
 
     def name_of(self, path: str) -> str:
-        """`./src/fire.h`, or `../glaze/mix.h` for a file of another root."""
-        if not self._root:
+        """`./src/fire.h`, or `../glaze/mix.h` for a file of another unit."""
+        if not self._unit:
             return path
-        if path.startswith(self._root) and is_within(path, self._root):
-            return self._top + path[len(self._root.rstrip(os.sep)) :].replace(os.sep, "/")
-        return relative_to(path, self._root)
+        if path.startswith(self._unit) and is_within(path, self._unit):
+            return self._top + path[len(self._unit.rstrip(os.sep)) :].replace(os.sep, "/")
+        return relative_to(path, self._unit)
 
     def key_of(self, snapshot: Snapshot, path: str) -> int:
         """It is 0 for a file that cannot be read."""
@@ -65,18 +65,18 @@ class ContentKeys:
             text, stamp = read_stamped(path)
         except UnusableFile:
             return 0
-        self._unsaved_count += 1
+        self._unwritten += 1
         return self._keys.setdefault(f"{stamp} {name}", content_key(name, text))
 
     def save(self, snapshot: Snapshot, paths: Iterable[str]) -> None:
-        """The paths are all that are listed of the root."""
-        if self._unsaved_count >= _WORTH_SAVING:
+        """The paths are all that are listed of the unit."""
+        if self._unwritten >= _WORTH_SAVING:
             listed = {f"{snapshot.listing.files[path]} {self.name_of(path)}" for path in paths}
             self._keys = {stamped: key for stamped, key in self._keys.items() if stamped in listed}
             saved = _Saved(os.fsencode("\0".join(self._keys)), list(self._keys.values()))
-            self._cache.put([Row(_row_key(self._root), 0, msgspec.msgpack.encode(saved))])
-            self._unsaved_count = 0
+            self._cache.put([Row(_row_key(self._unit), 0, msgspec.msgpack.encode(saved))])
+            self._unwritten = 0
 
 
-def _row_key(root: str) -> int:
-    return text_digest(f"stamps {root}")
+def _row_key(unit: str) -> int:
+    return text_digest(f"stamps {unit}")

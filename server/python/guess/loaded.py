@@ -34,8 +34,8 @@ class LoadedModules(Queries):
         if not candidates:
             return None
         for sources in sources_near(resolver, path, node.value):
-            found = [link for source in sources for link in _bound_in(source, candidates)]
-            if found or any(_is_file(source, file) for source in sources for file in self._module_files):
+            found = [link for source in sources for link in self._bound_in(source, candidates)]
+            if found or any(self._is_file(source, file) for source in sources for file in self._module_files):
                 return list(dict.fromkeys(found))
         return None
 
@@ -67,12 +67,10 @@ class LoadedModules(Queries):
         homes = {whole.path for whole in wholes if isinstance(whole, Unplaced) and "." not in whole.name}
         return homes | {link.path} if homes else set()
 
+    def _bound_in(self, source: Source, candidates: dict[str, list[tuple[str, Link]]]) -> list[Link]:
+        """Of several files that it may name, the nearest."""
+        found = (each for each in candidates.get(source.name.rpartition("/")[2], ()) if self._is_file(source, each[0]))
+        return [link for _, link in best(found, lambda each: nearness(each[0], source.spelled_in))]
 
-def _bound_in(source: Source, candidates: dict[str, list[tuple[str, Link]]]) -> list[Link]:
-    """Of several files that it may name, the nearest."""
-    found = (each for each in candidates.get(source.name.rpartition("/")[2], ()) if _is_file(source, each[0]))
-    return [link for _, link in best(found, lambda each: nearness(each[0], source.spelled_in))]
-
-
-def _is_file(source: Source, path: str) -> bool:
-    return path.endswith(f"/{_WAY_UP.sub('', source.name)}".replace("/", os.sep))
+    def _is_file(self, source: Source, path: str) -> bool:
+        return path in self._linker.store.files.ending_with(f"/{_WAY_UP.sub('', source.name)}".replace("/", os.sep))

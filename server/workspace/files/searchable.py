@@ -8,7 +8,7 @@ from .folders import IGNORE_FILE, outer_rules, rules_in
 from .git import Repository, repository_at, tracked_in
 from .ignore import Rules, is_ignored_by
 
-_NOT_THE_USERS = SITE_FOLDERS | {GIT, ".hg", ".svn", ".jj", "node_modules", "__pycache__"}
+_NOT_THE_USERS = SITE_FOLDERS | {GIT, ".hg", ".svn", ".jj", "node_modules", "__pycache__", ".ipynb_checkpoints"}
 _MARKS_OF_TOOLS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")  # in an environment, or in a cache
 
 
