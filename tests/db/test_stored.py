@@ -200,7 +200,7 @@ def test_a_search_finds_for_each_word_what_is_stored_for_the_file(tmp_path):
             words = set(re.findall(r"\w+", project.sources.text(path))) | {"__init__"}
             by_word = {word: found for word in words if (found := finding.of_word(project.resolver, path, word))}
             assert by_word == project.uses.of_file(path)
-            assert all(path in project.uses.files_with(word) for word in by_word)
+            assert all(path in project.uses.files_with(word, set()) for word in by_word)
 
     write_all(tmp_path, {})
     with closing(Navigator([str(tmp_path)])) as navigator:

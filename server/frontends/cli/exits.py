@@ -17,7 +17,10 @@ _INTERRUPTED = 130
 class Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         try:
-            return super().main(*arguments, **options)
+            try:
+                super().main(*arguments, **options)
+            except SystemExit as leaving:
+                _leave(leaving.code if isinstance(leaving.code, int) else 0)
         except OSError as error:  # click's own output, such as the help, on a full disk
             _fail(f"Error: {error}")
         except Exception:
@@ -34,6 +37,13 @@ def drop_output() -> None:
     """After a failure to write: Python would try the rest again as it exits, and end with a status of its own."""
     if sys.stdout:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _leave(status: int) -> NoReturn:
+    """At once. To free all that a large project has filled would take a fifth of a command's time."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(status)
 
 
 def _fail(message: str) -> NoReturn:

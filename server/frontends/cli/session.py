@@ -21,7 +21,6 @@ def session(root: str) -> Generator[Navigator]:
         if errors := navigator.settings_errors().result():
             raise UnusableInput(*errors)
         yield navigator
-    gc.freeze()  # the process is about to end, and would first look through all that it holds
 
 
 def parse(target: str, root: str) -> Target:

@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from urllib.request import url2pathname
 
 import msgspec
 
@@ -122,7 +121,11 @@ class Distribution:
         """The folder of an editable install, or else empty."""
         direct = self.direct_url
         found = _LOCAL_PATH.match(direct.url) if direct and direct.dir_info.editable else None
-        return os.path.normpath(url2pathname(found["path"])) if found else self._linked_checkout
+        if found is None:
+            return self._linked_checkout
+        from urllib.request import url2pathname  # the import takes a while
+
+        return os.path.normpath(url2pathname(found["path"]))
 
     @cached_property
     def direct_url(self) -> DirectUrl | None:

@@ -23,7 +23,10 @@ class FoundUses(NamedTuple):
 class WordIndex(Protocol):
     """`StoredUses` is one, for a search that looks at few words."""
 
-    def files_with(self, word: str) -> Iterable[str]: ...
+    def files_with(self, word: str, keys: set[Key]) -> Iterable[str]:
+        """Those in which the word may denote one of these bindings."""
+        ...
+
     def denoting(self, path: str, word: str, keys: set[Key]) -> list[WordUses]: ...
 
 
@@ -31,29 +34,26 @@ class Preloaded:
     """For a search for every binding, which would otherwise decode each file hundreds of times."""
 
     def __init__(self, store: Store, stored: StoredUses) -> None:
-        self._files: dict[str, list[str]] = defaultdict(list)
-        self._by_key: dict[tuple[str, str], dict[Key, list[WordUses]]] = {}
+        self._groups: dict[tuple[str, Key], dict[str, list[WordUses]]] = defaultdict(dict)  # by their files
         for path in sorted(filter(uses_bindings, store.files)):
             for word, groups in stored.of_file(path).items():
-                self._files[word].append(path)
-                by_key = self._by_key.setdefault((path, word), {})
                 for group in groups:
                     for key in group.keys:
-                        by_key.setdefault(key, []).append(group)
+                        self._groups[word, key].setdefault(path, []).append(group)
 
-    def files_with(self, word: str) -> Iterable[str]:
-        return self._files.get(word, ())
+    def files_with(self, word: str, keys: set[Key]) -> Iterable[str]:
+        return sorted({path for key in keys for path in self._groups.get((word, key), ())})
 
     def denoting(self, path: str, word: str, keys: set[Key]) -> list[WordUses]:
-        by_key = self._by_key.get((path, word), {})
-        return list({id(each): each for key in by_key.keys() & keys for each in by_key[key]}.values())
+        groups = (each for key in keys for each in self._groups.get((word, key), {}).get(path, ()))
+        return list({id(each): each for each in groups}.values())
 
 
 def uses_of(index: WordIndex, linker: Linker, links: list[Link]) -> list[FoundUses]:
     """A binding that several owners have, such as an op that is also a method, is sought in all of them."""
     wanted = {linker.key(each) for link in links for each in (link, *linker.at_place_of(link))}
     shared = {link.name.rpartition(".")[2] for link in links}
-    pending = [(path, word) for word in sorted(shared) for path in index.files_with(word)]
+    pending = [(path, word) for word in sorted(shared) for path in index.files_with(word, wanted)]
     searched: set[tuple[str, str]] = set()
     found: list[FoundUses] = []
     for path, word in pending:
@@ -69,7 +69,7 @@ def uses_of(index: WordIndex, linker: Linker, links: list[Link]) -> list[FoundUs
                     pending.append((path, alias.name))
                 else:
                     shared.add(alias.name)
-                    pending += ((file, alias.name) for file in index.files_with(alias.name))
+                    pending += ((file, alias.name) for file in index.files_with(alias.name, wanted))
     return found
 
 

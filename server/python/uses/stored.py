@@ -30,7 +30,7 @@ class StoredUses(StoredQueries):
     def of_file(self, path: str) -> dict[str, list[WordUses]]:
         return _BY_WORD.decode(self.in_file(path).by_word)
 
-    def files_with(self, word: str) -> list[str]:
+    def files_with(self, word: str, keys: set[Key]) -> list[str]:
         """The files in which the word may be a use. A special method is used without its name."""
         store = self._store
         return sorted(filter(uses_bindings, store.files)) if is_special(word) else store.python_index.mentioners(word)
