@@ -1,5 +1,9 @@
 """Qualified names. Whatever the language writes between their parts, an outline has `::` there."""
 
+from .expression import pattern
+
+_NAMESPACE_MACRO = pattern(r"[A-Z\d_]*? (?: NAMESPACE | _NS (?! [A-Z] ) ) [A-Z\d_]*+")
+
 
 def last_part(name: str) -> str:
     """`size` for `kiln::Shelf::size`."""
@@ -14,3 +18,8 @@ def scope_part(name: str) -> str:
 def ends_with(name: str, tail: str, separator: str = "::") -> bool:
     """`kiln::Shelf::size` ends with `Shelf::size`, and not with `elf::size`."""
     return f"{separator}{name}".endswith(f"{separator}{tail}")
+
+
+def is_namespace_macro(part: str) -> bool:
+    """`KILN_NAMESPACE`, which the build or a header defines."""
+    return _NAMESPACE_MACRO.fullmatch(part) is not None

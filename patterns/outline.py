@@ -4,28 +4,43 @@ from typing import Literal
 
 from msgspec import field
 
+from .names import last_part, scope_part
 from .record import Record
 from .text import Span
 
 UNKNOWN_ARITY = -1
 LAMBDA = "lambda"  # as the name of one
+INITIALISER = "static initialiser"  # as the name of a statement such as `static Entry entry(4, &fire);`
 OWN_CLASS = "this"  # as the type of a receiver
 
 
+# function  kiln::fire(x), and the constructor of `Shelf shelf;`
+# made      the `Shelf` of `make_shared<Shelf>()` or `new Shelf()`, which outlives the call
+# method    shelf.fire(x)
+# value     the `fire` of `apply(x, fire)` or `next = &fire`, and the `Fire` of `launch<Fire>()`
+# type      the `Fire` of `using Work = Fire<4>;`, outside a function
+# string    "&kiln::fire<4>" in source that is compiled at run time, or get_kernel("fire")
+# store     the `ovens` of `ovens.emplace(key, fire)` or `ovens[key] = fire`
+# launch    the `entry` of `entry<<<grid, block>>>(x)`, whatever that is
+Form = Literal["function", "made", "method", "value", "type", "string", "store", "launch"]
+
+
 class CallSite(Record, frozen=True, tag=False):
-    """A name in a function's body, at the offset `at` of the file. It is qualified, without template arguments.
+    """A name in a function's body."""
 
-    `form` is "function" for `kiln::fire(x)`, "method" for `shelf.fire(x)`, and "value" for the `fire` that
-    `apply(x, fire)` or `next = &fire` passes on. A method's `receiver` is a type, if the function declares it. If it
-    is a name that the function does not declare, that is the `field`.
-    """
-
-    name: str
-    at: int
-    form: Literal["function", "method", "value"] = "function"
+    name: str  # qualified, without template arguments
+    at: int  # an offset in the file
+    form: Form = "function"
     arity: int = UNKNOWN_ARITY
-    receiver: str = ""
-    field: str = ""
+    receiver: str = ""  # the type of a method's, if the function declares it
+    field: str = ""  # a method's receiver, if that is a name which the function does not declare
+    is_on_stream: bool = False  # one of its arguments is a device's stream
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The unqualified names that a search finds it by: `apply` and `Firing` for `kiln::Firing::apply`."""
+        scope = scope_part(self.name)
+        return (last_part(self.name), scope) if scope[:1].isupper() else (last_part(self.name),)
 
 
 class Function(Record, frozen=True):
@@ -46,19 +61,24 @@ class Function(Record, frozen=True):
     specialisation: str = ""
     is_c: bool = False  # declared `extern "C"`
     is_qualified: bool = False  # defined outside its class or namespace
-    is_kernel: bool = False  # it runs on a device, and is launched from the host
+    is_kernel: bool = False  # it runs on a device, and is launched from the host or by a generic kernel
     is_forwarder: bool = False
     extent: Span = (0, 0)
+    only_hands_on: bool = False  # a lambda whose body is one call
 
 
 class Class(Record, frozen=True):
-    """`members` has the declared type of each field, and the result type of each method."""
+    """`members` has the declared type of each field, and the result type of each method.
+
+    `virtuals` are the methods that it declares `virtual` or `override`, or calls on a parameter of its template.
+    """
 
     name: str
     body: Span
     bases: tuple[str, ...]
     template: tuple[str, ...]
     members: dict[str, str] = field(default_factory=dict[str, str])
+    virtuals: tuple[str, ...] = ()
 
 
 class Alias(Record, frozen=True):
@@ -68,9 +88,10 @@ class Alias(Record, frozen=True):
 
 
 class Outline(Record, frozen=True):
-    """`forwarders` pass calls on without being functions: macros, and tables of functions. `lambdas` are those that
-    bindings are given. `calls` has those of all three kinds, each under its `opening`. `macros` names all that
-    take arguments, also those that call nothing.
+    """`forwarders` pass calls on without being functions: macros, tables of functions, aliases of templates and static
+    initialisers. `lambdas` are those that bindings are given. `calls` has those of all three kinds, each under its
+    `opening`. `macros` names all that take arguments, also those that call nothing. `registries` are the containers of
+    functions that are filled at run time.
     """
 
     functions: list[Function]
@@ -81,3 +102,4 @@ class Outline(Record, frozen=True):
     includes: list[str] = field(default_factory=list[str])
     calls: dict[int, list[CallSite]] = field(default_factory=dict[int, list[CallSite]])
     macros: list[str] = field(default_factory=list[str])
+    registries: list[str] = field(default_factory=list[str])

@@ -6,10 +6,12 @@ from typing import Any
 from ..patterns import languages
 from .conventions import (
     aten,
+    autodiff,
     boost_python,
     builds,
     c10,
     cpython,
+    cupy,
     cython,
     devices,
     generated,
@@ -51,6 +53,7 @@ PYTHON: tuple[Provider[PythonFile], ...] = (
     shared_libraries.PROVIDER,
     tvm_ffi.PYTHON_PROVIDER,
     inline_extensions.PROVIDER,
+    cupy.PROVIDER,
 )
 TEXT: tuple[Provider[TextFile], ...] = (
     builds.PROVIDER,
@@ -60,5 +63,5 @@ TEXT: tuple[Provider[TextFile], ...] = (
 )
 
 _ALL = (*NATIVE, *(provider for own in PARSED.values() for provider in own), *PYTHON, *TEXT)
-TRAITS = joined(devices.TRAITS, (provider.traits for provider in _ALL))
+TRAITS = joined(devices.TRAITS, (autodiff.TRAITS, *(provider.traits for provider in _ALL)))
 VOCABULARY = reduce(Vocabulary.__or__, (provider.vocabulary for provider in NATIVE), PLAIN_CPP)

@@ -162,6 +162,8 @@ class Body(Record, frozen=True):
     header: str = ""  # that declares the symbol, which may then be a type or a macro too
     is_direct: bool = False  # it is called with just the binding's arguments
     arity: int = 0  # it is called with so many arguments, whatever the binding is given; 2 for `METH_O`
+    is_kernel_in_string: bool = False  # the mark is in source that Python has compiled at run time
+    calls: tuple[str, ...] = ()  # the names that a formula calls, which is no function of any outline
 
 
 Passing = Literal["position", "either", "keyword", "rest", "rest of keywords"]
@@ -221,7 +223,8 @@ class Binding(Record, frozen=True, cache_hash=True):
 class Implementation(Record, frozen=True):
     """An implementation that is registered apart from its binding. With no `overload`, it serves them all.
 
-    `mark` is where the registration spells the name, if it does.
+    `mark` is where the registration spells the name, if it does. In a helper that is given the `library`, the registry
+    is not known until the linker has placed it.
     """
 
     registry: Registry
@@ -230,6 +233,14 @@ class Implementation(Record, frozen=True):
     body: Body
     convention: str
     overload: str = ""
+    library: Handed | None = None
+
+
+class BackendBlock(Record, frozen=True):
+    """A function in which, and in whose helpers, kernels are registered for one backend."""
+
+    function: int
+    backend: str
 
 
 class RegistryBlock(Record, frozen=True):
@@ -375,6 +386,7 @@ class Flaw(Record, frozen=True):
 Fact = (
     Binding
     | Implementation
+    | BackendBlock
     | RegistryBlock
     | NativeClass
     | Ownership

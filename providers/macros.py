@@ -42,22 +42,27 @@ def defined_in(text: str) -> list[Macro]:
 
 
 class MacroTable(msgspec.Struct, dict=True):
-    """Each name has its definitions, with their files. The `active` names lead to a binding."""
+    """Each name has its definitions, with their files. The `active` names are expanded wherever they stand.
+
+    Of those, the `binding` ones lead to a binding, and the others to a definition that an outline must have.
+    """
 
     definitions: dict[str, list[tuple[list[bytes], Macro]]] = {}
     active: frozenset[str] = frozenset()
+    binding: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, headers: Mapping[str, Sequence[Macro]]) -> "MacroTable":
         macros = [(path, macro) for path in sorted(headers) for macro in headers[path]]
         everything = [macro for _, macro in macros]
-        active = leading_to(everything, lambda macro: bool(leads_to_binding(macro)))
+        binding = leading_to(everything, lambda macro: bool(leads_to_binding(macro)))
+        active = binding | leading_to(everything, lambda macro: macro.defines_something)
         chosen = _worth_expanding(everything, active)
         definitions: dict[str, list[tuple[list[bytes], Macro]]] = {}
         for path, macro in macros:
             if macro in chosen:
                 definitions.setdefault(macro.name, []).append((_parts(path), macro))
-        return cls(definitions, frozenset(macro.name for macro in active))
+        return cls(definitions, frozenset(each.name for each in active), frozenset(each.name for each in binding))
 
     def seen_from(self, path: str, text: str) -> Shared:
         """The macros that this text names, and those that they use. Of several definitions, the nearest."""
@@ -77,7 +82,7 @@ class MacroTable(msgspec.Struct, dict=True):
 
 
 def _worth_expanding(macros: list[Macro], active: set[Macro]) -> set[Macro]:
-    """The macros that lead to a binding, the lists that may apply one, and those that any of these spell names with."""
+    """The active macros, the lists that may apply one, and those that any of these spell names with."""
     names = {macro.name for macro in active}
     others = [macro for macro in macros if macro.name not in names]
     spelling: dict[str, list[Macro]] = {}

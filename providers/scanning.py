@@ -87,7 +87,8 @@ class NativeText:
         self._path, self._patterns = path, patterns
         self._text = "" if text.startswith(_CYTHON) else text
         self._shared = macros.seen_from(path, self._text)
-        self.context = self._shared, patterns
+        self._binding_macros = sorted(self._shared.active & macros.binding)
+        self.context = self._shared, self._binding_macros, patterns
 
     def may_bind(self) -> bool:
         """A quick test, which spares most files from being parsed before the first answer."""
@@ -115,7 +116,7 @@ class NativeText:
         return NativeSource(self._text, self._shared, leads_to_binding, self._path.endswith(repeats.SUFFIX))
 
     def _is_marked(self, code: str) -> bool:
-        return any(name in code for name in self._shared.active) or bool(_marked(NATIVE, code))
+        return any(name in code for name in self._binding_macros) or bool(_marked(NATIVE, code))
 
 
 def _inline_bodies(scanned: Scanned) -> set[Span]:

@@ -14,13 +14,15 @@ Lists = TypeVar("Lists", "Traits", TypeNames)
 class Backend(NamedTuple):
     """A device that ops have kernels for. Its sources stand in its `folder`, or have one of its `suffixes`.
 
-    One without a folder serves every device. A trace follows first those that are `is_main`.
+    They may also be in a folder whose name has one of its `other_names` as a word, as `kiln_rocm` has. One without a
+    folder serves every device. A trace follows first those that are `is_main`.
     """
 
     name: str
     folder: str = ""
     suffixes: tuple[str, ...] = ()
     is_main: bool = False
+    other_names: tuple[str, ...] = ()
 
 
 class Loader(NamedTuple):
@@ -81,6 +83,8 @@ class Traits(NamedTuple):
     backends: tuple[Backend, ...] = ()
     # Finds the backends whose kernels only prepare a call and hand it on. They are shown last.
     wrapping_backends: tuple[Pattern, ...] = ()
+    # Finds the backends whose kernels are differentiated through the ops that they call.
+    recording_backends: tuple[Pattern, ...] = ()
     # Finds the result types of the functions that do a kernel's work. What gives anything else only serves it.
     kernel_results: tuple[Pattern, ...] = ()
     loaders: tuple[Loader, ...] = ()
@@ -92,6 +96,21 @@ class Traits(NamedTuple):
     # The decorators that make a Python function a device's kernel.
     kernel_decorators: tuple[str, ...] = ()
     entry_methods: tuple[EntryMethod, ...] = ()
+    # Finds the names of the functions that run in the backward pass.
+    derivative_names: tuple[Pattern, ...] = ()
+    # The methods of a primitive that serve a transformation, and neither of the two passes.
+    other_transformations: tuple[str, ...] = ()
+    # How the name of an op may end, and how that of its backward op then does.
+    pass_suffixes: tuple[tuple[str, str], ...] = ()
+    # The words in functions' names that say nothing of what they compute, and those that mark a kernel as a helper.
+    unspecific_words: tuple[str, ...] = ()
+    helper_words: tuple[str, ...] = ()
+    # Finds the names of the functions that are likely to launch a kernel, if they are given a stream.
+    launcher_names: tuple[Pattern, ...] = ()
+    # Finds a symbol that a macro or a generator writes. With each comes its name in the source, or its op's.
+    generated_names: tuple[tuple[Pattern, str], ...] = ()
+    # The folders of a wheel that are copies of others in its repository, each with that other.
+    shipped_copies: tuple[tuple[str, str], ...] = ()
     # The native types of parameters that take all further arguments.
     rest_types: tuple[tuple[str, Passing], ...] = ()
     # The native types of a kernel's first parameter that stand for no argument of its op.

@@ -8,6 +8,7 @@ from ..patterns.text import Span
 from .bindings.bodies import Bodies
 from .bindings.linker import Linker
 from .bindings.links import Link
+from .calls.backward import Backward
 from .calls.descent import Descent
 from .calls.graph import Graph
 from .calls.implementations import Implementations
@@ -39,6 +40,7 @@ class Project:
         self.graph = Graph(self.resolver, self.bodies, self.uses)
         self.implementations = Implementations(self.graph)
         self.descent = Descent(self.graph, self.implementations)
+        self.backward = Backward(self.graph, self.descent)
         self._parts: dict[object, Any] = {}
 
     @property

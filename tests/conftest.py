@@ -8,9 +8,10 @@ from pathlib import Path
 
 import forked
 import pytest
+from bindnav.server.navigator import parse_target, remark_on
 from hypothesis import settings
 from lsp_client import Client
-from sample import Navigation, Sample
+from sample import PATIENCE, Navigation, Sample
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -172,3 +173,20 @@ def bindnav():
         return done
 
     return run
+
+
+@pytest.fixture
+def ask_tree(sample):
+    """A trace or the callers of a target in an inline project, with a space for each level."""
+
+    def lines(steps, depth):
+        for step in steps:
+            yield f"{' ' * depth}{step.kind}: {step.location.label} {remark_on(step)}".rstrip()
+            yield from lines(step.children, depth + 1)
+
+    def ask(question, text, target, **options):
+        project = sample(text)
+        asked = getattr(project.navigator, question)(parse_target(target, str(project.root)), **options)
+        return list(lines(asked.result(PATIENCE), 0))
+
+    return ask

@@ -58,6 +58,9 @@ def _unwrap(source: NativeSource, part: Span, wrappers: Wrappers, parameters: st
     name = name_after(source.brackets, start, end)
     if name is None or name.text in _NO_FUNCTION:
         return None
+    if name.after >= end and name.template and source.code[name.template[0]] == "&":  # adapted<&fire>
+        given = _unwrap(source, source.brackets.expression(*name.template), wrappers, None, depth + 1)
+        return given and msgspec.structs.replace(given, is_adapted=True)
     if name.after >= end:
         return _symbol(source, name, start, parameters)
     if name.template and last_part(name.text) in wrappers.pick_overload:

@@ -1,42 +1,63 @@
-"""The calls in the body of each function, macro and table, and the functions that they pass on by address."""
+"""The calls in the body of each function and forwarder, and what else they name that may run."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from ..expression import Match, pattern
 from ..limits import UnusableFile
+from ..names import last_part
 from ..outline import LAMBDA, OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
 from ..text import Span
 from .brackets import Brackets
 from .mask import mask
+from .named_in_strings import names_in_strings
 from .names import tidy
+from .outline import ALIAS
 from .source import NativeSource
 
 _TEMPLATE = r"""(?(DEFINE)
-    (?P<template> < (?! [<=] ) (?: [^<>;{}()]++ | (?&template) | (?&group) )*+ > )  # <float, Tile<4>, (N > 2)>
-    (?P<group> \( (?: [^();{}]++ | (?&group) )*+ \) ) )
+    (?P<template> < (?! [<=] ) (?: [^<>;{}()]++ | (?<= \s ) [<>]= | \{\} | (?&template) | (?&group) )*+ > )
+                                                     # <float, Tile<4>, (N > 2), N <= 8>
+    (?P<group> \( (?: [^();{}]++ | (?&group) | \{\} )*+ \) ) )
 """
 _MENTION = pattern(rf"""{_TEMPLATE}
-    \b (?P<name> [^\W\d]\w*+ (?: (?&template)?+ :: (?: template \s++ )? [^\W\d]\w*+ )*+ ) (*SKIP)  # Kiln<int>::fire
+    \b (?P<name> [^\W\d]\w*+ (?: (?: [ ]?+ (?&template) )?+ :: (?: template \s++ )? [^\W\d]\w*+ )*+ )
+    (*SKIP)                                              # Kiln<int>::fire
     (?= \s*+ (?: (?&template) \s*+ )?
         (?: (?P<opening> \( )                            # fire(
           | (?P<unlisted> <<< | \{{ \s*+ \}} )           # fire<<<   Fire{{}}
-          | [,);:?\[.}}>] ) )                            # &fire,   table[
+          | [,);:?\[.}}>] | \Z )                         # &fire,   table[
+      | (?<= [=(,] \s*+ & \s*+ [\w:]++ ) < )               # = &fire<, whatever comparisons follow
 """)
 # `const Shelf<int>& shelf =`, or `Shelf shelf(3)`; but not `heat * scale(x)`
 _DECLARATION = pattern(rf"""{_TEMPLATE}
     \b (?P<type> [^\W\d]\w*+ (?: :: \w++ )*+ (?&template)?+ ) (*SKIP)
     (?: [\s&*]++ (?: (?: const | __restrict_*+ ) \b [\s&*]*+ )?+
         (?P<name> [^\W\d]\w*+ ) (?= \s*+ (?: [=;,)\[{{] | :(?!:) ) )
-      | [ ]++ (?P<name> [^\W\d]\w*+ ) (?= \( ) )
+      | [ ]++ (?P<name> [^\W\d]\w*+ ) (?= [ ]?+ \( ) )
 """)
 _MADE = pattern(
     rf"{_TEMPLATE} \s*+ = \s*+ (?P<type> (?: \w++ :: )*+ [A-Z][a-z]\w*+ (?&template)?+ ) [({{] [^;.]*+ ;"
 )  # = Shelf(3);
-_IN_TEMPLATE = pattern(rf"{_TEMPLATE} (?&template) | template \s++")
+_IN_TEMPLATE = pattern(rf"{_TEMPLATE} [ ]?+ (?&template) | template \s++")
 # Backwards from `add` in `shelf.add`, `this->shelf->add` or `top().add`
 _RECEIVER = pattern(r"""(?r)
     (?: (?: this -> | (?<! [\w.>] ) ) (?P<variable> \w++ ) \s*+ )? (?: \. | -> ) \s*+ (?: template \s++ )?
+""")
+_FIRST_TYPE = pattern(r"\s*+ < \s*+ (?: const \s++ )? (?P<type> (?: \w++ :: )*+ [A-Z]\w*+ )")  # after `make_shared`
+# What follows `ovens` in `ovens.emplace(`, `ovens[key] =` or `ovens()[kind].push_back(`
+_STORE = pattern(r"""
+    (?: \(\) )?+ (?P<key> \s*+ \[ [^;]{0,200}? \] )?
+    \s*+ (?: \. \s*+ (?: insert | (?: try_ )? emplace | insert_or_assign | (?: push | emplace ) _back ) \s*+ \(
+           | (?(key) = (?!=) | (*FAIL) ) )
+""")
+_LOOKUP = pattern(r"\. (?: at | find ) \(")  # after a member that may be a table
+_STREAM = pattern(r"(?i) stream")
+_LAUNCHES_KERNEL = pattern(r"(?: \w++ :: )*+ (?: cu | cuda | hip ) (?: Module )? Launch (?: Cooperative )? Kernel \w*+")
+_LAUNCHED = pattern(r"\b (?P<name> \w++ ) [\s)]*+ (?: < | \Z )")  # in `(void*)&kiln::fire<4>`
+_ONE_CALL = pattern(r"""
+    \{ \s*+ (?: return \s++ )? (?: [\w:.&*\s] | -> )++ (?: < [^;(){}]*+ > \s*+ )?
+    (?P<group> \( (?: [^();]++ | (?&group) )*+ \) ) \s*+ ; \s*+ \}
 """)
 _LAMBDA = pattern(r"\[ [^\[\]]*+ \] \s*+ (?P<parameters> \( )?")
 _UP_TO_BODY = pattern(r"[^{};]{0,300}+ \{")  # mutable -> int {
@@ -53,7 +74,9 @@ def of_functions(source: NativeSource, functions: list[Function], lambdas: list[
     """By each one's `opening`. What one of the `lambdas` calls is not called by the function around it."""
 
     def calls(function: Function, holes: list[Span]) -> list[CallSite]:
-        reader = _Reader(source.brackets, source.unaliased, lambda at: source.span(at, at + 1)[0])
+        reader = _Reader(source.brackets, source.text, source.unaliased, lambda at: source.span(at, at + 1)[0])
+        if function.is_forwarder and function.parameters == ALIAS:
+            return reader.types(function.body)
         return reader.calls(function.opening, function.body, holes)
 
     def holes_in(function: Function) -> list[Span]:
@@ -67,11 +90,12 @@ def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]
     for number, (macro, span) in enumerate(source.macros(), 1):
         if "(" not in macro.body:
             continue
+        text = f" {macro.body};"
         try:
-            brackets = Brackets(mask(f" {macro.body};").code)
+            brackets = Brackets(mask(text).code)
         except UnusableFile:
             continue
-        sites = _Reader(brackets, source.unaliased, lambda _, at=span[0]: at).calls(0, (0, len(brackets.code)), [])
+        sites = _Reader(brackets, text, source.unaliased, lambda _, at=span[0]: at).calls(0, (0, len(text)), [])
         if own := [site for site in sites if site.name not in (macro.name, *(macro.parameters or ()))]:
             yield Function(macro.name, span, -number, (0, 0), "", "...", private=True, is_forwarder=True), own
 
@@ -87,62 +111,113 @@ def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Functi
                 body = head.end() - 1, min(closing[head.end() - 1], len(source.code) - 1)
                 extent = span[0], source.span(body[1], body[1] + 1)[1]
                 parameters = tidy(source.code[found.end() : after - 1])
-                yield Function(LAMBDA, span, found.start(), body, "", parameters, private=True, extent=extent)
+                is_thin = _ONE_CALL.fullmatch(source.code, body[0], body[1] + 1) is not None
+                yield Function(
+                    LAMBDA, span, found.start(), body, "", parameters, True, extent=extent, only_hands_on=is_thin
+                )
 
 
 class _Reader:
-    """`in_file` takes an offset in the code to the file."""
+    """`text` has the strings that the code lacks. `in_file` takes an offset in the code to the file."""
 
-    def __init__(self, brackets: Brackets, unaliased: Callable[[str], str], in_file: Callable[[int], int]) -> None:
-        self._unaliased = unaliased
+    def __init__(
+        self, brackets: Brackets, text: str, unaliased: Callable[[str], str], in_file: Callable[[int], int]
+    ) -> None:
+        self._text, self._unaliased = text, unaliased
         self._brackets, self._code, self._in_file = brackets, brackets.code, in_file
         self._variables: dict[str, list[tuple[int, str]]] = {}  # where each is declared, and as what
+        self._body_start = 0
 
     def calls(self, opening: int, body: Span, holes: list[Span]) -> list[CallSite]:
         """Each once. The function's own variables are no functions, though one may be an object that is called."""
+        self._body_start = body[0]
         sites = [*self._declarations(opening, body)]
         counts = Counter[str]()
         edges = [body[0], *(edge for hole in holes for edge in hole), body[1] + 1]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             for found in _MENTION.finditer(self._code, start, end):
                 name = found["name"]
+                if found["unlisted"] == "<<<":
+                    sites += self._launch(last_part(name), found.start())
                 if name in _NO_FUNCTIONS or (not found["opening"] and name in self._variables):
                     continue
                 counts[name] += 1
-                if counts[name] <= _MOST_ALIKE and (site := self._site(found)):
-                    sites.append(site)
+                if counts[name] <= _MOST_ALIKE or "make_" in name:
+                    sites += self._sites(found)
+            named = names_in_strings(self._code, self._text, (start, end))
+            sites += (CallSite(name, self._in_file(at), "string") for name, at in named)
         first = {(site.name, site.form, site.arity, site.receiver, site.field): site for site in reversed(sites)}
         return sorted(first.values(), key=lambda site: site.at)
 
+    def types(self, part: Span) -> list[CallSite]:
+        """The names in a type that may be those of classes."""
+        names = ((self._plain(found["name"]), found.start()) for found in _MENTION.finditer(self._code, *part))
+        first = {name: at for name, at in reversed(list(names)) if last_part(name)[0].isupper()}
+        return [CallSite(name, self._in_file(at), "type") for name, at in reversed(first.items())]
+
     def _declarations(self, opening: int, body: Span) -> Iterator[CallSite]:
-        """Notes each variable. `Shelf shelf(3)` also calls the constructor."""
-        for found in _DECLARATION.finditer(self._code, opening, body[1]):
-            type_, after = found["type"], found.end()
+        """Notes each variable. `Shelf shelf(3)` and `Shelf shelf;` also call the constructor."""
+        for found in _DECLARATION.finditer(self._code, opening, body[1] + 1):
+            type_, after = found["type"], self._brackets.skip_space(found.end())
             if type_ in _NO_TYPES:
                 continue
             if type_ == "auto":
                 type_ = made["type"] if (made := _MADE.match(self._code, after)) else ""
             self._variables.setdefault(found["name"], []).append((found.start("name"), type_))
-            if after > body[0] and self._code.startswith("(", after) and type_:
-                yield CallSite(self._plain(type_), self._in_file(found.start()), arity=self._arity(after))
+            if after <= body[0] or not type_:
+                continue
+            name, is_held = self._plain(type_), "*" not in found[0] and "&" not in found[0]
+            if self._code.startswith("(", after):
+                yield CallSite(name, self._in_file(found.start()), arity=self._arity(after))
+            elif is_held and self._code.startswith((";", "{"), after) and last_part(name)[0].isupper():
+                yield CallSite(
+                    name, self._in_file(found.start()), arity=self._arity(after) if self._code[after] == "{" else 0
+                )
 
-    def _site(self, found: Match) -> CallSite | None:
-        name, start = self._plain(found["name"]), found.start("name")
+    def _sites(self, found: Match) -> Iterator[CallSite]:
+        name, start, end = self._plain(found["name"]), *found.span("name")
+        at = self._in_file(start)
         is_member = self._code.endswith((".", "->", "template "), 0, start)
         access = _RECEIVER.match(self._code, 0, start) if is_member else None
-        if not found["opening"]:
-            form = "function" if found["unlisted"] else "value"
-            return None if access else CallSite(name, self._in_file(start), form)
-        at, arity = self._in_file(start), self._arity(found.start("opening"))
+        if self._code.startswith((".", "[", "()", " .", " ["), end) and _STORE.match(self._code, end):
+            yield CallSite(last_part(name), at, "store")
+        if found["opening"]:
+            yield from self._call(name, start, found.start("opening"), access)
+            if "make_" in name and (made := _FIRST_TYPE.match(self._code, end)):
+                arity = self._arity(found.start("opening"))
+                yield CallSite(self._plain(made["type"]), self._in_file(made.start("type")), "made", arity)
+        elif not access or _LOOKUP.match(self._code, end):
+            yield CallSite(name, at, "function" if found["unlisted"] else "value")
+
+    def _call(self, name: str, start: int, opening: int, access: Match | None) -> Iterator[CallSite]:
+        at, arity = self._in_file(start), self._arity(opening)
+        is_on_stream = _STREAM.search(self._code, opening, self._brackets.closing[opening]) is not None
         if access:
             variable = access["variable"] or ""
             type_ = OWN_CLASS if variable == "this" else self._type_of(variable, start)
-            return CallSite(name, at, "method", arity, type_, "" if type_ or variable in self._variables else variable)
-        if name not in self._variables:
-            return CallSite(name, at, "function", arity)
-        is_declared_here = any(place == start for place, _ in self._variables[name])
-        type_ = "" if is_declared_here else self._type_of(name, start)
-        return CallSite("operator()", at, "method", arity, type_) if type_ else None
+            field = "" if type_ or variable in self._variables else variable
+            yield CallSite(name, at, "method", arity, type_, field, is_on_stream)
+        elif name not in self._variables:
+            form = "made" if self._code.endswith((" new ", "(new "), 0, start) else "function"
+            yield CallSite(name, at, form, arity, is_on_stream=is_on_stream)
+            if "Launch" in name and _LAUNCHES_KERNEL.fullmatch(name):
+                yield from self._launch_by_api(name, opening)
+        elif not any(place == start for place, _ in self._variables[name]):
+            if type_ := self._type_of(name, start):
+                yield CallSite("operator()", at, "method", arity, type_, is_on_stream=is_on_stream)
+            elif is_on_stream:
+                yield from self._launch(name, start)
+
+    def _launch_by_api(self, name: str, opening: int) -> Iterator[CallSite]:
+        """`cudaLaunchKernel((void*)entry, …)`. Those with `Ex` in their names take the settings first."""
+        for start, end in self._brackets.arguments(opening)["Ex" in name :][:1]:
+            if launched := _LAUNCHED.search(self._code, start, end):
+                yield from self._launch(launched["name"], launched.start())
+
+    def _launch(self, name: str, start: int) -> Iterator[CallSite]:
+        """Nothing for a parameter, since the function's callers name what it launches."""
+        if all(place > self._body_start for place, _ in self._variables.get(name, ())):
+            yield CallSite(name, self._in_file(start), "launch")
 
     def _type_of(self, variable: str, at: int) -> str:
         """By its latest declaration before this place, since each branch may have one. Empty if it is not stated."""

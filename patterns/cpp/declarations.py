@@ -8,7 +8,7 @@ from ..expression import pattern
 from ..outline import Class, Outline
 from ..text import Span
 from ..types import TypeNames
-from . import calls
+from . import calls, registries
 from .outline import without_specifiers
 from .source import NativeSource
 
@@ -33,21 +33,59 @@ _MEMBER = pattern(r"(?P<name> operator\[\] | [^\W\d]\w*+ ) (?= \s*+ (?: [(;=,\[{
 _DECLARATION = pattern(r"(?r) (?<= [;{}] | (?<!:):(?!:) ) (?P<type> (?: [^;{}:=]++ | :: )*+ )")
 _EARLIER_NAMES = pattern(r"(?: \w++ \s*+ , [\s*&]*+ )++ \Z")  # the `x, y,` of `float x, y, z;`
 _TEMPLATE_HEAD = pattern(r"template \s*+ (?P<list> < (?: [^<>]++ | (?&list) )*+ > )")
+_OVERRIDES = pattern(r"\) [\w\s&]*? \b (?: override | final ) \b")
+# Derived::heat(   static_cast<Derived*>(this)->heat(   derived().heat(
+_CALL_ON_TYPE = pattern(r"""
+    \b (?: static_cast \s*+ < \s*+ (?: const \s++ )? (?P<type> \w++ ) [\s\w*&]*+ > \s*+ \( \*? this \) (?: -> | \. )
+         | (?P<type> [A-Z]\w*+ ) ::
+         | derived \(\) \. )
+    (?: template \s++ )? (?P<name> \w++ ) (?= \s*+ (?: < [^<>;]*+ > )? \( )
+""")
 _LONGEST_DECLARATION = 500  # characters before the member's name
 
 
 def outline(source: NativeSource, bound: Collection[Span]) -> Outline:
     """`bound` has the span of the `[` of each lambda that a binding is given."""
     found, lambdas = source.outline, list(calls.lambdas_at(source, bound))
-    classes = [replace(class_, members=_members(source, class_)) for class_ in found.classes]
+    classes = [
+        replace(class_, members=_members(source, class_), virtuals=_virtuals(source, class_))
+        for class_ in found.classes
+    ]
     made = calls.of_functions(source, [*found.functions, *found.forwarders], lambdas)
     macros = dict(calls.of_macros(source))
     made |= {macro.opening: sites for macro, sites in macros.items()}
     forwarders = [*(table for table in found.forwarders if made[table.opening]), *macros]
     with_arguments = [macro.name for macro, _ in source.macros() if macro.parameters]
     return Outline(
-        found.functions, classes, found.aliases, forwarders, lambdas, source.includes(), made, with_arguments
+        functions=found.functions,
+        classes=classes,
+        aliases=found.aliases,
+        forwarders=forwarders,
+        lambdas=lambdas,
+        includes=source.includes(),
+        calls={opening: sites for opening, sites in made.items() if sites},
+        macros=with_arguments,
+        registries=registries.declared_in(source),
     )
+
+
+def _virtuals(source: NativeSource, class_: Class) -> tuple[str, ...]:
+    names: list[str] = []
+    body = source[class_.body]
+    if "virtual" in body or "override" in body or "final" in body:
+        names += (name for name, at in _member_names(source, class_.body) if _is_virtual(source, at, at + len(name)))
+    if class_.template:
+        calls_on = (found for found in _CALL_ON_TYPE.finditer(body) if found["type"] in (*class_.template, None))
+        names += (found["name"] for found in calls_on)
+    return tuple(dict.fromkeys(names))
+
+
+def _is_virtual(source: NativeSource, start: int, end: int) -> bool:
+    closing = source.brackets.closing.get(source.brackets.skip_space(end))
+    if closing is None or source.code[start - 1] == "~":
+        return False
+    before = _DECLARATION.match(source.code, max(0, start - _LONGEST_DECLARATION), start)
+    return bool(before and "virtual" in before["type"]) or _OVERRIDES.match(source.code, closing) is not None
 
 
 def _members(source: NativeSource, class_: Class) -> dict[str, str]:

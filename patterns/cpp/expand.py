@@ -1,8 +1,9 @@
-"""A file with the macros that lead to a binding expanded, and a map from that text back to the file."""
+"""A file with the macros that lead to a binding or a definition expanded, and a map from that text back to the file."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import zip_longest
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +12,7 @@ from ..expression import WORD, occurrences, pattern
 from ..text import Span
 from .macros import Macro, leading_to, read_macro
 from .mask import Masked, blank_string
+from .names import KEYWORDS_BEFORE_NAMES
 from .substitution import TOKEN, Expander, Token
 
 _OPENING = pattern(r"\s*+\(")
@@ -22,7 +24,7 @@ _LONGEST_LIST_ARGUMENTS = 200  # characters from `FOR_EACH(` to the macro that i
 
 
 class Shared(NamedTuple):
-    """Macros from headers. The `active` ones lead to a binding; the rest are expanded only in their service."""
+    """Macros from headers. The `active` ones lead to a binding or a definition; the rest only serve those."""
 
     macros: Mapping[str, Macro]
     active: frozenset[str]
@@ -167,8 +169,9 @@ class _Writer:
     def replace(self, invocation: _Invocation, tokens: list[Token]) -> None:
         start, _ = invocation.name
         self._copy_up_to(start)
-        for token in tokens:
-            gap = "" if token.text in _NO_SPACE_AFTER else " "
+        for token, following in zip_longest(tokens, tokens[1:]):
+            is_scope = following and following.text == "::" and token.text not in KEYWORDS_BEFORE_NAMES
+            gap = "" if is_scope or token.text in _NO_SPACE_AFTER else " "
             text = token.text + gap
             if token.origin:
                 start, end = token.origin

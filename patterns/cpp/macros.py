@@ -16,10 +16,16 @@ _METHOD_CALL = pattern(r"""
 """)
 _ROW = pattern(r"\{ \s*+ (?: \( [\w\s*]++ \) \s*+ )? \#")  # {#name, …   {(char*)#name, …
 _WORDS_AND_STRINGS = pattern(r"""[\w\s\#,()"./:]*+""")  # JOIN(a##b, "kiln."), with no operator or statement
-# void name##_kernel(int n) {
+# `void name##_kernel(int n) {`, or all of that but the brace
 _FUNCTION_HEAD = pattern(r"""
-    (?! (?: if | for | while | switch | do ) \b ) (?P<type_and_name> \w [^{};=]*? ) \( [^(){};]*+ \) [\w\s]*+ \{
+    (?: namespace \s*+ \{ \s*+ )?
+    (?! (?: if | for | while | switch | do | return | else ) \b ) (?P<type_and_name> \w [^{};=]*? )
+    \( (?: [^(){};]++ | \( [^(){};]*+ \) )*+ \) [\w\s]*+ (?: \{ | (?P<lacks_body> \Z ) )
 """)
+_ENDS_IN_DECLARED_NAME = pattern(
+    r"(?r) (?: \w \s++ | [*&>)] \s*+ ) (?P<name> (?: \w++ | :: | \s*+ \#\# \s*+ )++ ) \s*+"
+)
+_OF_NAMESPACES = pattern(r"NAMESPACE | (?: ^ | _ ) NS (?: _ | $ )")  # KILN_NAMESPACE_BEGIN, END_NS
 _LONGEST_SPELLING = 100  # characters; a longer body is code rather than a piece of a name
 
 
@@ -59,20 +65,31 @@ class Macro(Record, frozen=True):
 
     @property
     def may_write_name(self) -> bool:
-        """Whether it may write a string, a link of a chain, a table's row, a pasted name or a function's name."""
+        """Whether it may write a string, a link of a chain, a table's row, a pasted name or a definition."""
         body = self.body
         is_string_or_link = body.startswith(('"', "."))
         is_row = body.startswith("{") and '"' in body
         pastes_outside_statement = "#" in body and not body.startswith(("do", "if", "case", "("))
-        return is_string_or_link or is_row or pastes_outside_statement or self._defines_function
+        return is_string_or_link or is_row or pastes_outside_statement or self.defines_something
 
     @property
-    def _defines_function(self) -> bool:
-        """`#define KERNEL(name) void name(int n) { … }`"""
-        if not self.parameters:
+    def defines_something(self) -> bool:
+        """Whether an outline is wrong without it: it writes a function's head, a kernel's mark or a namespace."""
+        is_unbalanced = self.body.count("{") != self.body.count("}")
+        is_of_namespace = is_unbalanced and _OF_NAMESPACES.search(self.name) is not None
+        return is_of_namespace or "__global__" in self.body or self._writes_head
+
+    @property
+    def _writes_head(self) -> bool:
+        """`#define KERNEL(name) void name(int n)`, with or without a body."""
+        head = _FUNCTION_HEAD.match(self.body) if self.parameters else None
+        if head is None:
             return False
-        head = _FUNCTION_HEAD.match(self.body)
-        return head is not None and not set(WORD.findall(head["type_and_name"])).isdisjoint(self.parameters)
+        written = head["type_and_name"]
+        if head["lacks_body"] is not None:  # which may as well be a call
+            declared = _ENDS_IN_DECLARED_NAME.match(written)
+            written = declared["name"] if declared else ""
+        return not set(WORD.findall(written)).isdisjoint(self.parameters or ())
 
 
 def read_macro(directive: Directive) -> Macro | None:

@@ -15,7 +15,7 @@ _SCOPE_BACKWARDS = pattern(r"(?r) :: \s*+ (?: template \s++ )?")  # ::, ::templa
 _PART_FORWARDS = pattern(rf"\s*+ (?: ::\s*+ )? (?: template \s++ )? (?P<word> {_OPERATOR} | [^\W\d]\w*+ ) \s*+")
 _LOOSE_SPACE = pattern(r"(?<!\w)[ ] | [ ](?!\w)")  # both spaces in `a , b`, and not the one in `const T`
 # In `return ::fire(x)`, the keyword is no namespace.
-_KEYWORDS = frozenset(("return", "else", "const", "new", "void", "auto", "typename", "inline", "static"))
+KEYWORDS_BEFORE_NAMES = frozenset(("return", "else", "const", "new", "void", "auto", "typename", "inline", "static"))
 _REMEMBERED_TYPES = 4096  # a project spells the same few types and parameter lists again and again
 
 
@@ -49,7 +49,7 @@ def name_before(brackets: Brackets, end: int) -> Name | None:
                 template = opening + 1, end - 1
             end = brackets.trim(opening)
         word = _WORD_BACKWARDS.match(code, 0, end)
-        if not word or (parts and word[0] in _KEYWORDS):
+        if not word or (parts and word[0] in KEYWORDS_BEFORE_NAMES):
             break
         start = word.start()
         if not parts:

@@ -10,11 +10,14 @@ from typing import NamedTuple
 import msgspec
 
 from ..expression import Match, pattern
-from ..outline import Alias, Class, Function, Outline
+from ..outline import INITIALISER, Alias, Class, Function, Outline
 from ..text import Span
 from .brackets import Brackets
+from .kernels import is_kernel
 from .names import Name, name_before, tidy
 from .words import Words, find_all
+
+ALIAS = "typename"  # as the parameters of a forwarder that is a type's alias
 
 _BOUNDARY = pattern(r"[{};(]")
 _NAMESPACE = pattern(r"""
@@ -39,12 +42,24 @@ _SPECIFIERS = pattern(r"""
          | [A-Z][A-Z\d]*+_[A-Z\d_]++ (?!\w) )          # KILN_API
     | \[\[.*?\]\]                                      # [[nodiscard]]
 """)
+_ASSIGNS = pattern(r"(?<! [=!<>] ) = (?!=)")
 _STATIC = pattern(r"\bstatic\b")
 _NAMED_LAMBDA = pattern(r"auto \s*+ &*+ \s*+ (?P<name> \w++ ) \s*+ = \s*+ \[ [^\[\]]*+ \] \s*+ (?=\()")  # auto f = [&]
 _UP_TO_LAMBDA_BODY = pattern(r"(?P<rest> [^{};]{0,300}+ ) \{")  # mutable -> int {
 _USING = pattern(r"using \s++ (?P<name> \w++ ) \s*+ = (?P<type> [^;{}]{1,500}+ ) ;")  # using Pots = vector<Pot>;
 _TYPEDEF = pattern(r"typedef \s (?P<type> [^;{}()]{1,500}? ) \b (?P<name> \w++ ) \s*+ ;")  # typedef vector<Pot> Pots;
 _TABLE = pattern(r"(?r) \b (?P<name> \w++ ) \s*+ (?: \[ [^\[\]]*+ \] \s*+ )*+ = \s*+")  # converters[] =
+# `using Work = Fire<`, or `typedef Fire<…> Work`. Those in lower case are the plumbing of templates.
+_ALIAS_OF_TEMPLATE = pattern(r"""
+      (?: [^=]*? \s )? using \s++ (?P<name> [A-Z]\w*+ ) \s*+ = (?P<type> [^<]*+ < .* )
+    | (?: [^<]*? \s )? typedef \s (?P<type> [^<(]*+ < .* > [\w:\s]*? ) \b (?P<name> [A-Z]\w*+ ) \s*+
+""")
+_INITIALISER = pattern(r"""
+      [^(=]++ = [^(]*+ \(                                             # static bool done = add_oven(4, &fire)
+    | [\w\s:<>,\[\]]*? \b static \b [^(]*+ \( [^()]*? (?: [\d"] \s*+ , | [(,] \s*+ [&\[] )
+                                                                      # static Entry entry(4, fire)
+    | [A-Z\d_]*? REGIST [A-Z\d_]*+ \s*+ \(                             # REGISTER_OVEN(4, fire)
+""")
 _LAST_WORD = pattern(r"(?r) \b (\w++) \s*+")
 _ACCESS = pattern(r"\b (?: public | private | protected | virtual ) \b")
 # Characters. It bounds the work on a long run of macros without semicolons. The corpora reach 4,643.
@@ -111,6 +126,8 @@ class _Reader:
             if self.code[boundary] == "{":
                 start = max(self.brackets.skip_space(start, boundary), boundary - _LONGEST_HEADER)
                 self._definition(_Header(start, start, boundary, parentheses), scope)
+            elif self.code[boundary] == ";" and boundary - start < _LONGEST_HEADER:
+                self._statement(self.brackets.skip_space(start, boundary), boundary, bool(parentheses), scope)
             start, parentheses = at, []
 
     def named_lambdas(self) -> None:
@@ -145,6 +162,18 @@ class _Reader:
                 Function(table["name"], span, header.brace, body, "", "", is_private, is_forwarder=True, extent=extent)
             )
 
+    def _statement(self, start: int, end: int, has_parentheses: bool, scope: _Scope) -> None:
+        """An alias or a static initialiser passes on what it names. It has no extent, since it is no function."""
+        text = self.code[start:end]
+        if "<" in text and ("using" in text or "typedef" in text):
+            if alias := _ALIAS_OF_TEMPLATE.fullmatch(self.code, start, end):
+                name, body = scope.prefix + alias["name"], (alias.start("type"), alias.end("type"))
+                span = self.span(*alias.span("name"))
+                self.tables.append(Function(name, span, body[0], body, "", ALIAS, True, is_forwarder=True))
+        elif has_parentheses and not scope.is_class and _INITIALISER.match(text):
+            span = self.span(start, start + 1)
+            self.tables.append(Function(INITIALISER, span, start, (start, end), "", "", True, is_forwarder=True))
+
     def _namespace(self, words: str | None, brace: int, scope: _Scope) -> None:
         """`words` follow the keyword `namespace`. An `extern "C"` block has None."""
         names = (words or "").split()
@@ -176,7 +205,7 @@ class _Reader:
         name, opening = found
         code, closing = self.code, self.brackets.closing[opening]
         before, after = code[header.start : name.start], code[closing + 1 : header.brace]
-        if "=" in before or "=" in after:  # a variable's initialiser
+        if "=" in before + after and _ASSIGNS.search(before + after):  # a variable's initialiser
             return None
         trailing = _TRAILING_TYPE.match(after) if "->" in after else None
         is_static = "static" in before and _STATIC.search(before) is not None
@@ -192,7 +221,7 @@ class _Reader:
             specialisation=tidy(code[slice(*name.template)]) if name.template else "",
             is_c='extern "' in before,
             is_qualified="::" in name.text,
-            is_kernel="__global__" in before,
+            is_kernel=is_kernel(name.last, before, code[opening:closing], code),
             extent=(self.span(header.first, header.first + 1)[0], self._end_of(header.brace)),
         )
 

@@ -13,7 +13,7 @@ from .macros import Macro
 TOKEN = pattern(r"""
       R?" (?: [^"\\] | \\. )*+ "                      # "a string"
     | \w++
-    | \#\# | :: | -> | [-+*/<>=!&|]= | && | \|\|      # the operators that a space would break
+    | \#\# | <<< | :: | -> | [-+*/<>=!&|]= | && | \|\|  # the operators that a space would break
     | \S
 """)
 _CHARACTERS_PER_TOKEN = 50  # what a pasted name counts as, since `##` can double its length without adding a token

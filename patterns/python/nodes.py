@@ -224,3 +224,7 @@ def dotted(node: Expression) -> str:
 
 def last_name(node: Expression) -> str:
     return node.name if isinstance(node, Name | Attribute) else ""
+
+
+def is_name_in_string(node: Expression) -> bool:
+    return type(node) is String and node.value.isidentifier()

@@ -23,6 +23,7 @@ from .nodes import (
     Typed,
     dotted,
     last_name,
+    parts,
     walk,
 )
 from .specials import Construct, Special, specials
@@ -134,6 +135,12 @@ class Suite(Struct, array_like=True, dict=True):
                     case _:
                         pass
         return found
+
+    @cached_property
+    def given_names(self) -> dict[int, Call]:
+        """The calls that are given a name as a string, by the offset of that."""
+        arguments = ((part, call) for call in self.calls.values() for part in parts(call))
+        return {part.at: call for part, call in arguments if type(part) is String and part.value.isidentifier()}
 
     @cached_property
     def defined_at(self) -> dict[int, Definition]:
@@ -262,8 +269,8 @@ def _passed_on(value: Expression) -> Iterator[int]:
             yield from _passed_on(inner)
         case Typed(_, inner) if inner:
             yield from _passed_on(inner)
-        case Either(parts) | Call(_, parts):
-            for part in parts[:3]:
+        case Either(options) | Call(_, options):
+            for part in options[:3]:
                 if not isinstance(part, Call):
                     yield from _passed_on(part)
         case _:

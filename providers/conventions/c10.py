@@ -22,6 +22,7 @@ from ...patterns.names import last_part
 from ...patterns.text import Span
 from ..facts import (
     UNREADABLE,
+    BackendBlock,
     Binding,
     Body,
     Fact,
@@ -87,11 +88,13 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     yield from _fallbacks(file)
 
 
-def _blocks(file: NativeFile) -> Iterator[RegistryBlock]:
+def _blocks(file: NativeFile) -> Iterator[RegistryBlock | BackendBlock]:
     for function in file.source.outline.functions:
         name = last_part(function.name)
         if name.endswith(("LIBRARY", "LIBRARY_FRAGMENT")) and (registry := file.handles.registry_of(function)):
             yield RegistryBlock(registry, is_fragment=name.endswith("FRAGMENT"))
+        elif backend := _backend_of_block(file, function.body[0] + 1):
+            yield BackendBlock(file.handles.place(function.opening), backend)
 
 
 def _fallbacks(file: NativeFile) -> Iterator[Implementation]:
@@ -121,10 +124,10 @@ def _registered(file: NativeFile, call: _Registration, part: Span) -> Iterator[F
     registry = ops_of(schema.namespace) if schema.namespace else call.library
     if registry and not call.method.startswith("impl"):
         yield from _definition(file, call, schema, name, registry, part)
-    elif isinstance(registry, Registry):
-        bodies = file.bodies(_kernel(file, call.options), _backend(file, call))
-        for body in bodies or (Body(""),):
-            yield Implementation(registry, schema.name, name.mark, body, CONVENTION, schema.overload)
+    elif isinstance(registry, Registry | Handed):
+        known, library = (registry, None) if isinstance(registry, Registry) else (Registry(), registry)
+        for body in file.bodies(_kernel(file, call.options), _backend(file, call)) or (Body(""),):
+            yield Implementation(known, schema.name, name.mark, body, CONVENTION, schema.overload, library)
 
 
 def _unreadable(file: NativeFile, call: _Registration) -> Iterator[Fact]:

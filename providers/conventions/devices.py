@@ -28,5 +28,30 @@ TRAITS = Traits(
               | thrust :: (?: (?: stable_ )? sort | (?: in | ex ) clusive_scan | reduce | transform \b | unique ) )
         """),
     ),
-    kernel_decorators=("triton.jit", "numba.cuda.jit", "cuda.jit", "gluon.jit"),
+    kernel_decorators=(
+        "triton.jit",
+        "numba.cuda.jit",
+        "cuda.jit",
+        "gluon.jit",
+        "cute.kernel",
+        "cutlass.cute.kernel",
+        "helion.kernel",
+        "warp.kernel",
+        "taichi.kernel",
+        "cupyx.jit.rawkernel",
+    ),
+    unspecific_words=tuple(
+        """apply backward bwd call cpu cuda dispatch eval forward func function fused fwd get gpu impl kernel lambda
+        launch native operator ops out run with""".split()
+    ),
+    helper_words=tuple(
+        "cast clear combine convert copy fill finalize init postprocess prepare preprocess reset setup zero".split()
+    ),
+    launcher_names=(
+        pattern(r"""
+            ^ (?! (?: cuda | hip | cu ) [A-Z] )                # the runtime's own
+            .*? (?: (?i: launch | dispatch | invoke | exec | kernel | gemm | fwd | bwd | forward | backward )
+                  | (?<! [A-Za-z] ) run (?! [a-z] ) | Run (?! [a-z] ) | operator \(\) )
+        """),
+    ),
 )

@@ -43,8 +43,8 @@ OP_TRAITS = Traits(
         Backend("CPU", "cpu", is_main=True),
         Backend("Composite", is_main=True),
         Backend("CUDA", "cuda", (".cu", ".cuh"), is_main=True),
-        Backend("HIP", "hip"),
-        Backend("MPS", "mps"),
+        Backend("HIP", "hip", (".hip",), other_names=("hip", "rocm", "amd", "ck")),  # AMD's Composable Kernel
+        Backend("MPS", "mps", other_names=("metal",)),
         Backend("XPU", "xpu"),
     ),
     wrapping_backends=(
@@ -54,6 +54,7 @@ OP_TRAITS = Traits(
             | ADInplace | Named | Conjugate | Negative | ZeroTensor | BackendSelect
         """),
     ),
+    recording_backends=(pattern(r"Autograd (?<! ExplicitAutograd )"),),
     kernel_results=(pattern(r"\b (?: void | Tensor ) \b"),),
     op_calls=(
         OpCalls(
@@ -72,7 +73,8 @@ OP_TRAITS = Traits(
                  | t_? | transpose_? | narrow | select | slice | as_strided_? | resolve_\w++ | broadcast_\w++
                  | item | (?: sym_ )? (?: size | stride | numel ) | dim | data | is_\w++
                  | (?: assert | check | validate ) \w*+ | parallel_for | device_of
-                 | dtype | device | pin_memory | record_stream ) \b
+                 | dtype | device | pin_memory | record_stream
+                 | (?: make_ )? optional | get_generator\w*+ ) \b
             | .*? -> \s*+ (?: Tensor \( a \) | (?! .* Tensor ) \w )    # a view, or no tensor at all
         """),
     ),

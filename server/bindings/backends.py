@@ -18,6 +18,11 @@ class Backends(tuple[str, ...]):
         return any(wrapping.search(key) for key in self for wrapping in TRAITS.wrapping_backends)
 
     @property
+    def record_gradients(self) -> bool:
+        """Whether the ops that their kernels call are differentiated, as those of one for no backend are."""
+        return not self or any(recording.search(key) for key in self for recording in TRAITS.recording_backends)
+
+    @property
     def are_main(self) -> bool:
         """Whether they are none, or have one of those that a trace follows first."""
         main = tuple(each.name for each in TRAITS.backends if each.is_main)
@@ -75,8 +80,18 @@ def backend_of(path: str) -> str:
     for backend in TRAITS.backends:
         if path.endswith(backend.suffixes):
             return backend.name
-    by_folder = {backend.folder: backend.name for backend in TRAITS.backends if backend.folder}
-    return next((by_folder[folder] for folder in reversed(folders) if folder in by_folder), "")
+    for folder in reversed(folders):
+        for backend in TRAITS.backends:
+            if (backend.folder and folder == backend.folder) or not set(folder.split("_")).isdisjoint(
+                backend.other_names
+            ):
+                return backend.name
+    return ""
+
+
+def backend_named(typed: str) -> str:
+    """`HIP` for `rocm`. A name that no convention declares stays as it is."""
+    return next((each.name for each in TRAITS.backends if typed.lower() in each.other_names), typed)
 
 
 def backends_at(path: str) -> Backends:

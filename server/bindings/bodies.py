@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, get_args
 
 from ...patterns.languages import HEADERS
-from ...patterns.names import ends_with, last_part
+from ...patterns.names import ends_with, is_namespace_macro, last_part
 from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
 from ...providers.facts import POINTERS, Binding, Body, Implementation, Member, Registry, Role
@@ -37,6 +37,7 @@ class Found(NamedTuple):
     hands_on: bool = False  # it may leave its work to other functions
     is_behind: bool = False  # it is one of those
     url: str | None = None  # perhaps empty, if its source is not here; its place is then its binding's
+    written: Body | None = None  # if it is inline code
 
 
 class _Order(NamedTuple):
@@ -98,13 +99,9 @@ class Bodies(Queries):
                 continue
             for body in link.binding.bodies:
                 if body.role == "body" and not any(self.located(body, link.file, link)):
-                    absent = Found(
-                        _plain(body.symbol),
-                        link.path,
-                        self._linker.span(link),
-                        Backends(body.backends),
-                        url=library.link,
-                    )
+                    symbol, span = _plain(body.symbol), self._linker.span(link)
+                    url = library.link_to(link.path, self._store.sources.position(link.path, span[0])[0] + 1, symbol)
+                    absent = Found(symbol, link.path, span, Backends(body.backends), url=url)
                     found.setdefault((absent.symbol, absent.backends), absent)
         return sorted(found.values(), key=lambda item: item.backends.order)
 
@@ -114,7 +111,7 @@ class Bodies(Queries):
             if isinstance(fact, Binding):
                 yield from (link for link in self._linker.structure.links_of(path, fact) if self._is_bound(link))
             elif fact.registry != POINTERS:
-                yield from self.served_by(fact)
+                yield from self.served_by(path, fact)
 
     def marking(self, path: str) -> Iterator[tuple[Span, Link]]:
         """The bindings that have a body as a place in this file, such as a lambda, each with that place."""
@@ -124,7 +121,7 @@ class Bodies(Queries):
                 links = filter(self._is_bound, self._linker.structure.links_of(path, fact))
                 yield from ((spans[mark.number], link) for link in links for mark in marks)
             elif isinstance(fact, Implementation) and (mark := fact.body.mark):
-                yield from ((spans[mark.number], link) for link in self.served_by(fact))
+                yield from ((spans[mark.number], link) for link in self.served_by(path, fact))
 
     def with_delegating(self, links: list[Link]) -> list[Link]:
         """And the bindings whose work these may do."""
@@ -135,9 +132,14 @@ class Bodies(Queries):
         """What is registered for a binding, as far as it may have this unqualified name."""
         return (found for each in self._with_delegates([link]) for found in self._own(each, symbol))
 
-    def served_by(self, kernel: Implementation) -> list[Link]:
+    def served_by(self, path: str, kernel: Implementation) -> list[Link]:
         """The overload that it names, or else all."""
-        return self._overloads(kernel.registry, kernel.name).get(kernel.overload, [])
+        registries = dict.fromkeys(each.registry for each in self._linker.placed(path, kernel))
+        return [link for each in registries for link in self._overloads(each, kernel.name).get(kernel.overload, [])]
+
+    def derived_with(self, name: str) -> list[Link]:
+        """The ops whose formulas call a function or an op of this name."""
+        return [link for path, formula in self._facts.formulas_calling(name) for link in self.served_by(path, formula)]
 
     @query
     def _overloads(self, registry: Registry, name: str) -> dict[str, list[Link]]:
@@ -156,7 +158,7 @@ class Bodies(Queries):
     @query
     def _kernels_by_overload(self, name: str) -> dict[str, list[tuple[int, str, Implementation]]]:
         found: dict[str, list[tuple[int, str, Implementation]]] = defaultdict(list)
-        for number, (path, kernel) in enumerate(self._facts.find_anywhere(Implementation, name)):
+        for number, (path, kernel) in enumerate(self._linker.kernels_named(name)):
             found[kernel.overload].append((number, path, kernel))
         return dict(found)
 
@@ -217,7 +219,7 @@ class Bodies(Queries):
             yield from (Found(body.symbol, file, span, backends, body.role) for file, span in functions)
             return
         if body.mark:
-            yield Found(body.symbol, path, self._facts.span(path, body.mark), backends, body.role)
+            yield Found(body.symbol, path, self._facts.span(path, body.mark), backends, body.role, written=body)
             return
         if body.header:
             places = declared.definitions(self._store, self._symbols, body, path)
@@ -263,7 +265,8 @@ def in_order(found: Iterable[Found]) -> list[Found]:
 def shown(found: NativeFunction) -> str:
     """`Shelf::size`, without namespaces."""
     name = _plain(found.function.name)
-    is_member = found.scope[:1].isupper() and name == last_part(found.function.name)
+    is_class = (found.scope[:1].isupper() and not is_namespace_macro(found.scope)) or name == "operator()"
+    is_member = is_class and found.scope and name == last_part(found.function.name)
     return f"{found.scope}::{name}" if is_member else name
 
 

@@ -54,11 +54,17 @@ class Builds:
         unlisted = {path for path in candidates if not self.with_source(path)}
         if listed:
             return listed | {path for path in unlisted if self._folder_around(path) == self._folder_around(near)}
-        return (unlisted if own else candidates) or candidates
+        rest = (unlisted if own else candidates) or candidates
+        return {path for path in rest if self._folder_around(path) == self._folder_around(near)} or rest
 
     def _folder_around(self, path: str) -> str:
         """The innermost in which a build runs."""
-        return max((build.folder for build in self.all if is_within(path, build.folder)), key=len, default="")
+        return max((folder for folder in self._folders if is_within(path, folder)), key=len, default="")
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        """A setup script counts even where its extensions could not be read."""
+        return {*(build.folder for build in self.all), *map(os.path.dirname, self._setup_scripts)}
 
     def _folder_of(self, build_file: str) -> str:
         """A module that `setup.py` imports names its sources from the folder of that script."""

@@ -60,4 +60,6 @@ class Extensions:
         named = [build for build in builds if name in ("", build.name.rpartition(".")[2]) and may_build_it(build)]
         listing = best(named, lambda build: build.lists(path))
         names = {build.name for build in best(listing, lambda build: nearness(home(build), path))}
+        # CMake may call it `_core`, where `setup.py` has `kiln._core`.
+        names = {each for each in names if not any(other.endswith(f".{each}") for other in names)}
         return names.pop() if len(names) == 1 else name

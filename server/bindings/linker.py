@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...patterns.text import Span
-from ...providers.facts import SYMBOLS, Binding, Export, Extension, Kind, Member, Registry, Text
+from ...providers.facts import SYMBOLS, Binding, Export, Extension, Implementation, Kind, Member, Registry, Text
 from ..db.inputs.facts import COMPUTED, WITH_VALUE, job_for
 from ..db.inputs.store import Store
 from ..db.jobs.job import Job
@@ -86,6 +86,15 @@ class Linker(Queries):
         if job is Job.BINDINGS:
             names |= self.structure.indirect_names.get(path, set())
         return self.in_order(link for name in names for link in self.named(name, job) if link.path == path)
+
+    def kernels_named(self, name: str) -> list[tuple[str, Implementation]]:
+        """What is registered apart for a binding of this name in any registry, each with its file."""
+        kernels = self.facts.find_anywhere(Implementation, name)
+        return [(path, placed) for path, kernel in kernels for placed in self.placed(path, kernel)]
+
+    def placed(self, path: str, kernel: Implementation) -> list[Implementation]:
+        """Only a kernel that a helper registers needs the structure."""
+        return self.structure.placed(path, kernel) if kernel.library else [kernel]
 
     def members(self, owner: Owner, name: str) -> list[Link]:
         """The bindings of this name in `owner` itself, of every rank."""

@@ -6,9 +6,22 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...patterns.names import ends_with
 from ...patterns.types import Type
-from ...providers.facts import Binding, Global, NativeClass, Ownership, Registry, Target, Unread, with_build_name
+from ...providers.facts import (
+    BackendBlock,
+    Binding,
+    Global,
+    Implementation,
+    NativeClass,
+    Ownership,
+    Registry,
+    Target,
+    Unread,
+    with_build_name,
+)
 from ..db.inputs.facts import COMPUTED, WITH_VALUE, StructuralFacts
 from ..db.inputs.files import Files
 from ..paths import nearness
@@ -72,6 +85,23 @@ class Structure:
             for label in self.terms.labels(binding.name, path, frame):
                 for owner in owners or [None]:
                     yield Link(label.text, label.path, label.mark, owner, binding, path, frame)
+
+    def placed(self, path: str, kernel: Implementation) -> list[Implementation]:
+        """The kernel as it is or, if a helper registers it, in each registry and backend that this is given."""
+        if kernel.library is None:
+            return [kernel]
+        found: list[Implementation] = []
+        for frame in self.frames.of(path, kernel.library.function):
+            body = replace(kernel.body, backends=kernel.body.backends or self._backends_around(frame))
+            registries = (each for each in self.terms.owners(kernel.library, path, frame) if isinstance(each, Registry))
+            found += (replace(kernel, registry=registry, body=body, library=None) for registry in registries)
+        return found
+
+    def _backends_around(self, frame: Frame) -> tuple[str, ...]:
+        blocks = (
+            (block, call) for caller, call, _, _ in frame[:1] for block in self.facts.in_file(BackendBlock, caller)
+        )
+        return tuple(block.backend for block, call in blocks if block.function == call.function)
 
     def values(self, link: Link) -> list[Owner]:
         """The module or class that a binding stands for.

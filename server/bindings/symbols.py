@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...patterns.languages import HEADERS
-from ...patterns.names import ends_with, last_part, scope_part
+from ...patterns.names import ends_with, is_namespace_macro, last_part, scope_part
 from ...patterns.outline import Class, Function
 from ...patterns.types import Type, parse_type, parse_types
 from ..db.queries import Queries, query
@@ -177,7 +177,7 @@ class Symbols(Queries):
         return any(last_part(each.class_.name) == base for each in self.lineage(Type(method.scope), method.path))
 
     def is_method(self, found: NativeFunction) -> bool:
-        if found.function.is_qualified and found.scope[:1].isupper():
+        if found.function.is_qualified and found.scope[:1].isupper() and not is_namespace_macro(found.scope):
             return True
         return found.scope in self._outlines.index(found.path).class_names
 

@@ -1,14 +1,13 @@
 """Which of the functions of one name a native call means: by namespace, file, includes, arity and backend."""
 
 import os
-from collections import defaultdict
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
-from ...patterns.languages import CPP, HEADERS, OUTLINED, language_of
-from ...patterns.names import ends_with, last_part
+from ...patterns.languages import CPP
+from ...patterns.names import ends_with, is_namespace_macro, last_part
 from ...patterns.outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
 from ...patterns.types import Type, parse_type, parse_types
 from ...providers import TRAITS
@@ -19,10 +18,8 @@ from ..db.queries import Queries, query
 from ..paths import nearness
 from ..ranking import best
 from .nodes import Edge
+from .visibility import FEW_FILES, Visibility, has_modules, stem
 
-CALL_OPERATOR = "operator()"
-
-_FEW_FILES = 12  # that define a name, and are all looked into; of more, only those that the caller includes are
 _MOST_TWINS = 3  # files whose functions fit equally well, as those for several platforms do; with more, none is taken
 _REMEMBERED_LISTS = 4096  # of parameters; each overload is tried for each call of its name
 _UNCOUNTABLE = pattern(
@@ -55,9 +52,10 @@ class _ByPlace(NamedTuple):
 
 
 class Chooser(Queries):
-    def __init__(self, store: Store, symbols: Symbols) -> None:
+    def __init__(self, store: Store, symbols: Symbols, visibility: Visibility) -> None:
         super().__init__(store.db)
         self._store, self._outlines, self._symbols = store, store.outlines, symbols
+        self._visibility = visibility
 
     def functions(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         """They may be forwarding macros or function tables."""
@@ -65,20 +63,25 @@ class Chooser(Queries):
             return self._methods(caller, site)
         name = last_part(site.name)
         found = [each for each in self._named(name, caller.path) if self._can_be(caller, site, each)]
-        if site.form == "value":  # which is more likely a variable than a function that nothing declares here
+        if site.form == "type":
             found = [
-                each for each in found if self._is_declared_for(caller.path, each) or _is_global(each, caller.path)
+                each for each in found if each.function.is_forwarder and self._visibility.sees(caller.path, each.path)
             ]
-        return self._chosen(caller, site, found) if found else self._of_class(caller, site)
+        elif site.form == "value":  # which is more likely a variable than a function that nothing declares here
+            is_declared_for = self._visibility.is_declared_for
+            found = [each for each in found if is_declared_for(caller.path, each) or _is_global(each, caller.path)]
+        elif not found and name == site.name and self._is_virtual_in(caller, name):
+            return self._overrides(caller, caller.scope, name)
+        return self.chosen(caller, site, found) if found else []
 
-    def _of_class(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
-        """`Fire<float>(heat)` makes an object, which as a rule is called if it can be."""
-        name = last_part(site.name)
-        homes = [path for path in self._outlines.definers_for(caller.path, name) if self._sees(caller.path, path)]
-        if site.form == "value" or len(homes) != 1:
-            return []
-        members = (*self._in_file(homes[0], name), *self._in_file(homes[0], CALL_OPERATOR))
-        return [Edge(each) for each in members if each.scope == name and not each.function.is_forwarder]
+    def receiver_of(self, caller: NativeFunction, site: CallSite) -> str:
+        """The name of its class, if that is stated."""
+        type_ = self._receiver(caller, site)
+        return type_.name if type_ else ""
+
+    def _is_virtual_in(self, method: NativeFunction, name: str) -> bool:
+        classes = self._lineage(Type(method.scope), method.path) if self._symbols.is_method(method) else []
+        return any(name in each.class_.virtuals for each in classes)
 
     def _methods(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         type_ = self._receiver(caller, site)
@@ -90,17 +93,19 @@ class Chooser(Queries):
                 *self._outlines.definers_for(caller.path, f"{class_}::{site.name}"),
                 *self._outlines.definers_for(caller.path, class_),
             }
-            members = (each for path in sorted(homes)[:_FEW_FILES] for each in self._in_file(path, site.name))
-            if found := [each for each in members if each.scope == class_ and self._may_link(caller.path, each)]:
-                return self._chosen(caller, site, found)
-        # A pure virtual function is implemented in the classes that derive from its own.
-        candidates = (
-            self._named(site.name, caller.path)
-            if len(self._outlines.definers_for(caller.path, site.name)) <= _FEW_FILES
-            else []
-        )
-        heirs = [each for each in candidates if classes[0] in self._classes(Type(each.scope), each.path)[1:]]
-        return [Edge(each, is_guess=len(heirs) > 1) for each in heirs]
+            members = (each for path in sorted(homes)[:FEW_FILES] for each in self._visibility.in_file(path, site.name))
+            if found := [
+                each for each in members if each.scope == class_ and self._visibility.may_link(caller.path, each)
+            ]:
+                return self.chosen(caller, site, found)
+        return self._overrides(caller, classes[0], site.name)
+
+    def _overrides(self, caller: NativeFunction, class_: str, name: str) -> list[Edge]:
+        """A pure virtual function is implemented in the classes that derive from its own."""
+        is_rare = len(self._outlines.definers_for(caller.path, name)) <= FEW_FILES
+        candidates = self._named(name, caller.path) if is_rare else []
+        heirs = [each for each in candidates if class_ in self._classes(Type(each.scope), each.path)[1:]]
+        return [Edge(each, is_guess=True, reach="override") for each in heirs] if heirs[1:] else list(map(Edge, heirs))
 
     def _receiver(self, caller: NativeFunction, site: CallSite) -> Type | None:
         """None if it is not stated, or is a template's parameter."""
@@ -117,34 +122,33 @@ class Chooser(Queries):
 
     def _only_method(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         """A guess, if one class in sight has it and no other does."""
-        if not _is_telling(site.name) or len(self._outlines.definers_for(caller.path, site.name)) > 2:
+        if not is_telling(site.name) or len(self._outlines.definers_for(caller.path, site.name)) > 2:
             return []
         found = [each for each in self._named(site.name, caller.path) if self._symbols.is_method(each)]
-        if len({each.scope for each in found}) != 1 or not self._is_declared_for(caller.path, found[0]):
+        if len({each.scope for each in found}) != 1 or not self._visibility.is_declared_for(caller.path, found[0]):
             return []
-        return [edge._replace(is_guess=True) for edge in self._chosen(caller, site, found)]
+        return [edge._replace(is_guess=True) for edge in self.chosen(caller, site, found)]
 
     def _can_be(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
         *qualifiers, name = site.name.split("::")
         if not qualifiers:
             if not self._symbols.is_method(callee):
                 return True
-            has_receiver = self._symbols.is_method(caller) and not _has_modules(caller.path)  # without naming it
+            has_receiver = self._symbols.is_method(caller) and not has_modules(caller.path)  # without naming it
             return has_receiver and callee.scope in self._classes(Type(caller.scope), caller.path)
         # A macro or an inline namespace may stand between the parts, and a module is a file or a folder.
         scopes = callee.function.name.split("::")[:-1]
         scopes = (
-            [*_stem(self._store.listing.relative(callee.path)).split(os.sep), *scopes]
-            if _has_modules(callee.path)
+            [*stem(self._store.listing.relative(callee.path)).split(os.sep), *scopes]
+            if has_modules(callee.path)
             else scopes
         )
-        rest = iter(scopes)
         is_inherited = self._symbols.is_method(callee) and callee.scope in self._classes(
             Type(qualifiers[-1]), caller.path
         )
-        return is_inherited or (all(part in rest for part in qualifiers) and callee.scope != name)
+        return is_inherited or (may_qualify(qualifiers, scopes) and callee.scope != name)
 
-    def _chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
+    def chosen(self, caller: NativeFunction, site: CallSite, found: list[NativeFunction]) -> list[Edge]:
         """What the language's own rules leave open, the backend and the folders decide, as a guess."""
 
         def by_rules(callee: NativeFunction) -> _ByRules:
@@ -152,7 +156,7 @@ class Chooser(Queries):
                 is_in_scope=_is_in_scope(caller, site, callee),
                 arity=_arity_fit(callee.function, site),
                 is_in_same_file=callee.path == caller.path,
-                is_included=self._sees(caller.path, callee.path),
+                is_included=self._visibility.sees(caller.path, callee.path),
             )
 
         def by_place(callee: NativeFunction) -> _ByPlace:
@@ -174,64 +178,30 @@ class Chooser(Queries):
         return [Edge(each, is_guess=not (is_one and self._is_evident(caller, site, each))) for each in chosen]
 
     def _is_evident(self, caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
-        return site.form == "method" or self._sees(caller.path, callee.path) or _is_in_scope(caller, site, callee)
+        return (
+            site.form == "method"
+            or self._visibility.sees(caller.path, callee.path)
+            or _is_in_scope(caller, site, callee)
+        )
 
     @query
     def _named(self, name: str, near: str) -> list[NativeFunction]:
         """Those that a file can be linked with."""
-        paths = self._outlines.definers_for(near, name)
-        if len(paths) > _FEW_FILES:
-            seen = [path for path in paths if self._sees(near, path)]
-            return [
-                each for path in seen for each in self._in_file(path, name) if self._may_link(near, each)
-            ] or self._specialised(name, paths)
-        return [each for path in paths for each in self._in_file(path, name) if self._may_link(near, each)]
+        visibility, paths = self._visibility, self._outlines.definers_for(near, name)
+        functions = (each for path in visibility.definers(name, near) for each in visibility.in_file(path, name))
+        found = [each for each in functions if visibility.may_link(near, each)]
+        return found or (self._specialised(name, paths, near) if len(paths) > FEW_FILES else [])
 
-    def _specialised(self, name: str, paths: list[str]) -> list[NativeFunction]:
-        """A template may be specialised in a file for each type and size, so that they compile side by side."""
-        first = self._in_file(paths[0], name)
-        if not (first and first[0].function.specialisation):
+    def _specialised(self, name: str, paths: list[str], near: str) -> list[NativeFunction]:
+        """A template may be specialised in a file for each type and size, so that they compile side by side.
+
+        Another version of the same code may have the template whole, and the nearest counts.
+        """
+        in_file = self._visibility.in_file
+        if not any(each.function.specialisation for path in (paths[0], paths[-1]) for each in in_file(path, name)):
             return []
-        return [each for path in paths for each in self._in_file(path, name) if each.function.specialisation]
-
-    def _may_link(self, path: str, callee: NativeFunction) -> bool:
-        """A private function is its own file's, and that of those which include it. A test's is only the tests'."""
-        listing = self._store.listing
-        if callee.path == path:
-            return True
-        if listing.is_test(callee.path) and not listing.is_test(path):
-            return False
-        if _has_modules(path):
-            return _has_modules(callee.path)
-        return not callee.function.private or callee.path.endswith(HEADERS) or callee.path in self._includes(path)
-
-    def _is_declared_for(self, path: str, callee: NativeFunction) -> bool:
-        return self._sees(path, callee.path) or callee.function.is_kernel or _has_modules(path)
-
-    def _sees(self, path: str, other: str) -> bool:
-        """Whether the file is the other, includes it, or includes a header of its name."""
-        included = self._includes(path)
-        return (
-            path == other
-            or other in included
-            or (not other.endswith(HEADERS) and _stem(os.path.basename(other)) in included)
-        )
-
-    @query
-    def _includes(self, path: str) -> set[str]:
-        """The files that it includes, and that those do: each by its path, and by its name without the suffix."""
-        direct = self._headers(path)
-        files = {*direct, *(inner for header in direct for inner in self._headers(header))}
-        return files | {_stem(os.path.basename(file)) for file in files}
-
-    @query
-    def _headers(self, path: str) -> list[str]:
-        found: list[str] = []
-        for written in self._outlines.of(path).includes:
-            ending = os.sep + os.path.normpath(written).lstrip(f".{os.sep}")
-            namesakes = self._store.files.ending_with(ending) if ending.endswith(OUTLINED) else []
-            found += best(namesakes, lambda file: nearness(file, path))[:1]
-        return found
+        functions = (each for path in best(paths, lambda path: nearness(path, near)) for each in in_file(path, name))
+        return [each for each in functions if each.function.specialisation or each.function.template]
 
     def _classes(self, type_: Type, near: str) -> list[str]:
         """The last names of a class and of its bases."""
@@ -242,21 +212,22 @@ class Chooser(Queries):
     def _lineage(self, type_: Type, near: str) -> list[NativeType]:
         return self._symbols.lineage(type_, near)
 
-    def _in_file(self, path: str, name: str) -> list[NativeFunction]:
-        return self._by_name(path).get(name, [])
 
-    @query
-    def _by_name(self, path: str) -> dict[str, list[NativeFunction]]:
-        outline, found = self._outlines.of(path), defaultdict[str, list[NativeFunction]](list)
-        for function in (*outline.functions, *outline.forwarders):
-            found[last_part(function.name)].append(NativeFunction(path, function))
-        return dict(found)
+def may_qualify(qualifiers: list[str], scopes: list[str]) -> bool:
+    """Whether `kiln::` may stand before what is defined in these scopes. A macro may name a namespace on one side."""
+    rest = iter(scopes)
+    if all(part in rest for part in qualifiers):
+        return True
+    unmatched = [part for part in qualifiers if part not in scopes]
+    if any(map(is_namespace_macro, unmatched)):
+        return len(unmatched) == 1 and any(scope.islower() for scope in scopes)
+    return len(unmatched) == 1 and unmatched != ["std"] and any(map(is_namespace_macro, scopes))
 
 
 def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction) -> bool:
     """Whether the name as it is written finds the function from the caller's namespaces, with no `using`."""
     name = callee.function.name
-    if "::" in site.name and _has_modules(caller.path):
+    if "::" in site.name and has_modules(caller.path):
         return True  # its path has been compared already
     if not ends_with(name, site.name):
         return False
@@ -266,10 +237,10 @@ def _is_in_scope(caller: NativeFunction, site: CallSite, callee: NativeFunction)
 def _is_global(callee: NativeFunction, near: str) -> bool:
     """Whether some header is likely to declare it for a file: it is in no namespace, or in the same folder."""
     is_in_reach = "::" not in callee.function.name or os.path.dirname(callee.path) == os.path.dirname(near)
-    return is_in_reach and not callee.function.private and _is_telling(last_part(callee.function.name))
+    return is_in_reach and not callee.function.private and is_telling(last_part(callee.function.name))
 
 
-def _is_telling(name: str) -> bool:
+def is_telling(name: str) -> bool:
     """`KilnFire` or `kiln_fire`, and not `fire`, which anything may be called."""
     return "_" in name.strip("_") or not name.islower()
 
@@ -291,12 +262,3 @@ def _counts(parameters: str) -> tuple[int, int] | None:
         return None
     most = 0 if parameters in ("", "void") else len(parse_types(_IN_BRACKETS.sub("", parameters)))
     return most - parameters.count("="), most
-
-
-def _has_modules(path: str) -> bool:
-    language = language_of(path)
-    return language is not None and language.has_modules
-
-
-def _stem(path: str) -> str:
-    return path.rpartition(".")[0]

@@ -11,9 +11,10 @@ from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
 from ..python.resolver.resolver import Resolver
 from ..python.uses.stored import StoredUses
-from . import definitions
+from . import attached, definitions
+from .derivatives import Derivatives
 from .native import NativeCalls
-from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
+from .nodes import WHOLE_FILE, Bound, Definition, Edge, Formula, Node, Outside, mention
 from .python import PythonCalls, Site
 from .registrations import Registrations
 
@@ -25,6 +26,7 @@ class Graph:
         self.resolver, self.linker, self.bodies = resolver, resolver.linker, bodies
         self.native = NativeCalls(resolver.linker, resolver.symbols, bodies)
         self._registrations = Registrations(resolver.store, bodies)
+        self._derivatives = Derivatives(resolver.linker, resolver.symbols, bodies)
         self.python = PythonCalls(resolver, uses)
 
     def callees(self, node: Node) -> list[Edge]:
@@ -39,6 +41,25 @@ class Graph:
                     for found in self.bodies.of(list(links))
                     for inner in self.nodes_at(found)[:1]
                 ]
+            case Formula():
+                return list(self._derivatives.called_by(node))
+            case _:
+                return []
+
+    def derivatives(self, node: Node) -> list[Edge]:
+        """What runs in the backward pass because this has run."""
+        match node:
+            case NativeFunction():
+                return self.native.derivatives(node)
+            case Definition():
+                return self.python.derivatives(node)
+            case Bound(links):
+                registered = (found for found in self.bodies.of(list(links)) if found.role == "derivative")
+                own = (next(iter(self.nodes_at(found)), None) or _as_formula(found) for found in registered)
+                namesakes = self.bindings(self._derivatives.backward_namesakes(links[0]))
+                return [Edge(each, role="derivative") for each in own] or [
+                    mention(each, "derivative") for each in namesakes
+                ]
             case _:
                 return []
 
@@ -47,7 +68,8 @@ class Graph:
         match node:
             case NativeFunction(path, function):
                 links = self._registrations.of(path, function.span, last_part(function.name))
-                return [map(Edge, self.bindings(filter(self._is_used, links))), self.native.callers(node)]
+                callers = chain(self.native.callers(node), self._forward_ops(node, last_part(function.name)))
+                return [map(Edge, self.bindings(filter(self._is_used, links))), callers]
             case Definition():
                 return self._callers_in_python(node)
             case Bound(links):
@@ -55,12 +77,14 @@ class Graph:
                 in_python = (
                     self._holders(self.python.running(uses, in_tests), node) for in_tests in _OTHERS_THEN_TESTS
                 )
-                return [*in_python, self.native.callers_of_op(links)]
+                return [self._forward_ops(node, links[0].name), *in_python, self.native.callers_of_op(links)]
             case _:
                 return []
 
     def nodes_at(self, found: Found) -> list[Node]:
         """Empty for what is no function, such as a formula."""
+        if found.written and found.written.is_kernel_in_string:
+            return [Outside(found.symbol, found.path, found.span[0], "kernel")]
         if uses_bindings(found.path):
             return [definitions.enclosing(self.resolver, found.path, found.span[0])]
         return list(self.native.at(found.path, found.span, found.symbol)) if found.path.endswith(OUTLINED) else []
@@ -76,6 +100,8 @@ class Graph:
     def is_kernel(self, node: Node) -> bool:
         if isinstance(node, Definition):
             return definitions.is_kernel(self.resolver, node)
+        if isinstance(node, Outside):
+            return node.kind == "kernel"
         return isinstance(node, NativeFunction) and node.function.is_kernel
 
     def is_a_test(self, node: Node) -> bool:
@@ -88,6 +114,14 @@ class Graph:
             home = "" if isinstance(link.owner, Registry) else link.path  # an op may be defined once for each build
             groups.setdefault((home, link.name, link.owner), []).append(link)
         return [Bound(tuple(self.linker.preferred(group))) for group in reversed(groups.values())]
+
+    def _forward_ops(self, callee: NativeFunction | Bound, name: str) -> Iterator[Edge]:
+        """Those whose backward pass runs it."""
+        derived = self.bindings(self._derivatives.with_formula_of(callee, name))
+        yield from (Edge(each, role="derivative") for each in derived)
+        if isinstance(callee, Bound):
+            namesakes = self.bindings(self._derivatives.forward_namesakes(callee.links[0]))
+            yield from (mention(each, "derivative") for each in namesakes)
 
     def _callers_in_python(self, callee: Definition) -> list[Iterator[Edge]]:
         """A function in Cython is its own binding, and needs no second line."""
@@ -111,11 +145,18 @@ class Graph:
         """A file's own code comes last, since it seldom does more than pass a name on."""
         seen: set[Node] = {callee}
         files: list[Edge] = []
-        for path, at, is_guess in mentions:
-            holder = definitions.enclosing(self.resolver, path, at)
+        as_method: list[Site] = []
+        for site in chain(mentions, as_method):
+            holder = definitions.enclosing(self.resolver, site.path, site.at)
+            if holder.at == WHOLE_FILE and not site.is_guess:
+                as_method += (Site(*place, is_guess=True) for place in attached.uses(self.resolver, site.path, site.at))
             if holder not in seen and holder.at == WHOLE_FILE:
-                files.append(Edge(holder, is_guess))
+                files.append(Edge(holder, site.is_guess))
             elif holder not in seen:
-                yield Edge(holder, is_guess)
+                yield Edge(holder, site.is_guess)
             seen.add(holder)
         yield from files
+
+
+def _as_formula(found: Found) -> Formula:
+    return Formula(found.symbol, found.path, found.span, found.written.calls if found.written else ())

@@ -14,7 +14,7 @@ from ..db.stored import StoredQueries, stored
 from . import ops, wrappers
 from .definitions import name_of
 from .graph import Graph
-from .nodes import Bound, Definition, Edge, Node
+from .nodes import Bound, Definition, Edge, Node, decided
 
 _CHECK = pattern(r"(?i) (?<! [a-z] ) (?: check | assert | validate ) s? (?! [a-z] )")  # `check_heat`, `fire_checks`
 _MOST_SEARCHED = 400  # functions below one binding; only a compiler or an interpreter has more of its own
@@ -80,6 +80,8 @@ class Implementations(StoredQueries):
         for found, node in starts:
             if isinstance(node, NativeFunction) and found.hands_on:
                 behind += (self._as_found(edge.node, edge.backends) for edge in self.handed_to(node, found.backends))
+            elif isinstance(node, NativeFunction):
+                behind += (self._as_found(edge.node, found.backends) for edge in self._native.handed_to(node))
         launching = [
             node for found, node in starts if isinstance(node, NativeFunction) and not found.backends.are_of_host
         ]
@@ -111,7 +113,7 @@ class Implementations(StoredQueries):
         for function in reached:
             if function.function.is_kernel or len(reached) > _MOST_SEARCHED:
                 continue
-            for edge in self._native.callees(function):
+            for edge in decided(self._native.callees(function), seen):
                 if isinstance(callee := edge.node, NativeFunction) and callee not in seen and may_launch(callee):
                     seen.add(callee)
                     if callee.function.is_kernel or not self._native.is_utility(callee):

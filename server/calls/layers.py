@@ -32,12 +32,12 @@ def aliased_entry(
 ) -> tuple[str, nodes.Attribute] | None:
     """The `Firing.apply` that a name stands for, with its file: this one, or the one that it is taken from."""
     value = called if isinstance(called, nodes.Attribute) else _value_of(resolver, path, called)
-    if isinstance(value, nodes.Attribute) and not _is_entry(value):
+    if isinstance(value, nodes.Attribute) and not is_entry(value):
         modules = (each for each in resolver.evaluate(path, value.value) if isinstance(each, Module) and each.source)
         if module := next(modules, None):
             path = module.source
             value = _value_of(resolver, path, nodes.Name(value.name, resolver.sources.module(path).end))
-    return (path, value) if isinstance(value, nodes.Attribute) and _is_entry(value) and value is not called else None
+    return (path, value) if isinstance(value, nodes.Attribute) and is_entry(value) and value is not called else None
 
 
 def _field_of(resolver: Resolver, path: str, called: nodes.Expression) -> nodes.Expression | None:
@@ -52,5 +52,5 @@ def _value_of(resolver: Resolver, path: str, name: nodes.Name) -> nodes.Expressi
     return next((each.value for each in resolver.definitions(path, name.name, name.at).definitions), None)
 
 
-def _is_entry(value: nodes.Attribute) -> bool:
+def is_entry(value: nodes.Attribute) -> bool:
     return any(entry.through == value.name for entry in TRAITS.entry_methods)

@@ -6,7 +6,7 @@ from ...patterns.names import last_part
 from ...patterns.outline import UNKNOWN_ARITY, CallSite
 from ...patterns.types import parse_type
 from ...providers import TRAITS
-from ...providers.facts import Parameter
+from ...providers.facts import Parameter, Registry
 from ...providers.traits import OpCalls
 from ..bindings.linker import Linker
 from ..bindings.links import Link
@@ -39,6 +39,14 @@ def spellings(link: Link) -> list[str]:
     return [link.name + suffix for calls in own for suffix in ("", *calls.suffixes)]
 
 
+def named(linker: Linker, written: str) -> list[Bound]:
+    """The op that native code asks the dispatcher for by the string `kiln::fire`."""
+    namespace, _, name = written.rpartition("::")
+    registries = (Registry(f"{prefix}.{namespace}") for prefix in TRAITS.qualified_names_in if namespace)
+    links = linker.preferred(link for registry in registries for link in linker.members(registry, name))
+    return [] if all(map(is_minor, links)) else [Bound(tuple(links))]
+
+
 def called(linker: Linker, caller: NativeFunction, site: CallSite) -> list[Edge] | None:
     """None if the site is no call of an op. One of a minor op has no edge."""
     for calls in TRAITS.op_calls:
@@ -56,7 +64,7 @@ def called(linker: Linker, caller: NativeFunction, site: CallSite) -> list[Edge]
             return [] if all(map(is_minor, chosen)) else [Edge(Bound(tuple(chosen)), not is_sure)]
         if site.name.count("::") == 1 and written.islower() and not linker.store.outlines.definers(written):
             is_known = _is_minor(name) or calls.registry in linker.structure.facts.registries
-            return [] if is_known else [Edge(Outside(site.name, caller.path, site.at, is_op=True))]
+            return [] if is_known else [Edge(Outside(site.name, caller.path, site.at, "op"))]
     return None
 
 
@@ -64,7 +72,7 @@ def _is_call_of_op(calls: OpCalls, caller: NativeFunction, site: CallSite) -> bo
     """False where it only may be: the receiver's type is not stated, and the function deals in the ops' objects."""
     if site.form == "function":
         return True if site.name.rpartition("::")[0] in calls.namespaces else None
-    if site.form == "value":
+    if site.form != "method":
         return None
     if site.receiver:
         type_ = parse_type(site.receiver)

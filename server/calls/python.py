@@ -12,7 +12,7 @@ from ...providers import TRAITS
 from ..bindings.links import Link
 from ..db.queries import Queries, query
 from ..paths import nearness
-from ..python.resolver import attributes, sites
+from ..python.resolver import attributes, by_string, sites
 from ..python.resolver.resolver import Resolver
 from ..python.resolver.values import (
     External,
@@ -26,11 +26,12 @@ from ..python.resolver.values import (
     union,
 )
 from ..python.uses import python_calls
+from ..python.uses.python_calls import Mention
 from ..python.uses.search import uses_of
 from ..python.uses.stored import StoredUses
-from . import computed, fixtures, layers
+from . import abstract, computed, fixtures, layers
 from .definitions import decorated_at, enclosing, scopes_of
-from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node
+from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node, mention
 
 _CALLED_KINDS = ("function", "method", "op")
 _RUN_BY_TESTERS = ("test", "setUp", "setup_")  # as a mixin's methods are, for each class that has it
@@ -50,13 +51,13 @@ class PythonCalls(Queries):
         super().__init__(resolver.db)
         self._resolver, self._uses, self._store = resolver, uses, resolver.store
 
-    @query
     def callees(self, caller: Definition) -> list[Edge]:
         """In the order of the code, and each once. Those of a class are the methods that do its instances' work."""
-        edges: dict[Node, Edge] = {}
-        for edge in self._all_callees(caller):
-            edges.setdefault(edge.node, edge)
-        return [edge for edge in edges.values() if edge.node != caller]
+        return [edge for edge in self._edges(caller) if edge.role == "body"]
+
+    def derivatives(self, caller: Definition) -> list[Edge]:
+        """What runs in the backward pass because of it."""
+        return [edge for edge in self._edges(caller) if edge.role == "derivative"]
 
     def called_by(self, path: str, function: nodes.Expression) -> list[Node]:
         """What runs when this expression is called. `kernel[grid]` and `wrap(kernel)[grid]` launch the kernel."""
@@ -65,17 +66,24 @@ class PythonCalls(Queries):
             case nodes.Subscript(nodes.Call(_, (launched,))) | nodes.Subscript(launched):
                 if kernels := self.nodes_of(resolver.evaluate(path, launched), is_called=False):
                     return kernels
-            case nodes.Attribute(holder, name) if any(entry.through == name for entry in TRAITS.entry_methods):
-                classes = (each for each in resolver.evaluate(path, holder) if isinstance(each, PythonClass))
-                if methods := union(self._entry_methods(class_, name) for class_ in classes):
-                    return self.nodes_of(methods, is_called=False)
-            case nodes.Name() | nodes.Attribute() if aliased := layers.aliased_entry(resolver, path, function):
-                return self.called_by(*aliased)
             case _:
-                pass
+                if methods := self._entered(path, function, is_deferred=False):
+                    return methods
         called = self.nodes_of(resolver.evaluate(path, function), is_called=True)
         held = union(self._entry_methods(class_, "__call__") for class_ in layers.held_by(resolver, path, function))
         return list(dict.fromkeys((*called, *self.nodes_of(held, is_called=False))))
+
+    def named_in(self, path: str, call: nodes.Call) -> list[Node]:
+        """The bindings that a helper is asked for by their names: `run("fire", clay)`."""
+        strings = (each for each in nodes.parts(call) if isinstance(each, nodes.String))
+        named = union(by_string.named_by(self._resolver, path, call, string) for string in strings)
+        return self.nodes_of(named, is_called=False)
+
+    def made_by(self, path: str, call: nodes.Call) -> list[Node]:
+        """The classes whose callable instances the call makes. Whoever gets one is likely to call it."""
+        classes = (each for each in self._resolver.evaluate(path, call.function) if isinstance(each, PythonClass))
+        callable_ = (each for each in classes if self.nodes_of(self._work_of(Instance(each)), is_called=False))
+        return [Definition(each.path, each.at) for each in callable_ if not each.path.endswith(STUBS)]
 
     def nodes_of(self, values: Values, is_called: bool) -> list[Node]:
         found: list[Node] = []
@@ -108,13 +116,20 @@ class PythonCalls(Queries):
         return [Site(path, at, is_guess=True) for path, at in computed.spellings(self._resolver, links[0].name)]
 
     def mentions_of(self, callee: Definition, in_tests: bool) -> Iterator[Site]:
-        """Those in the files of tests, or those in the others. The nearest first, and found as they are taken."""
+        """Those in the files of tests, or those in the others. The nearest first, and then those of its aliases."""
         if callee.at == WHOLE_FILE:
             yield from self._imported_by_tests(callee.path) if in_tests else ()
             return
-        scope = scopes_of(self._resolver, callee)[-1]
-        number = python_calls.number_of(self._resolver, callee.path, callee.at)
-        yield from self._stored(number, scope.name, callee.path, in_tests)
+        scope, is_test = scopes_of(self._resolver, callee)[-1], self._store.listing.is_test
+        words = [scope.name]
+        for word in words:
+            number = python_calls.number_of(self._resolver, callee.path, callee.at, word)
+            for path, found in self._stored(number, word, callee.path, in_tests):
+                if found.may_call and is_test(path) == in_tests:
+                    yield Site(path, found.at, found.is_guess)
+                if found.gives_alias:
+                    aliases = python_calls.aliases_at(self._resolver.chain(path, found.at)[-1], found.at, word)
+                    words += (alias for alias in aliases if alias not in words)
         if "fixture" in scope.decorator_names:
             users = fixtures.users(self._resolver, callee.path, scope)
             yield from self.running((Site(path, at) for path, at in users), in_tests)
@@ -147,46 +162,84 @@ class PythonCalls(Queries):
         kind = self._resolver.linker.kind(link)
         return kind in _CALLED_KINDS or (is_called and kind == "constant" and not link.is_read_as_python)
 
+    @query
+    def _edges(self, caller: Definition) -> list[Edge]:
+        edges: dict[Node, Edge] = {}
+        for edge in self._all_callees(caller):
+            edges.setdefault(edge.node, edge)
+        return [edge for edge in edges.values() if edge.node != caller]
+
     def _all_callees(self, caller: Definition) -> Iterator[Edge]:
         scope = scopes_of(self._resolver, caller)[-1]
         if scope.kind == "class":
-            methods = self._work_of(Instance(PythonClass(caller.path, caller.at)))
-            yield from map(Edge, self.nodes_of(methods, is_called=False))
+            instance = Instance(PythonClass(caller.path, caller.at))
+            yield from map(Edge, self.nodes_of(self._work_of(instance), is_called=False))
+            yield from self._filled_in(instance)
+            deferred = union(self._entry_methods(instance.of, entry.through, True) for entry in TRAITS.entry_methods)
+            yield from (Edge(node, role="derivative") for node in self.nodes_of(deferred, is_called=False))
         elif scope.kind == "function":
-            for inner in scope.descendants():
-                yield from self._calls_in(caller.path, inner)
+            calls = (node for inner in scope.descendants() for node in _calls_in(inner))
+            for call in calls:
+                yield from self._edges_of(
+                    caller.path, call, keeps_objects=is_special(scope.name) and scope.name != "__call__"
+                )
 
-    def _calls_in(self, path: str, scope: Scope) -> Iterator[Edge]:
-        inference = self._resolver.inference
-        for call in sorted((node for node in scope.body.nodes if type(node) is nodes.Call), key=lambda call: call.at):
-            inference.guessed = False
-            found = self.called_by(path, call.function)
-            yield from (Edge(node, inference.guessed) for node in found)
-            inference.guessed = False
-            passed = self._resolver.any_of(path, filter(nodes.dotted, call.arguments))
-            yield from (Edge(node, inference.guessed) for node in self.nodes_of(passed, is_called=False))
+    def _edges_of(self, path: str, call: nodes.Call, keeps_objects: bool) -> Iterator[Edge]:
+        """A function that `keeps_objects`, as a constructor does, makes them for later and does not run them."""
+        resolver, inference = self._resolver, self._resolver.inference
+        inference.guessed = False
+        found = [*self.called_by(path, call.function), *self.named_in(path, call)]
+        yield from [Edge(node, inference.guessed) for node in found]
+        yield from (Edge(node, role="derivative") for node in self._entered(path, call.function, is_deferred=True))
+        for called in resolver.evaluate(path, call.function):
+            yield from self._filled_in(called) if isinstance(called, Instance) else ()
+        yield from () if keeps_objects else map(mention, self.made_by(path, call))
+        inference.guessed = False
+        passed = self.nodes_of(resolver.any_of(path, filter(nodes.dotted, call.arguments)), is_called=False)
+        yield from [Edge(node, inference.guessed) for node in passed]
+
+    def _entered(self, path: str, function: nodes.Expression, is_deferred: bool) -> list[Node]:
+        """The methods behind `Firing.apply`, or behind a name for that."""
+        if isinstance(function, nodes.Name | nodes.Attribute):
+            path, function = layers.aliased_entry(self._resolver, path, function) or (path, function)
+        if not (isinstance(function, nodes.Attribute) and layers.is_entry(function)):
+            return []
+        classes = (each for each in self._resolver.evaluate(path, function.value) if isinstance(each, PythonClass))
+        methods = union(self._entry_methods(class_, function.name, is_deferred) for class_ in classes)
+        return self.nodes_of(methods, is_called=False)
+
+    def _filled_in(self, instance: Instance) -> Iterator[Edge]:
+        for entry in self.nodes_of(self._work_of(instance), is_called=False):
+            if isinstance(entry, Definition) and isinstance(instance.of, PythonClass):
+                yield from abstract.filled_in(self._resolver, instance.of, entry)
 
     def _work_of(self, instance: Instance) -> Values:
         """What runs when it is called: the method that a convention names, or else its `__call__`."""
         methods = self._entry_methods(instance.of, "__call__")
         return methods or attributes.special(self._resolver, instance, "__call__")
 
-    def _entry_methods(self, class_: Value, through: str) -> Values:
-        names = (entry.method for entry in TRAITS.entry_methods if entry.through == through and not entry.is_deferred)
+    def _entry_methods(self, class_: Value, through: str, is_deferred: bool = False) -> Values:
+        names = (
+            entry.method
+            for entry in TRAITS.entry_methods
+            if (entry.through, entry.is_deferred) == (through, is_deferred)
+        )
         found = union(attributes.attribute(self._resolver, class_, name) for name in names)
         return tuple(value for value in found if isinstance(value, PythonFunction | Native))
 
     def _imported_by_tests(self, source: str) -> Iterator[Site]:
         """What a module registers as it is imported is likely to be run by the tests that import it."""
         name, number = self._resolver.modules.last_name(source), python_calls.number_of_module(self._resolver, source)
-        return (site._replace(is_guess=True) for site in self._stored(number, name, source, in_tests=True))
+        found = self._stored(number, name, source, with_tests=True)
+        return (Site(path, each.at, is_guess=True) for path, each in found if self._store.listing.is_test(path))
 
-    def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[Site]:
+    def _stored(self, number: int, name: str, near: str, with_tests: bool) -> Iterator[tuple[str, Mention]]:
+        """A search of the tests takes the other files too, since those may give it the names that the tests use."""
         is_test = self._store.listing.is_test
-        files = (path for path in self._store.python_index.mentioners(name) if is_test(path) == in_tests)
-        for path in sorted(files, key=lambda path: -nearness(path, near)):
+        files = (path for path in self._store.python_index.mentioners(name) if with_tests or not is_test(path))
+        for path in sorted(files, key=lambda path: (is_test(path) != with_tests, -nearness(path, near))):
             if not path.endswith(STUBS):
-                yield from (Site(path, each.at, each.is_guess) for each in self._uses.mentions_of(path, number, name))
+                yield from ((path, each) for each in self._uses.mentions_of(path, number, name))
 
     def _only_registers(self, path: str, at: int) -> bool:
         """`@lowering_of(kiln.fire)` stands in for the binding. A test's decorator would hand it to the test."""
@@ -201,6 +254,10 @@ class PythonCalls(Queries):
         calls = self._resolver.chain(path, at)[-1].body.calls.values()
         names = (call.argument(1) for call in calls if nodes.dotted(call.function) == "hasattr")
         return any(isinstance(name, nodes.String) and name.at == at for name in names)
+
+
+def _calls_in(scope: Scope) -> list[nodes.Call]:
+    return sorted((node for node in scope.body.nodes if type(node) is nodes.Call), key=lambda call: call.at)
 
 
 def _is_unseen(callee: Value) -> bool:

@@ -10,7 +10,7 @@ from ..python.resolver import decorators
 from . import ops
 from .definitions import scopes_of
 from .graph import Graph
-from .nodes import Bound, Definition, Node
+from .nodes import Bound, Definition, Edge, Node
 
 _DEEPEST = 3  # Python functions inside one another, as a layer's `forward`, `relu6` and `relu` are
 _THIN = 12  # bound names; what returns the results of more is an algorithm, and no wrapper
@@ -30,12 +30,16 @@ def inner_calls(graph: Graph, wrapper: Definition) -> list[Node]:
         return [edge.node for edge in graph.callees(wrapper)]
     if backing := decorators.natives_behind(graph.resolver, wrapper.path, scope):
         return graph.python.nodes_of(backing, is_called=False)
-    launches = (call.function for call in _calls(scope.body) if isinstance(call.function, nodes.Subscript))
-    kernels = (
-        node for each in launches for node in graph.python.called_by(wrapper.path, each) if graph.is_kernel(node)
-    )
+    kernels = (edge.node for edge in graph.callees(wrapper) if _runs_kernel(graph, edge))
     found = (*_namesakes(graph, wrapper.path, scope), *_making_result(graph, wrapper.path, scope.body), *kernels)
     return [node for node in dict.fromkeys(found) if node != wrapper]
+
+
+def _runs_kernel(graph: Graph, edge: Edge) -> bool:
+    """A kernel in Python, or a class whose instances launch one."""
+    if edge.reach != "mention":
+        return graph.is_kernel(edge.node)
+    return any(graph.is_kernel(inner.node) for work in graph.callees(edge.node) for inner in graph.callees(work.node))
 
 
 def _namesakes(graph: Graph, path: str, wrapper: Scope) -> Iterator[Bound]:
@@ -89,8 +93,8 @@ def _making_result(graph: Graph, path: str, body: Suite) -> Iterator[Node]:
                 pending += reversed(options)
             case nodes.Element(value) | nodes.Subscript(value) | nodes.Typed(_, value) if value:
                 pending.append(value)
-            case nodes.Call(function, arguments):
-                called = graph.python.called_by(path, function)
+            case nodes.Call(function, arguments) as call:
+                called = graph.python.named_in(path, call) or graph.python.called_by(path, function)
                 yield from called
                 bound = [node for node in called if isinstance(node, Bound)]
                 if not bound:

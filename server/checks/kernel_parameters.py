@@ -32,7 +32,7 @@ def mismatched_kernels(project: Project, path: str) -> Iterator[Finding]:
     linker, facts = project.linker, project.store.facts
     for fact in facts.of_file(path) if not project.store.listing.is_test(path) else ():
         if isinstance(fact, Implementation) and fact.body.is_direct and (mark := fact.mark or fact.body.mark):
-            ops = linker.members(fact.registry, fact.name)
+            ops = (op for kernel in linker.placed(path, fact)[:1] for op in linker.members(kernel.registry, fact.name))
             served = linker.preferred(link for link in ops if fact.overload in ("", link.binding.overload))
             yield from _against_schemas(project, path, facts.span(path, mark), fact.body, served)
         elif isinstance(fact, Binding) and fact.kind == "op" and fact.bodies and fact.bodies[0].is_direct:

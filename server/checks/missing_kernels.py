@@ -28,7 +28,8 @@ class MissingImplementations(Queries):
             return
         for fact in self._facts.of_file(path):
             if isinstance(fact, Implementation):
-                yield from self._without_schema(path, fact)
+                for kernel in self._linker.placed(path, fact)[:1]:
+                    yield from self._without_schema(path, kernel)
             elif isinstance(fact, Binding) and fact.awaits_kernel and isinstance(fact.name, Text):
                 yield from self._without_kernel(path, fact)
 
@@ -54,7 +55,7 @@ class MissingImplementations(Queries):
             return False
         if registry in self._with_computed_kernels or _UNREAD_REGISTRY in self._with_computed_kernels:
             return False
-        kernels = self._facts.find_anywhere(Implementation, link.name)
+        kernels = self._linker.kernels_named(link.name)
         has_kernel = any(self._linker.structure.is_one_registry(kernel.registry, registry) for _, kernel in kernels)
         return not (has_kernel or self._is_interpreted(link.file, registry)) and self._certainty.knows_kernels(registry)
 

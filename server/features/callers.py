@@ -23,10 +23,12 @@ def callers(project: Project, subject: Subject, typed: str, depth: int | None) -
     """A name that was `typed` stands for a native function before it does for a binding."""
 
     def children(branch: Branch) -> Children:
+        if subject.served and branch.parent is None:
+            return Children(map(Edge, subject.served))
         groups = [] if project.graph.is_a_test(branch.edge.node) else project.graph.callers(branch.edge.node)
         if depth:
             return Children(edge for group in groups for edge in group)
-        groups = [_one_test_of_each_file(project, group) for group in groups]
+        groups = [_one_specialisation(_one_test_of_each_file(project, group)) for group in groups]
         edges = (edge for group in groups for edge in islice(group, _MOST_OF_A_KIND))
         return Children(edges, lambda: any(next(group, None) for group in groups))
 
@@ -60,8 +62,29 @@ def _one_test_of_each_file(project: Project, edges: Iterator[Edge]) -> Iterator[
             yield edge
 
 
+def _one_specialisation(edges: Iterator[Edge]) -> Iterator[Edge]:
+    """Of each template. They come last, since all must be found to be counted."""
+    templates: dict[str, list[Edge]] = {}
+    for edge in edges:
+        if isinstance(edge.node, NativeFunction) and edge.node.function.specialisation:
+            templates.setdefault(edge.node.function.name, []).append(edge)
+        else:
+            yield edge
+    yield from (first._replace(alike=len(others)) for first, *others in templates.values())
+
+
 def _step(project: Project, branch: Branch) -> Step:
-    node, children = branch.edge.node, tuple(_step(project, child) for child in branch.children)
+    edge, node = branch.edge, branch.edge.node
+    children = tuple(_step(project, child) for child in branch.children)
     backend = backend_of(node.path) if isinstance(node, NativeFunction) else ""
     place = place_of(project, node)
-    return Step(kind_of(project, node), place, backend, children, is_guess=branch.edge.is_guess, cut=branch.cut)
+    return Step(
+        kind_of(project, node),
+        place,
+        backend,
+        children,
+        is_guess=edge.is_guess,
+        cut=branch.cut,
+        alike=edge.alike,
+        is_backward=edge.role == "derivative",
+    )

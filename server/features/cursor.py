@@ -10,7 +10,8 @@ from ...providers.facts import POINTERS, Binding, Fetch, Implementation, Lookup,
 from ...providers.scanning import Scanned
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
-from ..calls.nodes import Definition
+from ..calls.nodes import Bound, Definition, Node
+from ..db.inputs.facts import job_for
 from ..db.jobs.job import Job
 from ..project import Place, Project
 from ..python.resolver import sites, specials, two_sided
@@ -29,8 +30,9 @@ class Subject(NamedTuple):
     """The bindings that a name denotes or, if there are none, the `values` that it has in Python.
 
     The path is empty for a name that was typed, not pointed at. `places` are where something that is no binding is
-    defined: a keyword's parameter, or the Python function that a native string names. `leads` are the
-    names outside the project that it is seen to come from. `functions` have the name that was typed.
+    defined: a keyword's parameter, or the Python function that a native string names. It is seen to come from the
+    `external_modules`. `functions` have the name that was typed, or hold the line that was pasted. If they are generic
+    kernels, their template arguments may say which code they have `served`.
     """
 
     path: str
@@ -40,6 +42,7 @@ class Subject(NamedTuple):
     places: tuple[Place, ...] = ()
     external_modules: tuple[str, ...] = ()
     functions: tuple[NativeFunction | Definition, ...] = ()
+    served: tuple[Node, ...] = ()
 
 
 def word_at(text: str, offset: int) -> Span:
@@ -108,14 +111,16 @@ def _fetched_at(project: Project, path: str, scanned: Scanned, offset: int) -> S
 
 
 def own_facts(project: Project, path: str) -> Scanned:
-    if only_uses_bindings(path):
+    if job_for(path) is Job.PYTHON:
         return project.sources.own_facts(path).scanned
     return Scanned(project.store.facts.of_file(path), project.store.facts.spans(path), "")
 
 
 def bindings_meant(project: Project, subject: Subject) -> list[Link]:
     """Its own or, for a native function's typed name, those that the function implements."""
-    return subject.links or [link for each in subject.functions for link in project.implementations.listing(each)]
+    served = [link for each in subject.served if isinstance(each, Bound) for link in each.links]
+    functions = (each for each in subject.served or subject.functions if isinstance(each, NativeFunction | Definition))
+    return subject.links or served or [link for each in functions for link in project.implementations.listing(each)]
 
 
 def implemented_at(project: Project, path: str, offset: int) -> list[Link]:
@@ -162,7 +167,10 @@ def _named_by_string(project: Project, path: str, scanned: Scanned, offset: int)
         if not isinstance(fact, Lookup | Implementation) or fact.mark is None or fact.registry == POINTERS:
             continue
         start, end = span = scanned.spans[fact.mark.number]
-        if start <= offset <= end and start < end and (links := project.linker.members(fact.registry, fact.name)):
+        if not (start <= offset <= end and start < end):
+            continue
+        placed = project.linker.placed(path, fact)[:1] if isinstance(fact, Implementation) else [fact]
+        if links := [link for each in placed for link in project.linker.members(each.registry, fact.name)]:
             if isinstance(fact, Implementation):
                 links = [link for link in links if link.binding.overload == fact.overload] or links
             return Subject(path, span, project.linker.preferred(links))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
+from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Bound, Definition
 from ..db.jobs.job import Job
 from ..packages.environment.names import PYTHON
@@ -30,6 +31,7 @@ from .cursor import Subject, implemented_at
 from .external_modules import homes
 from .jumps import guess, title, wrapped, wrappers_in
 from .packages import Package
+from .steps import place_of
 from .targets import dotted_name
 
 _MOST_HINTS = 5  # names or files in one explanation; more would bury its first sentence
@@ -87,7 +89,9 @@ def _about_subject(project: Project, subject: Subject, target: str) -> list[str]
         implemented = (
             f"implements `{title(project, links[0])}`" if links else "no binding lists; `callers` goes up from it"
         )
-        return [f"`{target}` is a native function that {implemented}."]
+        function = subject.functions[0]
+        name, is_native = target or place_of(project, function).label, isinstance(function, NativeFunction)
+        return [f"`{name}` is a {'native ' * is_native}function that {implemented}."]
     if not subject.path:
         dotted = dotted_name(target)
         if reason := _about_unread_module(project, subject):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...patterns.languages import uses_bindings
 from ...patterns.python import nodes, skim
+from ..calls.nodes import Definition
 from ..project import Project
 from ..python.resolver import attributes
 from ..python.resolver.values import (
@@ -22,7 +23,10 @@ from ..python.resolver.values import (
     union,
 )
 from .cursor import Subject
+from .jumps import wrappers_in
 from .targets import dotted_name
+
+_MOST_FUNCTIONS = 30  # of the project's, that are searched for a call into a package
 
 
 class ExternalModules(NamedTuple):
@@ -58,6 +62,19 @@ def external_modules(project: Project, subject: Subject, name: str) -> ExternalM
         inherited = _foreign(_bases(project, project.resolver.evaluate(subject.path, site.value)))
         return ExternalModules(_foreign(values), (*inherited, *_imports(project, subject)))
     return ExternalModules(_foreign(values), _imports(project, subject) if Unsure.MISSING in values else ())
+
+
+def called_into(project: Project, subject: Subject) -> tuple[str, ...]:
+    """The packages that the project's own function or class calls, itself or through the nearest functions below it."""
+    functions = wrappers_in(project, subject) or [each for each in subject.functions if isinstance(each, Definition)]
+    called: list[Value] = list(_bases(project, subject.values)) if functions else []
+    for function in functions:
+        calls = project.graph.python.unfollowed(function)
+        called += project.resolver.any_of(function.path, (call.function for call in calls))
+        below = (edge.node for edge in project.graph.callees(function) if edge.node not in functions)
+        functions += (node for node in below if isinstance(node, Definition) and len(functions) < _MOST_FUNCTIONS)
+    names = (each.name.partition("(")[0] for each in called if isinstance(each, External))
+    return tuple(dict.fromkeys(name for name in names if name.partition(".")[0] not in sys.stdlib_module_names))
 
 
 def homes(project: Project, subject: Subject) -> list[str]:

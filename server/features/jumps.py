@@ -15,6 +15,8 @@ from .registries import Registries
 
 
 def definition(project: Project, subject: Subject) -> list[Place]:
+    if subject.path and subject.functions:  # a statement that a pasted text has led to
+        return list(subject.places)
     places = [place for link in dict.fromkeys(bindings_meant(project, subject)) for place in _defining(project, link)]
     return places or list(subject.places) or Registries(project, subject).keys() or guess(project, subject)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..bindings.bodies import shown
 from ..bindings.symbols import NativeFunction
 from ..calls.definitions import name_of, scopes_of
-from ..calls.nodes import WHOLE_FILE, Bound, Definition, Node
+from ..calls.nodes import WHOLE_FILE, Bound, Definition, Formula, Node
 from ..project import Place, Project
 from .cursor import Subject, functions_at
 from .jumps import title, wrappers_in
@@ -33,6 +33,10 @@ class Step(NamedTuple):
     is_guess: bool = False
     cut: Cut = ""
     leads_to: str = ""
+    alike: int = 0  # so many more specialisations are left out for it
+    cause: str = ""  # of a gap
+    is_backward: bool = False  # among callers: it runs the line above in its backward pass
+    lacks_source: str = ""  # the package whose source would have this function
 
 
 def starts(project: Project, subject: Subject) -> list[Node]:
@@ -53,5 +57,7 @@ def place_of(project: Project, node: Node) -> Place:
         case Definition(path, at):
             length = len(scopes_of(project.resolver, node)[-1].name)
             return Place(path, (0, 0) if at == WHOLE_FILE else (at, at + length), name_of(project.resolver, node))
+        case Formula(name, path, span):
+            return Place(path, span, name)
         case _:
             return Place(node.path, (node.at, node.at + len(node.name)), node.name)

@@ -64,7 +64,8 @@ def functions_named(project: Project, name: str) -> tuple[NativeFunction | Defin
     scopes = (
         (path, scope)
         for path in project.store.python_index.mentioners(name)
-        for scope in project.sources.module(path).body.children
+        for outer in project.sources.module(path).body.children
+        for scope in (outer.body.children if outer.kind == "class" else [outer])
     )
     defined = (Definition(path, scope.at) for path, scope in scopes if scope.name == name)
     return tuple(each for each in defined if project.graph.is_kernel(each))

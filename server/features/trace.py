@@ -1,14 +1,16 @@
 """The whole way down from a Python name or a native function to the code that runs, as a tree."""
 
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
-from ..bindings.backends import Backends, backends_at
+from ..bindings.backends import Backends, backend_named, backends_at
 from ..bindings.bodies import Found
 from ..bindings.symbols import NativeFunction
-from ..calls import ops
-from ..calls.nodes import Bound, Definition, Edge, Node, Outside
+from ..calls import ops, roles
+from ..calls.nodes import Bound, Definition, Edge, Gap, Node, Outside, decided
 from ..project import Place, Project
 from .cursor import Subject
+from .relevance import Ranking
 from .steps import ROLES, Step, place_of, starts
 from .trees import Branch, Children, Growth, grow
 
@@ -21,12 +23,26 @@ _ANOTHER_OP = 1.5
 _GUESS = 0.5
 
 
-def trace(project: Project, subject: Subject, depth: int | None = None, backend: str = "") -> list[Step]:
-    """Empty for plain Python. With a `backend`, the others' code is left out."""
-    tracer = _Tracer(project, backend, is_whole=depth is not None)
-    edges = [edge for node in starts(project, subject) for edge in _by_overload(Edge(node, is_listed=True))]
-    roots = grow(edges, Growth(tracer.children, tracer.cost, tracer.identity, depth, _ROOM))
-    shown = (root for root in roots if root.children or root.cut or not isinstance(root.edge.node, Definition))
+class Way(NamedTuple):
+    """How to trace. With a `backend`, the others' code is left out."""
+
+    depth: int | None = None
+    backend: str = ""
+    is_backward: bool = False
+
+
+def trace(project: Project, subject: Subject, way: Way) -> list[Step]:
+    """Empty for plain Python."""
+    tracer = _Tracer(project, way)
+    nodes = starts(project, subject)
+    edges = [edge for node in nodes for edge in _by_overload(Edge(node, is_listed=True)) if tracer.is_of_backend(edge)]
+    roots = grow(edges, Growth(tracer.children, tracer.cost, tracer.identity, way.depth, _ROOM))
+    may_be_bare = not way.is_backward
+    shown = (
+        root
+        for root in roots
+        if root.children or root.cut or (may_be_bare and not isinstance(root.edge.node, Definition))
+    )
     return list(map(tracer.step, shown))
 
 
@@ -40,13 +56,20 @@ def _by_overload(edge: Edge) -> list[Edge]:
 class _Tracer:
     """A binding is *direct* if the subject is that binding or its wrapper. It shows all that is registered for it."""
 
-    def __init__(self, project: Project, backend: str, is_whole: bool) -> None:
-        self._project, self._backend, self._is_whole = project, backend, is_whole
-        self._graph, self._descent = project.graph, project.descent
+    def __init__(self, project: Project, way: Way) -> None:
+        self._project, self._backend, self._is_whole = project, backend_named(way.backend), way.depth is not None
+        self._graph, self._descent, self._is_backward = project.graph, project.descent, way.is_backward
         self._first_showing: dict[tuple[Branch | None, Hashable], Branch] = {}
+        self._ranking = Ranking(project, self._end_of)
 
     def children(self, branch: Branch) -> Children:
-        edges = (edge for edge in self._descent.below(branch.edge, self._is_whole) if self._is_of_backend(edge))
+        if self._seeks_derivative(branch):
+            return Children(filter(self.is_of_backend, self._project.backward.below(branch.edge.node)))
+        followed = branch.edge._replace(role="body") if self._is_backward else branch.edge
+        edges = filter(self.is_of_backend, self._descent.below(followed, self._is_whole))
+        if isinstance(branch.edge.node, NativeFunction) and self._has_overrides(branch.edge.node):
+            edges = iter(decided(list(edges), _made_above(branch)))
+        edges = (edge for edge in edges if edge.reach != "mention" or self._is_of_pass(edge, branch))
         if branch.parent is None and isinstance(branch.edge.node, Definition):
             # The function that was asked about shows the bindings that it calls, if it has nothing better.
             called = self._graph.callees(branch.edge.node)
@@ -55,13 +78,14 @@ class _Tracer:
         if self._is_whole and self._is_plain_native(branch):
             called = self._graph.callees(branch.edge.node)
             return Children(
-                edge for edge in called if isinstance(edge.node, NativeFunction) and self._is_of_backend(edge)
+                edge for edge in called if isinstance(edge.node, NativeFunction) and self.is_of_backend(edge)
             )
         if not isinstance(branch.edge.node, Bound):
             is_wrapper = isinstance(branch.edge.node, Definition) and _is_direct(branch)
-            return Children(
+            split = (
                 each for edge in edges for each in (_by_overload(edge) if is_wrapper and edge.is_listed else [edge])
             )
+            return Children(filter(self.is_of_backend, split))
         replaced = self._replaced(branch.edge.node)
         edges = (edge for edge in edges if edge.node not in replaced)
         if _is_direct(branch):
@@ -81,33 +105,65 @@ class _Tracer:
             + (_LATER_OVERLOAD if branch.parent and branch.parent.is_later_overload else 0)
             + (_GUESS if edge.is_guess else 0)
             + (_UTILITY if is_utility else 0)
+            + self._ranking.cost(branch)
         )
 
     def identity(self, branch: Branch) -> Hashable:
         node = branch.edge.node
         if isinstance(node, Bound) and not _is_direct(branch):
-            return node.links[0].owner, node.links[0].name
-        return node, branch.edge.role
+            return node.links[0].owner, node.links[0].name, self._seeks_derivative(branch)
+        return node, branch.edge.role, self._seeks_derivative(branch)
 
     def step(self, branch: Branch) -> Step:
         edge, project = branch.edge, self._project
-        children = tuple(map(self.step, branch.children))
-        if isinstance(edge.node, Bound) and branch.cut != "repeated" and (branch.children or not branch.cut):
+        children = tuple(map(self.step, self._ranking.in_order(branch)))
+        is_open = branch.cut != "repeated" and (branch.children or not branch.cut)
+        if isinstance(edge.node, Bound) and is_open and not self._seeks_derivative(branch):
             children = (*self._absent(branch, edge.node), *children, *self._formulas(branch, edge.node))
-        end = (
-            self._descent.end_of(Edge(edge.node)) if branch.cut == "more" and not isinstance(edge.node, Bound) else None
+        end = self._end_of(branch) if branch.cut == "more" and not isinstance(edge.node, Bound) else None
+        return Step(
+            self._kind(branch),
+            place_of(project, edge.node),
+            str(self._backends_of(edge)),
+            children,
+            is_guess=edge.is_guess,
+            cut=branch.cut,
+            leads_to=place_of(project, end).label if end and end != edge.node else "",
+            alike=edge.alike,
+            cause=edge.node.cause if isinstance(edge.node, Gap) else "",
         )
-        leads_to = place_of(project, end).label if end else ""
-        place = place_of(project, edge.node)
-        kind, backend = self._kind(branch), str(self._backends_of(edge))
-        return Step(kind, place, backend, children, is_guess=edge.is_guess, cut=branch.cut, leads_to=leads_to)
+
+    def _seeks_derivative(self, branch: Branch) -> bool:
+        """Whether it is in the forward part of a backward trace."""
+        return self._is_backward and all(each.edge.role != "derivative" for each in branch.upwards())
+
+    def _end_of(self, branch: Branch) -> Node | None:
+        if self._seeks_derivative(branch):
+            derivative = self._project.backward.derivative_below(branch.edge.node)
+            return derivative and derivative.node
+        return self._descent.end_of(Edge(branch.edge.node, reach=branch.edge.reach))
+
+    def _is_of_pass(self, edge: Edge, caller: Branch) -> bool:
+        """One table may have the kernels of both passes. What is named for the backward one serves only that."""
+
+        def is_derivative(each: Edge) -> bool:
+            return each.role == "derivative" or roles.is_derivative(place_of(self._project, each.node).label)
+
+        return not is_derivative(edge) or any(is_derivative(above.edge) for above in caller.upwards())
+
+    def _has_overrides(self, function: NativeFunction) -> bool:
+        return any(edge.reach == "override" for edge in self._graph.callees(function))
 
     def _kind(self, branch: Branch) -> str:
         edge = branch.edge
         if self._graph.is_kernel(edge.node):
             return "kernel"
         if isinstance(edge.node, Outside):
-            return "op" if edge.node.is_op else "library"
+            return edge.node.kind
+        if isinstance(edge.node, Gap):
+            return "gap"
+        if edge.role == "derivative":
+            return ROLES[edge.role]
         if isinstance(edge.node, Bound):
             return "binding" if _is_direct(branch) or not ops.is_general(edge.node.links[0]) else "op"
         is_of_binding = branch.parent is not None and isinstance(branch.parent.edge.node, Bound)
@@ -121,7 +177,8 @@ class _Tracer:
             if found.backends.may_run_for(self._backend) and self._is_first_to_show(
                 branch, (found.symbol, found.backends)
             ):
-                yield _as_step(found)
+                library = self._project.store.listing.library_at(found.path)
+                yield _as_step(found)._replace(lacks_source=library.name if library else "")
 
     def _formulas(self, branch: Branch, bound: Bound) -> Iterator[Step]:
         """What is registered and is no function, as a derivative's formula is."""
@@ -160,10 +217,15 @@ class _Tracer:
             return backends_at(edge.node.path)
         return edge.backends
 
-    def _is_of_backend(self, edge: Edge) -> bool:
+    def is_of_backend(self, edge: Edge) -> bool:
         is_on_device = isinstance(edge.node, Definition) and self._graph.is_kernel(edge.node)
-        return self._backends_of(edge).may_run_for(self._backend) and not (
-            is_on_device and Backends([self._backend.upper()]).are_of_host
+        if not self._backend or (is_on_device and Backends([self._backend.upper()]).are_of_host):
+            return not self._backend
+        own, node = self._backends_of(edge), edge.node
+        places = map(backends_at, [link.path for link in node.links] if isinstance(node, Bound) else [node.path])
+        # What is registered for no backend may still stand among one's sources, as a port to another vendor does.
+        return own.may_run_for(self._backend) and (
+            bool(own) or any(each.are_main or each.include(self._backend) for each in places)
         )
 
 
@@ -173,6 +235,10 @@ def _is_direct(branch: Branch) -> bool:
     while above and isinstance(above.edge.node, Definition) and above.edge.is_listed:
         above = above.parent
     return above is None and branch.edge.is_listed
+
+
+def _made_above(branch: Branch) -> set[Node]:
+    return {child.edge.node for above in branch.upwards() for child in above.children if child.edge.reach == "mention"}
 
 
 def _as_step(found: Found) -> Step:

@@ -1,7 +1,7 @@
 """Growing a tree from the graph of calls, up or down, so that it stays readable."""
 
 import heapq
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from math import log2
@@ -24,6 +24,13 @@ class Branch:
     parent: "Branch | None" = None
     children: list["Branch"] = field(default_factory=list["Branch"])
     cut: Cut = ""
+
+    def upwards(self) -> Iterator["Branch"]:
+        """Itself, its parent, and so on."""
+        branch: Branch | None = self
+        while branch:
+            yield branch
+            branch = branch.parent
 
 
 class Children(NamedTuple):

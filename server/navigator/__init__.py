@@ -38,12 +38,13 @@ from .fetches import NO_ENVIRONMENT, fetch, hosts_for
 from .navigator import Listener, Navigator
 from .targets import BadTarget, Position, Target, parse_target
 from .wording import (
+    NO_DERIVATIVE,
     UNUSED,
     counted,
     heading_of,
     how_much_judged,
     marks_of,
-    on_backend,
+    notes_on,
     remark_on,
     source_line,
     why_nothing,
@@ -53,6 +54,7 @@ from .wording import (
 __all__ = [
     "FORMAT",
     "NOTEBOOK",
+    "NO_DERIVATIVE",
     "NO_ENVIRONMENT",
     "RULES",
     "SUFFIX_BY_EDITORS_NAME",
@@ -102,7 +104,7 @@ __all__ = [
     "is_within",
     "marks_of",
     "normalise",
-    "on_backend",
+    "notes_on",
     "parse_settings",
     "parse_target",
     "relative_to",

@@ -47,6 +47,10 @@ class TraceStep(NamedTuple):
     is_guess: bool = False
     cut: str = ""
     leads_to: str = ""
+    alike: int = 0  # so many more specialisations are left out for it
+    cause: str = ""  # of a gap
+    is_backward: bool = False  # among callers: it runs the line above in its backward pass
+    lacks_source: str = ""  # the package whose source would have this function
 
 
 class AffectedTest(NamedTuple):

@@ -1,17 +1,18 @@
 """Taking a question on into the installed packages, where the project has no answer."""
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from ..db.inputs.store import Store
 from ..db.scopes import Scopes
 from ..features import packages
 from ..features.cursor import Subject
-from ..features.external_modules import ExternalModules, external_modules
+from ..features.external_modules import ExternalModules, called_into, external_modules
 from ..features.packages import Needed
+from ..features.pasted.clues import Pasted
 from ..project import Project
 from .presenter import Presenter
-from .targets import Position, Target
+from .targets import Position, Target, why_unfound
 
 T = TypeVar("T")
 
@@ -22,6 +23,8 @@ class Asking(NamedTuple, Generic[T]):
     answer: Callable[[Subject, Presenter], T]
     is_found: Callable[[T], bool] = bool
     needs_all_imported: bool = False  # as a search for uses does, which may be in any package or lead through it
+    # When the packages that the project's own function calls into are read too
+    reads_below: Literal["never", "if nothing is found", "always"] = "never"
 
 
 class Libraries:
@@ -38,17 +41,35 @@ class Libraries:
                 return self._in_packages(needed, target, asking, ExternalModules())
         show = self._presenter(self._project)
         subject = show.subject(own)
+        if isinstance(target, Pasted) and not (subject.links or subject.places):
+            return self._pasted_in_packages(target, asking)
+        below = ExternalModules(called_into(self._project, subject) if asking.reads_below == "always" else ())
+        if needed := packages.needed_along(self._project, subject.path, below):
+            return self._in_packages(needed, target, asking, ExternalModules())
         if subject.links or subject.places:
             return asking.answer(subject, show)
         external = external_modules(self._project, subject, target if isinstance(target, str) else "")
         found = asking.answer(subject._replace(external_modules=external.sure), show)
-        needed = None if asking.is_found(found) else packages.needed_along(self._project, subject.path, external)
+        if asking.is_found(found):
+            return found
+        if asking.reads_below == "if nothing is found":
+            external = external._replace(possible=(*external.possible, *called_into(self._project, subject)))
+        needed = packages.needed_along(self._project, subject.path, external)
         return self._in_packages(needed, target, asking, external) if needed else found
 
     def around(self, path: str) -> Project | None:
         """For a question about an installed package's own file."""
         needed = packages.needed_around(self._project, self._scopes.project.workspace.listed_path(path))
         return needed and self._with(packages.with_all_imported(self._project, needed))
+
+    def _pasted_in_packages(self, pasted: Pasted, asking: Asking[T]) -> T:
+        """It may be of any package that the project imports."""
+        installed = packages.installed_for(self._project)
+        if needed := installed and packages.with_all_imported(self._project, Needed(installed, [], has_python=True)):
+            show, subject = self._subject(needed, pasted, ExternalModules())
+            if subject.links or subject.places:
+                return asking.answer(subject, show)
+        raise why_unfound(self._project, pasted)
 
     def _in_packages(self, needed: Needed, target: Target, asking: Asking[T], external: ExternalModules) -> T:
         if not asking.needs_all_imported:

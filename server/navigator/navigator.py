@@ -26,7 +26,7 @@ from ..features.dump import Dump, dump
 from ..features.packages import Package
 from ..features.renaming.plan import plan
 from ..features.status import Status, status
-from ..features.trace import trace
+from ..features.trace import Way, trace
 from ..packages.environment.installed import Installed
 from ..project import Project
 from ..workspace.files.changes import changes_since
@@ -70,9 +70,10 @@ class Listener:
 class Navigator:
     """Every question returns at once, with a future that can be cancelled. Any thread may ask.
 
-    A question sees every change that was reported before it. One about a position fails with `Outdated` if that
-    document changes before it is answered. Columns count in the units of `encoding`: utf-8, utf-16 or utf-32. With
-    `quotes`, each location has the text of its line.
+       A question sees every change that was reported before it. One about a position fails with `Outdated` if that
+       document changes before it is answered, and one about a pasted text with `BadTarget` if that fits nothing.
+    Columns count in the units of `encoding`: utf-8, utf-16 or utf-32. With
+       `quotes`, each location has the text of its line.
     """
 
     def __init__(self, folders: Iterable[str], settings: Settings | None = None, quotes: bool = False) -> None:
@@ -158,7 +159,7 @@ class Navigator:
         def answer(subject: Subject, show: Presenter) -> list[Location]:
             return show.locations(jumps.implementation(show.project, subject))
 
-        return self._about(target, Asking(answer))
+        return self._about(target, Asking(answer, reads_below="if nothing is found"))
 
     def references(self, target: Target, with_declarations: bool = False) -> Future[list[Location]]:
         def answer(subject: Subject, show: Presenter) -> list[Location]:
@@ -166,13 +167,15 @@ class Navigator:
 
         return self._about(target, Asking(answer, needs_all_imported=True))
 
-    def trace(self, target: Target, depth: int | None = None, backend: str = "") -> Future[list[TraceStep]]:
+    def trace(
+        self, target: Target, depth: int | None = None, backend: str = "", backward: bool = False
+    ) -> Future[list[TraceStep]]:
         """Without a `depth`, as much as is readable."""
 
         def answer(subject: Subject, show: Presenter) -> list[TraceStep]:
-            return show.steps(trace(show.project, subject, depth, backend))
+            return show.steps(trace(show.project, subject, Way(depth, backend, backward)))
 
-        return self._about(target, Asking(answer))
+        return self._about(target, Asking(answer, reads_below="always"))
 
     def callers(self, target: Target, depth: int | None = None) -> Future[list[TraceStep]]:
         def answer(subject: Subject, show: Presenter) -> list[TraceStep]:
@@ -184,7 +187,7 @@ class Navigator:
         def answer(subject: Subject, show: Presenter) -> Explanation:
             return show.explanation(subject, target)
 
-        return self._about(target, Asking(answer, is_found=attrgetter("is_bound")))
+        return self._about(target, Asking(answer, attrgetter("is_bound"), reads_below="if nothing is found"))
 
     def hover(self, position: Position) -> Future[Hover | None]:
         """None also while the index is being built."""

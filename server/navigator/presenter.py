@@ -9,6 +9,8 @@ from ..features import affected, cursor, hover, symbols, targets
 from ..features.cursor import Subject
 from ..features.explain import explain, lacking_source
 from ..features.hover import Description
+from ..features.pasted.clues import Pasted
+from ..features.pasted.subjects import subject_of
 from ..features.references import References
 from ..features.renaming.changes import Plan
 from ..features.steps import ROLES, Step
@@ -43,6 +45,8 @@ class Presenter:
         self._encoding, self._quotes = encoding, quotes
 
     def subject(self, target: Target) -> Subject:
+        if isinstance(target, Pasted):
+            return subject_of(self.project, target) or Subject("", (0, 0), [])
         if not isinstance(target, Position):
             return targets.subject_named(self.project, target)
         path, line, column, cell = target
@@ -70,7 +74,18 @@ class Presenter:
     def steps(self, steps: Iterable[Step]) -> list[TraceStep]:
         return [
             TraceStep(
-                s.kind, s.backend, self.location(s.place), self.steps(s.children), s.url, s.is_guess, s.cut, s.leads_to
+                s.kind,
+                s.backend,
+                self.location(s.place),
+                self.steps(s.children),
+                s.url,
+                s.is_guess,
+                s.cut,
+                s.leads_to,
+                s.alike,
+                s.cause,
+                s.is_backward,
+                s.lacks_source,
             )
             for s in steps
         ]

@@ -4,18 +4,16 @@ import os
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
+from ..features.pasted.clues import Clue, Pasted, read_pasted
+from ..features.pasted.subjects import files_like
+from ..features.pasted.symbols import Symbol, demangled
+from ..project import Project
 from ..workspace.kinds import is_read
 
 _POSITION = pattern(r"(?P<file> .+? ) : (?P<line> [0-9]{1,9} ) : (?P<column> [0-9]{1,9} ) :?")  # src/fire.cpp:11:5
 _NAME = pattern(r"(?P<name> \w++ (?: (?: \. | :: ) \w++ )*+ )")  # kiln.oven.fire, kiln::fire
-# `void kiln::fire() const`, which is what `_without_arguments` leaves of a profiler's or a stack trace's name
-_AS_PROFILED = pattern(
-    r"\s*+ (?: (?= .* [(<] ) [\w:*&<>\s]*? [\s*&] )? (?P<name> \w++ (?: :: \w++ )*+ ) (?: <> )? \s*+ (?: \( .* )?"
-)
-_ANONYMOUS = pattern(r"(?: \(anonymous[ ]namespace\) | <unnamed> | `anonymous[ ]namespace' ) ::")
-_TEMPLATE_ARGUMENTS = pattern(
-    r"(?P<list> < (?: [^<>]++ | (?&list) )*+ (?: > | \Z ) ) (?P<is_inner> (?= :: ) )?"
-)  # perhaps cut off
+_WHAT_TO_GIVE = "give a dotted name, an op such as kiln::fire, FILE:LINE, a symbol, a frame or an error's message"
+_MOST_NAMED = 3  # files in a message
 
 
 class BadTarget(Exception):
@@ -31,20 +29,21 @@ class Position(NamedTuple):
     cell: int | None = None  # of a notebook, if they count in that and not in its JSON
 
 
-Target = Position | str
+Target = Position | str | Pasted
 
 
 def parse_target(text: str, root: str) -> Target:
-    """A name, or `FILE:LINE:COLUMN` counted from 1. The file is looked for under the root, and then from here."""
+    """A name, `FILE:LINE:COLUMN` counted from 1, or any other text. The file is looked for under the root, and here."""
+    text = text.strip()
+    if not text:
+        raise BadTarget(_WHAT_TO_GIVE)
     position = _POSITION.fullmatch(text)
     if not position:
-        if name := _NAME.fullmatch(text) or _AS_PROFILED.fullmatch(_without_arguments(text)):
-            return name["name"]
-        raise BadTarget("give a dotted name, an op or a function such as kiln::fire, or FILE:LINE:COLUMN")
+        return text if _NAME.fullmatch(text) and demangled(text) == text else read_pasted(text)
     file, line, column = position["file"], int(position["line"]), int(position["column"])
     path = next(filter(os.path.isfile, (os.path.join(root, file), file)), None)
     if path is None:
-        raise BadTarget(f"{file}: no such file")
+        return read_pasted(text)
     if not is_read(os.path.abspath(path)):
         raise BadTarget(f"{file}: not a file of any language that bindnav reads")
     if not line or not column:
@@ -52,6 +51,15 @@ def parse_target(text: str, root: str) -> Target:
     return Position(os.path.abspath(path), line - 1, column - 1)
 
 
-def _without_arguments(name: str) -> str:
-    """`void Kiln::fire<>(float*)` for `void Kiln<4>::fire<float, true>(float*)`."""
-    return _TEMPLATE_ARGUMENTS.sub(lambda found: "<>" if found["is_inner"] is None else "", _ANONYMOUS.sub("", name))
+def why_unfound(project: Project, pasted: Pasted) -> BadTarget:
+    """For a text that fits nothing."""
+    match pasted.clues:
+        case [Clue(file, symbol=None)] if not pasted.prose:
+            namesakes = ", ".join(map(project.store.listing.relative, files_like(project, file)[:_MOST_NAMED]))
+            return BadTarget(
+                f"{file}: several files fit, such as {namesakes}" if namesakes else f"{file}: no such file"
+            )
+        case [Clue(symbol=Symbol(name))]:
+            return BadTarget(f"no function here is named `{name}`")
+        case _:
+            return BadTarget(f"no function, file or message here fits this text; {_WHAT_TO_GIVE}")

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from ..bindings.backends import backend_named
 from ..checks.coverage import Coverage
 from ..features.affected import LostChange
 from ..paths import shown
 from .answers import Explanation, Location, TraceStep
 
 UNUSED = "It is bound, and no Python code here uses it."
+NO_DERIVATIVE = "No derivative is seen on the ways down from it."
 _MOST_NAMED = 3  # things of one kind in a sentence
 _LONGEST_LINE = 200  # characters of a quoted line; generated code has lines of megabytes
 
@@ -19,22 +21,42 @@ def heading_of(step: TraceStep) -> str:
 def remark_on(step: TraceStep) -> str:
     """`(a guess)`, `(shown elsewhere)` or `… down to fire`; as a rule, empty."""
     cuts = {"": "", "repeated": "(shown elsewhere)", "more": f"… down to {step.leads_to}" if step.leads_to else "…"}
-    return " ".join(filter(None, ("(a guess)" if step.is_guess else "", cuts[step.cut])))
+    remarks = (
+        step.cause and f"(not followed: {step.cause})",
+        step.alike and f"(one of {step.alike + 1} specialisations)",
+        step.is_backward and "(in its backward pass)",
+        step.is_guess and "(a guess)",
+        cuts[step.cut],
+    )
+    return " ".join(remark for remark in remarks if remark)
 
 
 def marks_of(step: TraceStep) -> dict[str, object]:
     """The keys that a step has in JSON only where they say something."""
-    marks: dict[str, object] = {"guess": step.is_guess, "cut": step.cut, "leads_to": step.leads_to}
+    marks: dict[str, object] = {
+        "guess": step.is_guess,
+        "cut": step.cut,
+        "leads_to": step.leads_to,
+        "cause": step.cause,
+        "specialisations": step.alike and step.alike + 1,
+        "backward": step.is_backward,
+        "lacks_source": step.lacks_source,
+    }
     return {key: value for key, value in marks.items() if value} | ({} if step.url is None else {"url": step.url})
 
 
-def on_backend(steps: Sequence[TraceStep], backend: str) -> str:
-    """Empty, unless the trace was narrowed to a backend that nothing in it is for."""
-
-    def has_it(step: TraceStep) -> bool:
-        return backend.lower() in step.backend.lower() or any(map(has_it, step.children))
-
-    return "" if not steps or any(map(has_it, steps)) else f"nothing here is for the backend {backend} in particular"
+def notes_on(steps: Sequence[TraceStep], backend: str) -> list[str]:
+    """What a trace lacks: the source of a package, or anything for the backend that it was narrowed to."""
+    every = list(steps)
+    for step in every:
+        every += step.children
+    packages = dict.fromkeys(step.lacks_source for step in every if step.lacks_source)
+    notes = [
+        f"{name} is here as a wheel; `bindnav fetch {name}` adds its native functions and kernels" for name in packages
+    ]
+    if every and not any(backend_named(backend).lower() in step.backend.lower() for step in every):
+        notes.append(f"nothing here is for the backend {backend} in particular")
+    return notes
 
 
 def source_line(location: Location) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ...patterns.expression import pattern
-from ...providers import UserPattern
+from ...providers import TRAITS, UserPattern
 from ..paths import MAYBE_VENDOR_FOLDERS, VENDOR_FOLDERS, is_test, is_within, under_root, upwards
 from .settings import Settings
 
@@ -32,6 +33,19 @@ class Library(NamedTuple):
     from_site: tuple[str, ...] = ()
     link: str = ""
     parts: tuple[str, ...] = ()
+
+    def link_to(self, path: str, line: int, symbol: str) -> str:
+        """To the line of an installed file that names the symbol or, if its place in the repository is not known, to
+        a search for the symbol. Only GitHub's addresses are known to take either."""
+        repository, _, commit = self.link.partition("/tree/")
+        if not repository.startswith("https://github.com/"):
+            return self.link
+        installed = os.path.relpath(path, self.site).replace(os.sep, "/")
+        for copy, original in TRAITS.shipped_copies:
+            if installed.startswith(copy):
+                file = quote(original + installed.removeprefix(copy))
+                return f"{repository}/blob/{commit}/{file}#L{line}" if commit else f"{repository}/blob/HEAD/{file}"
+        return f"{repository}/search?q={quote(symbol, safe='')}"
 
 
 def has_part(parts: Iterable[str], name: str) -> bool:

@@ -68,11 +68,11 @@ def test_a_trace_shows_the_ways_that_end_in_work_and_each_subtree_once(lines):
         "   CPU: bake_cpu",
         "    library: cblas_sgemm",
         "   CUDA: bake_cuda",
+        "    function: launch",
+        "     kernel: heat_rows",
         "    op: torch.ops.aten.stir",
         "     CUDA: stir_cuda",
         "      function: launch  (shown elsewhere)",
-        "    function: launch",
-        "     kernel: heat_rows",
     ]
 
 
@@ -80,8 +80,8 @@ def test_backend_narrows_it_and_a_cut_is_marked(lines, tree, bindnav):
     assert lines("trace", "aten::bake", "--backend", "cuda", "--depth", "3") == [
         "binding: torch.ops.aten.bake",
         " CUDA: bake_cuda",
-        "  op: torch.ops.aten.stir  …",
         "  function: launch  … down to heat_rows",
+        "  op: torch.ops.aten.stir  …",
     ]
     (root,) = json.loads(bindnav("trace", "launch", "--depth", "1", "--json", cwd=tree).stdout)
     assert (root["cut"], root["leads_to"], root["children"]) == ("more", "heat_rows", [])

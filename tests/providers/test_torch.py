@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from bindnav.server.features import trace
+from bindnav.server.features import jumps, trace
 
 
 @pytest.mark.parametrize(
@@ -243,7 +245,7 @@ def test_trace(sample):
     def outline(steps):
         return [(step.backend or step.kind, step.place.label, *outline(step.children)) for step in steps]
 
-    assert outline(sample(torch_with("F.ba│ke")).ask(trace.trace))[0] == (
+    assert outline(sample(torch_with("F.ba│ke")).ask(partial(trace.trace, way=trace.Way())))[0] == (
         "binding",
         "torch._C._nn.bake",
         ("CPU", "bake_out_cpu", ("CPU", "bake_kernel")),
@@ -312,3 +314,49 @@ def test_a_namesake_in_another_namespace_is_no_kernel(navigate):
         import torch
         torch.ops.loom.we│ave(None)
     """)
+
+
+HELPER = """
+    --- module.cpp
+    TORCH_LIBRARY(kiln, m) { m.def("fire(Tensor clay) -> Tensor"); }
+    TORCH_LIBRARY(pit, m) { m.def("fire(Tensor clay) -> Tensor"); }
+    TORCH_LIBRARY_IMPL(kiln, CUDA, m) { add_kernels(m); }
+    --- kernels.cpp
+    Tensor %s(Tensor clay) {}
+    void add_kernels(torch::Library& m) { m.impl("fire", %s); }
+    --- app.py
+    import torch
+    torch.ops.%s.fi│re(1)
+"""
+
+
+@pytest.mark.parametrize("kernel", ["&fire_cuda", "boxed<&fire_cuda>"])
+def test_a_kernel_that_a_helper_registers_serves_the_library_that_it_is_given(sample, navigate, kernel):
+    (found,) = sample(HELPER % ("fire_cuda", kernel, "kiln")).ask(jumps.implementation)
+    assert found.label == "fire_cuda [CUDA]"
+    navigate.implementation(HELPER % ("fire_cuda", kernel, "pit"))
+
+
+@pytest.mark.parametrize(
+    ("helper", "use"),
+    [
+        ("return getattr(torch.ops.kiln, name)", 'op("%s")(1)'),
+        ("return lambda *given: getattr(torch.ops.kiln, name)(*given)", 'op(name="%s")(1)'),
+        ("return getattr(torch.ops.kiln, name)(*given)", 'op("%s", 1)'),
+    ],
+)
+def test_an_op_that_a_helper_fetches_by_its_name(navigate, ask_tree, helper, use):
+    text = f"""
+        --- module.cpp
+        TORCH_LIBRARY(kiln, m) {{{{ m.def("{{}}(Tensor clay) -> Tensor"); }}}}
+        --- app.py
+        import torch
+        def op(name, *given):
+            {helper}
+        def start():
+            print("fire")
+            return {use % "{}"}
+    """
+    navigate.definition(text.format("«fire»", "fi│re"))
+    navigate.references(text.format("fi│re", "«fire»"))
+    assert ask_tree("trace", text.format("fire", "fire"), "app.start")[1] == " binding: torch.ops.kiln.fire"

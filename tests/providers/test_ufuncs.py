@@ -134,3 +134,7 @@ def test_ufuncs_that_a_loop_makes_of_a_table_and_a_wrapper_that_converts_their_r
             return finish(inverse.astype(float))
         inv│ert(1, 2), _linear.inv│ert
     """)
+
+
+def test_references_from_a_generators_entry(navigate):
+    navigate.references(MODULE + GENERATOR % "ba│ke" + "\n    _oven.«bake»(1.0)")

@@ -7,7 +7,7 @@ import { causeOf, plain } from "./messages";
 import { Question } from "./question";
 import { rename } from "./rename";
 import type { Session } from "./session";
-import { CallTree, type Direction, type Step } from "./tree";
+import { CallTree, type Direction, REQUESTS, type Step } from "./tree";
 
 async function explain(question: Question): Promise<void> {
   if (!(await offerSource(question))) {
@@ -31,12 +31,32 @@ async function goToNativeImplementation(question: Question): Promise<void> {
   }
 }
 
-async function showCalls(question: Question, tree: CallTree, direction: Direction): Promise<void> {
-  const steps = await question.ask<Step[]>(`bindnav/${direction}`);
-  if (steps.length === 0) {
-    return explain(question);
+/** The selection, or what the user enters if the cursor is on no name. Null for the cursor, and undefined if they cancel. */
+async function textToAsk({ document, cursor }: Question): Promise<string | null | undefined> {
+  const { selection } = cursor.editor;
+  const word = document.getWordRangeAtPosition(selection.start);
+  if (word?.contains(selection)) {
+    return null;
   }
-  if (steps.some((step) => step.url !== undefined)) {
+  if (!selection.isEmpty) {
+    return document.getText(selection);
+  }
+  const prompt = "A name, FILE:LINE, a kernel from a profile, a symbol, a frame or an error's message";
+  return (await vscode.window.showInputBox({ title: "bindnav", prompt, ignoreFocusOut: true })) || undefined;
+}
+
+async function showCalls(question: Question, tree: CallTree, direction: Direction): Promise<void> {
+  const text = await textToAsk(question);
+  if (text === undefined) {
+    return;
+  }
+  const about = text === null ? {} : { text };
+  const { method, backward } = REQUESTS[direction];
+  const steps = await question.ask<Step[]>(method, { ...about, backward });
+  if (steps.length === 0) {
+    return text === null && !backward ? explain(question) : showExplanation(question, { ...about, backward });
+  }
+  if (text === null && steps.some((step) => step.url !== undefined)) {
     await offerSource(question);
   }
   await tree.show(question.client, direction, steps);
@@ -80,6 +100,7 @@ export function registerCommands(session: Session): vscode.Disposable[] {
   const commands = Object.entries({
     goToNativeImplementation: atCursor(goToNativeImplementation),
     trace: atCursor((question) => showCalls(question, tree, "trace")),
+    traceBackward: atCursor((question) => showCalls(question, tree, "backward")),
     callers: atCursor((question) => showCalls(question, tree, "callers")),
     rename: atCursor(rename),
     closeCalls: () => tree.close(),

@@ -5,8 +5,8 @@ import { asMarkdown } from "./markdown";
 
 const UNREAD = "bindnav reads Python, Cython, C, C++, CUDA and Rust, in files, notebooks and untitled documents.";
 
-export async function showExplanation(question: Question): Promise<void> {
-  const sentences = await question.ask<string[]>("bindnav/explain");
+export async function showExplanation(question: Question, more: object = {}): Promise<void> {
+  const sentences = await question.ask<string[]>("bindnav/explain", more);
   const { document, cursor } = question;
   const text = new vscode.MarkdownString(["**bindnav**", ...(sentences.length > 0 ? sentences : [UNREAD]).map(asMarkdown)].join("\n\n"));
   const range = document.getWordRangeAtPosition(cursor.position) ?? new vscode.Range(cursor.position, cursor.position);

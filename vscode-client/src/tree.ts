@@ -2,7 +2,12 @@
 import * as vscode from "vscode";
 import type { LanguageClient, Location } from "vscode-languageclient/node";
 
-export type Direction = "trace" | "callers";
+export const REQUESTS = {
+  trace: { title: "Trace", method: "bindnav/trace", backward: false },
+  backward: { title: "Trace Backward", method: "bindnav/trace", backward: true },
+  callers: { title: "Callers", method: "bindnav/callers", backward: false },
+};
+export type Direction = keyof typeof REQUESTS;
 
 export interface Step {
   kind: string;
@@ -14,28 +19,42 @@ export interface Step {
   guess?: boolean;
   cut?: "more" | "repeated";
   leads_to?: string;
+  cause?: string;
+  specialisations?: number;
+  backward?: boolean;
 }
 
 interface Branch extends Step {
   children: Branch[];
+  /** It is a derivative, or is below one. */
+  isDerived: boolean;
 }
 
 const VIEW = "bindnav.calls";
-const ICONS: Record<string, string> = { kernel: "rocket", test: "beaker", binding: "link", op: "symbol-operator", library: "library" };
+const ICONS: Record<string, string> = { kernel: "rocket", test: "beaker", binding: "link", op: "symbol-operator", library: "library", gap: "warning" };
 
 /** The server sends the steps in order, each with its depth. */
 function nested(steps: Step[]): Branch[] {
   const levels: Branch[][] = [[]];
   for (const step of steps) {
-    const branch = { ...step, children: [] };
+    const parent = levels[step.depth - 1]?.at(-1);
+    const branch = { ...step, children: [], isDerived: step.kind === "derivative" || Boolean(parent?.isDerived) };
     levels[step.depth].push(branch);
     levels[step.depth + 1] = branch.children;
   }
   return levels[0];
 }
 
-function remark({ url, guess, cut, leads_to }: Step): string[] {
-  const remarks = [url !== undefined && "its source is not here", guess && "a guess", cut === "repeated" && "shown elsewhere", leads_to && `down to ${leads_to}`];
+function remark({ url, guess, cut, leads_to, cause, specialisations, backward }: Step): string[] {
+  const remarks = [
+    url !== undefined && "its source is not here",
+    cause && `not followed: ${cause}`,
+    specialisations && `one of ${specialisations} specialisations`,
+    backward && "in its backward pass",
+    guess && "a guess",
+    cut === "repeated" && "shown elsewhere",
+    leads_to && `down to ${leads_to}`,
+  ];
   return remarks.filter((each) => typeof each === "string");
 }
 
@@ -47,7 +66,7 @@ export class CallTree implements vscode.TreeDataProvider<Branch>, vscode.Disposa
 
   async show(client: LanguageClient, direction: Direction, steps: Step[]): Promise<void> {
     this.shown = { client, direction, roots: nested(steps) };
-    this.view.title = direction === "trace" ? "Trace" : "Callers";
+    this.view.title = REQUESTS[direction].title;
     this.changed.fire();
     await vscode.commands.executeCommand("setContext", "bindnav.hasCalls", true);
     await vscode.commands.executeCommand(`${VIEW}.focus`);
@@ -67,8 +86,9 @@ export class CallTree implements vscode.TreeDataProvider<Branch>, vscode.Disposa
       return branch.children;
     }
     const { uri, range } = branch.location;
-    const params = { textDocument: { uri }, position: range.start, depth: 2 };
-    const steps = await this.shown.client.sendRequest<Step[]>(`bindnav/${this.shown.direction}`, params);
+    const { method, backward } = REQUESTS[branch.isDerived ? "trace" : this.shown.direction];
+    const params = { textDocument: { uri }, position: range.start, depth: 2, backward };
+    const steps = await this.shown.client.sendRequest<Step[]>(method, params);
     return nested(steps).flatMap((root) => root.children);
   }
 

@@ -73,6 +73,9 @@ local function text_of(step)
   local words = { ('%s%s: %s'):format(('· '):rep(step.depth), heading, step.name) }
   local remarks = {
     step.url and '(its source is not here) ' .. step.url or false,
+    step.cause and ('(not followed: %s)'):format(step.cause) or false,
+    step.specialisations and ('(one of %d specialisations)'):format(step.specialisations) or false,
+    step.backward and '(in its backward pass)' or false,
     step.guess and '(a guess)' or false,
     step.cut == 'repeated' and '(shown elsewhere)',
     step.cut == 'more' and (step.leads_to and '… down to ' .. step.leads_to or '…'),
@@ -82,9 +85,13 @@ local function text_of(step)
   end, remarks)), ' ')
 end
 
-local function list_steps(direction)
+local function list_steps(direction, more)
   ask('bindnav/' .. direction, function(steps, client)
-    if #steps == 0 then
+    if #steps == 0 and (more.text or more.backward) then
+      return ask('bindnav/explain', function(sentences)
+        vim.notify(table.concat(sentences, '\n'))
+      end, more)
+    elseif #steps == 0 then
       return M.explain()
     end
     local items = vim.tbl_map(function(step)
@@ -93,17 +100,42 @@ local function list_steps(direction)
       return item
     end, steps)
     open_quickfix('bindnav ' .. direction, items)
-  end)
+  end, more)
 end
 
---- Fill the quickfix list with the way from the name under the cursor down to its kernels.
-function M.trace()
-  list_steps('trace')
+local function is_on_name()
+  local line, column = vim.api.nvim_get_current_line(), vim.api.nvim_win_get_cursor(0)[2] + 1
+  return line:sub(math.max(column - 1, 1), column):find('[%w_\128-\255]') ~= nil
 end
 
---- Fill it with the way from the function or the binding under the cursor up to its tests.
-function M.callers()
-  list_steps('callers')
+--- About the text if there is one, or else the name under the cursor, or else what the user enters.
+local function list_steps_of(text, direction, backward)
+  if text and text ~= '' then
+    list_steps(direction, { text = text, backward = backward })
+  elseif is_on_name() then
+    list_steps(direction, { backward = backward })
+  else
+    vim.ui.input({ prompt = 'A name, FILE:LINE, a symbol, a frame or a message: ' }, function(entered)
+      if entered and entered ~= '' then
+        list_steps(direction, { text = entered, backward = backward })
+      end
+    end)
+  end
+end
+
+--- Fill the quickfix list with the way down to the kernels.
+function M.trace(text)
+  list_steps_of(text, 'trace', false)
+end
+
+--- Fill it with the way through the derivatives down to their kernels.
+function M.trace_backward(text)
+  list_steps_of(text, 'trace', true)
+end
+
+--- Fill it with the way up to the tests.
+function M.callers(text)
+  list_steps_of(text, 'callers', false)
 end
 
 --- The server reads a notebook from the disk, and a plugin may show it as something other than its JSON.

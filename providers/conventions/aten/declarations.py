@@ -13,16 +13,18 @@
 
 from collections.abc import Iterator
 
-from ....patterns.expression import pattern
+from ....patterns.expression import WORD, pattern
 from ...facts import Binding, Body, Fact, Implementation, Named, NativeClass, Registry, Term, Text
 from ...files import TextFile
 from ...provider import Problem, Provider
+from ...traits import Traits, joined
 from ..op_schema import OP_TRAITS, Schema, ops_of, read_schema, signature_of
 from .entries import Entry, Scalar, entries
 
 CONVENTION = "aten"
 
 _OP_NAME = pattern(r"[\w.]++")  # fire.tile
+_CALLED = pattern(r"\b (\w+?) (?: _symint )? \(")  # the op `fire` is `fire_symint(` too
 _ATEN = ops_of("aten")
 _TENSOR = Named("torch.Tensor")
 _TENSOR_IN_CPP = ("at::Tensor", "Variable", "THPVariable")
@@ -40,7 +42,7 @@ def scan(file: TextFile) -> Iterator[Fact | Problem]:
             declares_ops = True
             yield from _op(file, entry, *named)
         elif named := _schema(file, entry.scalars.get("name")):
-            yield _derivative(*named)
+            yield _derivative(entry, *named)
     if declares_ops:
         yield from (NativeClass(_TENSOR, type=type_) for type_ in _TENSOR_IN_CPP)
 
@@ -53,8 +55,13 @@ def _schema(file: TextFile, written: Scalar | None) -> tuple[Schema, Text] | Non
     return schema, schema.name_at(max(start, written.start), file.marks)
 
 
-def _derivative(schema: Schema, name: Text) -> Implementation:
-    formula = Body(schema.name, name.mark, role="derivative")
+def _derivative(entry: Entry, schema: Schema, name: Text) -> Implementation:
+    """A formula for each input, perhaps under a dispatch key. Those for the results serve the forward mode."""
+    inputs = set(WORD.findall(schema.signature.partition("->")[0]))
+    formulas = (*entry.scalars.items(), *(each for mapping in entry.mappings.values() for each in mapping.items()))
+    backward = (scalar.text for key, scalar in formulas if key != "name" and not inputs.isdisjoint(WORD.findall(key)))
+    calls = tuple(dict.fromkeys(called for text in backward for called in _CALLED.findall(text)))
+    formula = Body(schema.name, name.mark, role="derivative", calls=calls)
     return Implementation(_ATEN, schema.name, name.mark, formula, CONVENTION, schema.overload)
 
 
@@ -129,10 +136,20 @@ def _generated(file: TextFile, listed: Scalar, original: Schema, namespace: Regi
             )
 
 
+_TRAITS = Traits(
+    generated_names=(
+        (pattern(r"\b structured_ (\w++) :: impl $"), r"TORCH_IMPL_FUNC(\1)"),
+        (pattern(r"\b meta :: structured_ (\w+?) _ ([A-Z]\w*+) :: meta $"), r"TORCH_META_FUNC2(\1,\2)"),
+        (pattern(r"\b meta :: structured_ (\w++) :: meta $"), r"TORCH_META_FUNC(\1)"),
+        (pattern(r"\b _ops :: (\w+?) (?: _ [A-Z]\w*+ )? :: (?: call | redispatch ) $"), r"aten::\1"),
+        (pattern(r"\b (?: CUDA | CPU ) Functor (?: OnSelf | OnOther )? _ (\w++) $"), r"aten::\1"),  # of a ufunc
+    ),
+    shipped_copies=(("torchgen/packaged/ATen/", "aten/src/ATen/"), ("torchgen/packaged/autograd/", "tools/autograd/")),
+)
 PROVIDER = Provider(
     CONVENTION,
     markers=("- func:", "- name:"),
     scan=scan,
     names=("native_functions.yaml", "derivatives.yaml"),
-    traits=OP_TRAITS,
+    traits=joined(OP_TRAITS, [_TRAITS]),
 )

@@ -37,10 +37,16 @@ _BARE_NAMES = (
         '#[pyo3(name = "{}")]',
     ),
 )
+_GENERATED_NAMES = (
+    (pattern(r"^ (.*) __pyfunction_ (\w++) $"), r"\1\2"),
+    (pattern(r"^ (.*) __pymethod_ (?: [gs]et_ )? (\w+) __ $"), r"\1\2"),
+)
 
 PROVIDER = Provider(
     CONVENTION,
     markers=("pyclass", "pymethods", "pyfunction", "pymodule", "PyModule", "create_exception"),
     scan=scan,
-    traits=Traits(types=(_TYPE_NAMES,), bare_names=_BARE_NAMES, wrapping_macros=(_WRAPPED,)),
+    traits=Traits(
+        types=(_TYPE_NAMES,), bare_names=_BARE_NAMES, wrapping_macros=(_WRAPPED,), generated_names=_GENERATED_NAMES
+    ),
 )

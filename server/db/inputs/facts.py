@@ -42,7 +42,8 @@ FACT_JOBS = (Job.BINDINGS, Job.PYTHON)
 _INDEXES = {Job.BINDINGS: Index.NATIVE_FACTS, Job.PYTHON: Index.PYTHON_FACTS}
 _ALL_FACTS = {job: Input(f"all {index.name}", job, index, shows_all=True) for job, index in _INDEXES.items()}
 _POSITIONS = Input("positions", Job.LISTING)
-_OF_ONE_NAME = frozenset(kind.__name__ for kind in (Binding, Body, Fetch, Flaw, Implementation, Lookup, Takes))
+_FORMULA = "formula"  # as a kind of heading, with a name that one calls
+_OF_ONE_NAME = {_FORMULA, *(kind.__name__ for kind in (Binding, Body, Fetch, Flaw, Implementation, Lookup, Takes))}
 _NO_SCAN = Scan()
 
 
@@ -115,6 +116,9 @@ class Facts(Queries):
 
     def implemented_by(self, symbol: str, job: Job = Job.BINDINGS) -> list[tuple[str, Binding | Implementation]]:
         return self._find(Body.__name__, symbol, job)
+
+    def formulas_calling(self, name: str) -> list[tuple[str, Implementation]]:
+        return self._find(_FORMULA, name, Job.BINDINGS)
 
     def names(self, kind: type, job: Job = Job.BINDINGS) -> list[str]:
         self.db.read(_ALL_FACTS[job])
@@ -225,6 +229,7 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
         case Implementation(_, name, _, body):
             yield kind, name
             yield Body.__name__, last_part(body.symbol)
+            yield from ((_FORMULA, called) for called in body.calls)
         case Fetch(_, name):
             yield kind, name.value
         case Export():

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ....patterns.languages import PREPROCESSED, STUBS, is_notebook, language_of, only_uses_bindings
 from ....patterns.limits import TransientError, UnusableFile
 from ....patterns.names import last_part
-from ....patterns.outline import Outline
+from ....patterns.outline import INITIALISER, Outline
 from ....patterns.python import skim
 from ....patterns.python.notebooks import Notebook
 from ....patterns.python.summary import Summary
@@ -139,8 +139,15 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
     functions, classes, aliases = outline.functions, outline.classes, outline.aliases
     members = {"::".join(function.name.split("::")[-2:]) for function in functions if function.is_qualified}
     names = {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.forwarders)}
-    called = {last_part(site.name) for sites in outline.calls.values() for site in sites}
-    scan.defines = "\n".join(sorted({name.replace("\n", " ") for name in names.union(members, outline.macros)}))
+    called = {word for sites in outline.calls.values() for site in sites for word in site.words}
+    scan.defines = "\n".join(
+        sorted(
+            {
+                name.replace("\n", " ")
+                for name in names.union(members, outline.macros, outline.registries) - {INITIALISER}
+            }
+        )
+    )
     scan.words = f" {' '.join(sorted(called))} "
     scan.outline, scan.calls = _packed(replace(outline, calls={}, macros=[])), _packed(outline.calls)
     scan.has_kernels = any(function.is_kernel for function in functions)
@@ -151,6 +158,7 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
             [replace(each, body=_NOWHERE) for each in classes],
             [replace(each, at=0) for each in aliases],
             outline.includes,
+            outline.registries,
         )
     )
 

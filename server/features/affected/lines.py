@@ -79,7 +79,7 @@ class FileLines:
         for fact in facts.of_file(self.path):
             if isinstance(fact, Implementation) and fact.mark:
                 at, _ = facts.span(self.path, fact.mark)
-                found.setdefault(at, []).extend(self._project.bodies.served_by(fact))
+                found.setdefault(at, []).extend(self._project.bodies.served_by(self.path, fact))
         return found
 
     @cached_property

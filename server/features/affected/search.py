@@ -20,7 +20,7 @@ from .includes import Includes
 from .lost import LostChange
 from .order import Test, by_file
 from .placing import Placing
-from .unseen import Aliases, calling_back, in_global_pointers, may_ask_for, own_name, runs_unnamed
+from .unseen import RustAliases, calling_back, in_global_pointers, may_ask_for, own_name, runs_unnamed
 from .widening import Widening
 
 _GUESS = 3  # steps that a guessed call counts for
@@ -60,7 +60,7 @@ class _Search:
 
     def __init__(self, project: Project, starts: Iterable[Edge]) -> None:
         self.tests: list[Test] = []
-        self._project, self._starts, self._aliases = project, list(starts), Aliases(project)
+        self._project, self._starts, self._aliases = project, list(starts), RustAliases(project)
         self._came_from: dict[Node, tuple[Edge, Node | None]] = {}
         self._callees: dict[Node, list[Node]] = defaultdict(list)
         self._callers: dict[Node, list[Edge]] = {}

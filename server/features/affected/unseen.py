@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ....patterns.expression import occurrences, pattern
-from ....patterns.languages import RUST, language_of, uses_bindings
+from ....patterns.languages import RUST, language_of
 from ....patterns.names import last_part
 from ....patterns.python import nodes
 from ....patterns.python.specials import is_special
@@ -17,7 +17,7 @@ from ...project import Project
 from ...python.resolver import sites
 from ...python.resolver.values import Values, known
 
-_IMPORT = pattern(r"\b c?import \s*+ (?: \( [^)]*+ | .*+ ) | \b use \s [\w\s:,{}*]*+ ;")  # of Python, Cython or Rust
+_USE = pattern(r"\b use \s [\w\s:,{}*]*+ ;")
 _RENAMING = pattern(r"\b (\w++) \s++ as \s++ (\w++)")
 _QUOTED_NAME = pattern(r'" (\w++) "')
 _ASSIGNED_NAME = pattern(r"= \s*+ &?+ (?: \w++ :: )*+ (\w++) \s*+ ;")
@@ -80,38 +80,29 @@ def runs_unnamed(project: Project, node: Node) -> bool:
     return isinstance(node, Bound) and is_special(name) and name not in _RUN_BY_A_CALL
 
 
-class Aliases:
-    """The calls of a function under the name that an import gives it: `import fire as bake`, `use fire as bake`."""
+class RustAliases:
+    """The calls of a function under the name that `use fire as bake` gives it."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
 
     def callers(self, node: Node) -> Iterator[Edge]:
-        is_in_rust = isinstance(node, NativeFunction) and language_of(node.path) is RUST
-        if not (is_in_rust or isinstance(node, Definition)):
+        if not (isinstance(node, NativeFunction) and language_of(node.path) is RUST):
             return
-        for alias, paths in self._by_name.get(own_name(self._project, node), {}).items():
-            yield from self._in_rust(alias, paths) if is_in_rust else self._in_python(alias, node)
-
-    def _in_python(self, alias: str, callee: Node) -> Iterator[Edge]:
-        for holder, site, values in spellings_of(self._project, alias):
-            is_import = isinstance(site, nodes.Attribute) and isinstance(site.value, nodes.Import)
-            if not is_import and callee in self._project.graph.python.nodes_of(values, is_called=False):
-                yield Edge(holder)
-
-    def _in_rust(self, alias: str, paths: set[str]) -> Iterator[Edge]:
         project = self._project
-        for path in sorted(path for path in paths if language_of(path) is RUST):
-            for at in occurrences(project.sources.text(path), alias):
-                yield from (Edge(caller, is_guess=True) for caller in project.graph.native.around(path, at))
+        for alias, paths in self._by_name.get(own_name(project, node), {}).items():
+            places = ((path, at) for path in sorted(paths) for at in occurrences(project.sources.text(path), alias))
+            yield from (
+                Edge(caller, is_guess=True) for place in places for caller in project.graph.native.around(*place)
+            )
 
     @cached_property
     def _by_name(self) -> dict[str, dict[str, set[str]]]:
         """For a name: each of its aliases, with the files that give it."""
         found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         for path in sorted(self._project.store.files):
-            if uses_bindings(path) or language_of(path) is RUST:
-                imports = "\n".join(_IMPORT.findall(self._project.sources.text(path)))
+            if language_of(path) is RUST:
+                imports = "\n".join(_USE.findall(self._project.sources.text(path)))
                 for name, alias in _RENAMING.findall(imports):
                     if name != alias:
                         found[name][alias].add(path)

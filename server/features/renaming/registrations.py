@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ....patterns.languages import only_uses_bindings
 from ....patterns.text import Span
 from ....providers import TRAITS
-from ....providers.facts import Implementation, Registry
+from ....providers.facts import Registry
 from ....providers.traits import BareName
 from ...bindings.links import Link
 from ...project import Place, Project
@@ -61,7 +61,7 @@ def _strings_for(project: Project, links: list[Link]) -> Iterator[tuple[str, Spa
     linker = project.linker
     yield from lookups_of(linker, links)
     for link in links:
-        for path, kernel in linker.facts.find_anywhere(Implementation, link.name):
+        for path, kernel in linker.kernels_named(link.name):
             if (
                 kernel.mark
                 and isinstance(link.owner, Registry)

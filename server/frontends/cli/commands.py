@@ -34,8 +34,8 @@ _root_option = click.option("--root", type=_FOLDER, default=".", help="The proje
 def main() -> None:
     """Jump between Python and the C, C++, CUDA, Cython or Rust behind it, with no build.
 
-    TARGET is a dotted name (torch.nn.functional.gelu), an op (aten::gelu), a native function's name as a profiler
-    prints it, or FILE:LINE:COLUMN.
+    TARGET is a dotted name (torch.nn.functional.gelu), an op (aten::gelu), FILE:LINE[:COLUMN], or what a profiler, a
+    debugger or an error has printed.
 
     The exit status is 0 if something was found, 1 if nothing was, 2 for a wrong call or any failure, and 130 after
     Ctrl-C.
@@ -98,12 +98,20 @@ def references(target: str, root: str, as_json: bool) -> None:
 @query
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help=_DEPTH)
 @click.option("--backend", metavar="NAME", default="", help="Show only the code of this backend, such as cpu.")
-def trace(target: str, root: str, as_json: bool, depth: int | None, backend: str) -> None:
+@click.option("--backward", is_flag=True, help="Follow the derivatives down to their kernels.")
+def trace(target: str, root: str, as_json: bool, depth: int | None, backend: str, backward: bool) -> None:
     """Show the whole way from TARGET down to its kernels, as a tree."""
-    from ...navigator import on_backend
+    from ...navigator import NO_DERIVATIVE, notes_on
 
-    steps = _show_tree(target, root, as_json, lambda navigator, parsed: navigator.trace(parsed, depth, backend))
-    if note := on_backend(steps, backend):
+    def ask(navigator: "Navigator", parsed: "Target") -> "Future[list[TraceStep]]":
+        steps = navigator.trace(parsed, depth, backend, backward)
+        if backward and not steps.result() and navigator.trace(parsed).result():
+            click.echo(f"bindnav: nothing found. {NO_DERIVATIVE}", err=True)
+            sys.exit(1)
+        return steps
+
+    steps = _show_tree(target, root, as_json, ask)
+    for note in notes_on(steps, backend):
         click.echo(printable(f"bindnav: {note}."), err=True)
 
 

@@ -27,6 +27,8 @@ from ...navigator import (
 from .exits import drop_output
 from .terminal import UnusableInput, printable
 
+_LONGEST_HEADING = 200  # characters of a pasted text
+
 
 class Printer:
     """Paths are shown relative to the root, and lines and columns counted from 1."""
@@ -41,7 +43,8 @@ class Printer:
         return as_json(list(map(self._record, locations)))
 
     def tree_as_text(self, heading: str, steps: list[TraceStep]) -> bytes:
-        return as_text([printable(heading), *self._tree_lines(steps, "")] if steps else [])
+        first_line = heading.strip().partition("\n")[0][:_LONGEST_HEADING]
+        return as_text([printable(first_line), *self._tree_lines(steps, "")] if steps else [])
 
     def tree_as_json(self, steps: list[TraceStep]) -> bytes:
         return as_json(list(map(self._tree_record, steps)))

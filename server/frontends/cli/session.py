@@ -20,7 +20,10 @@ def session(root: str) -> Generator[Navigator]:
         navigator.listener = terminal
         if errors := navigator.settings_errors().result():
             raise UnusableInput(*errors)
-        yield navigator
+        try:
+            yield navigator
+        except BadTarget as error:
+            raise UnusableInput(str(error)) from None
 
 
 def parse(target: str, root: str) -> Target:

@@ -28,6 +28,10 @@ RENAME = "bindnav/rename"
 _MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
+class UnfitText(JsonRpcInvalidParams):
+    """The `text` of a request fits nothing in the project."""
+
+
 @attrs.define
 class _RequestAtPosition:
     id: int | str
@@ -38,9 +42,13 @@ class _RequestAtPosition:
 
 @attrs.define
 class TreeParams:
+    """A `text` is asked about in place of the position. It is what TARGET is on the command line."""
+
     text_document: types.TextDocumentIdentifier
     position: types.Position
     depth: int | None = None
+    text: str | None = None
+    backward: bool = False
 
 
 @attrs.define
@@ -79,7 +87,7 @@ _OWN_REQUESTS = {
     RENAME: _RenameRequest,
     TRACE: _TreeRequest,
     CALLERS: _TreeRequest,
-    EXPLAIN: _RequestAtPosition,
+    EXPLAIN: _TreeRequest,
     MISSING_SOURCE: _RequestAtPosition,
     FETCH: _FetchRequest,
 }
@@ -142,8 +150,8 @@ class Protocol(LanguageServerProtocol):
 
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
-    """pygls logs every error reply with its traceback, though this one comes with each key that outruns a hover."""
-    return not (record.exc_info and record.exc_info[0] is JsonRpcContentModified)
+    """pygls logs every error reply with its traceback, also for an outdated hover and a text that fits nothing."""
+    return not (record.exc_info and record.exc_info[0] in (JsonRpcContentModified, UnfitText))
 
 
 logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_a_fault)

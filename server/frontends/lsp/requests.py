@@ -10,12 +10,25 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from ...navigator import Key, Location, Outdated, Position, Refused, Symbol, TraceStep, marks_of
+from ...navigator import (
+    NO_DERIVATIVE,
+    BadTarget,
+    Key,
+    Location,
+    Outdated,
+    Position,
+    Refused,
+    Symbol,
+    Target,
+    TraceStep,
+    marks_of,
+    parse_target,
+)
 from .diagnostics import SOURCE, as_diagnostic
 from .fetching import fetch_source, offer_of
 from .hover import Markdown, PlainText, hover_text
 from .locations import AtPosition, Locations, Places
-from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, TRACE, TreeParams
+from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, TRACE, TreeParams, UnfitText
 from .server import Server
 
 T = TypeVar("T")
@@ -143,15 +156,23 @@ async def quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.
 
 
 async def trace(ls: Server, params: TreeParams) -> list[dict[str, object]]:
-    return list(_rows(ls.places, await _at(ls, params, partial(ls.navigator.trace, depth=params.depth)) or [], 0))
+    return list(
+        _rows(
+            ls.places,
+            await _about(ls, params, partial(ls.navigator.trace, depth=params.depth, backward=params.backward)) or [],
+            0,
+        )
+    )
 
 
 async def callers(ls: Server, params: TreeParams) -> list[dict[str, object]]:
-    return list(_rows(ls.places, await _at(ls, params, partial(ls.navigator.callers, depth=params.depth)) or [], 0))
+    return list(_rows(ls.places, await _about(ls, params, partial(ls.navigator.callers, depth=params.depth)) or [], 0))
 
 
-async def explain(ls: Server, params: types.TextDocumentPositionParams) -> list[str]:
-    explanation = await _at(ls, params, ls.navigator.explain)
+async def explain(ls: Server, params: TreeParams) -> list[str]:
+    explanation = await _about(ls, params, ls.navigator.explain)
+    if params.backward and await _about(ls, params, ls.navigator.trace):
+        return [NO_DERIVATIVE]
     return explanation.sentences if explanation else []
 
 
@@ -183,6 +204,15 @@ async def _answer(future: Future[T]) -> T:
 async def _at(ls: Server, params: AtPosition, ask: Callable[[Position], Future[T]]) -> T | None:
     position = ls.places.position_of(params)
     return await _answer(ask(position)) if position else None
+
+
+async def _about(ls: Server, params: TreeParams, ask: Callable[[Target], Future[T]]) -> T | None:
+    if params.text is None:
+        return await _at(ls, params, ask)
+    try:
+        return await _answer(ask(parse_target(params.text, next(iter(ls.navigator.folders), ""))))
+    except BadTarget as error:
+        raise UnfitText(str(error)) from None
 
 
 async def _in(ls: Server, uri: str, ask: Callable[[str], Future[T]]) -> T | None:

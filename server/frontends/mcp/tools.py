@@ -4,12 +4,14 @@ import asyncio
 import os
 from asyncio import wrap_future
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Annotated
+from concurrent.futures import Future
+from typing import Annotated, TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from ...navigator import (
+    NO_DERIVATIVE,
     RULES,
     UNUSED,
     BadTarget,
@@ -20,7 +22,7 @@ from ...navigator import (
     as_unicode,
     how_much_judged,
     is_within,
-    on_backend,
+    notes_on,
     parse_target,
     rules_in_force,
     rules_named,
@@ -29,7 +31,12 @@ from ...navigator import (
 )
 from .text import Text, fitted
 
-_TARGET = "A dotted Python name, an op (`kiln::fire`), a native function's name, or `file:line:column` counted from 1."
+T = TypeVar("T")
+
+_TARGET = (
+    "A dotted Python name, an op (`kiln::fire`), a native function's name, `file:line[:column]` counted from 1, or text"
+    " as it was printed: a kernel's name from a profile, a mangled symbol, a backtrace or an error's message."
+)
 _Target = Annotated[str, Field(description=_TARGET)]
 _Under = Annotated[str | None, Field(description="Only what is in this file or folder, relative to the root.")]
 _Depth = Annotated[int | None, Field(ge=1, description="Open each way to this many levels. By default, the main ones.")]
@@ -51,19 +58,19 @@ class Tools:
     async def definition(self, target: _Target) -> str:
         """Where native code binds a Python name, once for each overload."""
         parsed = await self._target_on_disk(target)
-        found = await wrap_future(self._navigator.definition(parsed))
+        found = await _result(self._navigator.definition(parsed))
         return await self._answer(parsed, self._text.places(found), _BY_TARGET)
 
     async def implementation(self, target: _Target) -> str:
         """The native functions that do a Python name's work, CPU first, and then the device kernels they launch."""
         parsed = await self._target_on_disk(target)
-        found = await wrap_future(self._navigator.implementation(parsed))
+        found = await _result(self._navigator.implementation(parsed))
         return await self._answer(parsed, self._text.places(found), _BY_TARGET)
 
     async def references(self, target: _Target, under: _Under = None) -> str:
         """The Python uses of a binding, or of the native function behind one. Aliases are followed."""
         parsed, is_wanted = await self._target_on_disk(target), self._within(under)
-        found = await wrap_future(self._navigator.references(parsed))
+        found = await _result(self._navigator.references(parsed))
         if found and not any(map(is_wanted, found)):
             return f"None of its {len(found)} uses is under {under}."
         return await self._answer(parsed, self._text.places(filter(is_wanted, found)), _BY_FOLDER, UNUSED)
@@ -73,26 +80,29 @@ class Tools:
         target: _Target,
         depth: _Depth = None,
         backend: Annotated[str, Field(description="Only the code of this backend, such as `cpu`.")] = "",
+        backward: Annotated[bool, Field(description="Follow the derivatives, down to the backward kernels.")] = False,
     ) -> str:
         """The way down from a Python function or layer, through wrappers, bindings and ops, to its kernels.
 
-        Only ways that end in a kernel, an op or a vendor's library are shown. Where there is none, a `depth` shows the
-        native calls instead.
+        Only ways that end in a kernel, an op or a vendor's library are shown, the main one first. A `gap` is a call
+        that cannot be followed. Where there is no such way, a `depth` shows the native calls instead.
         """
         parsed = await self._target_on_disk(target)
-        steps = await wrap_future(self._navigator.trace(parsed, depth, backend))
-        notes = [f"Note: {note}."] if (note := on_backend(steps, backend)) else []
+        steps = await _result(self._navigator.trace(parsed, depth, backend, backward))
+        if backward and not steps and await _result(self._navigator.trace(parsed)):
+            return f"Nothing found. {NO_DERIVATIVE}"
+        notes = [f"Note: {note}." for note in notes_on(steps, backend)]
         return await self._answer(parsed, [*notes, *self._text.tree(steps)], f"{_BY_DEPTH} Or name a `backend`.")
 
     async def callers(self, target: _Target, depth: _Depth = None) -> str:
         """The way up from a native function, a kernel or a binding, through Python wrappers, to the tests."""
         parsed = await self._target_on_disk(target)
-        steps = await wrap_future(self._navigator.callers(parsed, depth))
+        steps = await _result(self._navigator.callers(parsed, depth))
         return await self._answer(parsed, self._text.tree(steps), _BY_DEPTH)
 
     async def explain(self, target: _Target) -> str:
         """How far a name resolves, why it has no answer, and what would help."""
-        explanation = await wrap_future(self._navigator.explain(await self._target_on_disk(target)))
+        explanation = await _result(self._navigator.explain(await self._target_on_disk(target)))
         return fitted(explanation.sentences, _BY_TARGET)
 
     async def symbols(self, query: Annotated[str, Field(description="Such as `fire`, `Shelf.add` or `shadd`.")]) -> str:
@@ -153,7 +163,7 @@ class Tools:
     async def _answer(self, target: Target, lines: Iterable[str], to_narrow: str, reason_if_bound: str = "") -> str:
         if text := fitted(list(lines), to_narrow):
             return text
-        explanation = await wrap_future(self._navigator.explain(target))
+        explanation = await _result(self._navigator.explain(target))
         return fitted([f"Nothing found. {why_nothing(explanation, reason_if_bound)}"], to_narrow)
 
     def _within(self, under: str | None) -> Callable[[Location], bool]:
@@ -161,6 +171,13 @@ class Tools:
         if not os.path.exists(folder):
             raise ToolError(f"{under}: no such file or folder")
         return lambda location: not under or is_within(location.path, folder)
+
+
+async def _result(question: Future[T]) -> T:
+    try:
+        return await wrap_future(question)
+    except BadTarget as error:
+        raise ToolError(as_unicode(str(error))) from None
 
 
 def _rule_names(select: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from ....patterns.languages import STUBS
@@ -9,7 +10,7 @@ from ....patterns.python import nodes
 from ....patterns.python.scopes import Parameter, Scope
 from ....patterns.types import Derivation
 from ....providers.facts import FIRST_ARGUMENT
-from . import annotations, attributes, containers, imports, natives, stubs, two_sided
+from . import annotations, attributes, by_string, containers, imports, natives, stubs, two_sided
 from .values import (
     MISSING,
     NONE,
@@ -54,8 +55,9 @@ def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
         return containers.caught(annotations.instances(resolver, path, first))
     if isinstance(function, nodes.Name | nodes.Attribute) and (exports := resolver.exports(path, function.at)):
         return tuple(Namespace(export.registry, export.prefix) for export in exports)
-    if isinstance(first, nodes.String) and (found := _looked_up(resolver, path, first)):
-        return found
+    for argument in call.arguments[:2]:
+        if isinstance(argument, nodes.String) and (found := _looked_up(resolver, path, argument)):
+            return found
     return union([_called(resolver, path, call, callee) for callee in resolver.evaluate(path, function)]) or UNKNOWN
 
 
@@ -107,6 +109,8 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
                 # One that only a stub shows is native, and is taken as such a one is below.
                 values = resolver.evaluate(path, given)
                 return values if callee.path.endswith(STUBS) else unnamed(values)
+            if fetched := by_string.given_back(resolver, call, callee):
+                return unnamed(fetched)
             made = returned(resolver, callee)
             return _wrapped(resolver, path, call, callee, made) or made
         case PythonClass():
@@ -192,5 +196,16 @@ def _external(resolver: Resolver, path: str, call: nodes.Call, name: str) -> Val
             return unnamed(resolver.evaluate(path, function))
         case _, (value, *_) if name in _SAME_THING:
             return resolver.evaluate(path, value)
+        case _, (value,) if _may_decorate(name) and (functions := _functions(resolver.evaluate(path, value))):
+            return functions
         case _:
             return containers.builtin_result(resolver, path, name, arguments)
+
+
+def _may_decorate(external: str) -> bool:
+    """`tune(configs)(kernel)` stands for the function, as it does where it is written as a decorator."""
+    return external.endswith("()") and external.partition(".")[0] not in sys.stdlib_module_names
+
+
+def _functions(values: Values) -> Values:
+    return tuple(each for each in values if isinstance(each, PythonFunction))

@@ -3,7 +3,7 @@
 from ....patterns.languages import INTERFACES, STUBS
 from ....patterns.python import nodes
 from ...bindings.links import Link
-from . import attributes, imports, natives, standard, stubs, two_sided
+from . import attributes, by_string, imports, natives, standard, stubs, two_sided
 from .resolver import Resolver
 from .values import External, Module, Namespace, Native, Value, Values, known, union
 
@@ -34,6 +34,9 @@ def _values_at(resolver: Resolver, path: str, at: int, word: str) -> Values:
             if at in body.keyed:
                 libraries = [value for value in resolver.evaluate(path, body.keyed[at]) if isinstance(value, Namespace)]
                 return union(attributes.attribute(resolver, library, site.value) for library in libraries)
+            call = None if at in body.looked_up else body.given_names.get(at)
+            if call and (fetched := by_string.named_by(resolver, path, call, site)):
+                return fetched
             site = body.looked_up.get(at, site)
         values = (
             resolver.attribute_at(path, site) if isinstance(site, nodes.Attribute) else resolver.evaluate(path, site)

@@ -60,10 +60,10 @@ def _words(body: Suite, path: str) -> dict[int, str]:
 
 
 def _word_at(body: Suite, path: str, at: int) -> str:
-    """The name that may be a use here: not a string, unless it is looked up, and no definition, unless a stub's."""
+    """The name that may be a use here: not a string, unless it may be looked up, and no definition, unless a stub's."""
     site = body.sites.get(at)
     if isinstance(site, nodes.String):
-        return site.value if at in body.looked_up or at in body.keyed else ""
+        return site.value if at in body.looked_up or at in body.keyed or at in body.given_names else ""
     if site or not path.endswith(STUBS):
         return site.name if site else ""
     return body.name_defined_at(at)

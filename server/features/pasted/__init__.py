@@ -1,0 +1,1 @@
+"""What a profiler, a debugger or an error has printed, as the subject of a question."""
