@@ -64,7 +64,7 @@ class Function(Record, frozen=True):
     is_kernel: bool = False  # it runs on a device, and is launched from the host or by a generic kernel
     is_forwarder: bool = False
     extent: Span = (0, 0)
-    only_hands_on: bool = False  # a lambda whose body is one call
+    hands_on_to: str = ""  # the unqualified name in a lambda whose body is one call
 
 
 class Class(Record, frozen=True):

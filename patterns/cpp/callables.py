@@ -10,6 +10,8 @@ from .source import NativeSource
 from .words import WordLists, Words
 
 _PREFIX = pattern(r"[\s&*+]*+")  # the `&` of `&fire`, the `+` of `+[] {}`
+# In `adapted<&kiln::fire>`. The `&Shelf::size` of a getter may as well be a field.
+_ADDRESS_OF_FUNCTION = pattern(r"& \s*+ (?: [a-z_]\w*+ :: )*+ \w++ (?! :: )")
 _NO_FUNCTION = frozenset(("NULL", "nullptr", "true", "false"))
 _UP_TO_LAMBDA_BODY = pattern(r"[^{};]{0,300}+ \{")  # mutable -> int {
 _MOST_WRAPPERS = 8  # casts and calls around one function; the corpora have up to 2
@@ -58,7 +60,7 @@ def _unwrap(source: NativeSource, part: Span, wrappers: Wrappers, parameters: st
     name = name_after(source.brackets, start, end)
     if name is None or name.text in _NO_FUNCTION:
         return None
-    if name.after >= end and name.template and source.code[name.template[0]] == "&":  # adapted<&fire>
+    if name.after >= end and name.template and _ADDRESS_OF_FUNCTION.match(source.code, *name.template):
         given = _unwrap(source, source.brackets.expression(*name.template), wrappers, None, depth + 1)
         return given and msgspec.structs.replace(given, is_adapted=True)
     if name.after >= end:

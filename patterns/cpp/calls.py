@@ -56,7 +56,7 @@ _STREAM = pattern(r"(?i) stream")
 _LAUNCHES_KERNEL = pattern(r"(?: \w++ :: )*+ (?: cu | cuda | hip ) (?: Module )? Launch (?: Cooperative )? Kernel \w*+")
 _LAUNCHED = pattern(r"\b (?P<name> \w++ ) [\s)]*+ (?: < | \Z )")  # in `(void*)&kiln::fire<4>`
 _ONE_CALL = pattern(r"""
-    \{ \s*+ (?: return \s++ )? (?: [\w:.&*\s] | -> )++ (?: < [^;(){}]*+ > \s*+ )?
+    \{ \s*+ (?: return \s++ )? (?: [\w:.&*\s] | -> )*? \b (?P<name> \w++ ) \s*+ (?: < [^;(){}]*+ > \s*+ )?
     (?P<group> \( (?: [^();]++ | (?&group) )*+ \) ) \s*+ ; \s*+ \}
 """)
 _LAMBDA = pattern(r"\[ [^\[\]]*+ \] \s*+ (?P<parameters> \( )?")
@@ -111,9 +111,10 @@ def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Functi
                 body = head.end() - 1, min(closing[head.end() - 1], len(source.code) - 1)
                 extent = span[0], source.span(body[1], body[1] + 1)[1]
                 parameters = tidy(source.code[found.end() : after - 1])
-                is_thin = _ONE_CALL.fullmatch(source.code, body[0], body[1] + 1) is not None
+                only_call = _ONE_CALL.fullmatch(source.code, body[0], body[1] + 1)
+                callee = only_call["name"] if only_call else ""
                 yield Function(
-                    LAMBDA, span, found.start(), body, "", parameters, True, extent=extent, only_hands_on=is_thin
+                    LAMBDA, span, found.start(), body, "", parameters, True, extent=extent, hands_on_to=callee
                 )
 
 

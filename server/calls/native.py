@@ -58,8 +58,9 @@ class NativeCalls(Queries):
 
     def handed_to(self, lambda_: NativeFunction) -> list[Edge]:
         """The function whose call is all of a lambda's body."""
-        sites = self._outlines.calls(lambda_.path, lambda_.function) if lambda_.function.only_hands_on else []
-        calls = (site for site in sites if site.form in ("function", "method"))
+        name = lambda_.function.hands_on_to
+        sites = self._outlines.calls(lambda_.path, lambda_.function) if name else []
+        calls = (site for site in sites if last_part(site.name) == name and site.form in ("function", "method"))
         edges = (edge for site in islice(calls, 1) for edge in self.targets_of(lambda_, site) if edge.reach == "call")
         return [edge for edge in edges if isinstance(edge.node, NativeFunction) and not edge.node.function.is_forwarder]
 

@@ -77,6 +77,24 @@ expect(quickfix(vim.cmd.BindnavTrace), 'module.cpp:17 shelf.cpp:11')
 go('src/shelf.cpp', 'int \\zsfire')
 expect(quickfix(vim.cmd.BindnavCallers), 'shelf.cpp:11 module.cpp:17 studio.py:4 studio.py:1')
 
+local callers = 'shelf.cpp:11 module.cpp:17 studio.py:4 studio.py:1'
+go('studio.py', 'kiln\\.\\zsfire')
+expect(quickfix(function()
+  vim.cmd('BindnavCallers /build/src/shelf.cpp:12')
+end), callers)
+
+go('src/module.cpp', '&\\zsfire')
+vim.cmd('normal! viw\27')
+expect(quickfix(function()
+  vim.cmd("'<,'>BindnavCallers")
+end), callers)
+
+go('studio.py', '^$')
+vim.ui.input = function(_, on_confirm)
+  on_confirm('#2 0x7f12 in fire (heat=900) at /build/src/shelf.cpp:12')
+end
+expect(quickfix(vim.cmd.BindnavCallers), callers)
+
 go('studio.py', 'kiln\\.\\zsfire')
 vim.lsp.buf.hover()
 wait('the hover', function()
@@ -92,6 +110,12 @@ end
 vim.cmd.BindnavExplain()
 wait('the explanation', function()
   return said and said:find('plain Python')
+end)
+
+go('studio.py', 'kiln\\.\\zsfire')
+vim.cmd.BindnavTraceBackward()
+wait('the word on derivatives', function()
+  return said:find('No derivative')
 end)
 
 local function lines_of(file)

@@ -52,6 +52,9 @@ def test_answers_carry_the_source_line_and_can_be_asked_about(agent, kiln):
     )
     assert "python: celadon_batch studio.py:4:5 | def celadon_batch(count):" in agent.ask("callers", target="fire")
     assert agent.ask("definition", target="Shelf::add").split()[1] == "kiln._core.Shelf.add"
+    assert "No derivative" in agent.ask("trace", target="kiln.fire", backward=True)
+    assert agent.ask("callers", target="/build/src/shelf.cpp:12").startswith("function: fire ")
+    assert "fits this text" in agent.ask("callers", target="no such words", fails=True)
     assert agent.ask("trace", target="kiln.fire", backend="gpu").startswith("Note: nothing here is for the backend gpu")
     assert "pybind11 function" in agent.ask("explain", target="kiln.fire")
     assert "method kiln._core.Shelf.add | .def(" in agent.ask("symbols", query="shelf.ad")

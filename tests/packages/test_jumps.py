@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from bindnav.server.db.jobs import scanner
 from bindnav.server.navigator import Navigator, Position
+from bindnav.server.workspace.listing import Library
 from conftest import write
 from environments import GLAZE_C, GLAZE_PYTHON, GLAZE_SOURCE, GLAZE_WHEEL, install, make_environment
 
@@ -167,6 +168,38 @@ def test_trace_and_hover_name_the_kernels_with_a_link_to_the_commit(ops, launch,
     rows = [(row["name"], row.get("url")) for row in client.request("bindnav/trace", at)]
     assert rows[1:] == [("bake_cpu", link), ("bake_cuda", link)]
     assert f"- CPU: [`bake_cpu`]({link})" in client.request("textDocument/hover", at)["contents"]["value"]
+
+
+def test_the_users_own_model_leads_through_the_wheel_and_says_what_fetch_adds(ops, bindnav):
+    write(
+        ops,
+        {
+            "net.py": "import torch.nn.functional as F\nclass Block:\n    def forward(self, x):\n        return F.bake(x)"
+        },
+    )
+    done = bindnav("trace", "net.Block", cwd=ops)
+    assert "wrapper: Block.forward" in done.stdout and "CUDA: bake_cuda" in done.stdout
+    assert "`bindnav fetch torch` adds its native functions and kernels" in done.stderr
+
+
+def test_the_users_own_function_and_a_pasted_symbol_lead_into_a_fetched_package(app, fetched, bindnav):
+    write(app, {"own.py": "import glaze\ndef blend(x):\n    return glaze.mix(x)"})
+    assert bindnav("implementation", "own.blend", cwd=app).stdout.endswith("glaze_mix\n")
+    assert "python: blend" in bindnav("callers", "#1 0x7f in glaze_mix (self=0x1)", cwd=app).stdout
+
+
+@pytest.mark.parametrize(
+    ("link", "file", "expected"),
+    [
+        ("/tree/1a", "torchgen/packaged/ATen/ops.yaml", "/blob/1a/aten/src/ATen/ops.yaml#L7"),
+        ("", "torchgen/packaged/ATen/ops.yaml", "/blob/HEAD/aten/src/ATen/ops.yaml"),
+        ("/tree/1a", "kiln/_core.pyx", "/search?q=fire"),
+    ],
+)
+def test_a_link_to_a_wheels_code_is_to_the_file(link, file, expected):
+    repository = "https://github.com/kiln/kiln"
+    library = Library("kiln", (), site="/site", link=repository + link)
+    assert library.link_to(f"/site/{file}", 7, "fire") == repository + expected
 
 
 def test_a_standard_name_answers_once_pythons_source_is_there(app, site, sources_home, bindnav):

@@ -19,7 +19,7 @@ from ..steps import place_of
 from ..targets import functions_named, subject_named
 from .clues import Clue, Pasted
 from .messages import raising
-from .symbols import Symbol, in_source
+from .symbols import Named, Symbol, in_source
 
 _SEPARATOR = pattern(r"[\\/]++")
 _MOST_ARGUMENTS = 60  # names among a symbol's template arguments that are looked up
@@ -141,7 +141,7 @@ def _functions(project: Project, name: str) -> list[NativeFunction | Definition]
     return list(next(filter(None, candidates), ()))
 
 
-def _fit(function: NativeFunction | Definition, symbol: Symbol) -> _Fit:
+def _fit(function: NativeFunction | Definition, symbol: Symbol | Named) -> _Fit:
     if isinstance(function, Definition):
         return _Fit(0, False, 0)
     own, printed = set(function.function.name.split("::")), set(symbol.name.split("::"))
@@ -163,15 +163,16 @@ def _chosen_by_arguments(project: Project, symbol: Symbol) -> tuple[Node, ...]:
 
     arguments = (each for each in symbol.template_arguments if not each.name.startswith("std::"))
     first = list(dict.fromkeys(arguments))[:_MOST_ARGUMENTS]
-    found = ((node, depth) for name, depth in first for node in _work_of(project, name))
+    found = ((node, each.depth) for each in first for node in _work_of(project, each))
     return tuple(dict.fromkeys(node for node, _ in best(found, choice)))
 
 
-def _work_of(project: Project, name: str) -> Iterator[Node]:
-    if (written := in_source(name)) != name and not _functions(project, written):
+def _work_of(project: Project, argument: Named) -> Iterator[Node]:
+    if (written := in_source(argument.name)) != argument.name and not _functions(project, written):
         yield from project.graph.bindings(subject_named(project, written).links)
         return
     functions = _functions(project, f"{written}::{CALL_OPERATOR}") or _functions(project, written)
+    functions = best(functions, lambda each: _fit(each, argument))
     yield from (
         each for each in functions if isinstance(each, NativeFunction) and each.scope != last_part(each.function.name)
     )

@@ -39,6 +39,7 @@ class Named(NamedTuple):
 
     name: str
     depth: int
+    parameters: str | None = None  # if it is a function around a lambda
 
 
 class Symbol(NamedTuple):
@@ -78,7 +79,10 @@ def read_symbol(text: str) -> Symbol | None:
             end = _group_end(text, token.start())
             return _symbol(names, growing[0], text[at:end].removesuffix(")"), text[end:])
         elif sign in _CLOSING:  # a lambda, or the parameters of the function around one
-            at, growing[-1] = _group_end(text, token.start()), -1 if depth else growing[-1]
+            at = _group_end(text, token.start())
+            if sign == "(" and growing[-1] >= 0:
+                names[growing[-1]] = names[growing[-1]]._replace(parameters=text[token.end() : at - 1])
+            growing[-1] = -1 if depth else growing[-1]
         elif sign not in ("::", "*", "&", ":") and not depth:
             return _symbol(names, growing[0], None, text[token.start() :])
         is_joined = sign == "::"

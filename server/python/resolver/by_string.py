@@ -70,7 +70,9 @@ def _fetches(resolver: Resolver, call: nodes.Call, helper: PythonFunction) -> It
         given = call.argument(index, parameter.name)
         if isinstance(given, nodes.String) and len(scope.body.definitions.get(parameter.name, ())) == 1:
             for inner, getter in _getters(scope, parameter.name):
-                yield _Fetch(getter.arguments[0], given, inner is scope and not _is_given_back(scope, getter))
+                is_given_back, is_called = _is_given_back(inner, getter), _is_called(inner, getter)
+                if is_given_back or is_called:
+                    yield _Fetch(getter.arguments[0], given, is_run_at_once=inner is scope and not is_given_back)
 
 
 def _getters(helper: Scope, parameter: str) -> Iterator[tuple[Scope, nodes.Call]]:
@@ -84,12 +86,17 @@ def _getters(helper: Scope, parameter: str) -> Iterator[tuple[Scope, nodes.Call]
                         pass
 
 
-def _is_given_back(helper: Scope, getter: nodes.Call) -> bool:
-    """As it is, by way of a variable, or inside a lambda."""
-    for returned in helper.body.returns:
-        history = helper.body.definitions.get(nodes.dotted(returned), [])
-        if getter in (returned, *(each.value for each in history)):
-            return True
-        if isinstance(returned, nodes.Lambda) and getter in nodes.walk([returned]):
-            return True
-    return False
+def _is_given_back(function: Scope, getter: nodes.Call) -> bool:
+    """As it is, or inside a lambda."""
+    lambdas = (each for each in function.body.returns if isinstance(each, nodes.Lambda))
+    return any(_stands_for(function, each, getter) for each in function.body.returns) or getter in nodes.walk(lambdas)
+
+
+def _is_called(function: Scope, getter: nodes.Call) -> bool:
+    calls = (node for node in function.body.nodes if isinstance(node, nodes.Call))
+    return any(_stands_for(function, call.function, getter) for call in calls)
+
+
+def _stands_for(function: Scope, node: nodes.Expression, getter: nodes.Call) -> bool:
+    """It is the `getattr`, or a variable that is given that."""
+    return getter in (node, *(each.value for each in function.body.definitions.get(nodes.dotted(node), ())))

@@ -45,6 +45,24 @@ async function jumpAround(editor, project) {
   await editor.page.locator(".sidebar .monaco-list-row", { hasText: "python: celadon_batch" }).click();
   await editor.isAt("studio.py", 4, 5);
 
+  await editor.go("studio.py", 2, 1);
+  await editor.command("bindnav: Trace");
+  await editor.shows(".quick-input-widget", "a kernel from a profile");
+  await editor.page.locator(".quick-input-box input").fill("_ZN5Shelf3addESs");
+  await keyboard.press("Enter");
+  await editor.shows(".sidebar .monaco-list-row", "function: Shelf::add");
+
+  await editor.go("studio.py", 10, 12);
+  for (const _ of "kiln.fire") {
+    await keyboard.press("Shift+ArrowRight");
+  }
+  await editor.command("bindnav: Callers");
+  await editor.shows(".sidebar .monaco-list-row", "python: celadon_batch");
+
+  await editor.go("studio.py", 10, 18);
+  await editor.command("bindnav: Trace Backward");
+  await editor.shows(".monaco-hover", "No derivative is seen");
+
   await editor.go("studio.py", 9, 18);
   await editor.command("bindnav: Explain");
   await editor.shows(".monaco-hover", "append is plain Python, or from a library that is not in the workspace.");
