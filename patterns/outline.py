@@ -4,7 +4,6 @@ from typing import Literal
 
 from msgspec import field
 
-from .names import last_part, scope_part
 from .record import Record
 from .text import Span
 
@@ -39,8 +38,8 @@ class CallSite(Record, frozen=True, tag=False):
     @property
     def words(self) -> tuple[str, ...]:
         """The unqualified names that a search finds it by: `apply` and `Firing` for `kiln::Firing::apply`."""
-        scope = scope_part(self.name)
-        return (last_part(self.name), scope) if scope[:1].isupper() else (last_part(self.name),)
+        *scopes, last = self.name.rsplit("::", 2)
+        return (last, scopes[-1]) if scopes and scopes[-1][:1].isupper() else (last,)
 
 
 class Function(Record, frozen=True):

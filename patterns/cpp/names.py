@@ -9,7 +9,7 @@ from ..text import Span
 from .brackets import Brackets
 
 _OPERATOR = r"operator \s*+ (?: \(\s*+\) | \[\s*+\] | [-+*/%&|^<>=!~]{1,3} )"
-_WORD_BACKWARDS = pattern(rf"(?r) \w++ | \b {_OPERATOR}")  # size, operator(), operator+=
+_WORD_BACKWARDS = pattern(rf"(?r) ~?+ \w++ | \b {_OPERATOR}")  # size, ~Shelf, operator(), operator+=
 _SCOPE_BACKWARDS = pattern(r"(?r) :: \s*+ (?: template \s++ )?")  # ::, ::template
 # size, ::size, ::template size, ::operator()
 _PART_FORWARDS = pattern(rf"\s*+ (?: ::\s*+ )? (?: template \s++ )? (?P<word> {_OPERATOR} | [^\W\d]\w*+ ) \s*+")

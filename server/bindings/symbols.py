@@ -105,8 +105,7 @@ class Symbols(Queries):
         classes = [
             NativeType(path, class_, dict(zip(class_.template, type_.arguments, strict=False)))
             for path in self._definers(type_.last, near)
-            for class_ in self._outlines.of(path).classes
-            if last_part(class_.name) == type_.last
+            for class_ in self._outlines.index(path).classes.get(type_.last, ())
         ]
         if not classes:
             alias = self.alias(type_, near)
@@ -179,7 +178,7 @@ class Symbols(Queries):
     def is_method(self, found: NativeFunction) -> bool:
         if found.function.is_qualified and found.scope[:1].isupper() and not is_namespace_macro(found.scope):
             return True
-        return found.scope in self._outlines.index(found.path).class_names
+        return found.scope in self._outlines.index(found.path).classes
 
 
 def _namespace(name: str) -> str:

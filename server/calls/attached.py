@@ -7,11 +7,14 @@ fire = Firing.apply
 from collections.abc import Iterator
 
 from ...patterns.python import nodes
+from ...patterns.python.specials import is_special
 from ..python.resolver import attributes, natives
 from ..python.resolver.resolver import Resolver
 from ..python.resolver.values import External, Instance, NativeObject, PythonClass, Value, Values, known, union
 from . import layers
 from .choosing import is_telling
+
+_MOST_FILES = 50  # that spell an attached method's name, each of which is resolved
 
 
 def uses(resolver: Resolver, path: str, at: int) -> Iterator[tuple[str, int]]:
@@ -24,11 +27,19 @@ def uses(resolver: Resolver, path: str, at: int) -> Iterator[tuple[str, int]]:
                 (file, site.at) for file, site in calls if layers.aliased_entry(resolver, file, site) == (path, value)
             )
     for store in body.stores:
-        if isinstance(store.target, nodes.Attribute) and _holds(store.value, at):
+        if (
+            isinstance(store.target, nodes.Attribute)
+            and _holds(store.value, at)
+            and _is_rare(resolver, store.target.name)
+        ):
             holders = natives.opened(resolver, resolver.evaluate(path, store.target.value))
             if classes := {each for each in holders if isinstance(each, PythonClass | NativeObject | External)}:
                 found = _attributes_named(resolver, store.target.name, classes)
                 yield from (place for place in found if place != (path, store.target.at))
+
+
+def _is_rare(resolver: Resolver, name: str) -> bool:
+    return not is_special(name) and len(resolver.store.python_index.mentioners(name)) <= _MOST_FILES
 
 
 def _holds(value: nodes.Expression, at: int) -> bool:
@@ -39,12 +50,12 @@ def _attributes_named(
     resolver: Resolver, name: str, classes: set[PythonClass | NativeObject | External]
 ) -> Iterator[tuple[str, int]]:
     """Those of the classes or their instances, and those of unknown receivers if few things have such a name."""
-    is_rare = is_telling(name) and not resolver.store.python_index.declaring(name).in_sources
+    is_unique = is_telling(name) and not resolver.store.python_index.declaring(name).in_sources
     for path, site in _sites_named(resolver, name):
         if isinstance(site, nodes.Attribute):
             receivers = known(natives.opened(resolver, resolver.evaluate(path, site.value)))
             own = union(_classes_of(resolver, each) for each in receivers)
-            if not classes.isdisjoint(own) or (is_rare and not receivers):
+            if not classes.isdisjoint(own) or (is_unique and not receivers):
                 yield path, site.at
 
 

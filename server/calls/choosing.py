@@ -203,6 +203,7 @@ class Chooser(Queries):
         functions = (each for path in best(paths, lambda path: nearness(path, near)) for each in in_file(path, name))
         return [each for each in functions if each.function.specialisation or each.function.template]
 
+    @query
     def _classes(self, type_: Type, near: str) -> list[str]:
         """The last names of a class and of its bases."""
         lineage = [] if type_.name.startswith("std::") else self._lineage(Type(type_.name), near)

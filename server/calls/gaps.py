@@ -44,7 +44,7 @@ class Gaps(Queries):
             return "" if any(self._graph.is_kernel(edge.node) for edge in native.callees(caller)) else UNKNOWN_KERNEL
         if site.is_on_stream and any(launcher.match(name) for launcher in TRAITS.launcher_names):
             return "" if native.targets_of(caller, site) else self._why_unfollowed(caller, site)
-        table = native.tables.looked_up_at(caller, site) if self._outlines.definers(name) else None
+        table = native.tables.looked_up_at(caller, site)
         return _LARGE_TABLE if table and len(native.tables.registrars(table)) > MOST_REGISTRARS else ""
 
     def _why_unfollowed(self, caller: NativeFunction, site: CallSite) -> str:

@@ -73,9 +73,8 @@ class Graph:
             case Definition():
                 return self._callers_in_python(node)
             case Bound(links):
-                uses = self.python.callers_of_binding(links)
                 in_python = (
-                    self._holders(self.python.running(uses, in_tests), node) for in_tests in _OTHERS_THEN_TESTS
+                    self._holders(self.python.running_binding(links, in_tests), node) for in_tests in _OTHERS_THEN_TESTS
                 )
                 return [self._forward_ops(node, links[0].name), *in_python, self.native.callers_of_op(links)]
             case _:
@@ -128,10 +127,9 @@ class Graph:
         links = self.having(callee)
         own = tuple(link for link in links if (link.path, self.linker.span(link)[0]) == (callee.path, callee.at))
         bound = map(Edge, self.bindings(link for link in links if link not in own))
-        as_bound = self.python.callers_of_binding(own) if own else []
         mentions = (
             self._holders(
-                chain(self.python.running(as_bound, in_tests), self.python.mentions_of(callee, in_tests)), callee
+                chain(self.python.running_binding(own, in_tests), self.python.mentions_of(callee, in_tests)), callee
             )
             for in_tests in _OTHERS_THEN_TESTS
         )

@@ -131,7 +131,7 @@ class NativeCalls(Queries):
                     yield from (_behind(edge, inner) for inner in self._through_forwarders(edge.node, seen))
 
     def _entries_read_at(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
-        table = self.tables.looked_up_at(caller, site) if self._outlines.definers(last_part(site.name)) else None
+        table = self.tables.looked_up_at(caller, site)
         registrars = self.tables.registrars(table) if table else []
         return list(map(mention, registrars)) if len(registrars) <= MOST_REGISTRARS else []
 
@@ -202,7 +202,7 @@ class NativeCalls(Queries):
         if site.form in ("store", "launch"):
             return []
         if site.form == "string":
-            return list(map(mention, self._kernels_named(caller, site.name) or ops.named(self._linker, site.name)))
+            return list(map(mention, self._kernels_named(caller, site.name) or ops.asked_for(self._linker, site.name)))
         if site.form == "value" and self._bodies.is_registered_in(caller.path, name):
             return []  # it is given to a binding here, which is what calls it
         if site.form != "method" and (pointed := self._bodies.pointed_to(name)):

@@ -124,7 +124,7 @@ class Objects(Queries):
         whole = f"{class_.name}::{name}"
         elsewhere = self._outlines.definers_for(class_.path, f"{last_part(class_.name)}::{name}")[:FEW_FILES]
         with_no_namesake = (
-            path for path in elsewhere if last_part(class_.name) not in self._outlines.index(path).class_names
+            path for path in elsewhere if last_part(class_.name) not in self._outlines.index(path).classes
         )
         paths = (class_.path, *with_no_namesake)
         functions = (each for path in paths for each in self._visibility.in_file(path, name))
@@ -160,8 +160,6 @@ class Objects(Queries):
     def _classes_named(self, name: str, near: str) -> Iterator[_Class]:
         *qualifiers, last = name.split("::")
         for path in self._visibility.definers(last, near):
-            index = self._outlines.index(path)
-            for class_ in index.outline.classes if last in index.class_names else ():
-                *scopes, own = class_.name.split("::")
-                if own == last and may_qualify(qualifiers, scopes):
+            for class_ in self._outlines.index(path).classes.get(last, ()):
+                if may_qualify(qualifiers, class_.name.split("::")[:-1]):
                     yield _Class(path, class_.name)

@@ -39,11 +39,16 @@ def spellings(link: Link) -> list[str]:
     return [link.name + suffix for calls in own for suffix in ("", *calls.suffixes)]
 
 
-def named(linker: Linker, written: str) -> list[Bound]:
-    """The op that native code asks the dispatcher for by the string `kiln::fire`."""
+def named(linker: Linker, written: str) -> list[Link]:
+    """All overloads of the op `kiln::fire`."""
     namespace, _, name = written.rpartition("::")
     registries = (Registry(f"{prefix}.{namespace}") for prefix in TRAITS.qualified_names_in if namespace)
-    links = linker.preferred(link for registry in registries for link in linker.members(registry, name))
+    return [link for registry in registries for link in linker.members(registry, name)]
+
+
+def asked_for(linker: Linker, written: str) -> list[Bound]:
+    """The op that native code asks the dispatcher for by this string, unless it is a minor one."""
+    links = linker.preferred(named(linker, written))
     return [] if all(map(is_minor, links)) else [Bound(tuple(links))]
 
 

@@ -103,6 +103,7 @@ class PythonCalls(Queries):
                 if any(map(_is_unseen, self._resolver.evaluate(caller.path, call.function))):
                     yield call
 
+    @query
     def callers_of_binding(self, links: tuple[Link, ...]) -> list[Site]:
         found = uses_of(self._uses, self._resolver.linker, list(links))
         named = [
@@ -120,21 +121,28 @@ class PythonCalls(Queries):
         if callee.at == WHOLE_FILE:
             yield from self._imported_by_tests(callee.path) if in_tests else ()
             return
-        scope, is_test = scopes_of(self._resolver, callee)[-1], self._store.listing.is_test
+        *outer, scope = scopes_of(self._resolver, callee)
+        # The tests may know a module's own function by a name that some other file gives it.
+        searched = (True, False) if in_tests and len(outer) == 1 else (in_tests,)
         words = [scope.name]
         for word in words:
             number = python_calls.number_of(self._resolver, callee.path, callee.at, word)
-            for path, found in self._stored(number, word, callee.path, in_tests):
-                if found.may_call and is_test(path) == in_tests:
-                    yield Site(path, found.at, found.is_guess)
-                if found.gives_alias:
-                    aliases = python_calls.aliases_at(self._resolver.chain(path, found.at)[-1], found.at, word)
-                    words += (alias for alias in aliases if alias not in words)
+            for of_tests in searched:
+                for path, found in self._stored(number, word, callee.path, of_tests):
+                    if found.may_call and of_tests == in_tests:
+                        yield Site(path, found.at, found.is_guess)
+                    if found.gives_alias:
+                        aliases = python_calls.aliases_at(self._resolver.chain(path, found.at)[-1], found.at, word)
+                        words += (alias for alias in aliases if alias not in words)
         if "fixture" in scope.decorator_names:
             users = fixtures.users(self._resolver, callee.path, scope)
-            yield from self.running((Site(path, at) for path, at in users), in_tests)
+            yield from self._running((Site(path, at) for path, at in users), in_tests)
 
-    def running(self, found: Iterable[Site], in_tests: bool) -> Iterator[Site]:
+    def running_binding(self, links: tuple[Link, ...], in_tests: bool) -> Iterator[Site]:
+        """The search begins only when the first site is taken."""
+        yield from self._running(self.callers_of_binding(links), in_tests) if links else ()
+
+    def _running(self, found: Iterable[Site], in_tests: bool) -> Iterator[Site]:
         """Those of the sites that may run what they name: in the files of tests, or in the others."""
         own = (site for site in found if self._store.listing.is_test(site.path) == in_tests)
         return (site for site in own if in_tests or not self._only_registers(site.path, site.at))
@@ -230,14 +238,12 @@ class PythonCalls(Queries):
     def _imported_by_tests(self, source: str) -> Iterator[Site]:
         """What a module registers as it is imported is likely to be run by the tests that import it."""
         name, number = self._resolver.modules.last_name(source), python_calls.number_of_module(self._resolver, source)
-        found = self._stored(number, name, source, with_tests=True)
-        return (Site(path, each.at, is_guess=True) for path, each in found if self._store.listing.is_test(path))
+        return (Site(path, each.at, is_guess=True) for path, each in self._stored(number, name, source, in_tests=True))
 
-    def _stored(self, number: int, name: str, near: str, with_tests: bool) -> Iterator[tuple[str, Mention]]:
-        """A search of the tests takes the other files too, since those may give it the names that the tests use."""
+    def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[tuple[str, Mention]]:
         is_test = self._store.listing.is_test
-        files = (path for path in self._store.python_index.mentioners(name) if with_tests or not is_test(path))
-        for path in sorted(files, key=lambda path: (is_test(path) != with_tests, -nearness(path, near))):
+        files = (path for path in self._store.python_index.mentioners(name) if is_test(path) == in_tests)
+        for path in sorted(files, key=lambda path: -nearness(path, near)):
             if not path.endswith(STUBS):
                 yield from ((path, each) for each in self._uses.mentions_of(path, number, name))
 

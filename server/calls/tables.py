@@ -80,14 +80,13 @@ class Tables(Queries):
         stores = (site for site in self._outlines.calls(function.path, function.function) if site.form == "store")
         return [table for site in stores if (table := self._table(site.name, function.path))]
 
-    @query
     def _table(self, name: str, near: str) -> Table | None:
         """A header that declares it comes before the source that defines it."""
-        visibility = self._visibility
-        paths = (path for path in visibility.definers(name, near) if name in self._outlines.of(path).registries)
-        seen = [path for path in paths if visibility.sees(near, path)]
+        seen = [path for path in self._outlines.with_table(name) if self._visibility.sees(near, path)]
+        if not seen:
+            return None
         in_headers = best(seen, lambda path: path.endswith(HEADERS))
-        return next((Table(path, name) for path in best(in_headers, lambda path: nearness(path, near))), None)
+        return Table(max(in_headers, key=lambda path: nearness(path, near)), name)
 
 
 def _passes_on(function: NativeFunction) -> bool:

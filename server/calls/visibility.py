@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from functools import lru_cache
 
 from ...patterns.languages import HEADERS, OUTLINED, language_of
 from ...patterns.names import last_part
@@ -12,6 +13,7 @@ from ..paths import nearness
 from ..ranking import best
 
 FEW_FILES = 12  # that define a name, and are all looked into; of more, only those that the caller includes are
+_REMEMBERED_PATHS = 8192
 
 
 class Visibility(Queries):
@@ -41,18 +43,14 @@ class Visibility(Queries):
     def sees(self, path: str, other: str) -> bool:
         """Whether the file is the other, includes it, or includes a header of its name."""
         included = self._includes(path)
-        return (
-            path == other
-            or other in included
-            or (not other.endswith(HEADERS) and stem(os.path.basename(other)) in included)
-        )
+        return path == other or other in included or (not other.endswith(HEADERS) and _name_of(other) in included)
 
     @query
     def _includes(self, path: str) -> set[str]:
         """The files that it includes, and that those do: each by its path, and by its name without the suffix."""
         direct = self._headers(path)
         files = {*direct, *(inner for header in direct for inner in self._headers(header))}
-        return files | {stem(os.path.basename(file)) for file in files}
+        return files | set(map(_name_of, files))
 
     @query
     def _headers(self, path: str) -> list[str]:
@@ -81,3 +79,8 @@ def has_modules(path: str) -> bool:
 
 def stem(path: str) -> str:
     return path.rpartition(".")[0]
+
+
+@lru_cache(_REMEMBERED_PATHS)
+def _name_of(path: str) -> str:
+    return stem(os.path.basename(path))

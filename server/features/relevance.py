@@ -72,17 +72,20 @@ class Ranking:
         return [leaf for child in branch.children for leaf in self._leaves(child)] or [branch]
 
     def _ends_in_kernel(self, branch: Branch) -> bool:
-        end = None if branch.cut == "repeated" or isinstance(branch.edge.node, Bound | Gap) else self._end_of(branch)
-        return end is not None and self._project.graph.is_kernel(end)
+        return self._project.graph.is_kernel(self._end(branch) if branch.cut == "more" else branch.edge.node)
+
+    def _end(self, branch: Branch) -> Node:
+        """Its own node where the end is not known already, since a line that is listed was shown without a search."""
+        is_known = not (isinstance(branch.edge.node, Bound) or (branch.edge.is_listed and branch.cut != "more"))
+        return (self._end_of(branch) if is_known else None) or branch.edge.node
 
     def _relevance(self, branch: Branch, by_own_name: bool = True) -> Relevance:
         """The subject is the line at the top, with the bindings on the way here."""
         *between, top = list(branch.upwards())[1:] or [branch]
         bindings = (each.edge.node.links[0].name for each in between if isinstance(each.edge.node, Bound))
         subject = words_of([self._name(top.edge.node), *bindings])
-        end = None if isinstance(branch.edge.node, Bound) else self._end_of(branch)
-        named = (branch.edge.node if by_own_name else None, end)
-        return max(relevance(self._name(each), subject) for each in named if each)
+        named = (self._end(branch), *([branch.edge.node] if by_own_name else ()))
+        return max(relevance(self._name(each), subject) for each in named)
 
     def _name(self, node: Node) -> str:
         return node.links[0].name if isinstance(node, Bound) else place_of(self._project, node).label

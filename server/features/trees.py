@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from math import log2
 from typing import Literal, NamedTuple
 
@@ -70,8 +70,9 @@ def grow(edges: Iterable[Edge], growth: Growth) -> list[Branch]:
         if is_repeated or is_full:
             branch.cut = "" if next(iter(edges), None) is None else "repeated" if is_repeated else "more"
             continue
-        children = _branches(edges, branch)
-        if not growth.depth and price > 0 and lines + len(children) > growth.room:
+        room = None if growth.depth or price == 0 else growth.room - lines
+        children = _branches(edges if room is None else islice(edges, room + 1), branch)
+        if room is not None and len(children) > room:
             branch.cut = "more"
             continue
         opened.add(growth.identity(branch))

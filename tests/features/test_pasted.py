@@ -22,6 +22,9 @@ PROJECT = r"""
     void fire(Shelf& shelf, float heat) { each_row<4><<<1, 1>>>([] __device__ () {}); }
     void glaze() { each_row<4><<<1, 1>>>(Unary<Scale<float>>()); }
     bool Shelf::operator<(const Shelf& other) const { throw std::runtime_error("Shelves cannot be \"ordered\" yet"); }
+    Shelf::~Shelf() {}
+    void Shelf::add(PotPtr pot) {}
+    void Shelf::add(CupPtr cup) {}
     }
     --- src/module.c
     static PyObject* dry(PyObject* self, PyObject* pot) {
@@ -65,6 +68,9 @@ def asked(sample):
         ("app.py:4", "_core.dry:4"),
         ("_ZN4kiln4fireEi", "fire:8"),
         ("__ZN4kiln4fireERNS_5ShelfEf", "fire:13"),
+        ("_ZN4kiln5ShelfD2Ev", "Shelf::~Shelf:16"),
+        ("kiln::Shelf::add(std::shared_ptr<kiln::Cup>)", "Shelf::add:18"),
+        ("void vendor::device_kernel<kiln::Scale<int>>(int)", "Scale::operator():3"),
         ("?fire@kiln@@YAXH@Z", "fire:8"),
         ("_ZNK4kiln5ShelfltERKS0_", "Shelf::operator<:15"),
         ("_ZN4kiln12_GLOBAL__N_19heat_rowsIfEEvPT_i", "heat_rows:5"),
@@ -149,3 +155,4 @@ def test_a_generated_functor_or_class_leads_to_what_it_is_made_of(ask_tree):
     lines = ask_tree("callers", text, "void each_row<at::native::CUDAFunctorOnSelf_stir<float>>(int)")
     assert lines == ["kernel: each_row", " binding: torch.ops.aten.stir"]
     assert ask_tree("callers", text, "at::native::structured_bake_out::impl(at::Tensor)") == ["function: bake_out"]
+    assert ask_tree("callers", text, "at::cuda::stir_outf(at::Tensor)") == ["binding: torch.ops.aten.stir"]

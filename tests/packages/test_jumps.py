@@ -173,9 +173,7 @@ def test_trace_and_hover_name_the_kernels_with_a_link_to_the_commit(ops, launch,
 def test_the_users_own_model_leads_through_the_wheel_and_says_what_fetch_adds(ops, bindnav):
     write(
         ops,
-        {
-            "net.py": "import torch.nn.functional as F\nclass Block:\n    def forward(self, x):\n        return F.bake(x)"
-        },
+        {"net.py": "import torch.functional as F\nclass Block:\n    def forward(self, x):\n        return F.bake(x)"},
     )
     done = bindnav("trace", "net.Block", cwd=ops)
     assert "wrapper: Block.forward" in done.stdout and "CUDA: bake_cuda" in done.stdout

@@ -141,7 +141,8 @@ _TRAITS = Traits(
         (pattern(r"\b structured_ (\w++) :: impl $"), r"TORCH_IMPL_FUNC(\1)"),
         (pattern(r"\b meta :: structured_ (\w+?) _ ([A-Z]\w*+) :: meta $"), r"TORCH_META_FUNC2(\1,\2)"),
         (pattern(r"\b meta :: structured_ (\w++) :: meta $"), r"TORCH_META_FUNC(\1)"),
-        (pattern(r"\b _ops :: (\w+?) (?: _ [A-Z]\w*+ )? :: (?: call | redispatch ) $"), r"aten::\1"),
+        (pattern(r"\b _ops :: (\w++) :: (?: call | redispatch ) $"), r"aten::\1"),
+        (pattern(r"^ at :: (?: cpu | cuda | meta | composite \w++ ) :: (\w++) $"), r"aten::\1"),
         (pattern(r"\b (?: CUDA | CPU ) Functor (?: OnSelf | OnOther )? _ (\w++) $"), r"aten::\1"),  # of a ufunc
     ),
     shipped_copies=(("torchgen/packaged/ATen/", "aten/src/ATen/"), ("torchgen/packaged/autograd/", "tools/autograd/")),

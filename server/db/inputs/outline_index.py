@@ -5,8 +5,9 @@ from collections import defaultdict
 from functools import cached_property
 
 from ....patterns.names import last_part
-from ....patterns.outline import Function, Outline
+from ....patterns.outline import Class, Function, Outline
 from ....patterns.text import Span
+from ...ranking import grouped
 
 
 class OutlineIndex:
@@ -30,8 +31,9 @@ class OutlineIndex:
         return holders[bisect_right(starts, offset) - 1]
 
     @cached_property
-    def class_names(self) -> set[str]:
-        return {last_part(class_.name) for class_ in self.outline.classes}
+    def classes(self) -> dict[str, list[Class]]:
+        """By their unqualified names."""
+        return grouped(self.outline.classes, lambda class_: last_part(class_.name))
 
     @cached_property
     def _numbers(self) -> dict[str, list[int]]:

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from ....patterns.outline import CallSite, Function, Outline
 from ...limits import CALL_TABLES_KEPT, OUTLINES_KEPT
 from ...ranking import grouped
-from ..jobs.job import Job, Scan
+from ..jobs.job import Job, Scan, as_table
 from ..queries import Index, Input, Queries, Source, lookup, query, shown_by
 from .files import Files
 from .outline_index import OutlineIndex
@@ -55,6 +55,10 @@ class Outlines(Queries):
             if listing.installed
             else self.definers(name)
         )
+
+    def with_table(self, name: str) -> list[str]:
+        """The files that declare a table of this name, which is filled with functions at run time."""
+        return self.definers(as_table(name))
 
     @query
     def _definers_by_package(self, name: str) -> dict[str, list[str]]:

@@ -68,3 +68,8 @@ class Scan(msgspec.Struct, omit_defaults=True, gc=False):
 
 def concerns(job: Job, path: str) -> bool:
     return path.endswith(ENDINGS[job])
+
+
+def as_table(name: str) -> str:
+    """How `defines` has a table of functions that is filled at run time."""
+    return f"{name}[]"

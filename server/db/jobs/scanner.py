@@ -23,7 +23,7 @@ from ....providers.macros import MacroTable, defined_in
 from ...workspace.digests import digest
 from ...workspace.reading import check_size, read_text
 from .content_keys import content_key
-from .job import Job, Scan, concerns
+from .job import Job, Scan, as_table, concerns
 
 _NOWHERE = 0, 0
 
@@ -144,7 +144,7 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
         sorted(
             {
                 name.replace("\n", " ")
-                for name in names.union(members, outline.macros, outline.registries) - {INITIALISER}
+                for name in names.union(members, outline.macros, map(as_table, outline.registries)) - {INITIALISER}
             }
         )
     )
@@ -158,7 +158,6 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
             [replace(each, body=_NOWHERE) for each in classes],
             [replace(each, at=0) for each in aliases],
             outline.includes,
-            outline.registries,
         )
     )
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from ....patterns.expression import pattern
@@ -22,6 +21,7 @@ _KIND_OF_ERROR = pattern(r"^ (?: [\w.]++ (?<= Error | Exception | Warning | what
 _PLACEHOLDER = pattern(
     r"% [-+#.\d*]*+ (?: hh? | ll? | [zjt] )? [A-Za-z] | (?<! \{ ) \{ [\w:.?\#<>]*+ \} | \\[nt] | \\\n"
 )
+_PAIR_OF_WORDS = pattern(r"\b (?= ( \w++ \W{1,4} \w++ ) )")
 _ESCAPE = pattern(r"\\ (.) | % (%)")
 _RAISES = pattern(r"(?i) check | throw | err | assert | enforce | raise | fail | warn | panic | exception | require")
 
@@ -43,8 +43,7 @@ def raising(project: Project, prose: str) -> list[Place]:
 
 def _likely_files(project: Project, message: str) -> list[str]:
     """By the pairs of words that they share with it. A pair counts the more, the fewer files have it."""
-    pairs = (f"{first} {second}" for first, second in pairwise(message.split()))
-    phrases = list(dict.fromkeys(pairs))[:_MOST_PHRASES]
+    phrases = list(dict.fromkeys(_PAIR_OF_WORDS.findall(message)))[:_MOST_PHRASES]
     if not phrases:
         return []
     needles = Needles(phrases)

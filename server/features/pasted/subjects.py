@@ -1,43 +1,24 @@
 """Finding in the project what a pasted text speaks of."""
 
 import os
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from ....patterns.expression import WORD, pattern
 from ....patterns.languages import OUTLINED, uses_bindings
 from ....patterns.names import last_part
-from ....patterns.types import parse_types
 from ...bindings.symbols import NativeFunction
 from ...calls.definitions import enclosing
-from ...calls.nodes import WHOLE_FILE, Definition, Node
-from ...calls.objects import CALL_OPERATOR
+from ...calls.nodes import WHOLE_FILE, Definition
 from ...project import Place, Project
 from ...ranking import best
 from ..cursor import Subject, subject_at
 from ..steps import place_of
-from ..targets import functions_named, subject_named
+from ..targets import subject_named
 from .clues import Clue, Pasted
+from .functions import chosen_by_arguments, functions_of, op_of
 from .messages import raising
-from .symbols import Named, Symbol, in_source
+from .symbols import Symbol
 
 _SEPARATOR = pattern(r"[\\/]++")
-_MOST_ARGUMENTS = 60  # names among a symbol's template arguments that are looked up
-
-
-class _Fit(NamedTuple):
-    """Of one of the functions of a name to a symbol. The first signal weighs most."""
-
-    scopes: int  # that both have, less those that only the function has
-    has_arity: bool
-    types: int  # of parameters that are spelled alike
-
-
-class _Choice(NamedTuple):
-    """Of a function that a generic kernel's template arguments name. The first signal weighs most."""
-
-    kernel_size: int  # the characters of a kernel's body; a functor that only wraps another has few
-    depth: int  # the `Mul` of `Binary<float, Mul<float>>` says more than what wraps it
 
 
 def subject_of(project: Project, pasted: Pasted) -> Subject | None:
@@ -118,61 +99,14 @@ def _of_line(project: Project, path: str, clue: Clue) -> Subject | None:
 
 
 def _of_symbol(project: Project, symbol: Symbol, paths: list[str]) -> Subject | None:
-    """`paths` are the files that it is said to be in, if any."""
-    name = in_source(symbol.name)
-    found = _functions(project, name)
-    found = best([each for each in found if not paths or each.path in paths], lambda each: _fit(each, symbol))
-    is_generic = all(map(project.graph.is_kernel, found))
-    chosen = _chosen_by_arguments(project, symbol) if is_generic else ()
-    functions = tuple(found) or tuple(each for each in chosen if isinstance(each, NativeFunction))
-    if not functions:
-        named = subject_named(project, name) if not paths and name.replace("::", "").isidentifier() else None
-        return named if named and named.links else None
-    places = tuple(place_of(project, each) for each in (*functions, *(chosen if found else ())))
-    return Subject("", (0, 0), [], places=places, functions=functions, served=chosen if found else ())
-
-
-def _functions(project: Project, name: str) -> list[NativeFunction | Definition]:
-    """A namespace that a macro names is another in each build, so one part that fits nothing is left out."""
-    *scopes, last = name.split("::")
-    cuts = (cut for cut, scope in enumerate(scopes) if cut and (scope.isupper() or cut < len(scopes) - 1))
-    shorter = ("::".join((*scopes[:cut], *scopes[cut + 1 :], last)) for cut in cuts)
-    candidates = (functions_named(project, each) for each in (name, *shorter))
-    return list(next(filter(None, candidates), ()))
-
-
-def _fit(function: NativeFunction | Definition, symbol: Symbol | Named) -> _Fit:
-    if isinstance(function, Definition):
-        return _Fit(0, False, 0)
-    own, printed = set(function.function.name.split("::")), set(symbol.name.split("::"))
-    declared, given = parse_types(function.function.parameters), parse_types(symbol.parameters or "")
-    return _Fit(
-        scopes=len(own & printed) - len(own - printed),
-        has_arity=symbol.parameters is not None and len(declared) == len(given),
-        types=sum(one.last == other.last for one, other in zip(declared, given, strict=False)),
-    )
-
-
-def _chosen_by_arguments(project: Project, symbol: Symbol) -> tuple[Node, ...]:
-    """The functor, the function around the lambda, or the op that a generic kernel is instantiated for."""
-
-    def choice(found: tuple[Node, int]) -> _Choice:
-        node, depth = found
-        start, end = node.function.body if isinstance(node, NativeFunction) and node.function.is_kernel else (0, 0)
-        return _Choice(end - start, depth)
-
-    arguments = (each for each in symbol.template_arguments if not each.name.startswith("std::"))
-    first = list(dict.fromkeys(arguments))[:_MOST_ARGUMENTS]
-    found = ((node, each.depth) for each in first for node in _work_of(project, each))
-    return tuple(dict.fromkeys(node for node, _ in best(found, choice)))
-
-
-def _work_of(project: Project, argument: Named) -> Iterator[Node]:
-    if (written := in_source(argument.name)) != argument.name and not _functions(project, written):
-        yield from project.graph.bindings(subject_named(project, written).links)
-        return
-    functions = _functions(project, f"{written}::{CALL_OPERATOR}") or _functions(project, written)
-    functions = best(functions, lambda each: _fit(each, argument))
-    yield from (
-        each for each in functions if isinstance(each, NativeFunction) and each.scope != last_part(each.function.name)
-    )
+    """A generic kernel that is not here is known by what it is given."""
+    if links := op_of(project, symbol.name):
+        return Subject("", (0, 0), links)
+    found = tuple(functions_of(project, symbol, paths))
+    is_generic = all(map(project.graph.is_kernel, found)) if found else "kernel" in symbol.name.lower()
+    served = chosen_by_arguments(project, symbol) if is_generic else ()
+    if functions := found or tuple(each for each in served if isinstance(each, NativeFunction)):
+        places = tuple(place_of(project, each) for each in dict.fromkeys((*functions, *served)))
+        return Subject("", (0, 0), [], places=places, functions=functions, served=served if found else ())
+    named = subject_named(project, symbol.name) if not paths and symbol.name.replace("::", "").isidentifier() else None
+    return named if named and named.links else None

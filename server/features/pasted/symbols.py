@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ....patterns.expression import pattern
-from ....providers import TRAITS
 
 _MANGLED = pattern(r"(?<! \w ) _? (?P<symbol> _[ZR] [\w$.]{3,}+ ) | (?<! \S ) (?P<symbol> \? [\w?@$]*? @@ [\w?@$]++ )")
 _RUST_HASH = pattern(r"::h [0-9a-f]{16} \b | \[ [0-9a-f]{8,16} \]")
@@ -87,14 +86,6 @@ def read_symbol(text: str) -> Symbol | None:
             return _symbol(names, growing[0], None, text[token.start() :])
         is_joined = sign == "::"
     return _symbol(names, growing[0], None, "")
-
-
-def in_source(name: str) -> str:
-    """The name that the source has for what a convention's macro or generator calls so."""
-    for spelling, written in TRAITS.generated_names:
-        if found := spelling.search(name):
-            return found.expand(written)
-    return name
 
 
 def _symbol(names: list[Named], index: int, parameters: str | None, rest: str) -> Symbol | None:
