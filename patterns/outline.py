@@ -17,7 +17,7 @@ OWN_CLASS = "this"  # as the type of a receiver
 # made      the `Shelf` of `make_shared<Shelf>()` or `new Shelf()`, which outlives the call
 # method    shelf.fire(x)
 # value     the `fire` of `apply(x, fire)` or `next = &fire`, and the `Fire` of `launch<Fire>()`
-# type      the `Fire` of `using Work = Fire<4>;`, outside a function
+# type      the `Fire` of `using Work = Fire<4>;` outside a function, or of a field `Launcher<Fire>` that is run
 # string    "&kiln::fire<4>" in source that is compiled at run time, or get_kernel("fire")
 # store     the `ovens` of `ovens.emplace(key, fire)` or `ovens[key] = fire`
 # launch    the `entry` of `entry<<<grid, block>>>(x)`, whatever that is
@@ -31,7 +31,7 @@ class CallSite(Record, frozen=True, tag=False):
     at: int  # an offset in the file
     form: Form = "function"
     arity: int = UNKNOWN_ARITY
-    receiver: str = ""  # the type of a method's, if the function declares it
+    receiver: str = ""  # the type of a method's, if the function or its file declares it
     field: str = ""  # a method's receiver, if that is a name which the function does not declare
     is_on_stream: bool = False  # one of its arguments is a device's stream
 

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
 
 from ..expression import Match, pattern
 from ..limits import UnusableFile
-from ..names import last_part
-from ..outline import LAMBDA, OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
+from ..names import last_part, scope_part
+from ..outline import LAMBDA, OWN_CLASS, UNKNOWN_ARITY, CallSite, Class, Function
 from ..text import Span
+from ..types import parse_type
 from .brackets import Brackets
 from .mask import mask
 from .named_in_strings import names_in_strings
@@ -31,18 +33,20 @@ _MENTION = pattern(rf"""{_TEMPLATE}
 """)
 # `const Shelf<int>& shelf =`, or `Shelf shelf(3)`; but not `heat * scale(x)`
 _DECLARATION = pattern(rf"""{_TEMPLATE}
-    \b (?P<type> [^\W\d]\w*+ (?: :: \w++ )*+ (?&template)?+ ) (*SKIP)
+    \b (?P<type> [^\W\d]\w*+ (?: :: \w++ )*+ (?: [ ]?+ (?&template) )?+ ) (*SKIP)
     (?: [\s&*]++ (?: (?: const | __restrict_*+ ) \b [\s&*]*+ )?+
         (?P<name> [^\W\d]\w*+ ) (?= \s*+ (?: [=;,)\[{{] | :(?!:) ) )
-      | [ ]++ (?P<name> [^\W\d]\w*+ ) (?= [ ]?+ \( ) )
+      | (?: (?<= > ) \s++ | [ ]++ ) (?P<name> [^\W\d]\w*+ ) (?= [ ]?+ \( ) )
 """)
 _MADE = pattern(
     rf"{_TEMPLATE} \s*+ = \s*+ (?P<type> (?: \w++ :: )*+ [A-Z][a-z]\w*+ (?&template)?+ ) [({{] [^;.]*+ ;"
 )  # = Shelf(3);
 _IN_TEMPLATE = pattern(rf"{_TEMPLATE} [ ]?+ (?&template) | template \s++")
-# Backwards from `add` in `shelf.add`, `this->shelf->add` or `top().add`
+# Backwards from `add` in `shelf.add`, `this->shelf->add`, `oven.shelf.add` or `top().add`
 _RECEIVER = pattern(r"""(?r)
-    (?: (?: this -> | (?<! [\w.>] ) ) (?P<variable> \w++ ) \s*+ )? (?: \. | -> ) \s*+ (?: template \s++ )?
+    (?: (?: this -> | (?<! [\w.>] ) ) (?: (?! this \b ) (?P<owner> \w++ ) [ ]?+ (?: \. | -> ) )?
+        (?P<variable> \w++ ) \s*+ )?
+    (?: \. | -> ) \s*+ (?: template \s++ )?
 """)
 _FIRST_TYPE = pattern(r"\s*+ < \s*+ (?: const \s++ )? (?P<type> (?: \w++ :: )*+ [A-Z]\w*+ )")  # after `make_shared`
 # What follows `ovens` in `ovens.emplace(`, `ovens[key] =` or `ovens()[kind].push_back(`
@@ -70,11 +74,15 @@ _NO_FUNCTIONS = frozenset(
 _MOST_ALIKE = 4  # calls of one name in a body whose arguments are counted; more seldom have another number of them
 
 
-def of_functions(source: NativeSource, functions: list[Function], lambdas: list[Function]) -> dict[int, list[CallSite]]:
+def of_functions(
+    source: NativeSource, functions: list[Function], lambdas: list[Function], classes: list[Class]
+) -> dict[int, list[CallSite]]:
     """By each one's `opening`. What one of the `lambdas` calls is not called by the function around it."""
+    members = {last_part(each.name): each.members for each in classes}
 
     def calls(function: Function, holes: list[Span]) -> list[CallSite]:
-        reader = _Reader(source.brackets, source.text, source.unaliased, lambda at: source.span(at, at + 1)[0])
+        fields = _Fields(members, scope_part(function.name))
+        reader = _Reader(source.brackets, source.text, source.unaliased, lambda at: source.span(at, at + 1)[0], fields)
         if function.is_forwarder and function.parameters == ALIAS:
             return reader.types(function.body)
         return reader.calls(function.opening, function.body, holes)
@@ -95,7 +103,8 @@ def of_macros(source: NativeSource) -> Iterator[tuple[Function, list[CallSite]]]
             brackets = Brackets(mask(text).code)
         except UnusableFile:
             continue
-        sites = _Reader(brackets, text, source.unaliased, lambda _, at=span[0]: at).calls(0, (0, len(text)), [])
+        reader = _Reader(brackets, text, source.unaliased, lambda _, at=span[0]: at, _Fields({}, ""))
+        sites = reader.calls(0, (0, len(text)), [])
         if own := [site for site in sites if site.name not in (macro.name, *(macro.parameters or ()))]:
             yield Function(macro.name, span, -number, (0, 0), "", "...", private=True, is_forwarder=True), own
 
@@ -118,13 +127,28 @@ def lambdas_at(source: NativeSource, spans: Collection[Span]) -> Iterator[Functi
                 )
 
 
+class _Fields(NamedTuple):
+    """The declared types of the members of the file's own classes, by the last part of each class's name."""
+
+    of_class: dict[str, dict[str, str]]
+    own_class: str  # of the method that is read
+
+    def type_of(self, class_: str, field: str) -> str:
+        return self.of_class.get(parse_type(class_).last, {}).get(field, "") if class_ else ""
+
+
 class _Reader:
     """`text` has the strings that the code lacks. `in_file` takes an offset in the code to the file."""
 
     def __init__(
-        self, brackets: Brackets, text: str, unaliased: Callable[[str], str], in_file: Callable[[int], int]
+        self,
+        brackets: Brackets,
+        text: str,
+        unaliased: Callable[[str], str],
+        in_file: Callable[[int], int],
+        fields: _Fields,
     ) -> None:
-        self._text, self._unaliased = text, unaliased
+        self._text, self._unaliased, self._fields = text, unaliased, fields
         self._brackets, self._code, self._in_file = brackets, brackets.code, in_file
         self._variables: dict[str, list[tuple[int, str]]] = {}  # where each is declared, and as what
         self._body_start = 0
@@ -194,10 +218,10 @@ class _Reader:
         at, arity = self._in_file(start), self._arity(opening)
         is_on_stream = _STREAM.search(self._code, opening, self._brackets.closing[opening]) is not None
         if access:
-            variable = access["variable"] or ""
-            type_ = OWN_CLASS if variable == "this" else self._type_of(variable, start)
-            field = "" if type_ or variable in self._variables else variable
+            type_, field = self._receiver(access, start)
             yield CallSite(name, at, "method", arity, type_, field, is_on_stream)
+            if is_on_stream and (field or access["owner"]):
+                yield from self._template_arguments(type_ or self._fields.type_of(self._fields.own_class, field), at)
         elif name not in self._variables:
             form = "made" if self._code.endswith((" new ", "(new "), 0, start) else "function"
             yield CallSite(name, at, form, arity, is_on_stream=is_on_stream)
@@ -208,6 +232,20 @@ class _Reader:
                 yield CallSite("operator()", at, "method", arity, type_, is_on_stream=is_on_stream)
             elif is_on_stream:
                 yield from self._launch(name, start)
+
+    def _receiver(self, access: Match, at: int) -> tuple[str, str]:
+        """Its type if this file states it, or else its name if that may be a field of the method's own class."""
+        owner, variable = access["owner"], access["variable"] or ""
+        if owner:
+            owners_type = self._type_of(owner, at) or self._fields.type_of(self._fields.own_class, owner)
+            return self._fields.type_of(owners_type, variable), ""
+        type_ = OWN_CLASS if variable == "this" else self._type_of(variable, at)
+        return type_, "" if type_ or variable in self._variables else variable
+
+    def _template_arguments(self, type_: str, at: int) -> Iterator[CallSite]:
+        """A field of the type `Launcher<HeatRows>` names its functor, as a variable's declaration would."""
+        names = (self._plain(found["name"]) for found in _MENTION.finditer(type_.partition("<")[2]))
+        return (CallSite(name, at, "type") for name in names if last_part(name)[0].isupper())
 
     def _launch_by_api(self, name: str, opening: int) -> Iterator[CallSite]:
         """`cudaLaunchKernel((void*)entry, …)`. Those with `Ex` in their names take the settings first."""

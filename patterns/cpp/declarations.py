@@ -51,7 +51,7 @@ def outline(source: NativeSource, bound: Collection[Span]) -> Outline:
         replace(class_, members=_members(source, class_), virtuals=_virtuals(source, class_))
         for class_ in found.classes
     ]
-    made = calls.of_functions(source, [*found.functions, *found.forwarders], lambdas)
+    made = calls.of_functions(source, [*found.functions, *found.forwarders], lambdas, classes)
     macros = dict(calls.of_macros(source))
     made |= {macro.opening: sites for macro, sites in macros.items()}
     forwarders = [*(table for table in found.forwarders if made[table.opening]), *macros]

@@ -33,7 +33,8 @@ _CLASS = pattern(r"""
 _TEMPLATE = pattern(r"\b template \s*+ (?=<)")
 # These stand before a parenthesis in a header, and name no function.
 _NOT_A_NAME = Words(*r"noexcept throw decltype requires alignas if for while switch catch __\w+__ __declspec".split())
-_ENDS_PARAMETERS = pattern(r"[\w\s&]*+ (?: :(?!:) | -> )")  # `const ->`, or the `:` before a constructor's initialisers
+# `const ->`, or the `:` before a constructor's initialisers
+_ENDS_PARAMETERS = pattern(r"[\w\s&]*+ (?: (?<! \b (?: public | protected | private ) \s*+ ) :(?!:) | -> )")
 _TRAILING_TYPE = pattern(r"[\w\s&]*+ -> (?P<type> .* )")  # const -> Pot&
 _SPECIFIERS = pattern(r"""
     \b (?: static | inline | virtual | constexpr | explicit | friend | extern (?:\s*"\s*")?
@@ -60,6 +61,7 @@ _INITIALISER = pattern(r"""
                                                                       # static Entry entry(4, fire)
     | [A-Z\d_]*? REGIST [A-Z\d_]*+ \s*+ \(                             # REGISTER_OVEN(4, fire)
 """)
+_GIVEN_ONE_NAME = pattern(r"(?r) \w \s*+ \( \s*+ (?P<name> \w++ ) \s*+ \) \s*+")  # Entry entry(fire)
 _LAST_WORD = pattern(r"(?r) \b (\w++) \s*+")
 _ACCESS = pattern(r"\b (?: public | private | protected | virtual ) \b")
 # Characters. It bounds the work on a long run of macros without semicolons. The corpora reach 4,643.
@@ -109,6 +111,7 @@ class _Reader:
         self.functions: list[Function] = []
         self.classes: list[Class] = []
         self.tables: list[Function] = []
+        self._defined: set[str] = set()  # the functions' names
 
     def block(self, at: int, end: int, scope: _Scope) -> None:
         """Read each header from `at` to `end`, and enter the namespaces and classes."""
@@ -154,6 +157,7 @@ class _Reader:
             self._class(found, header, scope)
         elif function := self._function(header, scope):
             self.functions.append(function)
+            self._defined.add(function.name)
         elif table := _TABLE.match(self.code, header.start, header.brace):
             span, body = self.span(*table.span("name")), self._body(header.brace)
             is_private = scope.is_private or _STATIC.search(text) is not None
@@ -170,9 +174,16 @@ class _Reader:
                 name, body = scope.prefix + alias["name"], (alias.start("type"), alias.end("type"))
                 span = self.span(*alias.span("name"))
                 self.tables.append(Function(name, span, body[0], body, "", ALIAS, True, is_forwarder=True))
-        elif has_parentheses and not scope.is_class and _INITIALISER.match(text):
+        elif (
+            has_parentheses and not scope.is_class and (_INITIALISER.match(text) or self._passes_function(text, scope))
+        ):
             span = self.span(start, start + 1)
             self.tables.append(Function(INITIALISER, span, start, (start, end), "", "", True, is_forwarder=True))
+
+    def _passes_function(self, statement: str, scope: _Scope) -> bool:
+        """`Entry entry(fire)` reads like a function's declaration, unless `fire` is known to be a function."""
+        given = _GIVEN_ONE_NAME.match(statement)
+        return given is not None and scope.prefix + given["name"] in self._defined
 
     def _namespace(self, words: str | None, brace: int, scope: _Scope) -> None:
         """`words` follow the keyword `namespace`. An `extern "C"` block has None."""

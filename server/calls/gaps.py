@@ -50,10 +50,12 @@ class Gaps(Queries):
     def _why_unfollowed(self, caller: NativeFunction, site: CallSite) -> str:
         """Empty where the function names a kernel, which that call is then likely to launch, or calls itself."""
         callees = self._graph.native.callees(caller)
-        if any(self._graph.is_kernel(edge.node) for edge in callees) or ends_with(caller.function.name, site.name):
+        if any(self._graph.is_kernel(edge.node) for edge in callees):
             return ""
         if site.form == "method":
             return _UNKNOWN_RECEIVER
+        if ends_with(caller.function.name, site.name):
+            return ""
         return _UNDECIDED if self._outlines.definers(last_part(site.name)) else _NOT_HERE
 
     def _in_python(self, caller: Definition) -> Iterator[Gap]:

@@ -98,6 +98,40 @@ def test_a_functor_that_a_generic_kernel_is_given(kernels, body):
     assert kernels(FUNCTORS % body) == ["HeatRows::operator()"]
 
 
+@pytest.mark.parametrize("call", ["heating.run(stream);", "this->heating.run(stream);", "steps.first.run(stream);"])
+def test_a_functor_in_the_type_of_a_field(kernels, call):
+    text = f"""
+        {FUNCTORS % "Oven oven; oven.bake(steps, stream);"}
+        struct Oven {{
+            using Heating = vendor::Launcher<Chosen<Wide>>;
+            struct Steps {{ Heating first; vendor::Launcher<CoolRows<Wide>> last; }};
+            Heating heating;
+            void bake(Steps& steps, Stream stream) {{ {call} }}
+        }};
+    """
+    assert kernels(text.replace("\n        ", "\n    ")) == ["HeatRows::operator()"]
+
+
+def test_a_method_of_a_field_of_a_variable(kernels):
+    assert kernels("""
+        --- a.cu
+        __global__ void heat() {} __global__ void cool() {}
+        struct Burner { void go() { heat<<<1, 1>>>(); } };
+        struct Fan { void go() { cool<<<1, 1>>>(); } };
+        struct Oven { Burner* burner; Fan fan; };
+        void start(Oven& oven) { oven.burner->go(); }
+    """) == ["heat"]
+
+
+def test_a_macro_before_an_access_specifier_hides_no_method(kernels):
+    assert kernels("""
+        --- a.cu
+        __global__ void heat() {}
+        class Oven { SUPPORTS(Clay::Red, Clay::White) public: void bake(int minutes) { heat<<<1, 1>>>(); } };
+        void start(Oven& oven) { oven.bake(3); }
+    """) == ["heat"]
+
+
 PLANS = """
     --- plans.h
     struct Plan { virtual void work() = 0; void run() { work(); } int size() { return 1; } };
@@ -156,6 +190,9 @@ def test_a_method_that_a_headers_macro_defines(kernels):
     [
         "static int added = add_oven(4, &fire_small);",
         "static Entry entry(4, fire_small);",
+        "SmallEntry entry(fire_small);",
+        "static SmallEntry<4>\n        entry(fire_small);",
+        "#define OVEN(n) void fire_##n() { fire_small(); } static SmallEntry<n> entry_##n(fire_##n)\n        OVEN(4);",
         "REGISTER_OVEN(4, fire_small);",
         "void set_up() { OVENS[4] = fire_small; }",
         "void set_up() { add_oven(4, [] { heat<<<1, 1>>>(); }); }",
@@ -170,6 +207,7 @@ def test_a_launcher_in_a_table_that_is_filled_at_run_time(kernels, registration)
         extern std::map<int, int> SIZES;
         inline int add_oven(int size, Oven oven) {{ OVENS.emplace(size, oven); }}
         struct Entry {{ Entry(int size, Oven oven) {{ add_oven(size, oven); }} }};
+        struct SmallEntry {{ SmallEntry(Oven oven) {{ add_oven(4, oven); }} }};
         #define REGISTER_OVEN(size, oven) static Entry entry(size, oven)
         --- small.cu
         #include "table.h"
@@ -349,13 +387,14 @@ def test_a_backend_leaves_out_another_vendors_port(ask_tree, backend, kernel):
         ),
         ("cuLaunchKernel(loaded, 1, 1);", "loaded (not followed: the kernel that is launched here is not known)"),
         ("vendor::run_gemm(clay, stream);", "vendor::run_gemm (not followed: its definition is not in the workspace)"),
+        ("pick().inner_run(stream);", "inner_run (not followed: it is a method of something"),
         ("Gemm gemm; gemm.run(stream);", "run (not followed: it is a method of something whose class is not known"),
     ],
 )
 def test_a_launch_that_cannot_be_followed_is_a_line(ask_tree, body, gap):
-    text = f"--- a.cu\n__global__ void seed() {{}}\nvoid inner() {{ {body} }}\nvoid start() {{ seed<<<1, 1>>>(); inner(); }}"
+    text = f"--- a.cu\n__global__ void seed() {{}}\nvoid inner_run() {{ {body} }}\nvoid start() {{ seed<<<1, 1>>>(); inner_run(); }}"
     *known, last = ask_tree("trace", text, "start")
-    assert known == ["function: start", " kernel: seed", " function: inner"]
+    assert known == ["function: start", " kernel: seed", " function: inner_run"]
     assert last.startswith(f"  gap: {gap}")
 
 
