@@ -111,4 +111,4 @@ def _declared_type(code: str, class_start: int, at: int) -> str:
     text = declaration["type"]
     text = _TEMPLATE_HEAD.sub("", text) if "template" in text else text
     text = without_specifiers(_EARLIER_NAMES.sub("", text) if "," in text else text)
-    return "" if text.startswith(("using", "typedef")) or "(" in text else text
+    return "" if text.startswith(("using", "typedef", ",")) or "(" in text else text

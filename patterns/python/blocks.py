@@ -26,7 +26,7 @@ _DEF = pattern(rf"""
 """)
 # `fire(clay: Clay, heat=(1, 2)) -> list[Pot]:`
 _HEADER = pattern(rf"""
-    (?: [^:()\[\]{{}}"'\#\n]++ | {STRING}
+    (?: [^:()\[\]{{}}"'\#\\\n]++ | \\ \r?+ \n | {STRING}
       | (?P<brackets> [(\[{{] (?: [^()\[\]{{}}"'\#]++ | {STRING} | {_COMMENT} | (?&brackets) )*+ [)\]}}] )
     )++ :
 """)

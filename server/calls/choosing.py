@@ -21,6 +21,7 @@ from .nodes import Edge
 from .visibility import FEW_FILES, Visibility, has_modules, stem
 
 _MOST_TWINS = 3  # files whose functions fit equally well, as those for several platforms do; with more, none is taken
+_MOST_HEIRS = 24  # files that define a virtual method; with more, it is too general for its overrides to say anything
 _REMEMBERED_LISTS = 4096  # of parameters; each overload is tried for each call of its name
 _UNCOUNTABLE = pattern(
     r"\.\.\. | (?: ^ | , ) [A-Z][A-Z\d]*+ _ [A-Z\d_]++ (?: \( | , | $ )"
@@ -70,18 +71,14 @@ class Chooser(Queries):
         elif site.form == "value":  # which is more likely a variable than a function that nothing declares here
             is_declared_for = self._visibility.is_declared_for
             found = [each for each in found if is_declared_for(caller.path, each) or _is_global(each, caller.path)]
-        elif not found and name == site.name and self._is_virtual_in(caller, name):
-            return self._overrides(caller, caller.scope, name)
+        elif name == site.name and self._symbols.is_method(caller):
+            return self._with_overrides(caller, site, Type(caller.scope), found)
         return self.chosen(caller, site, found) if found else []
 
     def receiver_of(self, caller: NativeFunction, site: CallSite) -> str:
         """The name of its class, if that is stated."""
         type_ = self._receiver(caller, site)
         return type_.name if type_ else ""
-
-    def _is_virtual_in(self, method: NativeFunction, name: str) -> bool:
-        classes = self._lineage(Type(method.scope), method.path) if self._symbols.is_method(method) else []
-        return any(name in each.class_.virtuals for each in classes)
 
     def _methods(self, caller: NativeFunction, site: CallSite) -> list[Edge]:
         type_ = self._receiver(caller, site)
@@ -97,15 +94,27 @@ class Chooser(Queries):
             if found := [
                 each for each in members if each.scope == class_ and self._visibility.may_link(caller.path, each)
             ]:
-                return self.chosen(caller, site, found)
-        return self._overrides(caller, classes[0], site.name)
+                return self._with_overrides(caller, site, type_, found)
+        return _as_overrides(self._heirs(classes[0], site.name, caller.path))
 
-    def _overrides(self, caller: NativeFunction, class_: str, name: str) -> list[Edge]:
-        """A pure virtual function is implemented in the classes that derive from its own."""
-        is_rare = len(self._outlines.definers_for(caller.path, name)) <= FEW_FILES
-        candidates = self._named(name, caller.path) if is_rare else []
-        heirs = [each for each in candidates if class_ in self._classes(Type(each.scope), each.path)[1:]]
-        return [Edge(each, is_guess=True, reach="override") for each in heirs] if heirs[1:] else list(map(Edge, heirs))
+    def _with_overrides(
+        self, caller: NativeFunction, site: CallSite, class_: Type, found: list[NativeFunction]
+    ) -> list[Edge]:
+        """The call of a virtual method may also end in the classes that derive from the receiver's."""
+        own = self.chosen(caller, site, found) if found else []
+        if not any(site.name in each.class_.virtuals for each in self._lineage(Type(class_.name), caller.path)):
+            return own
+        heirs = [each for each in self._heirs(class_.last, site.name, caller.path) if each != caller]
+        return own + _as_overrides(heirs, has_default=bool(own))
+
+    @query
+    def _heirs(self, class_: str, name: str, near: str) -> list[NativeFunction]:
+        """The methods of this name in the classes that derive from that one."""
+        visibility, paths = self._visibility, self._outlines.definers_for(near, name)
+        if len(paths) > _MOST_HEIRS:
+            return []
+        linked = (each for path in paths for each in visibility.in_file(path, name) if visibility.may_link(near, each))
+        return [each for each in linked if class_ in self._classes(Type(each.scope), each.path)[1:]]
 
     def _receiver(self, caller: NativeFunction, site: CallSite) -> Type | None:
         """None if it is not stated, or is a template's parameter."""
@@ -212,6 +221,12 @@ class Chooser(Queries):
     @query
     def _lineage(self, type_: Type, near: str) -> list[NativeType]:
         return self._symbols.lineage(type_, near)
+
+
+def _as_overrides(heirs: list[NativeFunction], has_default: bool = False) -> list[Edge]:
+    """The only implementation of a pure virtual method is certain."""
+    is_open = has_default or len(heirs) > 1
+    return [Edge(each, is_guess=True, reach="override") if is_open else Edge(each) for each in heirs]
 
 
 def may_qualify(qualifiers: list[str], scopes: list[str]) -> bool:

@@ -4,7 +4,7 @@ Firing firing(3);               its constructor, and its `operator()`
 make_shared<Firing>();          also its overrides, which whoever gets the object calls
 firing.run(), Firing::run();    the overrides that `run` calls, if that is a base's
 Firing::apply(clay);            its `forward` and, later, its `backward`
-generic_kernel<HeatRows>        the functor's `operator()`
+generic_kernel<HeatRows>        the functor's `operator()`, or its only method
 """
 
 from collections.abc import Iterator
@@ -56,7 +56,7 @@ class Objects(Queries):
             return []
         operators = self._methods(class_, CALL_OPERATOR)
         if site.form in ("value", "type"):
-            return list(map(mention, operators))
+            return list(map(mention, operators or self._sole_method(class_)))
         constructors = self._chooser.chosen(caller, site, self._methods(class_, last_part(class_.name)))
         overrides = self._overrides(class_, self._virtuals(class_)) if site.form == "made" else []
         return [*constructors, *map(Edge, operators), *overrides]
@@ -89,7 +89,15 @@ class Objects(Queries):
             return False
         class_ = self._meant(method, method.scope)
         is_entry = any(entry.method == name for entry in TRAITS.entry_methods)
-        return is_entry or (class_ is not None and name in self._virtuals(class_))
+        return is_entry or (
+            class_ is not None and (name in self._virtuals(class_) or method in self._sole_method(class_))
+        )
+
+    def _sole_method(self, class_: _Class) -> list[NativeFunction]:
+        """A class that has nothing else only serves to pass a template of a function on."""
+        namesakes = self._outlines.index(class_.path).classes.get(last_part(class_.name), ())
+        names = {name for each in namesakes if each.name == class_.name and not each.bases for name in each.members}
+        return self._methods(class_, names.pop()) if len(names) == 1 else []
 
     def _overrides(self, class_: _Class, names: list[str]) -> list[Edge]:
         return [

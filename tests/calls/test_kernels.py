@@ -123,6 +123,38 @@ def test_a_method_of_a_field_of_a_variable(kernels):
     """) == ["heat"]
 
 
+def test_a_field_that_a_constructor_initialises_with_braces(kernels):
+    assert kernels("""
+        --- a.cu
+        __global__ void heat() {}
+        struct Burner { void go() { heat<<<1, 1>>>(); } };
+        struct Oven { Oven(Burner* given) : size{1}, burner{given} {} void bake() { burner->go(); } int size; Burner* burner; };
+        void start(Oven& oven) { oven.bake(); }
+    """) == ["heat"]
+
+
+def test_a_class_with_one_method_as_a_template_argument(kernels):
+    assert kernels("""
+        --- a.cu
+        __global__ void heat() {} __global__ void cool() {}
+        template <int N> struct Heating { static void go(float* clay) { heat<<<1, 1>>>(); } };
+        struct Settings { static void reset() { cool<<<1, 1>>>(); } static int size(); };
+        void start(float* clay) { for_each_size<Heating, Settings, 1, 8>(clay); }
+    """) == ["heat"]
+
+
+@pytest.mark.parametrize("call", ["given.work();", "given.run();"])
+def test_the_overrides_of_a_virtual_method_that_has_a_body(kernels, call):
+    assert kernels(f"""
+        --- a.cu
+        __global__ void heat() {{}} __global__ void cool() {{}}
+        struct Plan {{ virtual void work() {{ fail(); }} void run() {{ work(); }} }};
+        struct Hot : Plan {{ void work() override {{ heat<<<1, 1>>>(); }} }};
+        struct Other {{ virtual void work() {{ cool<<<1, 1>>>(); }} }};
+        void start(Plan& given) {{ {call} }}
+    """) == ["heat"]
+
+
 def test_a_macro_before_an_access_specifier_hides_no_method(kernels):
     assert kernels("""
         --- a.cu

@@ -80,3 +80,10 @@ def test_calls_subscripts_keywords_and_operators_have_positions():
         if isinstance(node, nodes.Operation):
             marked.update(text[sign.at : sign.at + len(sign.text) + 2] for sign in node.signs)
     assert marked == {"(sh", "[0]", "heat", "+ b", "- -", "-c)", "not in d"}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_header_goes_on_after_a_backslash(line_end):
+    text = "def fire(clay,\n         heat=3) \\\n        -> None:\n    clay.dry()\n    clay.bake(heat)\n"
+    function = Summary(text.replace("\n", line_end)).module.body.children[0]
+    assert [each.name for each in function.parameters] == ["clay", "heat"]

@@ -181,6 +181,10 @@ def test_a_list_macro(navigate):
             "setup.py",
             'setup(ext_modules=[CUDAExtension(name="kiln._C", sources=["a/ext.cpp"]), CppExtension("pit._C", ["b/ext.cpp"])])',
         ),
+        (
+            "setup.py",
+            'extension = CUDAExtension; extension("kiln._C", ["a/ext.cpp"]); extension("pit._C", ["b/ext.cpp"])',
+        ),
         ("a/CMakeLists.txt", "pybind11_add_module(_C ext.cpp) install(TARGETS _C DESTINATION kiln)"),
         ("a/meson.build", "py.extension_module('_C', 'ext.cpp', subdir: 'kiln')"),
     ],

@@ -34,7 +34,7 @@ def targets(text: str) -> Iterator[Target | Unread]:
     calls = {at: call for scope in module.descendants() for at, call in scope.body.calls.items()}
     for _, call in sorted(calls.items()):
         match call.function, call.argument(0, "name"):
-            case Name(maker) | Attribute(_, maker), String(name) if maker.endswith("Extension"):
+            case Name(maker) | Attribute(_, maker), String(name) if maker.lower().endswith("extension"):
                 if _MODULE_NAME.fullmatch(name):
                     yield target_of(name, " ".join(_strings_in(module, call)))
             case Name("mypycify") | Attribute(_, "mypycify"), _:
