@@ -19,7 +19,7 @@ from typing import Any
 
 from bindnav.server.navigator import Navigator, Position, TraceStep
 
-KERNEL = re.compile(r"__global__\s[^;{}#\\]*?\b(?!__\w+__|[A-Z\d_]+\()(\w+)\s*\([^;{}]*\{")
+KERNEL = re.compile(r"(?:__global__|_GLOBAL)\s[^;{}#\\]*?\b(?!__\w+__|[A-Z\d_]+\()(\w+)\s*\([^;{}]*\{")
 
 
 def kernels_in(root: Path) -> list[Position]:
@@ -63,9 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path)
     parser.add_argument("--kernels", type=int, default=50, help="of how many to say whether they reach Python")
-    parser.add_argument(
-        "--edges", type=int, default=0, help="how many to print for reading, a third of them from Python"
-    )
+    parser.add_argument("--edges", type=int, default=0, help="how many to print for reading, half of them guesses")
     parser.add_argument("--timed", type=int, default=0, help="how many traces and trees of callers to time")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -79,18 +77,21 @@ def main() -> None:
         ops = sorted({each.name for each in navigator.dump(brief=True).result().bindings if each.kind == "op"})
         print("trace", json.dumps(timed(navigator, root, navigator.trace, chance.sample(ops, args.timed))))
         print("callers", json.dumps(timed(navigator, root, navigator.callers, chance.sample(kernels, args.timed))))
-    edges, reached = ({}, {}), 0  # from native code or a binding, and from Python
-    for kernel in chance.sample(kernels, args.kernels):
+    edges, reached = set(), 0
+    for kernel in chance.sample(kernels, min(args.kernels, len(kernels))):
         steps = flattened(navigator.callers(kernel).result())
-        if any(step.kind in ("python", "test") for _, step in steps):
+        edges.update((where(step), where(callee), step.is_guess) for callee, step in steps if callee)
+        if in_python := [step.location for _, step in steps if step.kind in ("python", "test")]:
             reached += 1
+            nearest = Position(in_python[0].path, in_python[0].line, in_python[0].column)
+            down = flattened(navigator.trace(nearest).result())
+            edges.update((where(caller), where(step), step.is_guess) for caller, step in down if caller)
         else:
             print(f"reaches no Python: {kernel.path}:{kernel.line + 1}, up to {where(steps[-1][1]) if steps else ''}")
-        for callee, step in (pair for pair in steps if pair[0]):
-            edges[step.kind in ("python", "test")][where(step), where(callee)] = step.is_guess
-    print(f"{reached} of {args.kernels} kernels reach Python; there are {len(kernels)}")
-    for kind, count in zip(edges, (args.edges - args.edges // 3, args.edges // 3), strict=True):
-        for (caller, callee), is_guess in chance.sample(sorted(kind.items()), count):
+    print(f"{reached} of {min(args.kernels, len(kernels))} kernels reach Python; there are {len(kernels)}")
+    for wanted in (False, True):
+        kind = sorted(edge for edge in edges if edge[2] == wanted)
+        for caller, callee, is_guess in chance.sample(kind, min(args.edges // 2, len(kind))):
             print(f"{caller} -> {callee}{' (a guess)' * is_guess}")
     navigator.close()
 

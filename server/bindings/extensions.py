@@ -1,9 +1,11 @@
 """The full name of an extension module, which as a rule only a build file knows."""
 
 import os
+from functools import cached_property
 
 from ...patterns.languages import MODULES
-from ...providers.facts import Extension
+from ...providers.facts import Binding, Extension
+from ..db.inputs.facts import WITH_VALUE, StructuralFacts
 from ..db.inputs.files import Files
 from ..paths import is_within, nearness
 from ..ranking import best
@@ -12,7 +14,8 @@ from .owners import Dotted, Unplaced
 
 
 class Extensions:
-    def __init__(self, files: Files, builds: Builds) -> None:
+    def __init__(self, facts: StructuralFacts, files: Files, builds: Builds) -> None:
+        self._facts = facts
         self._renamed, self._package_files, self._builds = files.listing.packages, files.package_files, builds
         self._modules: dict[tuple[Extension, str], Dotted | Unplaced] = {}
 
@@ -59,7 +62,14 @@ class Extensions:
 
         named = [build for build in builds if name in ("", build.name.rpartition(".")[2]) and may_build_it(build)]
         listing = best(named, lambda build: build.lists(path))
+        listing = best(listing, lambda build: build.name.rpartition(".")[2] not in self._spelled_names)
         names = {build.name for build in best(listing, lambda build: nearness(home(build), path))}
         # CMake may call it `_core`, where `setup.py` has `kiln._core`.
         names = {each for each in names if not any(other.endswith(f".{each}") for other in names)}
         return names.pop() if len(names) == 1 else name
+
+    @cached_property
+    def _spelled_names(self) -> set[str]:
+        """Those that modules give themselves. Their builds are not those of a module that has no name."""
+        values = (binding.value for _, binding in self._facts.find(Binding, WITH_VALUE))
+        return {value.name for value in values if isinstance(value, Extension)}

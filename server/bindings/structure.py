@@ -70,7 +70,7 @@ class Structure:
         self.facts, self._listing = facts, files.listing
         self.frames, self.included_files = Frames(facts), IncludedFiles(facts)
         self.builds = Builds(facts, files.setup_scripts)
-        self.terms = Terms(facts, self.frames, self.included_files, Extensions(files, self.builds))
+        self.terms = Terms(facts, self.frames, self.included_files, Extensions(facts, files, self.builds))
         self._spaces: dict[Owner, frozenset[Owner]] = {}
         self._names: dict[Owner, list[str]] = {}
         self._titles: dict[Owner, list[str]] = {}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...patterns.expression import pattern
-from ...patterns.languages import CPP
+from ...patterns.languages import CPP, HEADERS
 from ...patterns.names import ends_with, is_namespace_macro, last_part
 from ...patterns.outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function
 from ...patterns.types import Type, parse_type, parse_types
@@ -64,6 +64,10 @@ class Chooser(Queries):
             return self._methods(caller, site)
         name = last_part(site.name)
         found = [each for each in self._named(name, caller.path) if self._can_be(caller, site, each)]
+        if caller.function.is_kernel:  # device code is not linked with that of other files
+            found = [
+                each for each in found if each.path.endswith(HEADERS) or self._visibility.sees(caller.path, each.path)
+            ]
         if site.form == "type":
             found = [
                 each for each in found if each.function.is_forwarder and self._visibility.sees(caller.path, each.path)

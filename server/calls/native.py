@@ -65,7 +65,7 @@ class NativeCalls(Queries):
         return [edge for edge in edges if isinstance(edge.node, NativeFunction) and not edge.node.function.is_forwarder]
 
     def callers(self, callee: NativeFunction) -> Iterator[Edge]:
-        """The nearest first. They are found as they are taken."""
+        """The nearest first, and native tests last. They are found as they are taken."""
         return _each_once(self._up_through_forwarders(callee, {callee}))
 
     def callers_of_op(self, links: tuple[Link, ...]) -> Iterator[Edge]:
@@ -149,6 +149,7 @@ class NativeCalls(Queries):
         name = last_part(callee.function.name)
         for spelled in dict.fromkeys((callee.scope, name) if self._objects.may_run_unnamed(callee) else (name,)):
             files = sorted(self._files_calling(callee, spelled), key=lambda path: -nearness(path, callee.path))
+            files.sort(key=self._linker.store.listing.is_test)
             yield from self._calling(spelled, files, lambda node: node == callee)
         for pointer in self._bodies.pointers_to(name):
             yield from self._calling(pointer, self._outlines.callers(pointer), lambda node: node == callee)

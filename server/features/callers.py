@@ -17,6 +17,7 @@ _MOST_OF_A_KIND = 8  # bindings, functions or files of tests below one line, unl
 # What a branch costs, as a number of halvings of its share of the room.
 _GUESS = 1.0
 _WHOLE_FILE = 4.0
+_NATIVE_TEST = 4.0  # whose callers lead to no Python
 
 
 def callers(project: Project, subject: Subject, typed: str, depth: int | None) -> list[Step]:
@@ -33,8 +34,10 @@ def callers(project: Project, subject: Subject, typed: str, depth: int | None) -
         return Children(edges, lambda: any(next(group, None) for group in groups))
 
     def cost(branch: Branch) -> float:
-        is_file = isinstance(branch.edge.node, Definition) and branch.edge.node.at == WHOLE_FILE
-        return (_GUESS if branch.edge.is_guess else 0) + (_WHOLE_FILE if is_file else 0)
+        node = branch.edge.node
+        is_file = isinstance(node, Definition) and node.at == WHOLE_FILE
+        is_native_test = isinstance(node, NativeFunction) and project.store.listing.is_test(node.path)
+        return _GUESS * branch.edge.is_guess + _WHOLE_FILE * is_file + _NATIVE_TEST * is_native_test
 
     def identity(branch: Branch) -> Node:
         return branch.edge.node

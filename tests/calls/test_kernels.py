@@ -235,7 +235,7 @@ def test_a_launcher_in_a_table_that_is_filled_at_run_time(kernels, registration)
         --- table.h
         typedef void (*Oven)();
         using Ovens = std::map<int, Oven>;
-        extern Ovens OVENS;
+        extern Ovens SPARE_OVENS, OVENS;
         extern std::map<int, int> SIZES;
         inline int add_oven(int size, Oven oven) {{ OVENS.emplace(size, oven); }}
         struct Entry {{ Entry(int size, Oven oven) {{ add_oven(size, oven); }} }};
@@ -457,3 +457,29 @@ def test_gaps_in_python(ask_tree, body, gap):
             {body}
     """
     assert ask_tree("trace", text, "app.start") == (["wrapper: start", f" gap: {gap}"] if gap else [])
+
+
+def test_a_kernel_calls_no_namesake_that_it_cannot_see(ask_tree):
+    text = """
+        --- rows.cu
+        using namespace vendor;
+        __global__ void heat() { multiply(tile); }
+        --- api/ops.cpp
+        namespace kiln { void multiply(Tensor clay) {} }
+    """
+    assert ask_tree("callers", text, "multiply") == ["function: multiply"]
+
+
+def test_native_tests_do_not_crowd_out_the_way_to_python(ask_tree):
+    tests = "\n".join(f"void check_{number}() {{ launch(); }}" for number in range(12))
+    text = f"""
+--- kernels/a.cu
+__global__ void heat() {{}}
+void launch() {{ heat<<<1, 1>>>(); }}
+--- kernels/tests/test_a.cu
+{tests}
+--- api/module.cpp
+void fire() {{ launch(); }}
+PYBIND11_MODULE(_kiln, m) {{ m.def("fire", &fire); }}
+"""
+    assert "   binding: _kiln.fire" in ask_tree("callers", text, "heat")

@@ -333,3 +333,16 @@ def test_a_section_that_a_macro_opens_belongs_to_the_module_of_its_registrar(sam
     assert [(each.name, each.aliases) for each in project.dump().bindings if "dye" in each.name] == [
         ("_loom.wool.dye", [])
     ]
+
+
+def test_a_build_is_not_that_of_a_nameless_module_if_another_spells_its_name(ask_tree):
+    text = """
+        --- setup.py
+        setup(ext_modules=[Extension("kiln_gas", sources_of("gas")), Extension("kiln_wood", sources_of("wood"))])
+        set_up_extension("sources")
+        --- a/ext.cpp
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("fire", &fire); }
+        --- b/ext.cpp
+        PYBIND11_MODULE(kiln_wood, m) {}
+    """
+    assert ask_tree("trace", text, "fire") == ["binding: kiln_gas.fire"]

@@ -25,6 +25,7 @@ from .sources import sources_in, target_of
 from .tables import table_in
 
 _MODULE_NAME = pattern(r"[\w.]++")  # kiln._core
+_MAKER = pattern(r"\w* Extension | extension")  # a class, or the variable that holds one of several
 _PACKAGE_DIR = "package_dir"
 
 
@@ -34,7 +35,7 @@ def targets(text: str) -> Iterator[Target | Unread]:
     calls = {at: call for scope in module.descendants() for at, call in scope.body.calls.items()}
     for _, call in sorted(calls.items()):
         match call.function, call.argument(0, "name"):
-            case Name(maker) | Attribute(_, maker), String(name) if maker.lower().endswith("extension"):
+            case Name(maker) | Attribute(_, maker), String(name) if _MAKER.fullmatch(maker):
                 if _MODULE_NAME.fullmatch(name):
                     yield target_of(name, " ".join(_strings_in(module, call)))
             case Name("mypycify") | Attribute(_, "mypycify"), _:
