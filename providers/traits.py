@@ -1,10 +1,10 @@
 """What the linker and the resolver have to know of a convention, as plain data. They know it in no other way."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple, TypeVar, cast
 
-from ..patterns.expression import Pattern
+from ..patterns.expression import Match, Pattern
 from ..patterns.types import TypeNames
 from .facts import Passing, Registry
 
@@ -107,8 +107,9 @@ class Traits(NamedTuple):
     helper_words: tuple[str, ...] = ()
     # Finds the names of the functions that are likely to launch a kernel, if they are given a stream.
     launcher_names: tuple[Pattern, ...] = ()
-    # Finds a symbol that a macro or a generator writes. With each comes its name in the source, or its op's.
-    generated_names: tuple[tuple[Pattern, str], ...] = ()
+    # Finds a symbol that a macro or a generator writes. With each comes its name in the source, or its op's: as
+    # a template, or as a function of the match.
+    generated_names: tuple[tuple[Pattern, str | Callable[[Match], str]], ...] = ()
     # The folders of a wheel that are copies of others in its repository, each with that other.
     shipped_copies: tuple[tuple[str, str], ...] = ()
     # The native types of parameters that take all further arguments.

@@ -11,7 +11,7 @@ _CONTAINER = pattern(r"(?: map | Map | vector ) \s*+ (?=<)")
 _CALLABLE = pattern(r"function \s*+ < | \( \s*+ \* | (?: Fn | Func | Launcher | _fn | _func ) (?: _t | Ptr )? \b")
 _POINTER_TYPE = pattern(r"typedef \s [^;(){}]{1,200}+ \( \s*+ \* \s*+ (\w++) \s*+ \)")  # typedef void (*Oven)(
 # What follows the type of a variable, or of a function that gives one: `OVENS, FANS;` or `& ovens()`
-_AFTER_TYPE = pattern(r"[\s&]*+ \b (?P<name> \w++ ) (?: \s*+ , \s*+ (?P<name> \w++ ) )*+ \s*+ (?: [;={] | \( \s*+ \) )")
+_AFTER_TYPE = pattern(r"[\s&]*+ \b (?P<names> \w++ (?: \s*+ , \s*+ \w++ )*+ ) \s*+ (?: [;={] | \( \s*+ \) )")
 
 
 def declared_in(source: NativeSource) -> list[str]:
@@ -29,4 +29,4 @@ def declared_in(source: NativeSource) -> list[str]:
     named = {alias.name for alias in aliases if _CONTAINER.search(alias.type) and holds_functions(alias.type)}
     ends += (word.end() for word in WORD.finditer(code) if word[0] in named) if named else ()
     declarations = (_AFTER_TYPE.match(code, end) for end in ends if source.function_at(end) is None)
-    return sorted({name for found in declarations if found for name in found.captures("name")})
+    return sorted({name for found in declarations if found for name in WORD.findall(found["names"])})

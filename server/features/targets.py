@@ -50,7 +50,8 @@ def functions_named(project: Project, name: str) -> tuple[NativeFunction | Defin
     def is_named_so(function: Function) -> bool:
         parts = iter(function.name.split("::"))  # a profiler leaves out no namespace, but a macro may hide one from us
         return last_part(function.name) == last and (
-            all(part in parts for part in name.split("::")) or ends_with(name, function.name)
+            all(part in parts for part in name.split("::"))
+            or (ends_with(name, function.name) and ("::" in function.name or not last.startswith("operator")))
         )
 
     native = [

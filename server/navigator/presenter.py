@@ -10,6 +10,7 @@ from ..features.cursor import Subject
 from ..features.explain import explain, lacking_source
 from ..features.hover import Description
 from ..features.pasted.clues import Pasted
+from ..features.pasted.functions import op_of
 from ..features.pasted.subjects import subject_of
 from ..features.references import References
 from ..features.renaming.changes import Plan
@@ -48,7 +49,9 @@ class Presenter:
         if isinstance(target, Pasted):
             return subject_of(self.project, target) or Subject("", (0, 0), [])
         if not isinstance(target, Position):
-            return targets.subject_named(self.project, target)
+            subject = targets.subject_named(self.project, target)
+            is_known = subject.links or subject.functions or "." in target
+            return subject if is_known else subject._replace(links=op_of(self.project, target))
         path, line, column, cell = target
         if cell is not None and (notebook := self.project.sources.notebook(path)):
             offset = notebook.offset_in_cell(cell, line, column, self._encoding)

@@ -147,12 +147,38 @@ def test_template_arguments_choose_the_callers_of_a_generic_kernel(ask_tree, arg
 def test_a_generated_functor_or_class_leads_to_what_it_is_made_of(ask_tree):
     text = """
         --- native_functions.yaml
-        - func: stir(Tensor self) -> Tensor
+        - func: stir.Tensor(Tensor self) -> Tensor
+        --- script.cpp
+        RegisterOperators reg({Operator("aten::stir(int a) -> int", stir_numbers)});
         --- rows.cu
         template <class F> __global__ void each_row(F f) {}
         TORCH_IMPL_FUNC(bake_out)(Tensor t) { each_row<<<1, 1>>>(f); }
     """
     lines = ask_tree("callers", text, "void each_row<at::native::CUDAFunctorOnSelf_stir<float>>(int)")
-    assert lines == ["kernel: each_row", " binding: torch.ops.aten.stir"]
+    assert lines == ["kernel: each_row", " binding: torch.ops.aten.stir.Tensor"]
     assert ask_tree("callers", text, "at::native::structured_bake_out::impl(at::Tensor)") == ["function: bake_out"]
-    assert ask_tree("callers", text, "at::cuda::stir_outf(at::Tensor)") == ["binding: torch.ops.aten.stir"]
+    assert ask_tree("callers", text, "at::cuda::stir_outf(at::Tensor)") == ["binding: torch.ops.aten.stir.Tensor"]
+
+
+@pytest.mark.parametrize(
+    ("text", "op"),
+    [
+        ("HotBake2DBackward0", "hot_bake2d"),
+        ("autograd::engine::evaluate_function: HotBake2DBackward0", "hot_bake2d"),
+        ("torch::autograd::generated::StirBackward1::apply(std::vector<at::Tensor>&&)", "_stir"),
+    ],
+)
+def test_a_node_of_the_backward_pass_leads_to_its_op(ask_tree, text, op):
+    project = """
+        --- native_functions.yaml
+        - func: hot_bake2d(Tensor self) -> Tensor
+        - func: _stir(Tensor self) -> Tensor
+    """
+    assert ask_tree("callers", project, text) == [f"binding: torch.ops.aten.{op}"]
+
+
+def test_an_operator_of_another_namespace_is_not_found(ask_tree):
+    with pytest.raises(BadTarget):
+        ask_tree(
+            "callers", "--- a.cpp\nOut& operator<<(Out& out, Pot pot) {}", "vendor::operator<<(Out&, Counts const&)"
+        )

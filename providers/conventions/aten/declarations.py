@@ -12,8 +12,9 @@
 """
 
 from collections.abc import Iterator
+from functools import partial
 
-from ....patterns.expression import WORD, pattern
+from ....patterns.expression import WORD, Match, pattern
 from ...facts import Binding, Body, Fact, Implementation, Named, NativeClass, Registry, Term, Text
 from ...files import TextFile
 from ...provider import Problem, Provider
@@ -136,6 +137,15 @@ def _generated(file: TextFile, listed: Scalar, original: Schema, namespace: Regi
             )
 
 
+_BACKWARD_NODE = pattern(r"\b (?P<op> [A-Z][A-Za-z\d]*? ) Backward \d (?: :: \w++ )? $")  # HotBake2DBackward0::apply
+_WORD_START = pattern(r"(?<= [A-Za-z] ) (?= [A-Z] ) | (?<= \d ) (?= [A-Z][a-z] )")
+
+
+def _op_of_node(node: Match, prefix: str = "") -> str:
+    """`aten::hot_bake2d`. The node's name also drops an underscore that the op's begins with."""
+    return f"aten::{prefix}" + _WORD_START.sub("_", node["op"]).lower()
+
+
 _TRAITS = Traits(
     generated_names=(
         (pattern(r"\b structured_ (\w++) :: impl $"), r"TORCH_IMPL_FUNC(\1)"),
@@ -144,6 +154,8 @@ _TRAITS = Traits(
         (pattern(r"\b _ops :: (\w++) :: (?: call | redispatch ) $"), r"aten::\1"),
         (pattern(r"^ at :: (?: cpu | cuda | meta | composite \w++ ) :: (\w++) $"), r"aten::\1"),
         (pattern(r"\b (?: CUDA | CPU ) Functor (?: OnSelf | OnOther )? _ (\w++) $"), r"aten::\1"),  # of a ufunc
+        (_BACKWARD_NODE, _op_of_node),
+        (_BACKWARD_NODE, partial(_op_of_node, prefix="_")),
     ),
     shipped_copies=(("torchgen/packaged/ATen/", "aten/src/ATen/"), ("torchgen/packaged/autograd/", "tools/autograd/")),
 )

@@ -22,7 +22,8 @@ _FRAME = pattern(r"""
       | \d++ \s++ \S++ \s++ 0x \w++ \s++                        # macOS
       | (?: \[ \w++ \] [ ] )* \S*? (?: \.so [.\d]*+ | / [\w.-]++ ) \( (?= \w )  # backtrace_symbols
       | =+ \w*+ =* \s++ (?: at | by ) [ ] (?: 0x \w++ (?: : | [ ] in ) [ ] )?   # Valgrind, compute-sanitizer
-      | Exception [ ] raised [ ] from [ ] )
+      | Exception [ ] raised [ ] from [ ]
+      | [\w:]++ (?<= :: \w++ : ) [ ] (?= \w++ $ ) )                # a profiler's `engine::evaluate: FireBackward0`
 """)
 _AFTER_FUNCTION = pattern(
     r"\s (?: at | from | in ) \s .* | \s*+ \+ \s*+ (?: 0x | \d ) .* | \s \[ (?: 0x | with | clone ) .*"

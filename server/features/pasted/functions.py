@@ -39,17 +39,24 @@ class _Choice(NamedTuple):
 
 def functions_of(project: Project, symbol: Symbol | Named, paths: list[str]) -> list[NativeFunction | Definition]:
     """Of the overloads, those that fit best. `paths` are the files that it is said to be in, if any."""
-    found = (each for each in _named(project, _in_source(symbol.name)) if not paths or each.path in paths)
+    written = next(_in_source(symbol.name), symbol.name)
+    found = (each for each in _named(project, written) if not paths or each.path in paths)
     return best(found, lambda each: _fit(each, symbol))
 
 
 def op_of(project: Project, name: str) -> list[Link]:
-    """The op that a function is generated for. `fire_Tensor` is of its overload, and `fire_out` a spelling of it."""
-    written = _in_source(name)
+    """The op that a function or a class is generated for."""
+    found = (_op_spelled(project, written) for written in _in_source(name))
+    return next(filter(None, found), list[Link]())
+
+
+def _op_spelled(project: Project, written: str) -> list[Link]:
+    """`fire_Tensor` is an overload of `fire`, and `fire_out` a spelling of it."""
     suffixes = {word for calls in TRAITS.op_calls for suffix in calls.suffixes for word in suffix.split("_")}
+    generating = {calls.convention for calls in TRAITS.op_calls}
     cuts = [len(written), *(at for at in reversed(range(len(written))) if written[at] == "_")]
-    for cut in cuts if written != name else ():
-        links = ops.named(project.linker, written[:cut])
+    for cut in cuts:
+        links = [link for link in ops.named(project.linker, written[:cut]) if link.binding.convention in generating]
         overload = written[cut + 1 :] or "default"
         if chosen := [link for link in links if link.binding.overload == overload]:
             return chosen
@@ -83,12 +90,11 @@ def _work_of(project: Project, argument: Named) -> Iterator[Node]:
     yield from (each for each in functions if each.scope != last_part(each.function.name))
 
 
-def _in_source(name: str) -> str:
-    """The name that the source has for what a convention's macro or generator calls so."""
+def _in_source(name: str) -> Iterator[str]:
+    """The names that the source may have for what a convention's macro or generator calls so."""
     for spelling, written in TRAITS.generated_names:
         if found := spelling.search(name):
-            return found.expand(written)
-    return name
+            yield found.expand(written) if isinstance(written, str) else written(found)
 
 
 def _named(project: Project, name: str) -> list[NativeFunction | Definition]:

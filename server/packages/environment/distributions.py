@@ -166,7 +166,11 @@ class Distribution:
             return self.direct_url.url
         labelled = [field.partition(",")[::2] for field in self._fields("Project-URL")]
         of_code = [address.strip() for label, address in labelled if _CODE_LABEL.fullmatch(label.strip())]
-        others = [*self._fields("Home-page"), *(address.strip() for _, address in labelled)]
+        others = [
+            *self._fields("Home-page"),
+            *(address.strip() for _, address in labelled),
+            *self._fields("Download-URL"),
+        ]
         if of_code:
             return found[0] if (found := _FORGE.match(of_code[0])) else of_code[0]
         return next((found[0] for found in map(_FORGE.match, others) if found), "")
