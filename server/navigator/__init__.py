@@ -36,7 +36,7 @@ from .answers import (
 )
 from .fetches import NO_ENVIRONMENT, fetch, hosts_for
 from .navigator import Listener, Navigator
-from .targets import BadTarget, Position, Target, parse_target
+from .targets import BadTarget, NoSuchFunction, Position, Target, parse_target
 from .wording import (
     NO_DERIVATIVE,
     UNUSED,
@@ -78,6 +78,7 @@ __all__ = [
     "Location",
     "Navigator",
     "NoChanges",
+    "NoSuchFunction",
     "NotWritten",
     "Outdated",
     "Package",

@@ -20,6 +20,10 @@ class BadTarget(Exception):
     """The message says what is wrong with it."""
 
 
+class NoSuchFunction(BadTarget):
+    """The text is a function's symbol, and nothing is wrong with it but that the function is not here."""
+
+
 class Position(NamedTuple):
     """Lines and columns count from 0, columns in the Navigator's encoding."""
 
@@ -60,6 +64,6 @@ def why_unfound(project: Project, pasted: Pasted) -> BadTarget:
                 f"{file}: several files fit, such as {namesakes}" if namesakes else f"{file}: no such file"
             )
         case [Clue(symbol=Symbol(name))]:
-            return BadTarget(f"no function here is named `{name}`")
+            return NoSuchFunction(f"No function here is named `{name}`.")
         case _:
             return BadTarget(f"no function, file or message here fits this text; {_WHAT_TO_GIVE}")

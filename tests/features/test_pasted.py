@@ -110,7 +110,7 @@ def test_it_leads_to_the_function(asked, text, expected):
         ("the clay is a fine thing to work with", "no function, file or message here fits"),
         ("/elsewhere/oven.cu:3", "/elsewhere/oven.cu: no such file"),
         ("module.c:1", "several files fit, such as src/module.c, tests/module.c"),
-        ("_ZN4kiln5smashEv", "no function here is named `kiln::smash`"),
+        ("_ZN4kiln5smashEv", "No function here is named `kiln::smash`"),
         ("<" * 5000 + "(" * 5000, "no function, file or message here fits"),
     ],
 )
@@ -122,6 +122,7 @@ def test_a_text_that_fits_nothing_is_said_so(asked, text, message):
 def test_the_command_line_ends_with_that_message(tmp_path, bindnav):
     write(tmp_path, {"a.c": "void fire() {}"})
     assert "fits this text" in bindnav("definition", "no such words", cwd=tmp_path, status=2).stderr
+    assert bindnav("callers", "void smash<int>(int)", "--json", cwd=tmp_path, status=1).stdout == "[]\n"
 
 
 def test_definition_of_a_message_is_its_statement(sample):

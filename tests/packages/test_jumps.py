@@ -283,3 +283,8 @@ def test_no_answer_depends_on_which_packages_were_loaded_before(two_packages):
     assert answers[0] == answers[1]
     assert answers[0][0] == answers[0][1] != []
     assert {"main.py", "more.py"} <= {os.path.basename(each.path) for each in answers[0][2]}
+
+
+def test_a_wheel_may_name_its_repository_only_as_its_download_address(ops, site, bindnav):
+    install(site, "torch", "2.0+cpu", OPS_WHEEL, ["Download-URL: https://github.com/kiln/ops/tags"])
+    assert "https://github.com/kiln/ops/" in bindnav("trace", "torch.functional.bake", cwd=ops).stdout

@@ -294,16 +294,19 @@ def _show_tree(target: str, root: str, as_json: bool, ask: "Ask[TraceStep]") -> 
 def _answer(
     target: str, root: str, ask: "Ask[T]", show: Callable[[list[T]], bytes], reason_if_bound: str = ""
 ) -> list[T]:
-    from ...navigator import why_nothing
+    from ...navigator import NoSuchFunction, why_nothing
     from . import output
     from .session import parse, session
 
     parsed = parse(target, root)
     with session(root) as navigator:
-        found = ask(navigator, parsed).result()
+        try:
+            found = ask(navigator, parsed).result()
+            reason = "" if found else why_nothing(navigator.explain(parsed).result(), reason_if_bound)
+        except NoSuchFunction as error:
+            found, reason = list[T](), str(error)
         output.write(show(found))
         if not found:
-            reason = why_nothing(navigator.explain(parsed).result(), reason_if_bound)
             click.echo(printable(f"bindnav: nothing found. {reason}"), err=True)
             sys.exit(1)
     return found
