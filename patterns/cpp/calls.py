@@ -249,7 +249,8 @@ class _Reader:
 
     def _launch_by_api(self, name: str, opening: int) -> Iterator[CallSite]:
         """`cudaLaunchKernel((void*)entry, …)`. Those with `Ex` in their names take the settings first."""
-        for start, end in self._brackets.arguments(opening)["Ex" in name :][:1]:
+        index = 1 if "Ex" in name else 0
+        for start, end in self._brackets.arguments(opening)[index : index + 1]:
             if launched := _LAUNCHED.search(self._code, start, end):
                 yield from self._launch(launched["name"], launched.start())
 

@@ -74,7 +74,7 @@ OP_TRAITS = Traits(
                  | item | (?: sym_ )? (?: size | stride | numel ) | dim | data | is_\w++
                  | (?: assert | check | validate ) \w*+ | parallel_for | device_of
                  | dtype | device | pin_memory | record_stream
-                 | (?: make_ )? optional | get_generator\w*+ ) \b
+                 | (?: make_ )? optional | get_\w++ ) \b
             | .*? -> \s*+ (?: Tensor \( a \) | (?! .* Tensor ) \w )    # a view, or no tensor at all
         """),
     ),

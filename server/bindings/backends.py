@@ -75,7 +75,7 @@ NO_BACKENDS = Backends()
 
 @lru_cache(maxsize=16384)
 def backend_of(path: str) -> str:
-    """The backend whose sources hold this file, going by its suffix or by one of the two folders above it."""
+    """Whose sources hold this file: by its suffix, one of the two folders above it, or a name such as `fire_cpu`."""
     folders = path.split(os.sep)[-3:-1]
     for backend in TRAITS.backends:
         if path.endswith(backend.suffixes):
@@ -86,7 +86,8 @@ def backend_of(path: str) -> str:
                 backend.other_names
             ):
                 return backend.name
-    return ""
+    stem = os.path.splitext(path)[0]
+    return next((each.name for each in TRAITS.backends if each.folder and stem.endswith(f"_{each.folder}")), "")
 
 
 def backend_named(typed: str) -> str:

@@ -23,15 +23,17 @@ from .nodes import Definition, Edge, mention
 
 
 def filled_in(resolver: Resolver, class_: PythonClass, entry: Definition) -> Iterator[Edge]:
-    """Of the classes between this one and the base that has the `entry` method.
+    """The methods of `class_` and its nearer bases that implement abstract ones of the base that has `entry`.
 
-    Those count that the entry calls, or that are named for it or for the backward pass.
+    Only those count that the entry calls, or that are named for it or for the backward pass.
     """
     lineage = [each for each in attributes.lineage(resolver, class_) if isinstance(each, PythonClass)]
     methods = [(each.path, resolver.scope(each).body.children) for each in lineage]
     homes = (number for number, (path, own) in enumerate(methods) if any(Definition(path, m.at) == entry for m in own))
-    home = next(homes, 0)
-    abstract = {each.name for _, own in methods[home:] for each in own if _is_abstract(each)} if home else set[str]()
+    home = next(homes, None)
+    if not home:  # the entry is in no base
+        return
+    abstract = {each.name for _, own in methods[home:] for each in own if _is_abstract(each)}
     entry_scope = scopes_of(resolver, entry)[-1]
     called = {nodes.last_name(call.function) for call in entry_scope.body.calls.values()}
     abstract = {name for name in abstract if name in called or entry_scope.name in name or roles.is_derivative(name)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...patterns.names import last_part
-from ..bindings.backends import backend_of
+from ..bindings.backends import backend_of, default_backend
 from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
 from ..db.queries import Queries, query
@@ -44,6 +44,8 @@ class Descent(Queries):
                     if likeness not in seen:
                         seen.add(likeness)
                         yield each if with_all_alike else each._replace(alike=self._count_alike(each, onward))
+                elif self._is_hosts_twin(each, node, onward):
+                    yield each
             yield from listed.values()
             launches_known = any(map(graph.is_kernel, ends))
             yield from (
@@ -55,6 +57,15 @@ class Descent(Queries):
         if self._is_end(edge):
             return edge.node
         return self._launched_by(edge.node) if edge.reach == "mention" else self._search(edge.node)
+
+    def _is_hosts_twin(self, edge: Edge, caller: Node, siblings: list[Edge]) -> bool:
+        """Where code for no backend calls both a device's and the host's, the latter does the work with no kernel."""
+        if not (isinstance(caller, NativeFunction) and isinstance(edge.node, NativeFunction)):
+            return False
+        if backend_of(caller.path) or backend_of(edge.node.path) != default_backend():
+            return False
+        called = (each.node for each in siblings if isinstance(each.node, NativeFunction))
+        return any(backend_of(each.path) not in ("", default_backend()) for each in called)
 
     def _likeness(self, edge: Edge, end: Node) -> object:
         """The same for specialisations, undecided overloads and a table's entries, unless their kernels differ."""

@@ -23,7 +23,7 @@ class Relevance(NamedTuple):
 
     shared_words: int  # `flash` in `flash_attn_func` and `flash_fwd_kernel`; `ln` stands for both of `LayerNorm`
     is_no_helper: bool  # as `flash_bwd_preprocess` is
-    lacks_other_words: int  # minus the number of those: `flash_fwd_splitkv_kernel` has one more
+    brevity: int  # minus the number of its other words: `flash_fwd_splitkv_kernel` has one more
 
 
 class Words(NamedTuple):
@@ -31,6 +31,7 @@ class Words(NamedTuple):
 
     stems: frozenset[str]
     initials: frozenset[str]  # of each name that has several words
+    compounds: tuple[str, ...]  # the long words, which may be several without a sign between them: `flashattn`
 
 
 _NO_KERNEL = Relevance(-1, False, 0)
@@ -57,12 +58,16 @@ class Ranking:
     def in_order(self, branch: Branch) -> list[Branch]:
         """Its children: the way to the main kernel first, gaps last, and else as in the code."""
 
-        def merit(child: Branch) -> tuple[bool, Relevance]:
-            kernels = [self._of(each, by_own_name=False) for each in self._leaves(child) if self._ends_in_kernel(each)]
-            return not isinstance(child.edge.node, Gap), max(kernels, default=_NO_KERNEL)
+        if not self._rivals(branch):
+            return branch.children
+        subject = self._subject_at(branch)
 
-        has_kernels = self._rivals(branch) and not isinstance(branch.edge.node, Bound)
-        return sorted(branch.children, key=merit, reverse=True) if has_kernels else branch.children
+        def merit(child: Branch) -> tuple[bool, Relevance]:
+            kernels = (self._name(self._end(leaf)) for leaf in self._leaves(child) if self._ends_in_kernel(leaf))
+            likest = max((relevance(name, subject) for name in kernels), default=_NO_KERNEL)
+            return not isinstance(child.edge.node, Gap), likest
+
+        return sorted(branch.children, key=merit, reverse=True)
 
     def _rivals(self, branch: Branch) -> list[Branch]:
         """What is registered for a binding has an order of its own."""
@@ -75,17 +80,19 @@ class Ranking:
         return self._project.graph.is_kernel(self._end(branch) if branch.cut == "more" else branch.edge.node)
 
     def _end(self, branch: Branch) -> Node:
-        """Its own node where the end is not known already, since a line that is listed was shown without a search."""
-        is_known = not (isinstance(branch.edge.node, Bound) or (branch.edge.is_listed and branch.cut != "more"))
-        return (self._end_of(branch) if is_known else None) or branch.edge.node
+        """The nearest end below it. For a binding or an implementation that is itself, which spares a search."""
+        is_registered = isinstance(branch.edge.node, Bound) or (branch.edge.is_listed and branch.cut != "more")
+        return (None if is_registered else self._end_of(branch)) or branch.edge.node
 
-    def _relevance(self, branch: Branch, by_own_name: bool = True) -> Relevance:
-        """The subject is the line at the top, with the bindings on the way here."""
-        *between, top = list(branch.upwards())[1:] or [branch]
+    def _relevance(self, branch: Branch) -> Relevance:
+        subject = self._subject_at(branch.parent or branch)
+        return max(relevance(self._name(each), subject) for each in (self._end(branch), branch.edge.node))
+
+    def _subject_at(self, branch: Branch) -> Words:
+        """Those of the line at the top, and of the bindings on the way down to this one."""
+        *between, top = branch.upwards()
         bindings = (each.edge.node.links[0].name for each in between if isinstance(each.edge.node, Bound))
-        subject = words_of([self._name(top.edge.node), *bindings])
-        named = (self._end(branch), *([branch.edge.node] if by_own_name else ()))
-        return max(relevance(self._name(each), subject) for each in named)
+        return words_of([self._name(top.edge.node), *bindings])
 
     def _name(self, node: Node) -> str:
         return node.links[0].name if isinstance(node, Bound) else place_of(self._project, node).label
@@ -97,17 +104,24 @@ def words_of(names: Iterable[str]) -> Words:
     words = {word for part in parts for word in (*_split(part), *([] if "_" in part else [part.lower()]))}
     stems = (word[:_STEM] for word in words.difference(TRAITS.unspecific_words) if len(word) >= _SHORTEST)
     initials = ("".join(word[0] for word in _split(part)) for part in parts)
-    return Words(frozenset(stems), frozenset(each for each in initials if len(each) > 1))
+    compounds = tuple(word for word in words if len(word) > _STEM)
+    return Words(frozenset(stems), frozenset(each for each in initials if len(each) > 1), compounds)
 
 
 def relevance(name: str, subject: Words) -> Relevance:
     joined, own = name.lower().replace("_", ""), _split(name)
     abbreviated = sum(map(len, subject.initials.intersection(own)))
     others = [word for word in own if not any(stem in word for stem in subject.stems) and word not in subject.initials]
+    endings = [
+        word for word in others if len(word) > _SHORTEST and any(each.endswith(word) for each in subject.compounds)
+    ]
+    others = [word for word in others if word not in endings]
     return Relevance(
-        shared_words=sum(stem in joined for stem in subject.stems) + abbreviated,
+        shared_words=sum(stem in joined for stem in subject.stems)
+        + abbreviated
+        + len(set(endings).difference(TRAITS.unspecific_words)),
         is_no_helper=set(others).isdisjoint(TRAITS.helper_words),
-        lacks_other_words=-len(set(others).difference(TRAITS.unspecific_words)),
+        brevity=-len(set(others).difference(TRAITS.unspecific_words)),
     )
 
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ..features.pasted.clues import Clue, Pasted, read_pasted
-from ..features.pasted.subjects import files_like
+from ..features.pasted.subjects import files_like, has_line
 from ..features.pasted.symbols import Symbol, demangled
 from ..project import Project
 from ..workspace.kinds import is_read
 
 _POSITION = pattern(r"(?P<file> .+? ) : (?P<line> [0-9]{1,9} ) : (?P<column> [0-9]{1,9} ) :?")  # src/fire.cpp:11:5
 _NAME = pattern(r"(?P<name> \w++ (?: (?: \. | :: ) \w++ )*+ )")  # kiln.oven.fire, kiln::fire
-_WHAT_TO_GIVE = "give a dotted name, an op such as kiln::fire, FILE:LINE, a symbol, a frame or an error's message"
+_WHAT_TO_GIVE = "give a dotted name, an op such as kiln::fire, FILE:LINE, a symbol, a frame or a native error's message"
 _MOST_NAMED = 3  # files in a message
 
 
@@ -58,12 +58,19 @@ def parse_target(text: str, root: str) -> Target:
 def why_unfound(project: Project, pasted: Pasted) -> BadTarget:
     """For a text that fits nothing."""
     match pasted.clues:
-        case [Clue(file, symbol=None)] if not pasted.prose:
-            namesakes = ", ".join(map(project.store.listing.relative, files_like(project, file)[:_MOST_NAMED]))
-            return BadTarget(
-                f"{file}: several files fit, such as {namesakes}" if namesakes else f"{file}: no such file"
-            )
+        case [Clue(symbol=None) as place] if not pasted.prose:
+            return BadTarget(f"{place.file}: {_why_no_line(project, place)}")
         case [Clue(symbol=Symbol(name))]:
             return NoSuchFunction(f"No function here is named `{name}`.")
         case _:
             return BadTarget(f"no function, file or message here fits this text; {_WHAT_TO_GIVE}")
+
+
+def _why_no_line(project: Project, place: Clue) -> str:
+    paths = files_like(project, place.file)
+    shown = ", ".join(map(project.store.listing.relative, paths[:_MOST_NAMED]))
+    if not paths:
+        return "no such file"
+    if len(paths) == 1 and not has_line(project, paths[0], place.line):
+        return f"{shown} has no line {place.line}"
+    return "it is not a file of this project" if place.function else f"several files fit, such as {shown}"

@@ -483,3 +483,43 @@ void fire() {{ launch(); }}
 PYBIND11_MODULE(_kiln, m) {{ m.def("fire", &fire); }}
 """
     assert "   binding: _kiln.fire" in ask_tree("callers", text, "heat")
+
+
+TWINS = """
+    --- fire.h
+    void fire(Clay clay) { check_shape(clay); if (clay.is_cuda()) fire_on_gpu(clay); else fire_on_host(clay); }
+    --- fire.cu
+    __global__ void heat() {}
+    void fire_on_gpu(Clay clay) { heat<<<1, 1>>>(); }
+    --- fire_cpu.cpp
+    void fire_on_host(Clay clay) { at::get_num_threads(); }
+    --- shapes.cpp
+    void check_shape(Clay clay) {}
+"""
+
+
+def test_the_hosts_twin_of_a_launcher_is_shown_though_it_launches_nothing(ask_tree):
+    assert [line.split()[-1] for line in ask_tree("trace", TWINS, "fire", backend="cpu")] == ["fire", "fire_on_host"]
+    assert [line.split()[-1] for line in ask_tree("trace", TWINS, "fire")] == [
+        "fire",
+        "fire_on_gpu",
+        "heat",
+        "fire_on_host",
+    ]
+
+
+def test_a_helper_is_not_the_main_kernel_for_being_named_like_its_own_binding(ask_tree):
+    text = """
+        --- a.cu
+        __global__ void pad_rows_kernel() {} __global__ void int8_glaze_kernel() {}
+        void pad_rows() { pad_rows_kernel<<<1, 1>>>(); }
+        void run_int8() { int8_glaze_kernel<<<1, 1>>>(); }
+        PYBIND11_MODULE(_kiln, m) { m.def("pad_rows", &pad_rows); m.def("run_int8", &run_int8); }
+        --- app.py
+        import _kiln
+        def hotglaze(clay):
+            _kiln.pad_rows(clay)
+            _kiln.run_int8(clay)
+    """
+    kernels = [line.split()[1] for line in ask_tree("trace", text, "app.hotglaze") if "kernel:" in line]
+    assert kernels == ["int8_glaze_kernel", "pad_rows_kernel"]

@@ -37,6 +37,14 @@ PROJECT = r"""
     --- src/shelf.rs
     impl Shelf { fn size(&self) -> usize { panic!("the shelf {} has no room for {n} more pots", self.name); } }
     fn stack() {}
+    --- src/checks.h
+    #define ON_SHELF(pot) \
+      CHECK(pot.shelf, "The pot " #pot " must stand on a shelf")
+    #define IS_DRY(pot) CHECK(pot.is_dry, #pot " must be bone dry first.")
+    void load(Pot pot) { ON_SHELF(pot); }
+    --- kiln/__init__.py
+    def light():
+        return 1
     --- app.py
     import _core
     def prepare(pot):
@@ -98,6 +106,18 @@ def asked(sample):
             "dry:1",
         ),
         ('  File "/srv/app.py", line 3, in prepare\nValueError: something of Python\'s own', "prepare:2"),
+        ('File "/srv/app.py", line 3, in prepare\nFile "/lib/json/__init__.py", line 2, in loads', "prepare:2"),
+        ('File "/site-packages/kiln/__init__.py", line 2, in renamed', "light:1"),
+        ("#0 0x7f in other::thing (a=1) at /usr/other/fire.cu:11\n#1 0x7f in kiln::glaze() ()", "glaze:14"),
+        pytest.param(
+            'File "/lib/deep.py", line 1, in f\n' * 900 + 'File "/srv/app.py", line 3, in prepare',
+            "prepare:2",
+            id="long",
+        ),
+        ("_ZN4kiln4fireEi@plt", "fire:8"),
+        ("    12.50%  python  _core.so  [.] kiln::glaze", "glaze:14"),
+        ("RuntimeError: The pot jug must stand on a shelf", "ON_SHELF:1"),
+        ("jug must be bone dry first.", "IS_DRY:3"),
     ],
 )
 def test_it_leads_to_the_function(asked, text, expected):
@@ -111,6 +131,9 @@ def test_it_leads_to_the_function(asked, text, expected):
         ("/elsewhere/oven.cu:3", "/elsewhere/oven.cu: no such file"),
         ("module.c:1", "several files fit, such as src/module.c, tests/module.c"),
         ("_ZN4kiln5smashEv", "No function here is named `kiln::smash`"),
+        ("_ZN4kiln9heat_ro and _ZERO_COPY", "no function, file or message here fits"),
+        ("fire.cu:999", "src/cuda/fire.cu has no line 999"),
+        ('File "/lib/json/__init__.py", line 2, in loads', "is not a file of this project"),
         ("<" * 5000 + "(" * 5000, "no function, file or message here fits"),
     ],
 )

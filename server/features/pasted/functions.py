@@ -98,7 +98,10 @@ def _in_source(name: str) -> Iterator[str]:
 
 
 def _named(project: Project, name: str) -> list[NativeFunction | Definition]:
-    """A namespace that a macro names is another in each build, so one part that fits nothing is left out."""
+    """If the whole name is not found, one inner namespace may be left out.
+
+    The source may have a macro in its place, as for the `AVX2` of `kiln::AVX2::fire`, or an inline namespace.
+    """
 
     def is_of_class(each: NativeFunction | Definition) -> bool:
         if isinstance(each, NativeFunction) and project.symbols.is_method(each):

@@ -11,12 +11,12 @@ from ....patterns.text import Span
 from ...project import Place, Project
 from ...ranking import best
 
-_MOST_FILES = 30  # with the most of the message's rare phrases, whose statements are compared with it
+_MOST_FILES = 100  # with the most of the message's rare phrases, whose statements are compared with it
 _MOST_PHRASES = 200
-_MOST_PLACES = 10  # that have the same message
 _FEWEST_LETTERS = 10  # of a statement's own, that the message must have
 _LEAST_SHARE = 0.6  # of a statement's letters; the rest may be the other arm of a `?:`
 
+MACRO = pattern(r"(?m) ^ [ \t]*+ \# [ \t]*+ define \b (?: \\ \r?+ \n | [^\n] )*+ \n")
 _KIND_OF_ERROR = pattern(r"^ (?: [\w.]++ (?<= Error | Exception | Warning | what\(\) ) : \s*+ )++")
 _PLACEHOLDER = pattern(
     r"% [-+#.\d*]*+ (?: hh? | ll? | [zjt] )? [A-Za-z] | (?<! \{ ) \{ [\w:.?\#<>]*+ \} | \\[nt] | \\\n"
@@ -38,7 +38,7 @@ def raising(project: Project, prose: str) -> list[Place]:
     """Each place is the first of a statement's strings that the message has."""
     message = " ".join(_KIND_OF_ERROR.sub("", prose).split())
     fits = (each for path in _likely_files(project, message) for each in _fits_in(project, path, message))
-    return [place for _, place in best(fits, lambda each: each[0])][:_MOST_PLACES]
+    return [place for _, place in best(fits, lambda each: each[0])]
 
 
 def _likely_files(project: Project, message: str) -> list[str]:
@@ -81,6 +81,7 @@ def _statements(path: str, text: str) -> Iterator[tuple[str, list[Span]]]:
     language = language_of(path)
     if not (language and language.strings and language.code):
         return
+    text = MACRO.sub(lambda macro: macro[0].replace("#", " ")[:-1] + ";", text)  # each as a statement, in its place
     code, strings = language.code(text), list[Span]()
     for string in (*language.strings(text), (len(code), len(code))):
         if strings and (string[0] == len(code) or ";" in code[strings[-1][1] : string[0]]):

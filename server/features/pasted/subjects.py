@@ -2,7 +2,7 @@
 
 import os
 
-from ....patterns.expression import WORD, pattern
+from ....patterns.expression import WORD, occurrences, pattern
 from ....patterns.languages import OUTLINED, uses_bindings
 from ....patterns.names import last_part
 from ...bindings.symbols import NativeFunction
@@ -15,7 +15,7 @@ from ..steps import place_of
 from ..targets import subject_named
 from .clues import Clue, Pasted
 from .functions import chosen_by_arguments, functions_of, op_of
-from .messages import raising
+from .messages import MACRO, raising
 from .symbols import Symbol
 
 _SEPARATOR = pattern(r"[\\/]++")
@@ -32,13 +32,14 @@ def subject_of(project: Project, pasted: Pasted) -> Subject | None:
 
 def files_like(project: Project, written: str) -> list[str]:
     """Those whose paths end most like one from another machine, or like a name alone."""
-    *folders, name = _SEPARATOR.split(written)
+    namesakes = sorted(project.store.files.ending_with(os.sep + _SEPARATOR.split(written)[-1]))
+    return best(namesakes, lambda path: _shared_folders(written, path))
 
-    def shared_folders(path: str) -> int:
-        pairs = zip(reversed(folders), reversed(path.split(os.sep)[:-1]), strict=False)
-        return next((number for number, (one, other) in enumerate(pairs) if one != other), len(folders))
 
-    return best(sorted(project.store.files.ending_with(os.sep + name)), shared_folders)
+def _shared_folders(written: str, path: str) -> int:
+    """Counted from the file outwards."""
+    pairs = list(zip(reversed(_SEPARATOR.split(written)[:-1]), reversed(path.split(os.sep)[:-1]), strict=False))
+    return next((number for number, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
 def _of_clue(project: Project, clue: Clue) -> Subject | None:
@@ -46,8 +47,20 @@ def _of_clue(project: Project, clue: Clue) -> Subject | None:
     paths = files_like(project, clue.file) if clue.file else []
     if asserted := [place for path in paths for place in _asserting(project, path, clue)]:
         return _of_statements(project, asserted)
-    named = _of_symbol(project, clue.symbol, paths) if clue.symbol else None
-    return named or (_of_line(project, paths[0], clue) if len(paths) == 1 else None)
+    if named := clue.symbol and _of_symbol(project, clue.symbol, paths):
+        return named
+    own = [path for path in paths if _may_be_file_of(project, path, clue)]
+    return _of_line(project, own[0], clue) if len(own) == 1 else None
+
+
+def _may_be_file_of(project: Project, path: str, clue: Clue) -> bool:
+    """Another package's frame may be in a namesake of our file. Its folder or its function must agree too."""
+    function = last_part(clue.symbol.name) if clue.symbol else clue.function
+    if not function or _shared_folders(clue.file, path) or not _SEPARATOR.search(clue.file):
+        return True
+    if function.isidentifier():
+        return bool(occurrences(project.sources.text(path), function))
+    return os.sep not in project.store.listing.relative(path)
 
 
 def _asserting(project: Project, path: str, clue: Clue) -> list[Place]:
@@ -69,7 +82,8 @@ def _asserting(project: Project, path: str, clue: Clue) -> list[Place]:
 def _of_statements(project: Project, places: list[Place]) -> Subject | None:
     if not places:
         return None
-    around = {place: project.graph.native.around(place.path, place.span[0])[:1] for place in places}
+    native = project.graph.native
+    around = {place: native.around(place.path, place.span[0])[:1] or _macro_at(project, place) for place in places}
     labelled = tuple(
         place._replace(label=place_of(project, own[0]).label if own else "") for place, own in around.items()
     )
@@ -77,8 +91,21 @@ def _of_statements(project: Project, places: list[Place]) -> Subject | None:
     return Subject(places[0].path, places[0].span, [], places=labelled, functions=functions)
 
 
+def _macro_at(project: Project, place: Place) -> list[NativeFunction]:
+    definitions = MACRO.finditer(project.sources.text(place.path))
+    around = [each.span() for each in definitions if each.start() <= place.span[0] < each.end()]
+    macros = project.store.outlines.of(place.path).forwarders
+    return [NativeFunction(place.path, each) for each in macros for start, end in around if start <= each.span[0] < end]
+
+
+def has_line(project: Project, path: str, line: int) -> bool:
+    return line <= project.sources.position(path, len(project.sources.text(path)))[0] + 1
+
+
 def _of_line(project: Project, path: str, clue: Clue) -> Subject | None:
     """The first binding that the line names, or else the function that it is in."""
+    if not has_line(project, path, clue.line):
+        return None
     start = project.sources.offset(path, clue.line - 1, 0, "utf-32")
     text = project.sources.text(path)
     line = text[start:].partition("\n")[0]

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
-from ....patterns.expression import pattern
+from ....patterns.expression import Match, pattern
 
-_MANGLED = pattern(r"(?<! \w ) _? (?P<symbol> _[ZR] [\w$.]{3,}+ ) | (?<! \S ) (?P<symbol> \? [\w?@$]*? @@ [\w?@$]++ )")
+_MANGLED = pattern(r"""
+      (?<! \w ) _? (?P<symbol> _[ZR] [\w$.]{3,}+ ) (?: @ [\w@.]++ )?      # _ZN4kiln4fireEi@plt
+    | (?<! \S ) (?P<symbol> \? [\w?@$]*? @@ [\w?@$]++ )                   # ?fire@kiln@@YAXH@Z
+""")
 _RUST_HASH = pattern(r"::h [0-9a-f]{16} \b | \[ [0-9a-f]{8,16} \]")
 _RUST_ESCAPES = {
     "$LT$": "<",
@@ -54,7 +57,13 @@ def demangled(text: str) -> str:
         return text
     import pycxxfilt  # here, since few questions need it
 
-    return _MANGLED.sub(lambda found: _without_escapes(pycxxfilt.demangle(found["symbol"]) or found[0]), text)
+    def written_out(found: Match) -> str:
+        try:
+            return _without_escapes(pycxxfilt.demangle(found["symbol"]) or found[0])
+        except ValueError:  # it is cut off, or is a mere word such as `_ZERO_COPY`
+            return found[0]
+
+    return _MANGLED.sub(written_out, text)
 
 
 def read_symbol(text: str) -> Symbol | None:
