@@ -1,19 +1,28 @@
 """The languages that are read. The server knows a language only as one of these values."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from . import keywords
 from .cpp import declarations, mask, places, repeats
+from .cpp.expand import Shared
+from .cpp.macros import Macro
 from .cpp.standard_names import C_LIBRARY
 from .cython import mask as cython_mask
 from .cython import source as cython
+from .fortran import mask as fortran_mask
+from .fortran import outline as fortran_outline
+from .fortran import templates as fortran_templates
+from .fortran.source import FortranSource, symbol_of
 from .outline import Outline
 from .python.summary import Summary
+from .rust import macros as rust_macros
 from .rust import outline as rust_outline
 from .rust import source as rust
 from .rust import types as rust_types
+from .swig import SwigSource
 from .text import Span
 from .types import TypeNames
 
@@ -29,8 +38,13 @@ class Language:
     suffixes: tuple[str, ...]
     # It takes the file as its providers were given it, so that it is parsed once, and the places of their lambdas.
     outline: Callable[[Any, Collection[Span]], Outline] | None = None
-    # What its providers are given of a file, if that takes nothing from other files.
-    parse: Callable[[str], Any] | None = None
+    # What its providers are given of a file, with its `written` text. It gets the shared macros that the file names.
+    parse: Callable[[str, Shared], Any] | None = None
+    # The macros that a file defines for others, and the endings of the files that may have any.
+    macros: Callable[[str], list[Macro]] | None = None
+    with_macros: tuple[str, ...] = ()
+    # The places in those macros at which other files' bindings may be spelled, each under a name.
+    places_in_macros: Callable[[str, Shared], Iterable[tuple[str, Span]]] | None = None
     summary: Callable[[str], Summary] | None = None
     # What stands between the quotes in live code.
     strings: Callable[[str], list[Span]] | None = None
@@ -42,6 +56,8 @@ class Language:
     library_names: frozenset[str] = frozenset()
     # Where a text defines a qualified name that is no function.
     find: Callable[[str, str], Span | None] | None = None
+    # What its outline calls a function that the source names so, if that differs.
+    symbol_of: Callable[[str], str] | None = None
     # Its files reach one another's functions by their paths, and not through headers.
     has_modules: bool = False
     # What these define, other files see too.
@@ -57,8 +73,14 @@ class Language:
     types: TypeNames = field(default_factory=TypeNames)
 
 
+TEMPLATES = (".in", ".tp", ".templ")
+
+
 def _with_templates(*suffixes: str) -> tuple[str, ...]:
-    return tuple(suffix + template for suffix in suffixes for template in ("", ".in", ".tp"))
+    """`.pyx`, `.pyx.in` and `.templ.pyx`"""
+    return tuple(
+        each for suffix in suffixes for each in (*(suffix + tail for tail in ("", *TEMPLATES)), f".templ{suffix}")
+    )
 
 
 def _python_code(text: str) -> str:
@@ -93,7 +115,7 @@ CPP = Language(
 CYTHON = Language(
     "Cython",
     _with_templates(".pyx", ".pxd", ".pxi"),
-    parse=cython.CythonSource,
+    parse=lambda text, _: cython.CythonSource(text),
     summary=cython.summary,
     strings=cython.strings,
     code=_python_code,
@@ -107,12 +129,45 @@ RUST = Language(
     (".rs",),
     outline=lambda source, _: rust_outline.outline(source),
     has_modules=True,
-    parse=rust.RustSource,
+    parse=lambda text, shared: rust.RustSource(rust_macros.written_out(text, shared)),
+    macros=rust_macros.defined_in,
+    with_macros=(".rs",),
+    places_in_macros=rust_macros.words_for_others,
     strings=rust.strings,
     code=rust.without_lexemes,
     is_keyword=keywords.of_rust,
     editors_names=(("rust", ".rs"),),
     types=rust_types.STANDARD_TYPES,
+)
+
+
+def _fortran(suffixes: tuple[str, ...], is_fixed: bool) -> Language:
+    templates = tuple(f"{suffix}{repeats.SUFFIX}" for suffix in suffixes)
+    return Language(
+        "Fortran",
+        (*suffixes, *map(str.upper, suffixes), *templates, *(f"{suffix}.in" for suffix in suffixes)),
+        outline=lambda source, _: fortran_outline.outline(source),
+        parse=lambda text, shared: FortranSource(text, shared.macros, is_fixed),
+        macros=fortran_templates.rules_in,
+        with_macros=templates,
+        symbol_of=symbol_of,
+        strings=partial(fortran_mask.strings, is_fixed=is_fixed),
+        code=partial(fortran_mask.without_lexemes, is_fixed=is_fixed),
+    )
+
+
+FIXED_FORTRAN = _fortran((".f", ".for", ".f77", ".ftn"), is_fixed=True)
+FREE_FORTRAN = _fortran((".f90", ".f95", ".f03", ".f08"), is_fixed=False)
+# f2py's signature files, whose routines only describe those of other files.
+FORTRAN_SIGNATURES = replace(_fortran((".pyf",), is_fixed=False), outline=None)
+SWIG = Language(
+    "SWIG",
+    (".i", ".swig", ".swg"),
+    outline=lambda source, _: source.outline(),
+    parse=lambda text, _: SwigSource(text),
+    strings=mask.strings,
+    code=mask.without_lexemes,
+    is_keyword=keywords.of_cpp,
 )
 PYTHON = Language(
     "Python",
@@ -123,10 +178,11 @@ PYTHON = Language(
     stubs=_PYTHON_STUBS,
     editors_names=(("python", ".py"),),
 )
-LANGUAGES = (CPP, CYTHON, RUST, PYTHON)
+LANGUAGES = (CPP, CYTHON, RUST, PYTHON, FIXED_FORTRAN, FREE_FORTRAN, FORTRAN_SIGNATURES, SWIG)
 
 SUFFIX_BY_EDITORS_NAME = dict(each for language in LANGUAGES for each in language.editors_names)
 HEADERS = tuple(suffix for language in LANGUAGES for suffix in language.headers)
+WITH_MACROS = (*HEADERS, *(suffix for language in LANGUAGES for suffix in language.with_macros))
 STUBS = tuple(suffix for language in LANGUAGES for suffix in language.stubs)
 INTERFACES = tuple(suffix for language in LANGUAGES for suffix in language.interfaces)
 # In the order in which an import tries them: what is compiled comes before a Python file of its name.

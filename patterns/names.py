@@ -2,6 +2,7 @@
 
 from .expression import pattern
 
+_WORD_OF_NAME = pattern(r"[A-Z]++ (?![a-z]) \d*+ | [A-Z]+ (?= [A-Z][a-z] ) | [A-Z]?+ [a-z\d]++")
 _NAMESPACE_MACRO = pattern(r"[A-Z\d_]*? (?: NAMESPACE | _NS (?! [A-Z] ) ) [A-Z\d_]*+")
 
 
@@ -23,3 +24,12 @@ def ends_with(name: str, tail: str, separator: str = "::") -> bool:
 def is_namespace_macro(part: str) -> bool:
     """`KILN_NAMESPACE`, which the build or a header defines."""
     return _NAMESPACE_MACRO.fullmatch(part) is not None
+
+
+def words_of_name(name: str) -> list[str]:
+    """`HTTP`, `Error` and `code` of `HTTPError_code`. A digit stays with the letters before it."""
+    return _WORD_OF_NAME.findall(name)
+
+
+def snake_case(name: str) -> str:
+    return "_".join(words_of_name(name)).lower()

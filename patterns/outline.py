@@ -21,7 +21,8 @@ OWN_CLASS = "this"  # as the type of a receiver
 # string    "&kiln::fire<4>" in source that is compiled at run time, or get_kernel("fire")
 # store     the `ovens` of `ovens.emplace(key, fire)` or `ovens[key] = fire`
 # launch    the `entry` of `entry<<<grid, block>>>(x)`, whatever that is
-Form = Literal["function", "made", "method", "value", "type", "string", "store", "launch"]
+# subscript the `fire` of `fire(x)` in a language where that may as well be an element of an array
+Form = Literal["function", "subscript", "made", "method", "value", "type", "string", "store", "launch"]
 
 
 class CallSite(Record, frozen=True, tag=False):

@@ -10,19 +10,26 @@ from .conventions import (
     boost_python,
     builds,
     c10,
+    cffi,
     cpython,
     cupy,
     cython,
     devices,
-    generated,
+    f2py,
     inline_extensions,
+    opencv,
     packed,
+    paddle,
     pybind,
     pyo3,
+    rust_c_api,
     shared_libraries,
+    swig,
+    tensorflow,
     torch_library,
     tvm_ffi,
     ufuncs,
+    xla,
 )
 from .conventions.builds import renamed_packages
 from .conventions.user_patterns import UserPattern
@@ -31,7 +38,7 @@ from .provider import Provider
 from .traits import joined
 from .vocabulary import PLAIN_CPP, Vocabulary
 
-__all__ = ["NATIVE", "PARSED", "PYTHON", "TEXT", "TRAITS", "VOCABULARY", "UserPattern", "renamed_packages"]
+__all__ = ["ALL", "NATIVE", "PARSED", "PYTHON", "TEXT", "TRAITS", "VOCABULARY", "UserPattern", "renamed_packages"]
 
 NATIVE: tuple[Provider[NativeFile], ...] = (
     cpython.PROVIDER,
@@ -42,10 +49,19 @@ NATIVE: tuple[Provider[NativeFile], ...] = (
     packed.NATIVE_PROVIDER,
     tvm_ffi.NATIVE_PROVIDER,
     ufuncs.NATIVE_PROVIDER,
+    opencv.PROVIDER,
+    swig.HEADER_PROVIDER,
+    tensorflow.NATIVE_PROVIDER,
+    xla.NATIVE_PROVIDER,
+    paddle.NATIVE_PROVIDER,
 )
 PARSED: dict[languages.Language, tuple[Provider[ParsedFile[Any]], ...]] = {
     languages.CYTHON: (cython.PROVIDER,),
-    languages.RUST: (pyo3.PROVIDER,),
+    languages.RUST: (pyo3.PROVIDER, rust_c_api.PROVIDER),
+    languages.FIXED_FORTRAN: (f2py.PROVIDER,),
+    languages.FREE_FORTRAN: (f2py.PROVIDER,),
+    languages.FORTRAN_SIGNATURES: (f2py.SIGNATURES_PROVIDER,),
+    languages.SWIG: (swig.INTERFACE_PROVIDER,),
 }
 PYTHON: tuple[Provider[PythonFile], ...] = (
     torch_library.PROVIDER,
@@ -54,14 +70,19 @@ PYTHON: tuple[Provider[PythonFile], ...] = (
     tvm_ffi.PYTHON_PROVIDER,
     inline_extensions.PROVIDER,
     cupy.PROVIDER,
+    cffi.PROVIDER,
+    tensorflow.PYTHON_PROVIDER,
+    xla.PYTHON_PROVIDER,
 )
 TEXT: tuple[Provider[TextFile], ...] = (
     builds.PROVIDER,
     aten.YAML_PROVIDER,
-    generated.PROVIDER,
+    paddle.YAML_PROVIDER,
     ufuncs.GENERATOR_PROVIDER,
+    ufuncs.TABLE_PROVIDER,
 )
 
-_ALL = (*NATIVE, *(provider for own in PARSED.values() for provider in own), *PYTHON, *TEXT)
-TRAITS = joined(devices.TRAITS, (autodiff.TRAITS, *(provider.traits for provider in _ALL)))
+_OF_LANGUAGES = {provider.scan: provider for own in PARSED.values() for provider in own}.values()
+ALL = (*NATIVE, *_OF_LANGUAGES, *PYTHON, *TEXT)
+TRAITS = joined(devices.TRAITS, (autodiff.TRAITS, *(provider.traits for provider in ALL)))
 VOCABULARY = reduce(Vocabulary.__or__, (provider.vocabulary for provider in NATIVE), PLAIN_CPP)

@@ -50,6 +50,7 @@ class Registry(Record, frozen=True):
 
 
 SYMBOLS = Registry(family="symbols")  # of a shared library, which holds every C function that is not static
+DECLARED_SYMBOLS = Registry(family="declared symbols")  # what stands for one of those where its source is not here
 INTERNAL = Registry(family="internal")  # what a two-sided language defines for its own files, and not for Python
 POINTERS = Registry(family="pointers")  # to the functions that a kernel calls to reach each backend
 
@@ -143,7 +144,7 @@ def with_build_name(registry: Registry, module: str) -> Registry:
     return Registry(_BUILD_MACRO.sub(module, registry.name), registry.family)
 
 
-UNREADABLE = Global("")  # the name of a binding whose name is computed at run time
+UNREADABLE = Global("")  # as the name or the value of a binding: it is computed at run time
 
 Kind = Literal["module", "class", "function", "method", "attribute", "constant", "op"]
 Role = Literal["body", "meta", "decomposition", "derivative"]
@@ -341,7 +342,7 @@ class Target(Record, frozen=True):
 
 
 class Unread(Record, frozen=True):
-    """A module that `tool` builds from something which no provider reads. The name is without its package."""
+    """A module that `tool` builds, and whose names no provider reads. The name is without its package."""
 
     name: str
     tool: str

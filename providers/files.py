@@ -30,6 +30,7 @@ from ..patterns.types import Derivation
 from .facts import Body, Text
 from .handles import Handles
 from .helpers import Helper
+from .interfaces import Wrapping
 from .marks import Marks
 
 Source = TypeVar("Source")
@@ -51,11 +52,13 @@ class ParsedFile(NamedTuple, Generic[Source]):
     name: str
     source: Source
     marks: Marks
+    wrappings: tuple[Wrapping, ...] = ()
 
 
 class NativeFile(NamedTuple):
     source: NativeSource
     handles: Handles
+    wrappings: tuple[Wrapping, ...] = ()
 
     @property
     def marks(self) -> Marks:

@@ -226,7 +226,17 @@ class Handles:
         if name.last in words.take_member:
             member = self.argument(opening, 1)
             return member and Member(self.argument(opening, 0), member)
+        if self._wraps_new_handle(name, opening):
+            return self.argument(opening, 0)
         return self.passing_call(name, opening) if self.may_be_own_function(name) else None
+
+    def _wraps_new_handle(self, callee: Name, opening: int) -> bool:
+        """`owned(make_module(…))`, where `owned` is of another file, is as a rule a smart pointer or a cast."""
+        arguments = self.source.arguments(opening)
+        if len(arguments) != 1 or callee.text in self._defined_here:
+            return False
+        inner = self.source[arguments[0]].partition("(")[0]
+        return self.vocabulary.handle_sources.occur_in(inner) and inner.strip().isidentifier()
 
     def _method_call(self, method: str, receiver_end: int, opening: int) -> Term | None:
         makes_submodule = method in self.vocabulary.submodule_methods

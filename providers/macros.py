@@ -1,4 +1,4 @@
-"""The macros of headers that files need in order to be read: the one thing that crosses files before linking."""
+"""What files need of others in order to be read: their macros, and the interfaces that wrap them."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
@@ -10,8 +10,10 @@ from ..patterns.cpp.expand import Shared
 from ..patterns.cpp.macros import Macro, leading_to, read_macro
 from ..patterns.cpp.mask import definitions
 from ..patterns.expression import occurrences
+from ..patterns.languages import CPP, HEADERS, Language, language_of
 from ..patterns.needles import Needles
-from . import NATIVE
+from . import NATIVE, PARSED
+from .interfaces import Interface, Wrappings
 
 __all__ = ["Macro", "MacroTable", "defined_in", "leads_to_binding"]
 
@@ -32,8 +34,12 @@ def _markers() -> Needles:
     return Needles(marker for provider in NATIVE for marker in provider.markers)
 
 
-def defined_in(text: str) -> list[Macro]:
-    macros = map(read_macro, definitions(text))
+def defined_in(path: str, text: str) -> list[Macro]:
+    """Those that other files may use."""
+    language = language_of(path)
+    if language and language.macros:
+        return language.macros(text)
+    macros = map(read_macro, definitions(text)) if path.endswith(HEADERS) else ()
     return [
         macro
         for macro in macros
@@ -41,33 +47,24 @@ def defined_in(text: str) -> list[Macro]:
     ]
 
 
-class MacroTable(msgspec.Struct, dict=True):
-    """Each name has its definitions, with their files. The `active` names are expanded wherever they stand.
-
-    Of those, the `binding` ones lead to a binding, and the others to a definition that an outline must have.
-    """
+class Macros(msgspec.Struct, dict=True):
+    """One language's. Each name has its definitions, with their files. The `active` ones are expanded anywhere."""
 
     definitions: dict[str, list[tuple[list[bytes], Macro]]] = {}
     active: frozenset[str] = frozenset()
-    binding: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, headers: Mapping[str, Sequence[Macro]]) -> "MacroTable":
-        macros = [(path, macro) for path in sorted(headers) for macro in headers[path]]
-        everything = [macro for _, macro in macros]
-        binding = leading_to(everything, lambda macro: bool(leads_to_binding(macro)))
-        active = binding | leading_to(everything, lambda macro: macro.defines_something)
-        chosen = _worth_expanding(everything, active)
+    def of(cls, macros: list[tuple[str, Macro]], chosen: set[Macro], active: set[Macro]) -> "Macros":
         definitions: dict[str, list[tuple[list[bytes], Macro]]] = {}
         for path, macro in macros:
             if macro in chosen:
                 definitions.setdefault(macro.name, []).append((_parts(path), macro))
-        return cls(definitions, frozenset(each.name for each in active), frozenset(each.name for each in binding))
+        return cls(definitions, frozenset(each.name for each in active))
 
     def seen_from(self, path: str, text: str) -> Shared:
         """The macros that this text names, and those that they use. Of several definitions, the nearest."""
         macros: dict[str, Macro] = {}
-        pending = [name for name in self._names.found_in(text) if occurrences(text, name)]
+        pending = sorted(name for name in self._names.found_in(text) if occurrences(text, name))
         active = self.active.intersection(pending)
         while pending:
             name = pending.pop()
@@ -79,6 +76,43 @@ class MacroTable(msgspec.Struct, dict=True):
     @cached_property
     def _names(self) -> Needles:
         return Needles(self.definitions)
+
+
+class MacroTable(msgspec.Struct):
+    """Of the headers' active macros, the `binding` ones lead to a binding, and the others to a definition."""
+
+    of_headers: Macros = msgspec.field(default_factory=Macros)
+    binding: frozenset[str] = frozenset()
+    by_language: dict[str, Macros] = {}
+    wrappings: Wrappings = msgspec.field(default_factory=Wrappings)
+
+    @classmethod
+    def of(cls, files: Mapping[str, Sequence[Macro]], interfaces: Mapping[str, Sequence[Interface]]) -> "MacroTable":
+        by_language: dict[Language | None, list[tuple[str, Macro]]] = {}
+        for path in sorted(path for path in files if files[path]):
+            by_language.setdefault(language_of(path), []).extend((path, macro) for macro in files[path])
+        of_headers = by_language.pop(CPP, [])
+        everything = [macro for _, macro in of_headers]
+        binding = leading_to(everything, lambda macro: bool(leads_to_binding(macro)))
+        active = binding | leading_to(everything, lambda macro: macro.defines_something)
+        return cls(
+            Macros.of(of_headers, _worth_expanding(everything, active), active),
+            frozenset(each.name for each in binding),
+            {language.name: _of_language(language, own) for language, own in by_language.items() if language},
+            Wrappings.of(interfaces),
+        )
+
+    def seen_from(self, path: str, text: str) -> Shared:
+        language = language_of(path)
+        own = self.of_headers if language is CPP else self.by_language.get(language.name) if language else None
+        return own.seen_from(path, text) if own else Shared({}, frozenset())
+
+
+def _of_language(language: Language, macros: list[tuple[str, Macro]]) -> Macros:
+    """Those that its providers want, those that use one of these, and those that apply a macro which they are given."""
+    everything = [macro for _, macro in macros]
+    active = leading_to(everything, lambda macro: any(each.wants(macro) for each in PARSED[language]))
+    return Macros.of(macros, active | {macro for macro in everything if macro.applies_macro}, active)
 
 
 def _worth_expanding(macros: list[Macro], active: set[Macro]) -> set[Macro]:

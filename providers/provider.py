@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
+from ..patterns.cpp.macros import Macro
 from ..patterns.cpp.words import Words
 from ..patterns.expression import Pattern
 from .facts import Fact
 from .helpers import Helper
+from .interfaces import Interface
 from .traits import Traits
 from .vocabulary import Vocabulary
 
@@ -34,7 +36,15 @@ class Provider(NamedTuple, Generic[File]):
     replaces: tuple[str, ...] = ()
     # The functions of a Python file that register something for their callers. `scan` is then given those of all files.
     helpers: Callable[[File], Iterable[Helper]] | None = None
+    # What a file says of the others whose declarations are bound, and the names of the files that may say so. Those
+    # others are then scanned by the providers of this name, whatever markers they hold.
+    interfaces: Callable[[str, str], Iterable[Interface]] | None = None
+    interface_names: tuple[str, ...] = ()
     # The names of the files that a text provider reads. One may begin with `*`.
     names: tuple[str, ...] = ()
     traits: Traits = Traits()
     vocabulary: Vocabulary = Vocabulary()
+
+    def wants(self, macro: Macro) -> bool:
+        """Whether it is to be expanded, in a language other than C++."""
+        return any(marker in macro.body for marker in self.markers)

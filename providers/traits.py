@@ -74,7 +74,9 @@ class Traits(NamedTuple):
     # Dotted Python names whose attributes are registries, whether or not their package is in the workspace. Each comes
     # with the name that those registries begin with.
     namespaces: tuple[tuple[str, Registry], ...] = ()
-    # Which of those a name such as `kiln::fire` is looked up in, when the user types one.
+    # Matches the dotted Python names of objects whose own attributes are the members of a registry.
+    registry_objects: tuple[tuple[Pattern, Registry], ...] = ()
+    # Which of the namespaces a name such as `kiln::fire` is looked up in, when the user types one.
     qualified_names_in: tuple[str, ...] = ()
     # The registries that stand for many modules at once, each loaded at run time and built from its own sources.
     of_loaded_modules: tuple[Registry, ...] = ()
@@ -122,6 +124,8 @@ class Traits(NamedTuple):
     schema_types: tuple[tuple[str, Pattern], ...] = ()
     # The decorators that register a Python function as a kernel, and give it back as it is.
     registering_decorators: tuple[str, ...] = ()
+    # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
+    generated_from_name: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()
     # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.
     asking_macros: tuple[Pattern, ...] = ()

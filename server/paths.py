@@ -17,7 +17,9 @@ VENDOR_FOLDERS = MAYBE_VENDOR_FOLDERS.union(
 )
 # `tests/fire.py`, `src/test_fire.cpp`, `fire_test.cc`
 _TEST = pattern(r"(?: ^ | [/\\] ) (?: [Tt]ests? [/\\] | test_ [^/\\]*+ $ ) | _test \. \w++ $")
-_MODULE_SUFFIX = pattern(r"\. (?! ipynb ) \w++ (?: \. (?: in | tp ) )? \Z")  # .py, .pyi.in; nothing imports a notebook
+_MODULE_SUFFIX = pattern(
+    r"(?: \.templ )? \. (?! ipynb ) \w++ (?: \. (?: in | tp | templ ) )? \Z"
+)  # .py, .pyi.in; not a notebook
 
 
 def is_within(path: str, folder: str) -> bool:

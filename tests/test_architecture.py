@@ -13,7 +13,7 @@ SOURCES = sorted(
     path.relative_to(TOP) for layer in ("patterns", "providers", "server") for path in (TOP / layer).rglob("*.py")
 )
 CONVENTIONS_WORDS = re.compile(
-    r"(?i)torch|tensor|\baten\b|autocast|arrayref|docstr|cuda|pybind|ctypes|cffi|tvm|pyobject"
+    r"(?i)torch|tensor|\baten\b|autocast|arrayref|docstr|cuda|pybind|ctypes|cffi|tvm|pyobject|swig|opencv|f2py|paddle|\bxla"
 )
 
 

@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = { 'bindnav', 'serve' },
-  filetypes = { 'python', 'c', 'cpp', 'cuda', 'objcpp', 'pyrex', 'rust', 'yaml' },
+  filetypes = { 'python', 'c', 'cpp', 'cuda', 'objcpp', 'pyrex', 'rust', 'fortran', 'swig', 'yaml' },
   root_dir = function(buffer, on_root)
     local root = require('bindnav.root').of(vim.api.nvim_buf_get_name(buffer))
     if root then

@@ -14,6 +14,7 @@ _CALLED = pattern(r"\b (\w++) \s*+ \(")  # X(
 _METHOD_CALL = pattern(r"""
     \. \s*+ (\w++) \s*+ \( \s*+ (?: "[^"]*+" \s*+ )? \#? (\w++) \s*+ (?: "[^"]*+" \s*+ )? (?: , | \) \s*+ =(?!=) )
 """)
+_GIVEN_MACRO = pattern(r"\$ \w++ ! \s*+ [({\[]")
 _ROW = pattern(r"\{ \s*+ (?: \( [\w\s*]++ \) \s*+ )? \#")  # {#name, …   {(char*)#name, …
 _WORDS_AND_STRINGS = pattern(r"""[\w\s\#,()"./:]*+""")  # JOIN(a##b, "kiln."), with no operator or statement
 # `void name##_kernel(int n) {`, or all of that but the brace
@@ -47,6 +48,11 @@ class Macro(Record, frozen=True):
         # The plain searches spare most macros the expression.
         likely = {name for name in self.parameters or () if f"{name}(" in self.body or f"{name} (" in self.body}
         return bool(likely) and not likely.isdisjoint(_CALLED.findall(self.body))
+
+    @property
+    def applies_macro(self) -> bool:
+        """The same in Rust: `($each:ident) => { $each!(red); }`"""
+        return _GIVEN_MACRO.search(self.body) is not None
 
     def gives_parameter_to(self, methods: Container[str]) -> bool:
         """As the name of something: `#define DEF(name, f) m.def(name, f)`"""

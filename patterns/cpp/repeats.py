@@ -8,13 +8,13 @@ void @TYPE@_fire(void) { … }
 /**end repeat**/
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..expression import pattern
-from ..limits import FILE_BYTES, UnusableFile, deeper
+from ..limits import deeper
 from ..text import Span
+from ..written import Piece, Written, copied
 
 SUFFIX = ".src"
 
@@ -41,31 +41,10 @@ class _Block(NamedTuple):
     parts: list["Span | _Placeholder | _Block"]
 
 
-class Repeated:
-    """`text` is the template written out. A value in it is taken back to its placeholder."""
-
-    def __init__(self, template: str) -> None:
-        self._starts: list[int] = []
-        self._origins: list[tuple[Span, bool]] = []  # each with whether it was copied as it stands
-        texts: list[str] = []
-        length = 0
-        for origin, value in _written(_parsed(template), {}):
-            self._starts.append(length)
-            self._origins.append((origin, value is None))
-            texts.append(template[slice(*origin)] if value is None else value)
-            # A piece counts even if it is empty, or blocks around nothing could go on for ever.
-            if (length := length + len(texts[-1])) + len(texts) > FILE_BYTES:
-                raise UnusableFile(f"its repeated blocks make it larger than the limit of {FILE_BYTES // 2**20} MB")
-        self.text = "".join(texts)
-
-    def span(self, start: int, end: int) -> Span:
-        """Where the template has this part of the text."""
-        first, last = (bisect_right(self._starts, at) - 1 for at in (start, max(start, end - 1)))
-        (first_start, _), is_first_copied = self._origins[first]
-        (last_start, last_end), is_last_copied = self._origins[last]
-        start = first_start + start - self._starts[first] if is_first_copied else first_start
-        end = last_start + end - self._starts[last] if is_last_copied else last_end
-        return start, max(start, end)
+def written_out(template: str) -> Written:
+    """A value is taken back to its placeholder."""
+    pieces = _written(_parsed(template), {})
+    return Written(copied(template, *origin) if value is None else Piece(value, origin) for origin, value in pieces)
 
 
 def _parsed(template: str) -> _Block:

@@ -17,7 +17,6 @@ from .macros import Macro, read_macro
 from .mask import mask
 from .names import Name, name_before, tidy
 from .outline import outline
-from .repeats import Repeated
 from .words import Words
 
 _WRAPPED_STRINGS = pattern(r"""
@@ -62,18 +61,23 @@ class NativeSource:
     """
 
     def __init__(
-        self, text: str, shared: Shared, wanted: Callable[[Macro], bool | None], is_template: bool = False
+        self,
+        text: str,
+        shared: Shared,
+        wanted: Callable[[Macro], bool | None],
+        to_file: Callable[[int, int], Span] | None = None,
     ) -> None:
-        self._repeated = Repeated(text) if is_template else None
-        text = self._repeated.text if self._repeated else text
+        """`to_file` is for a text that was written out from something else."""
+        self._to_file = to_file
         self._unexpanded, masked = text, mask(text)
         self._directives = masked.directives
+        self.as_written = text, masked.code  # before any macro is expanded
         self._expansion = Expansion(text, masked, shared, wanted)
         self.text, self.code = self._expansion.text, self._expansion.code
 
     def span(self, start: int, end: int) -> Span:
         span = self._expansion.span(start, end)
-        return self._repeated.span(*span) if self._repeated else span
+        return self._to_file(*span) if self._to_file else span
 
     def macros(self) -> Iterator[tuple[Macro, Span]]:
         """Those that the file defines, each with the span of its name."""
@@ -81,7 +85,7 @@ class NativeSource:
             if macro := read_macro(directive):
                 start = self._unexpanded.find(macro.name, directive.start + len("#define"))
                 span = start, start + len(macro.name)
-                yield macro, self._repeated.span(*span) if self._repeated else span
+                yield macro, self._to_file(*span) if self._to_file else span
 
     def includes(self) -> list[str]:
         return _INCLUDE.findall(self._unexpanded)

@@ -8,10 +8,15 @@ from ..text import Span
 from .mask import mask
 from .reader import TypingReader
 from .statements import Translation
+from .tempita import written_out
 
 
 class CythonSource:
-    def __init__(self, text: str) -> None:
+    """A template is written out, and offsets count in that text."""
+
+    def __init__(self, template: str) -> None:
+        self.written = written_out(template)
+        text = self.written.text
         translation = _translation(text)
         self.text, self.summary = text, summary(text)
         self.declarations, self.includes = translation.declarations, translation.includes

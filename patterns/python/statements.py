@@ -117,8 +117,15 @@ class StatementReader(ExpressionReader):
         value = self.read(right)
         if annotation := self.annotation(node.child_by_field_name("type")):
             value = Typed(annotation, value if right else None)
+        if right is None and self._is_imported(self.source(targets[0])):
+            self.keep(value)  # a bare annotation leaves the name as it is
+            return
         for target in targets:
             self.assign(target, value, node.end_byte)
+
+    def _is_imported(self, name: str) -> bool:
+        values = (each.value for each in self.body.definitions.get(name, ()))
+        return any(isinstance(value, Attribute) and isinstance(value.value, Import) for value in values)
 
     def _augmented(self, node: Node) -> None:
         left, right = (self.read(node.child_by_field_name(field)) for field in ("left", "right"))

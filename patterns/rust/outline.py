@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..outline import OWN_CLASS, UNKNOWN_ARITY, CallSite, Function, Outline
@@ -13,6 +14,7 @@ _PATHS = ("identifier", "scoped_identifier", "generic_function")
 
 
 def outline(source: RustSource) -> Outline:
+    in_file = source.written.span
     functions: list[Function] = []
     calls: dict[int, list[CallSite]] = {}
     for item, type_ in _functions(source, list(source.items(source.root)), ""):
@@ -25,17 +27,18 @@ def outline(source: RustSource) -> Outline:
         }
         function = Function(
             f"{type_}::{source[name]}".removeprefix("::"),
-            (name.start_byte, name.end_byte),
+            in_file(name.start_byte, name.end_byte),
             name.end_byte,
             (body.start_byte, body.end_byte),
             returns="",
             parameters="...",  # which it takes no overloads to tell apart
             private=not item.attribute("no_mangle", "unsafe"),
             is_qualified=bool(type_),
-            extent=(node.start_byte, node.end_byte),
+            extent=in_file(node.start_byte, node.end_byte),
         )
         functions.append(function)
-        calls[function.opening] = _Calls(source, type_, parameters).sites(body)
+        sites = _Calls(source, type_, parameters).sites(body)
+        calls[function.opening] = [replace(site, at=in_file(site.at, site.at)[0]) for site in sites]
     return Outline(functions, [], [], calls=calls)
 
 

@@ -9,6 +9,7 @@ from tree_sitter import Language, Node, Parser
 from ..expression import pattern
 from ..limits import deeper
 from ..text import Span, one_byte_each, without_conflict_marks
+from ..written import Written
 from .attributes import Option, attributes_of
 
 _RELATIVE = ("crate", "self", "super", "")  # these say where a path starts, and name nothing
@@ -37,8 +38,10 @@ class Item(NamedTuple):
 
 
 class RustSource:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    """Offsets count in the `text`, in which macros may have been expanded."""
+
+    def __init__(self, written: Written) -> None:
+        self.written, self.text = written, written.text
 
     @cached_property
     def root(self) -> Node:
@@ -64,6 +67,7 @@ class RustSource:
             elif node.type.endswith("comment"):
                 doc += [self.field(node, "doc").removeprefix(" ").rstrip()] if node.child_by_field_name("outer") else []
             elif node.type != "visibility_modifier":
+                doc += (each.value.removeprefix(" ") for each in attributes if each.name == "doc" and each.value)
                 if not any(map(_is_for_tests, attributes)):
                     yield Item(node, tuple(attributes), "\n".join(doc), depth)
                 attributes, doc = [], []
@@ -121,7 +125,7 @@ def _check_nesting(text: str) -> None:
 
 
 def _all_nodes(text: str) -> Iterator[Node]:
-    pending = [RustSource(text).root]
+    pending = [RustSource(Written.unchanged(text)).root]
     while pending:
         node = pending.pop()
         pending += node.named_children

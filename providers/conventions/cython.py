@@ -48,7 +48,9 @@ from ..traits import BareName, Traits
 
 CONVENTION = "cython"
 
-_FILE_NAME = pattern(r"(?P<stem> .* ) \. (?P<suffix> pyx | pxd | pxi )")  # also of `_core.pyx.in`
+_FILE_NAME = pattern(
+    r"(?P<stem> .*? ) (?: \.templ )? \. (?P<suffix> pyx | pxd | pxi ) (?! \. (?: pyx | pxd | pxi ) )"
+)  # also of `_core.pyx.in`
 _MAY_ADD_NAMES = pattern(r"""
       \b import \s*+ \* | \b globals\(\) | \b (?: locals | vars ) \(\) (?: \[ | \.update ) | \n exec \b
     | \b sys\.modules \[ __name__ \]
@@ -123,8 +125,10 @@ class _Scanner:
         bases = tuple(base.rpartition(".")[2] for base in declared.bases)
         is_open = any(member.name == "__dict__" for member in declared.members)
         yield NativeClass(class_, type=declared.name, bases=bases, is_open=is_open)
-        yield replace(binding, value=class_, is_fallback=self._only_declares)
-        if self._only_declares:
+        # A file that a `.pxd` includes may only declare its classes too.
+        only_declares = self._only_declares or (self._suffix == "pxi" and not any(m.has_body for m in declared.members))
+        yield replace(binding, value=class_, is_fallback=only_declares)
+        if only_declares:
             yield Ownership(class_, Member(holder.owner, binding.name))
         if declared.has_metaclass or not all(map(_ADDS_NO_MEMBERS.match, declared.decorators)):
             yield Escape(class_, "gives it a decorator or a metaclass")
@@ -160,6 +164,8 @@ class _Scanner:
         if declared.has_body:
             binding = replace(binding, bodies=(self._body(declared),))
         elif not declared.extern:  # the body is in another file of the module, and is bound there
+            # ... unless that is a Python file, which a `.pxd` gives its types.
+            yield from [replace(binding, is_fallback=True, rank=1)] if declared.is_visible else []
             binding = replace(binding, owners=(INTERNAL,), rank=1)
         if declared.name in _ONLY_IN_C:
             binding = replace(binding, owners=(INTERNAL,))

@@ -21,15 +21,18 @@ _TYPES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
 _LOADERS = {**dict.fromkeys((*_TYPES, "LoadLibrary"), "ctypes"), "dlopen": "ffi", "load_library": "ctypeslib"}
 
 # The C runtime, the libraries of an operating system, and a device's driver: `c`, `libm.so.6`, `Kernel32.dll`
-_SYSTEM_LIBRARY = pattern(r"""(?i)
-      ^ /System/Library/
-    | (?: ^ | [/\\] ) (?: lib )?
-      (?: c | m | dl | rt | util | pthread | crypt | resolv | cap | gomp | stdc\+\+ | system | objc | proc | x11
-        | msvcrt | ucrtbase | ntdll | psapi | winmm | dbghelp | iphlpapi | shcore
-        | (?: kernel | user | gdi | advapi | shell | ole | crypt | ws2_ ) 32
-        | (?: nv )? cuda (?: rt [\d_]*+ )? | nvidia-ml | nvml | nvrtc | amdhip64 | hsa-runtime64 )
-      (?: \. [^/\\]*+ )? \Z
-""")
+_OF_SYSTEM = r"""
+    (?: lib )?
+    (?: c | m | dl | rt | util | pthread | crypt | resolv | cap | gomp | stdc\+\+ | system | objc | proc | x11
+      | msvcrt | ucrtbase | ntdll | psapi | winmm | dbghelp | iphlpapi | shcore
+      | (?: kernel | user | gdi | advapi | shell | ole | crypt | ws2_ ) 32
+      | (?: nv )? cuda (?: rt [\d_]*+ )? | nvidia-ml | nvml | nvrtc | amdhip64 | hsa-runtime64 )
+"""
+_SYSTEM_LIBRARY = pattern(rf"(?i) ^ /System/Library/ | (?: ^ | [/\\] ) {_OF_SYSTEM} (?: \. [^/\\]*+ )? \Z")
+# ctypes.cdll.kiln
+_LOADED_BY_ATTRIBUTE = pattern(
+    rf"ctypes \. (?: c | py | win | ole ) dll \. (?! LoadLibrary | _ | (?i: {_OF_SYSTEM} ) \Z ) \w++"
+)
 _IMPORT = pattern(r"\b from [ ]++ [\w.]++ [ ]++ import \b (?P<names> [ ]*+ \( [^()]*+ \) | [^\n]*+ )")
 
 
@@ -72,5 +75,5 @@ PROVIDER = Provider(
     CONVENTION,
     markers=(*_TYPES, "LoadLibrary(", "dlopen(", "ctypeslib.load_library(", "import ffi", ", ffi"),
     scan=scan,
-    traits=Traits(loaders=(_LOADER,)),
+    traits=Traits(loaders=(_LOADER,), registry_objects=((_LOADED_BY_ATTRIBUTE, SYMBOLS),)),
 )

@@ -7,6 +7,10 @@ PyUFunc_FromFuncAndData(row->loops, data, row->types, 2, 1, 1, PyUFunc_None, row
 NumPy's own are the entries of a table in Python, from which its build writes the C function that adds them to a module:
 
 'fire': Ufunc(1, 1, None, doc, None, TD('fd'), TD('g', f='fire')),
+
+SciPy's are those of a table in JSON, with the functions of each header:
+
+"fire": {"kiln.h": {"fire_float": "f->f", "fire_double": "d->d"}},
 """
 
 from collections.abc import Iterable, Iterator
@@ -29,6 +33,8 @@ _MAKER = pattern(r"\b PyUFunc_FromFuncAndData \w*+ \s*+ (?=\()")
 _LOOPS, _DATA, _NAME, _DOC = 0, 1, 7, 8  # the places of the maker's arguments
 _GENERIC_LOOP = "PyUFunc_"  # such as `PyUFunc_d_d`, which calls the function that it is given as its data
 _ADDING_FUNCTION = pattern(r"\b (?P<name> \w++ ) \( PyObject [ ]*+ \* \w++ \) \s*+ \{")  # add_all(PyObject *names) {
+_ENTRY = pattern(r"""" (?P<name> \w++ ) " \s*+ : \s*+ \{ (?P<headers> (?: [^{}]++ | \{ [^{}]*+ \} )*+ ) \}""")
+_SCALAR_FUNCTION = pattern(r'''" (\w++) [^"]*+ " \s*+ : \s*+ " [\w*]++ -> [\w*]*+ "''')  # "fire_double": "dd->d"
 _ADDING = 0  # the number of that function, which is the only one that the generator's facts stand in
 _MOST_USED_TYPES = ("DOUBLE", "FLOAT", "LONG", "BOOL", "CDOUBLE")  # all twenty would bury these
 _OF_OBJECTS = ("O", "P")  # the types whose `f` names a function or a method of Python's
@@ -102,6 +108,14 @@ def scan_generator(file: TextFile) -> Iterator[Fact]:
                     pass
 
 
+def scan_table(file: TextFile) -> Iterator[Binding]:
+    """They have no owner, since only the generator knows their module."""
+    for entry in _ENTRY.finditer(file.text):
+        if loops := tuple(map(Body, _SCALAR_FUNCTION.findall(entry["headers"]))):
+            name = file.marks.word(entry["name"], entry.start("name"))
+            yield Binding(name, "function", CONVENTION, (), bodies=loops, object_type=_TYPE)
+
+
 def _loops(name: str, entry: nodes.Call) -> Iterator[str]:
     """A loop is named after its type, perhaps once for each kind of CPU. Some types have a scalar function instead."""
     for type_ in _MOST_USED_TYPES:
@@ -117,3 +131,4 @@ def _loops(name: str, entry: nodes.Call) -> Iterator[str]:
 
 NATIVE_PROVIDER = Provider(CONVENTION, markers=("PyUFunc_FromFuncAndData",), scan=scan_native)
 GENERATOR_PROVIDER = Provider(CONVENTION, markers=("Ufunc(",), scan=scan_generator, names=("generate_umath.py",))
+TABLE_PROVIDER = Provider(CONVENTION, markers=("->",), scan=scan_table, names=("functions.json",))

@@ -9,7 +9,7 @@ from ...patterns.names import ends_with, is_namespace_macro, last_part
 from ...patterns.python.specials import CONSTRUCTORS
 from ...patterns.text import Span
 from ...providers.facts import POINTERS, Binding, Body, Implementation, Member, Registry, Role
-from ..db.inputs.facts import WITH_VALUE
+from ..db.inputs.facts import FACT_JOBS, WITH_VALUE
 from ..db.jobs.job import Job
 from ..db.queries import Queries, query
 from ..ranking import best
@@ -69,11 +69,13 @@ class Bodies(Queries):
     def pointed_to(self, pointer: str) -> list[Found]:
         """What a pointer leads to that each backend sets, as a dispatch stub is."""
         found: list[Found] = []
-        for path, fact in self._facts.find(Implementation, pointer):
-            if fact.registry == POINTERS:
-                backends = Backends(fact.body.backends or backends_at(path) or [default_backend()])
-                found += (item._replace(backends=backends) for item in self.located(fact.body, path))
+        for path, fact in self._pointed_to_by(pointer):
+            backends = Backends(fact.body.backends or backends_at(path) or [default_backend()])
+            found += (item._replace(backends=backends) for item in self.located(fact.body, path))
         return found
+
+    def _pointed_to_by(self, pointer: str) -> list[tuple[str, Implementation]]:
+        return [(path, fact) for path, fact in self._facts.find(Implementation, pointer) if fact.registry == POINTERS]
 
     def pointers_to(self, symbol: str) -> list[str]:
         """The pointers that may lead to a function of this unqualified name."""
@@ -112,6 +114,13 @@ class Bodies(Queries):
                 yield from (link for link in self._linker.structure.links_of(path, fact) if self._is_bound(link))
             elif fact.registry != POINTERS:
                 yield from self.served_by(path, fact)
+            else:
+                yield from self._naming_pointer(fact.name)
+
+    def _naming_pointer(self, pointer: str) -> Iterator[Link]:
+        for path, fact in (each for job in FACT_JOBS for each in self._facts.implemented_by(pointer, job)):
+            if isinstance(fact, Binding):
+                yield from filter(self._is_bound, self._linker.structure.links_of(path, fact))
 
     def marking(self, path: str) -> Iterator[tuple[Span, Link]]:
         """The bindings that have a body as a place in this file, such as a lambda, each with that place."""
@@ -199,7 +208,7 @@ class Bodies(Queries):
             return
 
         def is_wanted(body: Body) -> bool:
-            return not symbol or body.mark is not None or last_part(body.symbol) == symbol
+            return not symbol or body.mark is not None or last_part(body.symbol) in (symbol, *self.pointers_to(symbol))
 
         for body in filter(is_wanted, link.binding.bodies):
             yield from self.located(body, link.file, link)
@@ -228,6 +237,8 @@ class Bodies(Queries):
         scope, _, member = body.symbol.rpartition("::")
         symbol = f"{type_in(scope, link.frame).name}::{member}" if scope and link else body.symbol
         functions = self._symbols.functions(symbol, path, body.parameters)
+        if not functions and link and (pointed := self._pointed_to_by(member)):
+            yield from (found for file, fact in pointed for found in self.located(fact.body, file))
         if body.kernel:
             # A namesake in a header, in another namespace, is the op's front, which only calls the dispatcher.
             functions = [f for f in functions if ends_with(f.function.name, symbol) or not f.path.endswith(HEADERS)]

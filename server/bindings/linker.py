@@ -5,7 +5,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...patterns.text import Span
-from ...providers.facts import SYMBOLS, Binding, Export, Extension, Implementation, Kind, Member, Registry, Text
+from ...providers.facts import (
+    DECLARED_SYMBOLS,
+    SYMBOLS,
+    Binding,
+    Export,
+    Extension,
+    Implementation,
+    Kind,
+    Member,
+    Registry,
+    Text,
+)
 from ..db.inputs.facts import COMPUTED, WITH_VALUE, job_for
 from ..db.inputs.store import Store
 from ..db.jobs.job import Job
@@ -113,8 +124,8 @@ class Linker(Queries):
         ]
 
     def symbols_named(self, name: str) -> list[Link]:
-        """The functions that a shared library may offer under this name."""
-        return exported_functions(self.store, name)
+        """The functions that a shared library may offer under this name, or else what declares it to Python."""
+        return exported_functions(self.store, name) or self.members(DECLARED_SYMBOLS, name)
 
     def inherited(self, owner: Owner, name: str) -> list[Link]:
         """The bindings of this name in the nearest of the class and its bases that has any."""
@@ -226,9 +237,12 @@ class Linker(Queries):
         if job is Job.BINDINGS:
             links += self.structure.computed.get(name, []) + self.structure.unexported.get(name, [])
         defined = {link.owner for link in links if not link.binding.is_fallback}
-        return [
-            link for link in links if self._counts(link) and not (link.binding.is_fallback and link.owner in defined)
-        ]
+
+        def gives_way(link: Link) -> bool:
+            owners = self.structure.wholes(link.owner) if link.owner else [None]
+            return not defined.isdisjoint(owners)
+
+        return [link for link in links if self._counts(link) and not (link.binding.is_fallback and gives_way(link))]
 
     def _counts(self, link: Link) -> bool:
         if isinstance(link.binding.value, Extension):

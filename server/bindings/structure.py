@@ -14,9 +14,11 @@ from ...providers.facts import (
     BackendBlock,
     Binding,
     Global,
+    Handed,
     Implementation,
     NativeClass,
     Ownership,
+    PassingCall,
     Registry,
     Target,
     Unread,
@@ -106,10 +108,10 @@ class Structure:
     def values(self, link: Link) -> list[Owner]:
         """The module or class that a binding stands for.
 
-        Where it is given a variable that cannot be traced, that is the class which gives itself the same name.
+        Where it is given something that cannot be traced, that is the class which gives itself the same name.
         """
         values = self.terms.owners(link.binding.value, link.file, link.frame)
-        if not values and isinstance(link.binding.value, Global):
+        if not values and isinstance(link.binding.value, Global | PassingCall | Handed):
             return best(self._classes_by_title.get(link.name, ()), lambda class_: nearness(home_of(class_), link.file))
         return values
 
@@ -161,6 +163,10 @@ class Structure:
         for owner in same if exact else same or candidates:
             groups[nearness(home_of(owner), near)].append(owner)
         return [groups[rating] for rating in sorted(groups, reverse=True)]
+
+    def is_on_way_to_module(self, name: str) -> bool:
+        """Whether an extension module has this full name, or one of its packages does."""
+        return name in self._ways_to_modules
 
     def unread(self, name: str, near: str) -> Unread | None:
         """What says that this module is built from something unreadable, if no readable module fits as well."""
@@ -329,6 +335,11 @@ class Structure:
             if owner.name and is_module and not self.is_submodule(owner):
                 found[owner.name.rpartition(".")[2]].append(owner)
         return dict(found)
+
+    @cached_property
+    def _ways_to_modules(self) -> set[str]:
+        names = (each.name.split(".") for own in self._modules.values() for each in own if isinstance(each, Dotted))
+        return {".".join(parts[:length]) for parts in names for length in range(1, len(parts) + 1)}
 
     @cached_property
     def _bound_types(self) -> dict[str, list[_BoundType]]:

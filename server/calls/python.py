@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...patterns.languages import STUBS
+from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import is_special
@@ -27,7 +27,7 @@ from ..python.resolver.values import (
 )
 from ..python.uses import python_calls
 from ..python.uses.python_calls import Mention
-from ..python.uses.search import uses_of
+from ..python.uses.search import lookups_of, uses_of
 from ..python.uses.stored import StoredUses
 from . import abstract, computed, fixtures, layers
 from .definitions import decorated_at, enclosing, scopes_of
@@ -112,6 +112,8 @@ class PythonCalls(Queries):
             for use in uses
             if use.kind not in _NO_CALLS and not (use.kind == "string" and self._only_asks(path, use.at))
         ]
+        lookups = lookups_of(self._resolver.linker, list(links))
+        named += (Site(path, span[0], is_guess=False) for path, span in lookups if uses_bindings(path))
         if named or links[0].binding.kind == "op" or links[0].is_symbol:
             return named
         return [Site(path, at, is_guess=True) for path, at in computed.spellings(self._resolver, links[0].name)]

@@ -145,7 +145,8 @@ def _about_binding(project: Project, subject: Subject) -> Iterator[str]:
         cause = f"`{symbols[0]}` is not defined in the workspace" if symbols else "its binding names no function"
         yield f"`{title(project, link)}` is bound, but {cause}."
     kind, file = project.linker.kind(link), project.store.listing.relative(link.path)
-    yield f"`{title(project, link)}` is a {link.binding.convention} {kind}, bound in {file}."
+    article = "an" if link.binding.convention.startswith(tuple("aeiou")) else "a"
+    yield f"`{title(project, link)}` is {article} {link.binding.convention} {kind}, bound in {file}."
     if link.is_internal:
         yield "Python does not see it."
     elif not project.linker.full_names(link):

@@ -2,6 +2,7 @@
 
 import builtins
 
+from ...patterns.languages import LANGUAGES, language_of
 from ...patterns.names import ends_with, last_part
 from ...patterns.outline import Function
 from ...providers import TRAITS
@@ -45,20 +46,11 @@ def subject_named(project: Project, target: str) -> Subject:
 
 def functions_named(project: Project, name: str) -> tuple[NativeFunction | Definition, ...]:
     """The native functions whose qualified names end so, or else the kernels of that name that are in Python."""
-    outlines, last = project.store.outlines, last_part(name)
-
-    def is_named_so(function: Function) -> bool:
-        parts = iter(function.name.split("::"))  # a profiler leaves out no namespace, but a macro may hide one from us
-        return last_part(function.name) == last and (
-            all(part in parts for part in name.split("::"))
-            or (ends_with(name, function.name) and ("::" in function.name or not last.startswith("operator")))
-        )
-
-    native = [
-        NativeFunction(path, each)
-        for path in outlines.definers(last)
-        for each in outlines.of(path).functions
-        if is_named_so(each)
+    native = _native_functions(project, name) or [
+        each
+        for language in LANGUAGES
+        for each in (_native_functions(project, language.symbol_of(name)) if language.symbol_of else ())
+        if language_of(each.path) is language
     ]
     if native or "::" in name:
         return tuple(native)
@@ -70,3 +62,21 @@ def functions_named(project: Project, name: str) -> tuple[NativeFunction | Defin
     )
     defined = (Definition(path, scope.at) for path, scope in scopes if scope.name == name)
     return tuple(each for each in defined if project.graph.is_kernel(each))
+
+
+def _native_functions(project: Project, name: str) -> list[NativeFunction]:
+    outlines, last = project.store.outlines, last_part(name)
+
+    def is_named_so(function: Function) -> bool:
+        parts = iter(function.name.split("::"))  # a profiler leaves out no namespace, but a macro may hide one from us
+        return last_part(function.name) == last and (
+            all(part in parts for part in name.split("::"))
+            or (ends_with(name, function.name) and ("::" in function.name or not last.startswith("operator")))
+        )
+
+    return [
+        NativeFunction(path, each)
+        for path in outlines.definers(last)
+        for each in outlines.of(path).functions
+        if is_named_so(each)
+    ]

@@ -1,15 +1,15 @@
 """Fetching a package's source, for any front end. Its libraries take a third of a second, and so are imported late."""
 
 from ..packages.environment.installed import Installed
-from ..packages.fetching.reports import FetchFailed, Report
+from ..packages.fetching.reports import Fetched, FetchFailed, Report
 
 NO_ENVIRONMENT = "No Python environment was found. Activate one, or set `python-environment`."
 
 
 def fetch(
     installed: Installed | None, root: str, name: str, report: Report, index_url: str = "", given: str = ""
-) -> str:
-    """It blocks until the source is there, and returns a sentence on where. Later questions see that source."""
+) -> Fetched:
+    """It blocks until the source is there. Later questions see that source."""
     from ..packages.fetching.fetch import fetch
 
     return fetch(_present(installed), root, name, report, index_url, given)

@@ -164,7 +164,7 @@ def test_files_that_are_not_plain_utf_8(sample):
 def test_what_no_module_is_seen_to_add_is_listed(sample):
     project = sample("""
         --- module.c
-        static PyTypeObject Type = {.tp_name = "kiln.«fire»"};
+        static PyTypeObject Type = {.tp_name = "kiln.fire"};
         static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core"};
         PyMODINIT_FUNC PyInit__core(void) {
           PyObject *m = PyModule_Create(&definition);

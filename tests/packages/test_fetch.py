@@ -299,3 +299,19 @@ def test_each_commit_of_a_fork_has_its_own_source(site, fetched_state, repositor
         commit = git(repository, "rev-parse", revision).strip()
         install(site, direct_url_json=json.dumps({"url": FORGE, "vcs_info": {"commit_id": commit}}))
         assert fetched_state() == state
+
+
+def test_it_says_what_a_source_lacks(site, index, fetch):
+    install(site)
+    build = {
+        ".gitmodules": '[submodule "clay"]\n\tpath = deps/clay\n[submodule "sand"]\n\tpath = deps/sand\n',
+        "deps/sand/sand.h": "",
+        "CMakeLists.txt": "FetchContent_Declare(silica GIT_REPOSITORY ../silica)",
+        "tests/CMakeLists.txt": "FetchContent_Declare(checks URL ../checks.zip)",
+        "subprojects/flux.wrap": "",
+    }
+    index.publish(archive({name: text for name, text in GLAZE_SOURCE.items() if not name.endswith(".c")} | build))
+    assert (
+        "It holds no native source, though the package is compiled. It lacks the submodules deps/clay. "
+        "Its build may download flux, silica."
+    ) in fetch("glaze").stderr

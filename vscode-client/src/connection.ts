@@ -14,7 +14,9 @@ const DOCUMENTS = [
   { scheme: "file", pattern: "**/{native_functions.yaml,*.hip,*.inc}" },
   // VS Code has no language for Cython, and each extension that adds one names it differently.
   { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}" },
-  { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}.{in,tp}" },
+  { scheme: "file", pattern: "**/*.{pyx,pxd,pxi}.{in,tp,templ}" },
+  // The same holds for Fortran and for the inputs of f2py and SWIG.
+  { scheme: "file", pattern: "**/*.{f,F,for,f77,f90,F90,f95,f03,f08,pyf,pyf.src,i,swig,swg}" },
 ];
 
 /** The library would show a message for each step that fails. The session shows one for them all. */

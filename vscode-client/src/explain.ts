@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { Question } from "./question";
 import { asMarkdown } from "./markdown";
 
-const UNREAD = "bindnav reads Python, Cython, C, C++, CUDA and Rust, in files, notebooks and untitled documents.";
+const UNREAD = "bindnav reads Python, Cython, C, C++, CUDA, Rust, Fortran and SWIG, in files, notebooks and untitled documents.";
 
 export async function showExplanation(question: Question, more: object = {}): Promise<void> {
   const sentences = await question.ask<string[]>("bindnav/explain", more);

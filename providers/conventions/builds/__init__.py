@@ -14,9 +14,10 @@ from ...facts import Target, Unread
 from ...files import TextFile
 from ...provider import Provider
 from . import crates, scripts, setuptools
+from .fortran import fortran_modules
 from .setuptools import renamed_packages
 
-__all__ = ["PROVIDER", "renamed_packages"]
+__all__ = ["PROVIDER", "fortran_modules", "renamed_packages"]
 
 _READERS = {
     "setup.py": (setuptools.targets,),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....patterns.expression import pattern
-from ...facts import Target, Unread
+from ...facts import Target
 from .sources import target_of
 
 _COMMENT = pattern(r"""(?: "[^"\n]*+" | '[^'\n]*+' ) (*SKIP)(*FAIL) | \# [^\n]*+""")  # from a `#` outside strings
@@ -26,7 +26,7 @@ _CMAKE_FOLDER = pattern(r"""DESTINATION \s++ "? (?: \$\{\w++\}/ | \./ )? (?P<fol
 _CMAKE_NAME = pattern(r"""\b OUTPUT_NAME \s++ "? (?P<name> \w++ )""")  # OUTPUT_NAME "_core"
 
 
-def meson_targets(text: str) -> Iterator[Target | Unread]:
+def meson_targets(text: str) -> Iterator[Target]:
     for call in _MESON_MODULE.finditer(_COMMENT.sub("", text)):
         joined = _MESON_JOIN.sub(lambda parts: parts["listed"].replace(",", "/"), call["arguments"])
         arguments = _MESON_SLASH.sub("/", joined)
@@ -35,7 +35,7 @@ def meson_targets(text: str) -> Iterator[Target | Unread]:
             yield _target(installed["folder"] if installed else "", name["name"], arguments)
 
 
-def cmake_targets(text: str) -> Iterator[Target | Unread]:
+def cmake_targets(text: str) -> Iterator[Target]:
     """Other commands say where a target is installed and what its file is called. Any of their words may be one."""
     modules: dict[str, str] = {}
     folders: dict[str, str] = {}
@@ -55,6 +55,6 @@ def cmake_targets(text: str) -> Iterator[Target | Unread]:
             yield _target(folders.get(target, ""), name, arguments)
 
 
-def _target(folder: str, name: str, arguments: str) -> Target | Unread:
+def _target(folder: str, name: str, arguments: str) -> Target:
     packages = [part for part in folder.split("/") if part]
     return target_of(".".join([*packages, name]), arguments)

@@ -53,7 +53,7 @@ def _addition(file: NativeFile, called: str, arguments: list[Span], function: in
                 yield constant(text, next((cell for cell in cells if isinstance(cell, Global)), None))
     else:
         is_object = rest and not called.endswith("Constant")
-        yield constant(name, handles.value(rest[0]) if is_object else None)
+        yield constant(name, (handles.value(rest[0]) or UNREADABLE) if is_object else None)
 
 
 def to_vectors(file: NativeFile) -> Iterator[Ownership]:

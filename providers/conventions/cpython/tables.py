@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ....patterns.cpp.source import Literal
 from ....patterns.cpp.words import find_all
-from ....patterns.expression import occurrences, pattern
+from ....patterns.expression import Match, occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.text import Span
 from ....patterns.types import Derivation
@@ -43,6 +43,7 @@ _ASSIGNED_TYPE_SLOTS = [pattern(rf"\b (?P<slot> {group}_\w++ ) \s*+ =(?!=) \s*+"
 _ASSIGNED_MODULE_SLOT = pattern(r"\b (?P<slot> m_methods ) \s*+ =(?!=) \s*+")
 _NEW_EXCEPTION = pattern(r"\b PyErr_NewException (?: WithDoc )? \s*+ (?=\()")
 _INIT_FUNCTION = pattern(r"\b PyInit_(\w++) \s*+ \( [\w\s]*+ \) \s*+ \{")  # PyInit__kiln(void) {
+_AFTER_MACRO = pattern(r'(?: [A-Z][A-Z\d_]*+ \s*+ (?: "[ ]*+" \s*+ (?= [A-Z] ) )? )++ (?=")')
 _SIZE_OF = pattern(r"sizeof \s*+ \( \s*+ (?: struct \s++ )? (?P<type> \w++ )")  # sizeof(struct Shelf
 _DOC_VARIABLE = pattern(r"PyDoc_STRVAR \s*+ (?=\()")
 
@@ -248,7 +249,7 @@ class Tables:
 
     def _class(self, whole: Term, given: Fields, at: int) -> Iterator[NativeClass]:
         slots = {_FIELDS_AS_SLOTS.get(field, field): part for field, part in given.items()}
-        name, doc = self._literal(slots.get("tp_name")), without_signature(self._doc(slots.get("tp_doc")))
+        name, doc = self._name_of_type(slots.get("tp_name")), without_signature(self._doc(slots.get("tp_doc")))
         bases = bases_in(self.file, slots["tp_base"]) if "tp_base" in slots else ()
         is_open = any(not _AS_USUAL.fullmatch(self.source[slots[slot]]) for slot in _FOR_ATTRIBUTES if slot in slots)
         is_meta = "tp_base" in slots and "PyType_Type" in self.source[slots["tp_base"]]
@@ -266,13 +267,18 @@ class Tables:
         module, function = Extension(name), self.handles.function_at(brace)
         yield Ownership(definition, module, function, stands_for=True)
         yield from self._slots(module, fields, brace)
-        if literal and name:
-            title = self.file.name(_without_package(name), self._place_of_last_part(literal))
+        if name:
+            place = self._place_of_last_part(literal) if literal else self.source.span(*self._inits[0].span(1))
+            title = self.file.name(_without_package(name), place)
             yield Binding(title, "module", CONVENTION, (), function, module, doc=self._doc(fields.get("m_doc")))
+
+    @cached_property
+    def _inits(self) -> list[Match]:
+        return list(_INIT_FUNCTION.finditer(self.source.code))
 
     def _imported_name(self, declared: str) -> str:
         """The import system goes by the name of the init function, whatever the definition says."""
-        inits: list[str] = _INIT_FUNCTION.findall(self.source.code)
+        inits: list[str] = [found[1] for found in self._inits]
         modules = [found for found in self._declarations if found["struct"] == "PyModuleDef"]
         is_one_module = len(inits) == len(modules) == 1
         return inits[0] if is_one_module and inits[0] != _without_package(declared) else declared
@@ -282,6 +288,19 @@ class Tables:
 
     def _literal(self, part: Span | None) -> Literal | None:
         return part and self.source.literal(part)
+
+    def _name_of_type(self, part: Span | None) -> Literal | None:
+        """It may be in a variable, or have its module in a macro: `KILN_MODULE ".Shelf"`."""
+        if part is None:
+            return None
+        if literal := self.source.literal(part):
+            return literal
+        if after_macro := _AFTER_MACRO.match(self.source.code, *part):
+            literal = self.source.literal((after_macro.end(), part[1]))
+            return literal if literal and literal.value.startswith(".") else None
+        history = self.handles.variables.history(self.source[part], None) if self.source[part].isidentifier() else []
+        values = [self.source.brackets.expression(each.end) for each in history if each.sign == "="]
+        return self.source.literal(values[0]) if len(values) == 1 else None
 
     def _place_of_last_part(self, dotted: Literal) -> Span:
         return self.source.place(dotted, dotted.value.rfind(".") + 1)

@@ -21,6 +21,7 @@ from ...provider import Provider
 from ...traits import Traits
 from .classes import Classes
 from .enrolments import enrolled
+from .listed_enums import listed_enums
 from .members import Members
 from .signatures import TAKE_THE_REST
 from .vocabulary import VOCABULARY
@@ -53,6 +54,7 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     yield from modules(file, convention)
     yield from classes.facts()
     yield from enrolled(file, convention)
+    yield from listed_enums(file, convention)
     yield from Members(file, convention, classes).facts()
 
 

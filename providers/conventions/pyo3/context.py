@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ....patterns.expression import pattern
+from ....patterns.names import words_of_name
 from ....patterns.rust.attributes import Option
 from ....patterns.rust.source import Item, RustSource
 from ...facts import GlobalValue, Made, Pathed, Text
@@ -20,7 +20,6 @@ CONVENTION = "pyo3"
 
 _ROW = "'s row"
 _WITH_OPTIONS = ("pyo3", "pyclass", "pyfunction", "pyfn", "pymodule")
-_WORD_OF_NAME = pattern(r"[A-Z]++ (?![a-z]) \d*+ | [A-Z]?+ [a-z\d]++")  # `HTTP`, `Error` and `code` in `HTTPError_code`
 
 
 class Context(NamedTuple):
@@ -78,7 +77,7 @@ def option_value(item: Item, name: str) -> str:
 
 
 def _renamed(name: str, rule: str) -> str:
-    words: list[str] = [word.lower() for word in _WORD_OF_NAME.findall(name)] if rule else []
+    words: list[str] = [word.lower() for word in words_of_name(name)] if rule else []
     capitalised = [word.capitalize() for word in words]
     spellings = {
         "camelCase": "".join((*words[:1], *capitalised[1:])),

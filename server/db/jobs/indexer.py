@@ -10,7 +10,7 @@ import msgspec
 
 from ....patterns.languages import only_uses_bindings
 from ....providers.helpers import Helper
-from ....providers.macros import Macro, MacroTable
+from ....providers.macros import MacroTable
 from ...workspace.digests import digest, text_digest
 from ...workspace.listing import Listing
 from ...workspace.snapshot import Snapshot
@@ -45,7 +45,7 @@ class Indexer:
         self._snapshot = Snapshot(0, Listing(), {}, {})
         self._pending: dict[Job, set[str]] = {job: set() for job in ENDINGS}
         self._keys: dict[tuple[str, bool], ContentKeys] = {}
-        self._macros: dict[str, Sequence[Macro]] = {}
+        self._shared: dict[str, Scan] = {}  # the macros and interfaces of each file
         self._unread_headers: set[str] = set()
         self._tables: dict[str, MacroTable] = {}  # for each unit
         self._tables_are_due = True
@@ -110,9 +110,12 @@ class Indexer:
             if table := decoded(_MACRO_TABLE, row.data):
                 return table
         for found in self._update(Job.MACROS):
-            self._macros |= {path: scan.macros for path, scan in found.scans.items()}
+            self._shared |= found.scans
             yield Found(Job.MACROS, {})
-        table = MacroTable.of({name_of(path): self._macros[path] for paths in headers.values() for path in paths})
+        scans = {name_of(path): self._shared[path] for paths in headers.values() for path in paths}
+        table = MacroTable.of(
+            {name: scan.macros for name, scan in scans.items()}, {name: scan.interfaces for name, scan in scans.items()}
+        )
         if not snapshot.unsaved and self._unread_headers.isdisjoint(snapshot.stamps):
             self._cache.put([Row(key, 0, msgspec.msgpack.encode(table))])
         return table

@@ -5,13 +5,14 @@ from enum import StrEnum
 
 import msgspec
 
-from ....patterns.languages import HEADERS, ONLY_USING, OUTLINED, USING
+from ....patterns.languages import ONLY_USING, OUTLINED, USING
 from ....patterns.python.skim import ClassOutline
 from ....patterns.text import Span
 from ....providers.facts import Fact
 from ....providers.helpers import Helper
+from ....providers.interfaces import Interface
 from ....providers.macros import Macro
-from ...workspace.kinds import BINDING
+from ...workspace.kinds import BINDING, SHARED
 
 
 class Job(StrEnum):
@@ -30,7 +31,7 @@ class Job(StrEnum):
 STORE_JOBS = (Job.BINDINGS, Job.PYTHON, Job.OUTLINES)  # the others only serve these
 # Of the paths of the files that each job reads
 ENDINGS = {
-    Job.MACROS: HEADERS,
+    Job.MACROS: SHARED,
     Job.BINDINGS: BINDING,
     Job.HELPERS: ONLY_USING,
     Job.PYTHON: USING,
@@ -46,6 +47,7 @@ class Scan(msgspec.Struct, omit_defaults=True, gc=False):
     checksum: int = 0  # of the file's name and text and of the other fields; it is 0 for a file that is gone
 
     macros: Sequence[Macro] = ()
+    interfaces: Sequence[Interface] = ()
     helpers: Sequence[Helper] = ()
 
     facts: Sequence[Fact] = ()

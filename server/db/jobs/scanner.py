@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from ....patterns.languages import PREPROCESSED, STUBS, is_notebook, language_of, only_uses_bindings
+from ....patterns.languages import STUBS, defines_bindings, is_notebook, language_of, only_uses_bindings
 from ....patterns.limits import TransientError, UnusableFile
 from ....patterns.names import last_part
 from ....patterns.outline import INITIALISER, Outline
@@ -70,14 +70,14 @@ class Scanner:
             return skipped(f"reading it failed: {error!r}", is_transient=True)
 
     def _scan(self, request: Request, text: str, earlier_context: int | None) -> Scan | None:
-        if self.job in (Job.BINDINGS, Job.OUTLINES) and request.path.endswith(PREPROCESSED):
+        if self.job in (Job.BINDINGS, Job.OUTLINES) and defines_bindings(request.path):
             return self._native(request.name, text, earlier_context)
         if self.job is Job.PYTHON:
             return self._python(request.path, text, earlier_context)
         return self._other(request, text)
 
     def _native(self, name: str, text: str, earlier_context: int | None) -> Scan | None:
-        file = scanning.NativeText(name, text, self.macros, self.patterns)
+        file = scanning.defining_text(name, text, self.macros, self.patterns)
         scan = Scan(context=digest(file.context))
         if scan.context == earlier_context:
             return None
@@ -105,16 +105,14 @@ class Scanner:
     def _other(self, request: Request, text: str) -> Scan:
         scan, path = Scan(), request.path
         if self.job is Job.MACROS:
-            scan.macros = defined_in(text)
-        elif self.job is Job.OUTLINES:
-            _keep_outline(scan, scanning.outline_alone(path, text))
+            scan.macros, scan.interfaces = defined_in(path, text), scanning.interfaces_in(path, text)
         elif self.job is Job.HELPERS:
             scan.helpers = scanning.helpers_in(request.name, summary_of(path, text))
         elif os.path.basename(path) == scanning.SETUP_SCRIPT or not concerns(Job.BINDINGS, path):
             _keep_facts(scan, scanning.scan_setup_script(text))
             scan.imports = skim.dotted_imports(text)
         else:
-            _keep_facts(scan, scanning.scan_alone(os.path.basename(path), text))
+            _keep_facts(scan, scanning.scan_text(os.path.basename(path), text))
         return scan
 
 

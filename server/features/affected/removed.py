@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
-from ....patterns.languages import PREPROCESSED, language_of, only_uses_bindings
+from ....patterns.languages import defines_bindings, language_of, only_uses_bindings
 from ....patterns.limits import UnusableFile
 from ....providers import scanning
 from ....providers.facts import Binding, Text
@@ -40,9 +40,9 @@ def _names_in(project: Project, path: str, text: str) -> Counter[str]:
         module = language.summary(text).module
         scopes = [module, *(child for child in module.body.children if child.kind == "class")]
         return Counter(child.name for scope in scopes for child in scope.body.children)
-    if path.endswith(PREPROCESSED):
-        scanned = scanning.NativeText(path, text, MacroTable(), project.store.listing.patterns).scan()
+    if defines_bindings(path):
+        scanned = scanning.defining_text(path, text, MacroTable(), project.store.listing.patterns).scan()
     else:
-        scanned = scanning.scan_alone(os.path.basename(path), text)
+        scanned = scanning.scan_text(os.path.basename(path), text)
     names = (fact.name for fact in scanned.facts if isinstance(fact, Binding))
     return Counter(name.value for name in names if isinstance(name, Text))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ....providers import TRAITS
 from ....providers.facts import Extension
 from ...bindings.links import Link
 from ...project import Place, Project
@@ -49,6 +50,8 @@ def _require_renameable(project: Project, link: Link) -> None:
     name = title(project, link)
     if cause := why_protected(project.store.listing, link.path):
         raise Refused(f"`{name}` is bound at {where_bound(project, link)}, and {cause}")
+    if link.binding.convention in TRAITS.generated_from_name:
+        raise Refused(f"`{name}` has other names too, which a generator makes of this one")
     if link.is_internal:
         raise Refused(f"Python does not see `{link.name}`")
     if link.binding.kind == "module" and (link.owner is None or isinstance(link.binding.value, Extension)):

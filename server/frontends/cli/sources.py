@@ -28,7 +28,9 @@ def fetch_all(names: Sequence[str], root: str, index_url: str, origin: str) -> N
         try:
             with contextlib.closing(_OnTerminal(name)) as report:
                 outcome = fetch(installed, os.path.abspath(root), name, report, index_url, origin)
-                output.write(output.as_text([printable(outcome)]))
+                output.write(output.as_text([printable(outcome.where)]))
+                if outcome.lacks:
+                    report.say(outcome.lacks)
         except FetchFailed as error:
             has_failed = True
             _say(f"Error: {name}: {error}")

@@ -116,6 +116,10 @@ class Distribution:
         """An editable one may be, since what is compiled of it is in no record."""
         return bool(self.checkout) or any(file.endswith(_COMPILED) or defines_bindings(file) for file in self._files)
 
+    @property
+    def is_compiled(self) -> bool:
+        return any(file.endswith(_COMPILED) for file in self._files)
+
     @cached_property
     def checkout(self) -> str:
         """The folder of an editable install, or else empty."""

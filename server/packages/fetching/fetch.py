@@ -24,11 +24,13 @@ from .download import download
 from .index import NoRelease, find_release
 from .installers.choice import index_at, project_folder
 from .installers.records import Index, Lookup
-from .reports import OTHERWISE, FetchFailed, Report
+from .lacks import lacks_of
+from .reports import OTHERWISE, Fetched, FetchFailed, Report
 from .repositories import NoSuchRevision, Repository
 from .routes import FromArchive, FromFolder, FromIndexes, FromRepository, Route, hosts_on, repository_route, route_of
 
 _CPYTHON = "https://github.com/python/cpython"
+_FOR_THE_REST = "No jump leads into code that is not there. `bindnav fetch --from` takes a fuller tree."
 _AT_REVISION = pattern(r"(?P<address> (?: \w++ :// )?+ [^/]*+ / .+ ) @ (?P<revision> [^@]++ )")  # host/kiln@v2
 
 
@@ -52,15 +54,15 @@ class _Tree(NamedTuple):
     is_of_one_build: bool = False  # it was released as `1.0+patched`, say
 
 
-def fetch(installed: Installed, root: str, name: str, report: Report, index_url: str = "", given: str = "") -> str:
-    """Returns a sentence on where the source now is. `root` is the project's. One that is `given` replaces the last."""
+def fetch(installed: Installed, root: str, name: str, report: Report, index_url: str = "", given: str = "") -> Fetched:
+    """`root` is the project's. A source that is `given` replaces the last."""
     wanted = _wanted(installed, root, name)
     distribution, title = wanted.distribution, f"{wanted.name} {wanted.version}"
     if distribution and os.path.isdir(distribution.checkout):
-        return f"{distribution.name} is an editable install, and its source is {distribution.checkout}"
+        return Fetched(f"{distribution.name} is an editable install, and its source is {distribution.checkout}")
     earlier = sources.serving(distribution) if distribution else sources.of_version(PYTHON, wanted.version)
     if earlier and not given:
-        return f"{title} was fetched before, and is in {earlier[0].path}"
+        return Fetched(f"{title} was fetched before, and is in {earlier[0].path}")
     try:
         with sources.scratch() as scratch:
             getter = _Getter(wanted, scratch, report)
@@ -68,7 +70,8 @@ def fetch(installed: Installed, root: str, name: str, report: Report, index_url:
             kept = sources.keep(tree.top, wanted.name, wanted.version, _origin(tree, wanted, bool(given)), earlier)
     except OSError as error:
         raise FetchFailed(f"A file cannot be read or written: {error}.") from None
-    return f"{title} is in {kept.path}"
+    lacks = lacks_of(Path(kept.path), distribution is not None and distribution.is_compiled)
+    return Fetched(f"{title} is in {kept.path}", " ".join([*lacks, _FOR_THE_REST]) if lacks else "")
 
 
 def hosts_for(installed: Installed, root: str, name: str) -> list[str]:

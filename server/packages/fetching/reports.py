@@ -1,5 +1,7 @@
 """What a fetch tells whoever asked for it."""
 
+from typing import NamedTuple
+
 from .addresses import without_secrets
 
 OTHERWISE = "`--from` takes a repository, an archive or a folder."
@@ -20,3 +22,8 @@ class Report:
 
     def progress(self, activity: str, done: int, total: int | None) -> None:
         """In bytes or in files, or else in percent."""
+
+
+class Fetched(NamedTuple):
+    where: str  # a sentence
+    lacks: str = ""  # sentences on the native code that is not in it

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -49,6 +49,7 @@ _OF_BUILTINS = frozenset(
     name for type_ in (list, deque, OrderedDict, set, str, bytes, int, float) for name in dir(type_)
 )
 _MOST_ASSIGNMENTS = 6  # of one field that are evaluated: the first, as in `__init__`, tell its type
+_REMEMBERED_NAMES = 8192  # dotted ones, each of which is otherwise matched at every use
 _LONGEST_NAME = 200  # of something external, which a loop such as `x = x.next` would make ever longer
 
 
@@ -100,9 +101,12 @@ def special(resolver: Resolver, instance: Instance, name: str) -> Values:
     return resolver.inference.step((instance, name, special), find)
 
 
+@lru_cache(_REMEMBERED_NAMES)
 def namespace(dotted: str) -> Values:
-    """The object of this name, if a convention declares that each of its attributes is a registry."""
-    return (Namespace(_NAMESPACES[dotted]),) if dotted in _NAMESPACES else ()
+    """The object of this name, if a convention declares that its attributes are registries, or the members of one."""
+    registries = (registry for name, registry in TRAITS.registry_objects if name.fullmatch(dotted))
+    registry = _NAMESPACES.get(dotted) or next(registries, None)
+    return (Namespace(registry),) if registry else ()
 
 
 def along(resolver: Resolver, values: Values, names: Iterable[str]) -> Values:

@@ -91,7 +91,9 @@ def returned(resolver: Resolver, function: PythonFunction) -> Values:
             for value in body.returns[-_MOST_RETURNS:]
         )
 
-    return unnamed(resolver.inference.step((function, returned), infer, leap=True)) or UNKNOWN
+    values = resolver.inference.step((function, returned), infer, leap=True)
+    is_loader = not scope.parameters  # what it gives is always the same, and so is another name for that
+    return (values if is_loader else unnamed(values)) or UNKNOWN
 
 
 def _looked_up(resolver: Resolver, path: str, name: nodes.String) -> Values:

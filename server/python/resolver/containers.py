@@ -65,7 +65,7 @@ def evaluate(resolver: Resolver, path: str, node: nodes.Expression) -> Values:
 
     match node:
         case nodes.Collection("tuple", items) if 1 < len(items) <= _SAMPLE:
-            return (Builtin("tuple", tuple(sample((item,)) for item in items)),)
+            return (Builtin("tuple", tuple(resolver.evaluate(path, item) or UNKNOWN for item in items)),)
         case nodes.Collection(type_, items):
             return (Builtin(type_, (sample(items),)),)
         case nodes.Dictionary(keys, values):
@@ -96,7 +96,7 @@ def evaluate(resolver: Resolver, path: str, node: nodes.Expression) -> Values:
 def element(resolver: Resolver, value: Value, index: int | None = None, iterating: bool = False) -> Values:
     match value:
         case Builtin("tuple", items) if len(items) > 1:
-            return items[index] if index is not None and -len(items) <= index < len(items) else union(items)
+            return items[index] if index is not None and -len(items) <= index < len(items) else unnamed(union(items))
         case Builtin("str"):
             return (value,)
         case Builtin(_, items):

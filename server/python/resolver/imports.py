@@ -12,6 +12,7 @@ from ....patterns.names import ends_with
 from ....patterns.python import nodes
 from ....patterns.python.scopes import STAR, Definition, reaching
 from ....providers.facts import Export
+from ...bindings.links import Link
 from ...bindings.owners import Dotted, Owner
 from . import attributes, natives, standard, two_sided
 from .values import MISSING, UNKNOWN, External, Module, Namespace, NativeObject, Unsure, Value, Values, known, union
@@ -129,6 +130,8 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
         return (
             _native(resolver, module, name)
             or _unwritten(resolver, module, name, child)
+            or _of_replacement(resolver, module, name)
+            or _of_generated(resolver, module, name)
             or in_file(resolver, module.stub, name)
         )
 
@@ -269,10 +272,12 @@ def _native(resolver: Resolver, module: Module, name: str) -> Values:
 
 
 def _unwritten(resolver: Resolver, package: Module, name: str, child: Module | None) -> Values:
-    """A submodule with no Python source: a stub, a bare folder, or an extension module that is not built."""
+    """A submodule with no Python source: a stub, a bare folder, or an unbuilt extension module or its package."""
     if child:
         return (child,)
-    module = Module(f"{package.name}.{name}", home=package.folder)
+    module = Module(f"{package.name}.{name}", home=package.folder or package.home)
+    if resolver.linker.structure.is_on_way_to_module(module.name):
+        return (module,)
     if package.folder and resolver.linker.structure.unread(module.name, module.home):
         return (External(module.name),)
     return (module,) if package.folder and extensions(resolver, module) else ()
@@ -287,20 +292,37 @@ def _from_exports(resolver: Resolver, exports: list[Export], name: str) -> Value
     return next(filter(None, found), ())
 
 
-def _computed(resolver: Resolver, module: Module, name: str) -> Values:
-    """What the module gets from another file, or from an object that takes its place in `sys.modules`."""
-    if not module.source:
-        return ()
-    for store in resolver.sources.module(module.source).body.stores:
+def _of_replacement(resolver: Resolver, module: Module, name: str) -> Values:
+    """What an object has that takes the module's place in `sys.modules`."""
+    for store in resolver.sources.module(module.source).body.stores if module.source else ():
         match store.target:
             case nodes.Subscript(nodes.Attribute(_, "modules"), nodes.Name("__name__")):
-                stand_ins = known(resolver.evaluate(module.source, store.value))
-                return known(
-                    union(attributes.attribute(resolver, value, name) for value in stand_ins if value != module)
-                )
+                replacements = (each for each in known(resolver.evaluate(module.source, store.value)) if each != module)
+                return known(union(attributes.attribute(resolver, each, name) for each in replacements))
             case _:
                 pass
-    exports = resolver.linker.exports().to_modules
+    return ()
+
+
+def _of_generated(resolver: Resolver, module: Module, name: str) -> Values:
+    """The build writes a module that only a stub shows, from bindings with no owner or in a private neighbour."""
+    if module.source or not module.stub or name not in resolver.sources.module(module.stub).body.definitions:
+        return ()
+    linker = resolver.linker
+
+    def is_of_neighbour(link: Link) -> bool:
+        modules = (each.rpartition(".")[0].rpartition(".") for each in linker.full_names(link))
+        return link.owner is None or any(own.startswith("_") and module.name.startswith(top) for top, _, own in modules)
+
+    beside = [link for link in linker.named(name) if os.path.dirname(link.file) == module.home]
+    found = [] if not beside or natives.behind_module(resolver, module) else list(filter(is_of_neighbour, beside))
+    resolver.inference.guessed |= bool(found)
+    return natives.native(found)
+
+
+def _computed(resolver: Resolver, module: Module, name: str) -> Values:
+    """What another file fills the module with."""
+    exports = resolver.linker.exports().to_modules if module.source else []
     return _from_exports(resolver, [export for export in exports if fills(export, module)], name)
 
 

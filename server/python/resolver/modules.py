@@ -8,7 +8,7 @@ from ....patterns.languages import MODULES, STUBS
 from ....patterns.names import ends_with
 from ...db.inputs.files import Files
 from ...db.queries import Queries, query
-from ...paths import SOURCE_FOLDERS, is_test, is_vendored, is_within, module_stem, nearness
+from ...paths import SOURCE_FOLDERS, is_package_file, is_test, is_vendored, is_within, module_stem, nearness
 from ...workspace.listing import Listing
 from .values import Module
 
@@ -74,12 +74,10 @@ class Modules(Queries):
         return path in self._files
 
     @query
-    def package_stubs(self) -> list[str]:
-        """Each `__init__.pyi` that stands beside an `__init__.py`, outermost first."""
-        stubs = (
-            path for path in sorted(self._files.package_files) if path.endswith(STUBS) and self.of_file(path).source
-        )
-        return sorted(stubs, key=lambda path: path.count(os.sep))
+    def stubs_beside_sources(self) -> list[str]:
+        """Those of packages first, and outermost first."""
+        stubs = (path for path in sorted(self._files.stubs_of("")) if self.of_file(path).source)
+        return sorted(stubs, key=lambda path: (not is_package_file(path), path.count(os.sep)))
 
     @property
     def _listing(self) -> Listing:

@@ -222,9 +222,10 @@ class Resolver(Queries):
         chain = self.sources.chain_to(path, at)
         if path.endswith(STUBS) and (native := stubs.declared(self, path, [scope.name for scope in chain[1:]])):
             return native
+        twins = decorators.native_twins(self, path, chain[-1]) if chain[-1].decorators else ()
         if chain[-1].kind == "class":
-            return (PythonClass(path, at),)
-        return decorators.natives_behind(self, path, chain[-1], chain[-1].name) or (PythonFunction(path, at),)
+            return (*twins, PythonClass(path, at))
+        return decorators.natives_behind(self, path, chain[-1], chain[-1].name) or (*twins, PythonFunction(path, at))
 
 
 def _may_be_loaded(receiver: Value) -> bool:

@@ -63,7 +63,7 @@ def stood_for(resolver: Resolver, class_: PythonClass, name: str) -> Values:
 def results(resolver: Resolver, link: Link, receiver: Value | None) -> Values:
     """What the stubs say that calling or reading a binding gives."""
     wholes = resolver.linker.structure.wholes(link.owner) if link.owner else []
-    declarations = union([members(resolver, whole, link.name) for whole in wholes]) or _in_packages(resolver, link)
+    declarations = union([members(resolver, whole, link.name) for whole in wholes]) or _in_wrappers(resolver, link)
     is_called = link.binding.kind in ("function", "method")
     return union(_given_by(resolver, each, receiver, is_called) for each in declarations)
 
@@ -105,9 +105,9 @@ def _in_scope(resolver: Resolver, path: str, scope: Scope, name: str) -> Values:
     return ()
 
 
-def _in_packages(resolver: Resolver, link: Link) -> Values:
-    """A native module with no stub of its own may be described by that of a package which offers its names."""
-    for stub in resolver.modules.package_stubs():
+def _in_wrappers(resolver: Resolver, link: Link) -> Values:
+    """A native module with no stub of its own may be described by that of a module which offers its names."""
+    for stub in resolver.modules.stubs_beside_sources():
         if resolver.store.python_index.words_among(stub, link.name):
             offered = imports.in_file(resolver, resolver.modules.of_file(stub).source, link.name)
             if any(isinstance(value, Native) and link in value.links for value in offered):

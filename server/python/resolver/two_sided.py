@@ -99,8 +99,8 @@ def _links_in(resolver: Resolver, path: str, names: list[str]) -> list[Link]:
     scopes = [resolver.sources.module(path)]
     for class_ in classes:
         scopes = [child for scope in scopes for child in scope.body.children if child.name == class_]
-    offsets = {each.at for scope in scopes if scope.kind != "function" for each in scope.body.definitions.get(name, ())}
-    return [link for link in links if linker.span(link)[0] in offsets]
+    offsets = [scope.body.defined_at for scope in scopes if scope.kind != "function"]
+    return [link for link in links if any(linker.span(link)[0] in each for each in offsets)]
 
 
 def _is_class(value: Value) -> bool:

@@ -10,7 +10,7 @@ from ...paths import upwards
 from ..listing import Library, Listing
 from ..settings import Settings
 from .folders import Contents, Folder, read_folder
-from .roots import Roots, read_roots
+from .roots import Roots, packages_named_by_place, read_roots
 
 
 @dataclass
@@ -142,6 +142,7 @@ class Lister:
         return replace(
             self._roots.listing,
             files=dict(sorted(files.items())),
+            packages=packages_named_by_place(self._visits, files) | self._roots.listing.packages,
             links=links,
             skipped={path: visit.contents.problem for path, visit in self._visits.items() if visit.contents.problem},
             folders={path: visit.number for path, visit in self._visits.items()},

@@ -1,12 +1,12 @@
 """From the workspace's folders to its roots: their settings, their libraries, and the rules from above them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from ....patterns.languages import NOTEBOOK
 from ....providers import renamed_packages
-from ...paths import GIT, repository_top, under_root, upwards
+from ...paths import GIT, SOURCE_FOLDERS, repository_top, under_root, upwards
 from .. import settings
 from ..listing import Library, Listing
 from ..reading import fingerprint_of, text_or_nothing
@@ -94,6 +94,17 @@ def _renamed_packages(root: str) -> dict[str, str]:
             if os.path.basename(folder) != name:
                 found[_resolved(root, folder)] = name
     return found
+
+
+def packages_named_by_place(folders: Iterable[str], files: Container[str]) -> dict[str, str]:
+    """`kiln/python` is the package `kiln` if it has both `__init__.py` and `setup.py`, and `kiln` is no package."""
+
+    def has(folder: str, name: str) -> bool:
+        return os.path.join(folder, name) in files
+
+    built = (each for each in folders if os.path.basename(each) in SOURCE_FOLDERS and has(each, "setup.py"))
+    outermost = (each for each in built if has(each, "__init__.py") and not has(os.path.dirname(each), "__init__.py"))
+    return {folder: os.path.basename(os.path.dirname(folder)) for folder in outermost}
 
 
 def _resolved(folder: str, path: str) -> str:
