@@ -51,6 +51,7 @@ NATIVE: tuple[Provider[NativeFile], ...] = (
     ufuncs.NATIVE_PROVIDER,
     opencv.PROVIDER,
     swig.HEADER_PROVIDER,
+    cffi.HEADER_PROVIDER,
     tensorflow.NATIVE_PROVIDER,
     xla.NATIVE_PROVIDER,
     paddle.NATIVE_PROVIDER,

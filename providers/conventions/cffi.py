@@ -1,8 +1,13 @@
 """What cffi is told of a library. Each declaration stands for its function where no source here defines that.
 
 builder.cdef("int kiln_fire(int heat); enum { KILN_HOT, KILN_COLD };")
+
+A build script may read those from files instead. So the headers around one that the build names count too:
+
+setup(cffi_modules=["kiln/build.py:builder"])
 """
 
+import posixpath
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -14,12 +19,14 @@ from ...patterns.expression import pattern
 from ...patterns.python.nodes import String
 from ..declarations import Binder
 from ..facts import DECLARED_SYMBOLS, Binding
-from ..files import PythonFile
+from ..files import NativeFile, PythonFile
+from ..interfaces import Interface
 from ..provider import Provider
 
 CONVENTION = "cffi"
 
 _CONSTANT = pattern(r"(?m) ^ [ \t]*+ \# [ \t]*+ define [ \t]++ (?P<name> \w++ )")
+_BUILD_SCRIPT = pattern(r"""["'] ( [\w./-]+ \.py ) : \w++ ["']""")
 _ESCAPED_LINE_END = pattern(r"\\ [n\n]")
 
 
@@ -35,14 +42,30 @@ def scan(file: PythonFile) -> Iterator[Binding]:
 def _declared_in(file: PythonFile, string: String) -> Iterator[Binding]:
     text = _ESCAPED_LINE_END.sub(" \n", _as_written(file.text, string))
     binder = Binder(CONVENTION, file.marks, lambda start, end: (string.at + start, string.at + end))
-    for each in declarations(Brackets(mask(text).code)):
+    yield from _declarations(binder, Brackets(mask(text).code))
+    for found in _CONSTANT.finditer(text):
+        yield Binding(binder.name(found["name"], found.span("name")), "constant", CONVENTION, (DECLARED_SYMBOLS,))
+
+
+def interfaces(_name: str, text: str) -> Iterator[Interface]:
+    for script in _BUILD_SCRIPT.findall(text) if "cffi" in text else ():
+        yield Interface(CONVENTION, script, (posixpath.join(posixpath.dirname(script), "*.h"),))
+
+
+def scan_header(file: NativeFile) -> Iterator[Binding]:
+    yield from _declarations(Binder(CONVENTION, file.marks, file.source.span), file.source.brackets)
+    for macro, span in file.source.macros():
+        if macro.parameters is None and macro.body:
+            yield Binding(file.name(macro.name, span), "constant", CONVENTION, (DECLARED_SYMBOLS,))
+
+
+def _declarations(binder: Binder, brackets: Brackets) -> Iterator[Binding]:
+    for each in declarations(brackets):
         if each.kind == "function":
             yield replace(binder.function(each, each.name, DECLARED_SYMBOLS, ""), bodies=())
         else:
             constants = each.members if each.kind == "enum" else [each] * (each.kind == "variable")
             yield from (binder.variable(constant, constant.name, DECLARED_SYMBOLS) for constant in constants)
-    for found in _CONSTANT.finditer(text):
-        yield Binding(binder.name(found["name"], found.span("name")), "constant", CONVENTION, (DECLARED_SYMBOLS,))
 
 
 def _as_written(text: str, string: String) -> str:
@@ -53,3 +76,6 @@ def _as_written(text: str, string: String) -> str:
 
 
 PROVIDER = Provider(CONVENTION, markers=(".cdef(",), scan=scan)
+HEADER_PROVIDER = Provider(
+    CONVENTION, markers=(), scan=scan_header, interfaces=interfaces, interface_names=("setup.py", "pyproject.toml")
+)

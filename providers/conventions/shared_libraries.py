@@ -33,7 +33,7 @@ _SYSTEM_LIBRARY = pattern(rf"(?i) ^ /System/Library/ | (?: ^ | [/\\] ) {_OF_SYST
 _LOADED_BY_ATTRIBUTE = pattern(
     rf"ctypes \. (?: c | py | win | ole ) dll \. (?! LoadLibrary | _ | (?i: {_OF_SYSTEM} ) \Z ) \w++"
 )
-_IMPORT = pattern(r"\b from [ ]++ [\w.]++ [ ]++ import \b (?P<names> [ ]*+ \( [^()]*+ \) | [^\n]*+ )")
+_IMPORT = pattern(r"\b from [ ]++ (?P<module> [\w.]++ ) [ ]++ import \b (?P<names> [ ]*+ \( [^()]*+ \) | [^\n]*+ )")
 
 
 def scan(file: PythonFile) -> Iterator[Export]:
@@ -59,8 +59,10 @@ def _is_of_system(file: PythonFile, library: Expression | None) -> bool:
 
 def _imported(file: PythonFile) -> Iterator[int]:
     """The `lib` of `from ._kiln import ffi, lib`: a module that cffi has built has just these two."""
-    for statement in _IMPORT.finditer(file.text):
-        if occurrences(file.text, "ffi", *statement.span("names")):
+    statements = list(_IMPORT.finditer(file.text))
+    built = {each["module"] for each in statements if occurrences(file.text, "ffi", *each.span("names"))}
+    for statement in statements:
+        if statement["module"] in built:
             yield from occurrences(file.text, _LOADER.attribute, *statement.span("names"))
 
 

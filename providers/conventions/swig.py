@@ -10,13 +10,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from ...patterns.cpp.prototypes import Declaration, declarations
 from ...patterns.expression import Match, pattern
 from ...patterns.names import ends_with, last_part, snake_case
 from ...patterns.swig import Directive, SwigSource
 from ...patterns.types import parse_type
 from ..declarations import Binder, is_static
-from ..facts import Binding, Body, Extension, Fact, Global, GlobalValue, NativeClass, Ownership, Term, Unread
+from ..facts import Binding, Body, Extension, Fact, Global, GlobalValue, NativeClass, Ownership, Term, Text
 from ..files import NativeFile, ParsedFile
 from ..interfaces import Interface, Renaming, Wrapping
 from ..provider import Provider
@@ -57,23 +59,25 @@ def scan_interface(file: ParsedFile[SwigSource]) -> Iterator[Fact]:
         own = name.rpartition(".")[2]
         yield Binding(binder.name(own, directive.subject), "module", CONVENTION, (), value=Extension(name))
         yield from (GlobalValue(_key(name).name, Extension(name)), binder.incomplete(Extension(name)))
-        yield Unread(f"_{own}", "SWIG")  # the module below the proxy, whose names are flattened
+        flat = Extension(f"{name.removesuffix(own)}_{own}")
+        yield Binding(binder.name(f"_{own}", directive.subject), "module", CONVENTION, (), value=flat, is_fallback=True)
+        yield from (GlobalValue(_flat_key(name).name, flat), binder.incomplete(flat))
     declared = [each for each in declarations(source.brackets) if source.is_wrapped(each.span[0])]
     extensions = {each.subject[0]: each.subject for each in _named(source, "extend")}
     for wrapping in _own(file.wrappings):
         wrapper = _Wrapper(binder, wrapping, extensions.values())
-        yield from wrapper.facts(declared, _key(wrapping.module), "")
+        yield from wrapper.with_flat_names(declared)
         yield from (fact for each in _named(source, "template") for fact in _instance(binder, source, each, wrapping))
 
 
 def scan_header(file: NativeFile) -> Iterator[Fact]:
     binder, declared = Binder(CONVENTION, file.marks, file.source.span), declarations(file.source.brackets)
     for wrapping in _own(file.wrappings):
-        module = _key(wrapping.module)
-        yield from _Wrapper(binder, wrapping, ()).facts(declared, module, "")
+        modules = _key(wrapping.module), _flat_key(wrapping.module)
+        yield from _Wrapper(binder, wrapping, ()).with_flat_names(declared)
         for macro, span in file.source.macros():
             if macro.parameters is None and _CONSTANT.fullmatch(macro.body):
-                yield Binding(file.name(macro.name, span), "constant", CONVENTION, (module,))
+                yield Binding(file.name(macro.name, span), "constant", CONVENTION, modules)
 
 
 class _Wrapper:
@@ -82,9 +86,26 @@ class _Wrapper:
     def __init__(self, binder: Binder, wrapping: Wrapping, extensions: Iterable[tuple[int, int]]) -> None:
         self._binder, self._wrapping, self._extensions = binder, wrapping, list(extensions)
         self._module = _key(wrapping.module)
+        self._names_of_classes: dict[Term, str] = {}  # by the tables of their members
         self._renamings: dict[str, list[Renaming]] = {}
         for each in wrapping.renamings:
             self._renamings.setdefault(last_part(each.old), []).append(each)
+
+    def with_flat_names(self, declared: Iterable[Declaration]) -> Iterator[Fact]:
+        """The module `kiln` is a proxy for `_kiln`, which has `Shelf_size` for each `Shelf.size`."""
+        flat = _flat_key(self._wrapping.module)
+        for fact in self.facts(declared, self._module, ""):
+            if not isinstance(fact, Binding) or fact.kind == "class":
+                yield fact
+            elif fact.owners == (self._module,):
+                yield replace(fact, owners=(self._module, flat))
+            else:
+                yield fact
+                class_ = self._names_of_classes.get(fact.owners[0])
+                if class_ and fact.kind == "method" and isinstance(fact.name, Text):
+                    name = f"new_{class_}" if fact.name.value == "__init__" else f"{class_}_{fact.name.value}"
+                    own = replace(fact.name, value=name)
+                    yield replace(fact, name=own, kind="function", owners=(flat,), signature=None, is_fallback=True)
 
     def facts(self, declared: Iterable[Declaration], owner: Term, scope: str) -> Iterator[Fact]:
         """All namespaces are one to Python."""
@@ -116,6 +137,7 @@ class _Wrapper:
             yield NativeClass(class_, bases=declared.bases)
             yield GlobalValue(_key(module, f"{declared.name}<>").name, class_)
         else:
+            self._names_of_classes[members] = name
             yield from self._binder.class_(declared, class_, scope)
             yield from (self._binder.class_named(name, declared.span, class_, self._module), Ownership(members, class_))
         yield from self.facts(declared.members, members, f"{scope}{declared.name}::")
@@ -203,6 +225,10 @@ def _own(wrappings: tuple[Wrapping, ...]) -> list[Wrapping]:
 def _key(module: str, class_: str = "") -> Global:
     """Under which the files of a module know it, or the table of one class's members."""
     return Global(f"%module {module} {class_}")
+
+
+def _flat_key(module: str) -> Global:
+    return Global(f"%module {module}, flat")
 
 
 INTERFACE_PROVIDER = Provider(

@@ -30,6 +30,7 @@ CONVENTION = "ufunc"
 
 _TYPE = "PyUFuncObject"
 _MAKER = pattern(r"\b PyUFunc_FromFuncAndData \w*+ \s*+ (?=\()")
+_HELPER = pattern(r"ufunc (?= (?P<list> \( \s*+ \{ ) )")
 _LOOPS, _DATA, _NAME, _DOC = 0, 1, 7, 8  # the places of the maker's arguments
 _GENERIC_LOOP = "PyUFunc_"  # such as `PyUFunc_d_d`, which calls the function that it is given as its data
 _ADDING_FUNCTION = pattern(r"\b (?P<name> \w++ ) \( PyObject [ ]*+ \* \w++ \) \s*+ \{")  # add_all(PyObject *names) {
@@ -43,6 +44,7 @@ _OF_OBJECTS = ("O", "P")  # the types whose `f` names a function or a method of 
 def scan_native(file: NativeFile) -> Iterator[Binding]:
     """Each is a function with no owner, as a lone row of a method table is: what adds it to a module leads to it."""
     source = file.source
+    yield from _made_by_helpers(file)
     for call in _MAKER.finditer(source.code):
         arguments = source.arguments(call.end())
         if len(arguments) <= _DOC:
@@ -54,6 +56,16 @@ def scan_native(file: NativeFile) -> Iterator[Binding]:
         for cells in map(source.arguments, rows_read_by(file, arguments[_NAME])):
             if name := next(filter(None, map(source.literal, cells)), None):
                 yield ufunc(name, _loops_among(file, cells), None)
+
+
+def _made_by_helpers(file: NativeFile) -> Iterator[Binding]:
+    """`kiln::ufunc({fire_float, fire_double}, "fire", doc)`"""
+    source = file.source
+    for call in _HELPER.finditer(source.code):
+        name = next(filter(None, map(source.literal, source.arguments(call.end()))), None)
+        loops = (body for part in source.arguments(call.end("list") - 1) for body in file.bodies(file.callee(part)))
+        if name:
+            yield _ufunc(file, file.handles.function_at(call.end()), name, (Body(each.symbol) for each in loops), None)
 
 
 def _ufunc(file: NativeFile, function: int, name: Literal, loops: Iterable[Body], doc: Literal | None) -> Binding:
@@ -129,6 +141,6 @@ def _loops(name: str, entry: nodes.Call) -> Iterator[str]:
                 pass
 
 
-NATIVE_PROVIDER = Provider(CONVENTION, markers=("PyUFunc_FromFuncAndData",), scan=scan_native)
+NATIVE_PROVIDER = Provider(CONVENTION, markers=("PyUFunc_FromFuncAndData", "ufunc({"), scan=scan_native)
 GENERATOR_PROVIDER = Provider(CONVENTION, markers=("Ufunc(",), scan=scan_generator, names=("generate_umath.py",))
 TABLE_PROVIDER = Provider(CONVENTION, markers=("->",), scan=scan_table, names=("functions.json",))

@@ -15,7 +15,7 @@ from ...patterns.expression import WORD, pattern
 from ...patterns.names import last_part
 from ...patterns.python.nodes import Call, String, last_name
 from ...patterns.text import Span
-from ..facts import POINTERS, Binding, Body, Fact, Implementation, Lookup, Registry
+from ..facts import DECLARED_SYMBOLS, POINTERS, Binding, Body, Fact, Implementation, Lookup, Registry
 from ..files import NativeFile, PythonFile
 from ..provider import Provider
 
@@ -38,6 +38,9 @@ def scan_native(file: NativeFile) -> Iterator[Fact]:
         for name, *rest in filter(None, [source.arguments(call.end())]):
             bodies = handlers[source[name]] = file.bodies(file.callee(rest[0])) if rest else ()
             yield from (Implementation(POINTERS, source[name], None, body, CONVENTION) for body in bodies)
+            if rest:  # Python may take it from the library
+                symbol = file.name(source[name], source.span(*name))
+                yield Binding(symbol, "function", CONVENTION, (DECLARED_SYMBOLS,), bodies=bodies)
     for key, handler in (*_registered(file), *_entries(file, handlers)):
         if literal := source.literal(key):
             name, bodies = file.name(literal.value, source.place(literal)), handlers.get(handler) or (Body(handler),)

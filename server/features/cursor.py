@@ -13,9 +13,11 @@ from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Bound, Definition, Node
 from ..db.inputs.facts import job_for
 from ..db.jobs.job import Job
+from ..paths import nearness
 from ..project import Place, Project
 from ..python.resolver import sites, specials, two_sided
 from ..python.resolver.values import Values, union
+from ..ranking import best
 from . import fetches, keywords, plain_names
 
 # Of the other builtins, such as `str` and `abs`, the definition is Python's, and only the implementation is native.
@@ -173,6 +175,8 @@ def _named_by_string(project: Project, path: str, scanned: Scanned, offset: int)
         if links := [link for each in placed for link in project.linker.members(each.registry, fact.name)]:
             if isinstance(fact, Implementation):
                 links = [link for link in links if link.binding.overload == fact.overload] or links
+            elif fact.registry.family:  # several programs in one tree may each fill theirs
+                links = best(links, lambda link: nearness(link.path, path))
             return Subject(path, span, project.linker.preferred(links))
     return None
 

@@ -7,7 +7,7 @@ from ..bindings.links import Link
 from ..calls import wrappers
 from ..calls.nodes import Definition
 from ..project import Place, Project
-from ..python.resolver import sites, specials
+from ..python.resolver import sites, specials, two_sided
 from ..python.resolver.values import PythonClass, union
 from . import literals
 from .cursor import Subject, bindings_meant
@@ -29,6 +29,8 @@ def guess(project: Project, subject: Subject) -> list[Place]:
 def implementation(project: Project, subject: Subject) -> list[Place]:
     implementations = project.implementations
     found = implementations.of_each_name(subject.links or _called(project, subject))
+    if not found and subject.links:
+        found = implementations.of_each_name(_held_by(project, subject.links))
     if not (found or subject.links):
         found = implementations.of_wrappers(wrappers_in(project, subject))
     places = {(each.path, each.span): Place(each.path, each.span, label(each)) for each in found}
@@ -68,6 +70,12 @@ def _defining(project: Project, link: Link) -> list[Place]:
     is_declaration = link.is_internal and any(body.header for body in link.binding.bodies)
     bodies = project.bodies.of([link]) if is_declaration else []
     return [Place(each.path, each.span, label(each)) for each in bodies] or [project.place(link, title(project, link))]
+
+
+def _held_by(project: Project, links: list[Link]) -> list[Link]:
+    """The native method that a variable of Cython's holds: `fire = _kiln.fire`."""
+    held = union(two_sided.result(project.resolver, link, None) for link in links if two_sided.holds_value(link))
+    return sites.links_of(project.resolver, held)
 
 
 def _site(project: Project, subject: Subject) -> nodes.Expression | None:

@@ -363,3 +363,16 @@ def test_a_bracket_that_is_still_open_costs_only_its_line(navigate):
         from yarn import Yarn
         Yarn.c│ut
     """)
+
+
+def test_a_variable_that_holds_a_method_leads_to_its_body(navigate):
+    navigate.implementation("""
+        --- _core.pyx
+        cdef class Kiln:
+            def «fire»(self): pass
+        _only = Kiln()
+        fire = _only.fire
+        --- app.py
+        import _core
+        _core.fi│re()
+    """)

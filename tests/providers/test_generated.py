@@ -168,6 +168,20 @@ def test_swig(navigate, directives, header, use):
     navigate.definition(swig(directives, header, use))
 
 
+def test_a_proxy_that_is_in_the_tree_leads_to_the_flat_names(navigate):
+    navigate.implementation("""
+        --- kiln.i
+        %module kiln
+        %inline %{ struct Shelf { int «size»() { return 1; } }; %}
+        --- kiln.py
+        import _kiln
+        class Shelf:
+            def size(self): return _kiln.Shelf_size(self)
+        Shelf().si│ze()
+    """)
+    navigate.definition(swig(INCLUDE, "int «fire»(int);", "import _kiln\n_kiln.fi│re"))
+
+
 def test_a_package_whose_folder_is_called_python(navigate):
     navigate.definition("""
         --- kiln/Shelf.h
@@ -281,6 +295,21 @@ def test_cffi_leads_to_the_function_and_else_to_its_declaration(navigate):
     navigate.definition(CFFI.format(declared="«kiln_fire»"))
 
 
+def test_cffi_with_its_declarations_in_headers(navigate):
+    navigate.definition("""
+        --- setup.py
+        setup(cffi_modules=["kiln/build.py:builder"])
+        --- kiln/declared/fire.h
+        int «kiln_fire»(int heat);
+        --- other/fire.h
+        int kiln_fire(int heat);
+        --- kiln/use.py
+        from ._kiln import ffi
+        from ._kiln import lib as C
+        C.kiln_fi│re(1)
+    """)
+
+
 def test_rename_refuses_a_function_that_cffi_declares(sample):
     assert_rename_is_refused(sample(CFFI.format(declared="kiln_fire")))
 
@@ -327,6 +356,15 @@ def test_xla_targets(navigate, ask_tree, native, python):
     assert "  python: start" in ask_tree("callers", text, "FireImpl")
 
 
+def test_of_two_programs_targets_of_one_name_the_nearer_counts(navigate):
+    handler = "Error {}(Buffer clay) {{}}\nXLA_FFI_DEFINE_HANDLER_SYMBOL(Fire, FireImpl, Bind());\n"
+    registration = 'XLA_FFI_REGISTER_HANDLER(api, "fire", "Host", Fire);\n'
+    navigate.implementation(
+        f"--- a/kiln.cc\n{handler.format('FireImpl')}{registration}--- b/kiln.cc\n{handler.format('«FireImpl»')}"
+        f'{registration}--- b/app.py\nimport jax\njax.ffi.ffi_call("fi│re", shape)'
+    )
+
+
 def test_ufuncs_from_a_table_in_json(navigate):
     navigate.implementation("""
         --- kiln/functions.json
@@ -353,21 +391,16 @@ NAMESAKE = """
 """
 
 
-@pytest.mark.parametrize(
-    ("files", "tool"),
-    [
-        ('--- loom/spin.i\n    %module(package="loom") spin', "SWIG"),
-        ("--- loom/_spin.py\n    def turn(): ...\n    --- loom/setup.py\n    mypycify(['_spin.py'])", "mypyc"),
-    ],
-)
-def test_no_namesake_answers_and_explain_says_why(sample, files, tool):
+def test_no_namesake_answers_and_explain_says_why(sample):
+    files = "--- loom/_spin.py\n    def turn(): ...\n    --- loom/setup.py\n    mypycify(['_spin.py'])"
     project = sample(f"{NAMESAKE}    {files}")
     assert project.ask(jumps.definition) == []
-    assert f"`loom._spin` is built by {tool}" in project.ask(explain.explain)[0]
+    assert "`loom._spin` is built by mypyc" in project.ask(explain.explain)[0]
 
 
-def test_no_namesake_answers_for_a_module_of_f2py(navigate):
-    navigate.definition(f"{NAMESAKE}    --- loom/spin.pyf\n    python module _spin\n    end python module")
+@pytest.mark.parametrize("interface", ["spin.pyf\n    python module _spin", 'spin.i\n    %module(package="loom") spin'])
+def test_no_namesake_answers_for_a_generated_module(navigate, interface):
+    navigate.definition(f"{NAMESAKE}    --- loom/{interface}")
 
 
 def test_a_generated_wrapper_that_is_in_the_tree_still_answers(navigate):

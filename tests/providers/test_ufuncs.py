@@ -138,3 +138,19 @@ def test_ufuncs_that_a_loop_makes_of_a_table_and_a_wrapper_that_converts_their_r
 
 def test_references_from_a_generators_entry(navigate):
     navigate.references(MODULE + GENERATOR % "ba│ke" + "\n    _oven.«bake»(1.0)")
+
+
+def test_a_ufunc_that_a_helper_makes_of_a_list(navigate):
+    navigate.implementation("""
+        --- module.cpp
+        double «fire»(double clay) { return clay; }
+        static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_kiln", NULL, -1};
+        PyObject* PyInit__kiln() {
+          PyObject* m = PyModule_Create(&definition);
+          PyObject* made = kiln::ufunc({static_cast<d_d>(fire)}, "fire", fire_doc);
+          PyModule_AddObjectRef(m, "fire", made);
+        }
+        --- app.py
+        import _kiln
+        _kiln.fi│re(1)
+    """)
