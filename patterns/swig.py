@@ -52,44 +52,48 @@ class Directive(NamedTuple):
 
 
 class SwigSource:
-    """`native` is the file as C++, with the macros of `%define` expanded and all that is not C++ blanked."""
+    """`native` is the file as C++ and directives, with `%define` expanded and Python blanked."""
 
     def __init__(self, text: str) -> None:
         self.written, self.text = Written.unchanged(text), text
         self._hidden: list[Span] = []  # the blocks that SWIG only copies
         plain = _DEFINITION.sub(_as_macro, _BLOCK.sub(self._as_code, text))
-        self._with_directives = NativeSource(plain, _NO_MACROS, lambda macro: "%" in macro.body)
-        self.directives = list(_directives(self._with_directives))
+        self.native = NativeSource(plain, _NO_MACROS, lambda macro: "%" in macro.body)
+        self.directives = list(_directives(self.native))
 
     def __getitem__(self, part: Span) -> str:
         """With its strings, but without their quotes."""
-        return self._with_directives.text[slice(*part)].strip().strip('"')
+        return self.native.text[slice(*part)].strip().strip('"')
 
     def span(self, start: int, end: int) -> Span:
-        return self._with_directives.span(start, end)
+        return self.native.span(start, end)
 
     def is_wrapped(self, offset: int) -> bool:
         """Whether SWIG reads the declaration there."""
-        at, _ = self.span(offset, offset + 1)
+        return self.wraps_place(self.span(offset, offset + 1)[0])
+
+    def wraps_place(self, at: int) -> bool:
+        """The same for an offset in the file."""
         return not any(start <= at < end for start, end in self._hidden)
 
     @cached_property
     def brackets(self) -> Brackets:
         """Of the code without directives, in which `%extend Shelf {` is `struct  Shelf {`."""
-        return Brackets(_without_directives(self._with_directives.code, self.directives))
+        return Brackets(_without_directives(self.native.code, self.directives))
 
     def outline(self) -> Outline:
         code = NativeSource(self.brackets.code, _NO_MACROS, lambda _: None, to_file=self.span)
         return declarations.outline(code, ())
 
     def _as_code(self, block: Match) -> str:
-        is_apart = block["directive"] in _TAKES_ONE_WORD
-        if block["braces"] or not (is_apart or block["directive"] in _NATIVE_BLOCKS):
+        """Text of the same length, which keeps C++ and blanks Python. It notes the blocks that SWIG only copies."""
+        follows_other_directive = block["directive"] in _TAKES_ONE_WORD
+        if block["braces"] or not (follows_other_directive or block["directive"] in _NATIVE_BLOCKS):
             return ";".ljust(len(block[0]))
         if block["directive"] != "inline":
             self._hidden.append(block.span("code"))
         before = block[0][: block.start("code") - block.start() - len("%{")]
-        return f"{before if is_apart else ' ' * len(before)}; {block['code']}\n;"
+        return f"{before if follows_other_directive else ' ' * len(before)}; {block['code']}\n;"
 
 
 def _as_macro(definition: Match) -> str:
@@ -109,7 +113,7 @@ def _directives(source: NativeSource) -> Iterator[Directive]:
 
 
 def _subject(source: NativeSource, name: str, start: int) -> tuple[Span, int]:
-    """And the offset after the directive, which is its body too unless that is an extension."""
+    """The subject's span, and where the directive ends: after its body, except for `%extend`."""
     if name in _TAKES_ONE_WORD:
         word = _WORD_OR_FILE.match(source.code, start)
         return (word.span(), word.end()) if word else ((start, start), start)

@@ -26,14 +26,14 @@ class Binder:
     """`to_file` takes a declaration's span to the file. A `scope` is the native one, such as `kiln::Shelf::`."""
 
     def __init__(self, convention: str, marks: Marks, to_file: Callable[[int, int], Span]) -> None:
-        self._convention, self._marks, self._to_file = convention, marks, to_file
+        self._convention, self.marks, self._to_file = convention, marks, to_file
         self._places = count(_FIRST_PLACE)
 
     def made(self) -> Made:
         return Made(next(self._places))
 
     def name(self, name: str, span: Span) -> Text:
-        return Text(name, self._marks.at(self._to_file(*span)))
+        return Text(name, self.marks.at(self._to_file(*span)))
 
     def function(self, declared: Declaration, name: str, owner: Term, scope: str, is_method: bool = False) -> Binding:
         listed = _ANNOTATION.sub("", declared.parameters)

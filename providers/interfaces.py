@@ -7,6 +7,7 @@ Nothing in `shelf.h` shows that, so it is told before it is scanned, as it is of
 """
 
 import posixpath
+from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
@@ -17,10 +18,12 @@ from ..patterns.record import Record
 
 
 class Renaming(Record, frozen=True, tag=False):
-    """What is declared as `old` is bound as `new`, or not at all if that is empty. The convention reads both."""
+    """What is declared as `old` is bound as `new`, or not at all if that is empty. The convention reads all."""
 
-    old: str
+    old: str  # empty for every name
     new: str
+    parameters: str | None = None  # of the one overload that it is for
+    is_only_for_functions: bool = False
 
 
 class Interface(Record, frozen=True):
@@ -41,7 +44,7 @@ class Wrapping(Record, frozen=True, tag=False):
 
 
 class Wrappings(msgspec.Struct):
-    """The numbers count in `every`. A key of `by_pattern` is for files that no listing of headers has."""
+    """Both dictionaries hold indexes into `every`. `by_pattern` is for names with wildcards."""
 
     every: list[Wrapping] = []
     by_path: dict[str, list[int]] = {}
@@ -54,14 +57,7 @@ class Wrappings(msgspec.Struct):
         mains = [(path, each) for path in sorted(interfaces) for each in interfaces[path] if each.module]
         files = _Files(interfaces if mains else ())
         for number, (path, main) in enumerate(mains):
-            reached, renamings = {path: None}, list[Renaming]()
-            pending = [(path, main)]
-            for includer, interface in pending:
-                renamings += interface.renamings
-                for file in (files.included(includer, name) for name in interface.includes):
-                    inner = (each for each in interfaces.get(file, ()) if not each.module and file not in reached)
-                    pending += ((file, each) for each in inner)
-                    reached[file] = None
+            reached, renamings = _follow_includes(path, main, interfaces, files)
             wrappings.every.append(Wrapping(main.convention, main.module, tuple(renamings)))
             for file in reached:
                 (wrappings.by_pattern if "*" in file else wrappings.by_path).setdefault(file, []).append(number)
@@ -91,6 +87,21 @@ class _Files:
     def _ending_in(self, name: str) -> Iterator[str]:
         tail = "/".join(part for part in name.split("/") if part not in (".", ".."))
         return (path for path in self._by_name.get(posixpath.basename(name), ()) if ends_with(path, tail, "/"))
+
+
+def _follow_includes(
+    path: str, main: Interface, interfaces: Mapping[str, Sequence[Interface]], files: _Files
+) -> tuple[list[str], list[Renaming]]:
+    """The files that a module's interface takes in, directly or not, and the renamings of them all."""
+    reached, renamings, queue = {path: None}, list[Renaming](), deque([(path, main)])
+    while queue:
+        includer, interface = queue.popleft()
+        renamings += interface.renamings
+        for name in interface.includes:
+            if (file := files.included(includer, name)) not in reached:
+                reached[file] = None
+                queue.extend((file, each) for each in interfaces.get(file, ()) if not each.module)
+    return list(reached), renamings
 
 
 def _normalised(path: str) -> str:

@@ -122,8 +122,20 @@ def _note_assignments(code: str, names: Names) -> None:
             value = value_of(statement.value, names)
             for target in statement.targets:
                 assign(target, value, names)
-        elif not isinstance(statement, ast.FunctionDef):
-            names |= {node.id: Unknown for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        elif isinstance(statement, ast.FunctionDef):
+            names[statement.name] = statement
+        else:
+            _forget_what_is_named(statement, names)
+
+
+def _forget_what_is_named(statement: ast.stmt, names: Names) -> None:
+    """Also in the template's functions that it names."""
+    pending = [statement]
+    while pending:
+        for name in (node.id for node in ast.walk(pending.pop()) if isinstance(node, ast.Name)):
+            if isinstance(function := names.get(name), ast.FunctionDef):
+                pending.append(function)
+            names[name] = Unknown
 
 
 def _value_of(code: str, names: Names) -> object:

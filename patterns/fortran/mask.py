@@ -8,6 +8,7 @@ _STRING = r"""''' .*? ''' | " [^"\n]*+ " | ' [^'\n]*+ ' """
 _FREE_LEXEME = pattern(rf"(?im) (?P<string> {_STRING} ) | ! f2py \b | ! [^\n]*+ | ^ \# [^\n]*+")
 _FIXED_LEXEME = pattern(rf"""(?im)
     ^ [c*!] f2py \b | ^ [c*!d\#] [^\n]*+ | (?P<string> {_STRING} ) | (?<! ^ [ ]{{5}} ) ! [^\n]*+
+    | (?<= ^ [^\n]{{72}} ) (?= [^\n]{{8}} $ ) [a-z ]*+ \d++ $     # a punched card's number
 """)
 _FREE_CONTINUATION = pattern(r"& [ \t]*+ \n \s*+ &?")
 _FIXED_CONTINUATION = pattern(r"\n (?: [ \t]*+ \n )*+ (?: [ ]{5} [^\s0] | \t [1-9] )")

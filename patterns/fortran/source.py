@@ -43,7 +43,12 @@ class Unit(NamedTuple):
     @property
     def symbol(self) -> str:
         """The name that compilers give it, by which C calls it."""
-        return self.c_name or symbol_of(self.name)
+        return self.c_name or self.scope + symbol_of(self.name)
+
+    @property
+    def scope(self) -> str:
+        """`oven::` for a routine of the module `oven`."""
+        return "".join(f"{each.name}::" for each in self.around if each.kind == "module")
 
 
 def symbol_of(name: str) -> str:

@@ -4,18 +4,26 @@ macro_rules! glaze { ($name:ident) => { #[pyclass] struct $name; }; }
 glaze!(Matt);
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..cpp.expand import Shared
 from ..cpp.macros import Macro
 from ..limits import MACRO_DEPTH, MACRO_TOKENS, UnusableFile
+from ..names import snake_case
 from ..text import Span
 from ..written import Piece, Written, copied
 from .rules import Rules
 from .tokens import Group, Token, Tree, flattened, place_in, trees_in
 
 _DEFINES = "macro_rules"
+_CASES: dict[str, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "snake": snake_case,
+    "camel": lambda word: snake_case(word).title().replace("_", ""),
+}
 _PASTES = "paste"  # the crate's macro, in which `[<set_ size>]` is `set_size`
 
 
@@ -37,7 +45,7 @@ def defined_in(text: str) -> list[Macro]:
     return [Macro(name, None, text[start:end]) for name, (start, end) in _definitions(text)]
 
 
-def words_for_others(text: str, shared: Shared) -> Iterator[tuple[str, Span]]:
+def shared_macro_words(text: str, shared: Shared) -> Iterator[tuple[str, Span]]:
     """The words and strings of this file's shared macros, each under the name that their users know its place by."""
     for name, (start, end) in _definitions(text):
         if name in shared.macros and shared.macros[name].body == text[start:end]:
@@ -157,13 +165,25 @@ def _pasted(trees: list[Tree]) -> list[Tree]:
     def one(tree: Tree) -> Tree:
         match tree:
             case Group(Token("["), [Token("<"), *parts, Token(">")]) if tokens := flattened(parts):
-                return tokens[-1]._replace(text="".join(each.text.strip('"') for each in tokens), kind="word")
+                last = tokens[-3] if len(tokens) > 2 and tokens[-2].text == ":" else tokens[-1]
+                return last._replace(text=_joined(tokens), kind="word")
             case Group():
                 return tree._replace(trees=_pasted(tree.trees))
             case _:
                 return tree
 
     return list(map(one, trees))
+
+
+def _joined(tokens: list[Token]) -> str:
+    """`is_hot` for `is_ Hot:lower`."""
+    words: list[str] = []
+    for before, text in pairwise(["", *(token.text for token in tokens)]):
+        if words and before == ":":
+            words[-1] = _CASES.get(text, str)(words[-1])
+        elif text != ":":
+            words.append(text.strip('"'))
+    return "".join(words)
 
 
 def _as_pieces(token: Token, use: Span) -> Iterator[Piece]:

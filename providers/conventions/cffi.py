@@ -22,6 +22,7 @@ from ..facts import DECLARED_SYMBOLS, Binding
 from ..files import NativeFile, PythonFile
 from ..interfaces import Interface
 from ..provider import Provider
+from ..traits import Traits
 
 CONVENTION = "cffi"
 
@@ -63,8 +64,8 @@ def _declarations(binder: Binder, brackets: Brackets) -> Iterator[Binding]:
     for each in declarations(brackets):
         if each.kind == "function":
             yield replace(binder.function(each, each.name, DECLARED_SYMBOLS, ""), bodies=())
-        else:
-            constants = each.members if each.kind == "enum" else [each] * (each.kind == "variable")
+        elif each.kind in ("enum", "variable"):
+            constants = each.members if each.kind == "enum" else [each]
             yield from (binder.variable(constant, constant.name, DECLARED_SYMBOLS) for constant in constants)
 
 
@@ -75,7 +76,7 @@ def _as_written(text: str, string: String) -> str:
     return text[string.at : text.find(quotes, string.at)]
 
 
-PROVIDER = Provider(CONVENTION, markers=(".cdef(",), scan=scan)
+PROVIDER = Provider(CONVENTION, markers=(".cdef(",), scan=scan, traits=Traits(generated_from_name=(CONVENTION,)))
 HEADER_PROVIDER = Provider(
     CONVENTION, markers=(), scan=scan_header, interfaces=interfaces, interface_names=("setup.py", "pyproject.toml")
 )

@@ -32,6 +32,7 @@ from ..facts import (
 from ..files import ParsedFile
 from ..interfaces import Interface
 from ..provider import Provider
+from ..traits import Traits
 from .builds import fortran_modules
 
 CONVENTION = "f2py"
@@ -71,7 +72,9 @@ def scan_signatures(file: ParsedFile[FortranSource]) -> Iterator[Fact]:
 def scan_source(file: ParsedFile[FortranSource]) -> Iterator[Fact]:
     """With directives for f2py and no build that is seen, the module is taken to be named as the file is."""
     names = [each.module for each in file.wrappings if each.convention == CONVENTION]
-    for name in names or [file.name.partition(".")[0]] * bool(_DIRECTIVE.search(file.source.text)):
+    if not names and _DIRECTIVE.search(file.source.text):
+        names = [file.name.partition(".")[0]]
+    for name in names:
         module = Extension(name)
         yield Binding(Text(name.rpartition(".")[2], file.marks.at((0, 0))), "module", CONVENTION, (), value=module)
         yield _incomplete(module)
@@ -80,11 +83,12 @@ def scan_source(file: ParsedFile[FortranSource]) -> Iterator[Fact]:
                 yield from _bindings(file, unit, module)
 
 
-def _bindings(file: ParsedFile[FortranSource], unit: Unit, module: Term) -> Iterator[Binding]:
+def _bindings(file: ParsedFile[FortranSource], unit: Unit, module: Term) -> Iterator[Fact]:
     """A Fortran module is an object in Python's."""
     name = Text(unit.name, file.marks.at(unit.span))
     if unit.kind == "module":
         yield Binding(name, "module", CONVENTION, (module,), value=Member(module, name, submodule=True))
+        yield _incomplete(Member(module, name, submodule=True))
     elif unit.is_routine:
         outer = (Text(each.name, file.marks.at(each.span)) for each in unit.around if each.kind == "module")
         owner = next((Member(module, each, submodule=True) for each in outer), module)
@@ -98,7 +102,7 @@ def _bodies(routine: Unit, code: str) -> Iterator[Body]:
     other = _OTHER_NAME.search(code)
     is_in_c = any(found["name"].lower() == routine.name for found in _IS_IN_C.finditer(code))
     if name := other["name"] if other else routine.name:
-        yield Body(name if is_in_c else routine.c_name or symbol_of(name))
+        yield Body(name if is_in_c else routine.c_name or routine.scope + symbol_of(name))
 
 
 def _parameters(routine: Unit, code: str) -> list[Parameter]:
@@ -106,10 +110,13 @@ def _parameters(routine: Unit, code: str) -> list[Parameter]:
     said: dict[str, set[str]] = {}
     for line in _ATTRIBUTES.finditer(code):
         attributes = line["attributes"].lower()
-        words = {*WORD.findall(" ".join(_INTENT.findall(attributes))), *(["optional"] * ("optional" in attributes))}
+        intents = WORD.findall(" ".join(_INTENT.findall(attributes)))
         for declared in _IN_BRACKETS.sub("", line["names"].lower()).split(","):
             name, _, default = declared.partition("=")
-            said.setdefault(name.strip(), set()).update(words, ["optional"] * bool(default))
+            words = said.setdefault(name.strip(), set())
+            words.update(intents)
+            if default or "optional" in attributes:
+                words.add("optional")
     given = ((name, said.get(name, set[str]())) for name in routine.arguments)
     shown = [(name, words) for name, words in given if "hide" not in words and ("out" not in words or "in" in words)]
     parameters = (Parameter(name, default="..." if "optional" in words else "") for name, words in shown)
@@ -125,6 +132,7 @@ PROVIDER = Provider(
     markers=("",),
     scan=scan_source,
     interfaces=interfaces,
+    traits=Traits(generated_from_name=(CONVENTION,)),
     interface_names=("setup.py", "meson.build", "CMakeLists.txt", "Makefile"),
 )
 SIGNATURES_PROVIDER = Provider(CONVENTION, markers=("",), scan=scan_signatures)

@@ -144,5 +144,5 @@ PROVIDER = Provider(
     markers=("CV_EXPORTS_W", "CV_EXPORTS_AS", "CV_WRAP"),
     scan=scan,
     reserved=pattern(r"CV_(?:EXPORTS|WRAP|PROP)\w*"),
-    traits=Traits(types=(TypeNames(pointers=("Ptr",)),)),
+    traits=Traits(types=(TypeNames(pointers=("Ptr",)),), generated_from_name=(CONVENTION,)),
 )

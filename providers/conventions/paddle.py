@@ -28,9 +28,9 @@ _OPS = Registry("paddle._C_ops")
 _ENTRY = pattern(
     r"(?m) ^ - [ ]++ (?: backward_ )? op [ ]*+ : [ ]*+ (?P<name> \w++ ) (?P<rest> (?: [^\n]++ | \n (?! - ) )*+ )"
 )
-_ARGUMENTS = pattern(r"(?m) ^ [ ]++ args [ ]*+ : [ ]*+ \( (?P<listed> [^\n]* ) \)")
+_ARGUMENTS = pattern(r"(?m) ^ [ ]++ args [ ]*+ : [ ]*+ \( (?P<listed> (?: [^()]++ | \( [^()]*+ \) )*+ ) \)")
 _ARGUMENT = pattern(r"""
-    (?P<name> \w++ ) [ ]*+ (?: = [ ]*+ (?P<default> (?: [^,{"]++ | \{ [^{}]*+ \} | " [^"]*+ " )*+ ) )? (?: , | \Z )
+    (?P<name> \w++ ) \s*+ (?: = [ ]*+ (?P<default> (?: [^,{"]++ | \{ [^{}]*+ \} | " [^"]*+ " )*+ ) )? (?: , | \Z )
 """)
 _KERNEL = pattern(r"(?m) ^ [ ]++ kernel [ ]*+ : (?: [^\n]*+ \n )+? [ ]++ func [ ]*+ : [ ]*+ (?P<name> \w++ )")
 _INVOKES = pattern(r"(?m) ^ [ ]++ invoke [ ]*+ : [ ]*+ (?P<name> \w++ )")

@@ -13,22 +13,29 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from ...patterns.cpp.prototypes import Declaration, declarations
+from ...patterns.cpp.source import NativeSource
 from ...patterns.expression import Match, pattern
 from ...patterns.names import ends_with, last_part, snake_case
 from ...patterns.swig import Directive, SwigSource
-from ...patterns.types import parse_type
+from ...patterns.text import Span
+from ...patterns.types import parse_type, parse_types
 from ..declarations import Binder, is_static
 from ..facts import Binding, Body, Extension, Fact, Global, GlobalValue, NativeClass, Ownership, Term, Text
 from ..files import NativeFile, ParsedFile
 from ..interfaces import Interface, Renaming, Wrapping
 from ..provider import Provider
+from ..traits import Traits
 
 CONVENTION = "swig"
 
 _PACKAGE = pattern(r"""\b package \s*+ = \s*+ " (?P<name> [\w.]++ )""")
 _NEW_NAME = pattern(r""" \s*+ "? (?P<name> [^",]*+ ) """)  # the first of a renaming's options
+# Shelf::put(int) const, or operator()
+_SUBJECT = pattern(
+    r"(?P<name> [^(]*? (?: operator \s*+ \(\) | (?= \( | \Z ) ) ) \s*+ (?: \( (?P<parameters> .* ) \) )?"
+)
 _FORMAT = pattern(r"% (?: \( (?P<change> \w++ ) (?: :\[ (?P<prefix> \w*+ ) \] )? \) )? s")  # %(strip:[kiln_])s
-_ONLY_FUNCTIONS = "()"  # as the `old` of a renaming
+_CONSTANT_NAME = pattern(r"(\w++) \s*+ (?: = | \Z )")  # in `%constant int HOT = 1280`
 _CONSTANT = pattern(r"""[-+(\s]*+ (?: \d | " ) [^{};]*+""")  # the body of a macro
 _OPERATORS = {
     "+": "add",
@@ -49,7 +56,7 @@ def interfaces(_name: str, text: str) -> Iterator[Interface]:
     if "%" in text:
         source = SwigSource(text)
         includes = tuple(source[each.subject].strip("<>") for each in _named(source, "include"))
-        renamings = tuple(_renaming(source, each) for each in _named(source, "rename", "ignore"))
+        renamings = tuple(filter(None, (_renaming(source, each) for each in _named(source, "rename", "ignore"))))
         yield Interface(CONVENTION, next((name for name, _ in _modules(source)), ""), includes, renamings)
 
 
@@ -67,17 +74,29 @@ def scan_interface(file: ParsedFile[SwigSource]) -> Iterator[Fact]:
     for wrapping in _own(file.wrappings):
         wrapper = _Wrapper(binder, wrapping, extensions.values())
         yield from wrapper.with_flat_names(declared)
+        yield from wrapper.constants(_declared_constants(source))
         yield from (fact for each in _named(source, "template") for fact in _instance(binder, source, each, wrapping))
 
 
 def scan_header(file: NativeFile) -> Iterator[Fact]:
     binder, declared = Binder(CONVENTION, file.marks, file.source.span), declarations(file.source.brackets)
     for wrapping in _own(file.wrappings):
-        modules = _key(wrapping.module), _flat_key(wrapping.module)
-        yield from _Wrapper(binder, wrapping, ()).with_flat_names(declared)
-        for macro, span in file.source.macros():
-            if macro.parameters is None and _CONSTANT.fullmatch(macro.body):
-                yield Binding(file.name(macro.name, span), "constant", CONVENTION, modules)
+        wrapper = _Wrapper(binder, wrapping, ())
+        yield from wrapper.with_flat_names(declared)
+        yield from wrapper.constants(_numbers_and_strings(file.source))
+
+
+def _numbers_and_strings(source: NativeSource) -> Iterator[tuple[str, Span]]:
+    """The macros that are constants, each with its place in the file."""
+    macros = source.macros()
+    return ((each.name, span) for each, span in macros if each.parameters is None and _CONSTANT.fullmatch(each.body))
+
+
+def _declared_constants(source: SwigSource) -> Iterator[tuple[str, Span]]:
+    for directive in _named(source, "constant"):
+        if found := _CONSTANT_NAME.search(source.native.code, *directive.subject):
+            yield found[1], source.span(*found.span(1))
+    yield from ((name, span) for name, span in _numbers_and_strings(source.native) if source.wraps_place(span[0]))
 
 
 class _Wrapper:
@@ -106,6 +125,12 @@ class _Wrapper:
                     name = f"new_{class_}" if fact.name.value == "__init__" else f"{class_}_{fact.name.value}"
                     own = replace(fact.name, value=name)
                     yield replace(fact, name=own, kind="function", owners=(flat,), signature=None, is_fallback=True)
+
+    def constants(self, named: Iterable[tuple[str, Span]]) -> Iterator[Binding]:
+        modules = self._module, _flat_key(self._wrapping.module)
+        for name, span in named:
+            if all(each.new for each in self._renamings.get(name, ())):
+                yield Binding(Text(name, self._binder.marks.at(span)), "constant", CONVENTION, modules)
 
     def facts(self, declared: Iterable[Declaration], owner: Term, scope: str) -> Iterator[Fact]:
         """All namespaces are one to Python."""
@@ -149,8 +174,9 @@ class _Wrapper:
 
     def _python_name(self, declared: Declaration, scope: str, is_member: bool) -> str | None:
         """None if it is ignored. A renaming of this very name counts before one of all, and of several the last."""
-        own = [each for each in self._renamings.get(declared.name, ()) if _is_of(each.old, scope + declared.name)]
-        general = self._renamings.get("", []) + self._renamings.get(_ONLY_FUNCTIONS, []) * (declared.kind == "function")
+        own = [each for each in self._renamings.get(declared.name, ()) if _is_of(each, declared, scope)]
+        is_function = declared.kind == "function"
+        general = [each for each in self._renamings.get("", ()) if is_function or not each.is_only_for_functions]
         renaming = next(reversed(own or general), None)
         if renaming and not renaming.new:
             return None
@@ -161,10 +187,15 @@ class _Wrapper:
         return _FORMAT.sub(lambda found: _formatted(declared.name, found), renaming.new) if renaming else declared.name
 
 
-def _is_of(old: str, qualified: str) -> bool:
-    return (
-        qualified == old.removeprefix("::") if old.startswith("::") else ends_with(qualified, old.removeprefix("*::"))
-    )
+def _is_of(renaming: Renaming, declared: Declaration, scope: str) -> bool:
+    old, qualified = renaming.old, scope + declared.name
+    if renaming.parameters is not None and _types_in(renaming.parameters) != _types_in(declared.parameters):
+        return False
+    return qualified == old[2:] if old.startswith("::") else ends_with(qualified, old.removeprefix("*::"))
+
+
+def _types_in(parameters: str) -> list[str]:
+    return [each.last for each in parse_types(parameters) if each.name != "void"]
 
 
 def _formatted(name: str, format_: Match) -> str:
@@ -180,16 +211,15 @@ def _formatted(name: str, format_: Match) -> str:
     return changed.get(format_["change"], name)
 
 
-def _renaming(source: SwigSource, directive: Directive) -> Renaming:
-    """One for a single overload is left without effect if it ignores that, and else counts for all."""
-    options, (old, parenthesis, _) = source[directive.option], source[directive.subject].partition("(")
+def _renaming(source: SwigSource, directive: Directive) -> Renaming | None:
+    """None for one that picks its names in a way that is not read, as by a regular expression."""
+    options, subject = source[directive.option], _SUBJECT.match(source[directive.subject])
     given = _NEW_NAME.match(options)
     new = given["name"].strip() if given and directive.name == "rename" and given["name"] != "$ignore" else ""
-    old = "".join(old.split()) + "()" * old.rstrip().endswith("operator")
-    is_narrowed = "," in options and "$isfunction" not in options
-    if (parenthesis and not new) or (not old and is_narrowed):
-        return Renaming("%", new)
-    return Renaming(old or _ONLY_FUNCTIONS * ("$isfunction" in options), new)
+    old, is_for_functions = "".join(subject["name"].split()) if subject else "", "$isfunction" in options
+    if not old and "," in options and not is_for_functions:
+        return None
+    return Renaming(old, new, subject and subject["parameters"], is_for_functions)
 
 
 def _instance(binder: Binder, source: SwigSource, directive: Directive, wrapping: Wrapping) -> Iterator[Fact]:
@@ -223,7 +253,7 @@ def _own(wrappings: tuple[Wrapping, ...]) -> list[Wrapping]:
 
 
 def _key(module: str, class_: str = "") -> Global:
-    """Under which the files of a module know it, or the table of one class's members."""
+    """The key by which a module's files share it or, with `class_`, the table of that class's members."""
     return Global(f"%module {module} {class_}")
 
 
@@ -236,6 +266,7 @@ INTERFACE_PROVIDER = Provider(
     markers=("%module",),
     scan=scan_interface,
     interfaces=interfaces,
+    traits=Traits(generated_from_name=(CONVENTION,)),
     interface_names=("*.i", "*.swig", "*.swg"),
 )
 HEADER_PROVIDER = Provider(CONVENTION, markers=(), scan=scan_header)

@@ -58,7 +58,7 @@ def _registered(file: NativeFile) -> Iterator[tuple[Span, str]]:
 
 
 def _entries(file: NativeFile, handlers: dict[str, tuple[Body, ...]]) -> Iterator[tuple[Span, str]]:
-    """The same of a dictionary that Python is to register."""
+    """The name and the handler of each `targets["name"] = handler`."""
     source = file.source
     for entry in _ENTRY.finditer(source.code):
         value = source[source.brackets.expression(entry.end())]

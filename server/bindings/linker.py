@@ -127,6 +127,10 @@ class Linker(Queries):
         """The functions that a shared library may offer under this name, or else what declares it to Python."""
         return exported_functions(self.store, name) or self.members(DECLARED_SYMBOLS, name)
 
+    def declarations_of(self, link: Link) -> list[Link]:
+        """What declares a shared library's function to Python."""
+        return self.members(DECLARED_SYMBOLS, link.name) if link.is_symbol else []
+
     def inherited(self, owner: Owner, name: str) -> list[Link]:
         """The bindings of this name in the nearest of the class and its bases that has any."""
         return self._nearest(owner, name) if isinstance(owner, Registry) or self.named(name) else []

@@ -164,7 +164,7 @@ def _about_position(project: Project, subject: Subject, name: str) -> str:
     site = project.resolver.chain(path, start)[-1].body.sites.get(start)
     if isinstance(site, nodes.Attribute) and not known(subject.values):
         receivers = project.resolver.evaluate(path, site.value)
-        return _why_lacking(project, receivers, nodes.dotted(site.value) or "the receiver", name)
+        return _why_lacking(project, receivers, nodes.dotted(site.value) or "(…)", name)
     return _what_it_is(project, subject, name)
 
 

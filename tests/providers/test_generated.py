@@ -80,7 +80,8 @@ REGISTER_KERNEL_BUILDER(Name("Fire").Device(DEVICE_CPU).TypeConstraint<float>("T
         """
 --- ops.yaml
 - op : fire
-  args : (Tensor clay, int hours = 2)
+  args : (Tensor clay,
+          int hours = 2)
   kernel :
     func : bake
 --- kernel.cu
@@ -156,6 +157,11 @@ INCLUDE = '%include "kiln.h"'
         (INCLUDE, "class Shelf { void tidy(); };", "kiln.Shelf().ti│dy()"),
         (INCLUDE, "namespace a { struct Rack { int «size»(); }; struct Shelf : Rack {}; }", "kiln.Shelf().si│ze()"),
         (INCLUDE, "enum class Glaze { «Matt» };", "kiln.Glaze_Ma│tt"),
+        (f"%rename(bake) fire(int);\n{INCLUDE}", "int fire(int a); int «fire»(Clay a);", "kiln.fi│re"),
+        (f"%ignore fire(int);\n{INCLUDE}", "int fire(int a); int «fire»(Clay a);", "kiln.fi│re"),
+        ("%constant int «HOT» = 1280;", "", "kiln.HO│T"),
+        ("#define «HOT» 1280", "", "kiln.HO│T"),
+        (f"%ignore HOT;\n{INCLUDE}", "#define HOT 1280", "kiln.HO│T"),
         (INCLUDE, "#define «HOT» 1280", "kiln.HO│T"),
         (f"{INCLUDE}\n%template(Pots) Shelf<Pot>;", "template <class T> struct Shelf { T «top»(); };", "kiln.Pots().t│op()"),
         (f"{INCLUDE}\n%extend Pot {{ int «weight»() {{ return 1; }} }}", "struct Pot {};", "kiln.Pot().wei│ght()"),
@@ -275,6 +281,27 @@ def test_fortran_sources_with_no_signature_file(navigate, build):
     navigate.definition(f"{build}\n--- fire.f90\n{source}\n--- app.py\nimport kiln\nkiln.shelves.wei│gh(1)")
 
 
+def test_a_fortran_module_keeps_its_routines_and_may_have_variables(sample):
+    modules = (
+        f"module {name}\ncontains\nsubroutine {fire}\nend subroutine\nend module\n"
+        for name, fire in [("oven", "«fire»"), ("pit", "fire")]
+    )
+    project = sample(
+        f"--- Makefile\nall:\n\tf2py -c -m kiln fire.f90\n--- fire.f90\n{''.join(modules)}"
+        "--- app.py\nimport kiln\nkiln.oven.fi│re(kiln.oven.heat)"
+    )
+    project.check(jumps.implementation)
+    assert findings(project) == []
+
+
+def test_the_number_of_a_punched_card_is_no_code(navigate):
+    lines = ("      SUBROUTINE COOL", "      END", "      SUBROUTINE «FIRE»", "      END")
+    cards = "\n".join(f"{line:{72 + 2 * line.count('«')}}OLD{number:05}" for number, line in enumerate(lines))
+    navigate.definition(
+        f"--- Makefile\nf2py -c -m kiln old.f\n--- old.f\n{cards}\n--- app.py\nimport kiln\nkiln.fi│re()"
+    )
+
+
 # cffi
 
 CFFI = '''
@@ -312,6 +339,7 @@ def test_cffi_with_its_declarations_in_headers(navigate):
 
 def test_rename_refuses_a_function_that_cffi_declares(sample):
     assert_rename_is_refused(sample(CFFI.format(declared="kiln_fire")))
+    assert_rename_is_refused(sample(CFFI.format(declared="kiln_fire") + "--- kiln.c\nint kiln_fire(int heat) {}"))
 
 
 # TensorFlow and XLA

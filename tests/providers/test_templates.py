@@ -1,6 +1,7 @@
 """Templates and macros that are written out before a file is read."""
 
 import pytest
+from checking import findings
 
 
 def tempita(text, use, name="_core.pyx.tp"):
@@ -96,3 +97,17 @@ def test_an_enumeration_that_a_macro_makes_from_rows(navigate):
         import _core
         _core.Glaze.MA│TT
     """)
+
+
+def test_a_pasted_name_in_another_case(navigate):
+    navigate.definition(
+        "--- src/lib.rs\n#[pyclass] struct Pot;\nmacro_rules! asks { ($glaze:ident) => { paste! {\n"
+        "  #[pymethods] impl Pot { fn [<is_ $glaze:snake>](&self) {} }\n} }; }\nasks!(«HighGloss»);\n"
+        + RUST_MODULE.format("m.add_class::<Pot>();")
+        + "kiln.Pot().is_high_gl│oss()"
+    )
+
+
+def test_a_list_that_a_templates_function_changes_is_not_known(sample):
+    code = "{{py:\nsizes = ['32']\ndef add(size): sizes.append(size)\nadd('64')\n}}\n"
+    assert findings(sample(tempita(code + LOOP, "_core.fire64(1)"))) == []
