@@ -8,7 +8,7 @@ from .expression import pattern
 from .names import last_part
 from .record import Record
 
-_TOKEN = pattern(r"(?: :: | \w )++ | [<>,(]")
+_TOKEN = pattern(r"void [ ]? \* | long [ ] double | (?: :: | \w )++ | [<>,(]")
 _DECORATION = frozenset(("const", "volatile", "typename", "struct", "class", "enum", "mutable", "template"))
 _DEEPEST = 12
 
@@ -34,23 +34,29 @@ class TypeNames(NamedTuple):
     """What some types are to Python, by their last names. A language has its own, and a convention may add more."""
 
     pointers: tuple[str, ...] = ()  # `shared_ptr<Pot>` is a `Pot`
+    optionals: tuple[str, ...] = ()  # `optional<Pot>` is one or None
+    variants: tuple[str, ...] = ()
     sequences: tuple[str, ...] = ()  # `vector<Pot>` is a list of them
+    sets: tuple[str, ...] = ()
     mappings: tuple[str, ...] = ()
     tuples: tuple[str, ...] = ()
     dereferences: tuple[str, ...] = ()  # the methods that give what a pointer points to
     elements: tuple[str, ...] = ()  # the methods that give an element of a sequence or a mapping
-    in_python: tuple[tuple[str, str], ...] = ()  # `("string", "str")`, or a dotted name for a library's type
+    # Annotations, as in `("string", "str")`. A key may also be qualified, or have its first argument: `Vec<u8>`.
+    in_python: tuple[tuple[str, str], ...] = ()
+    as_parameters: tuple[tuple[str, str], ...] = ()  # the same, where more is accepted than is returned
 
 
 class Derivation(Record, frozen=True):
     """A type that other files may be needed for: start at `type` and take each member in `steps`.
 
-    With no `type`, the first step is a function or a constructor. The step `[]` takes an element, and `*` makes a
-    sequence.
+    With no `type`, the first step is a function or a constructor. The step `[]` takes an element, and `*` makes an
+    iterator. One that `is_guess` is good enough for a jump, and not for a stub.
     """
 
     type: str
     steps: tuple[str, ...] = ()
+    is_guess: bool = False
 
 
 @lru_cache(maxsize=4096)

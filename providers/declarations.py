@@ -43,7 +43,8 @@ class Binder:
             self._convention,
             (owner,),
             bodies=(Body(scope + declared.name, parameters=tidy(listed)),),
-            returns=Derivation(declared.type) if declared.type else None,
+            returns=Derivation(declared.type, is_guess=True) if declared.type else None,  # a generator may change it
+            access="static" if is_method and is_static(declared) else "",
             signature=Signature(tuple(_parameters(listed)), is_static=is_static(declared)),
         )
 
@@ -55,7 +56,7 @@ class Binder:
             kind,
             self._convention,
             (owner,),
-            returns=Derivation(type_) if type_ else None,
+            returns=Derivation(type_, is_guess=True) if type_ else None,
         )
 
     def class_(self, declared: Declaration, class_: Made, scope: str) -> Iterator[Fact]:

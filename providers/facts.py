@@ -147,6 +147,8 @@ def with_build_name(registry: Registry, module: str) -> Registry:
 UNREADABLE = Global("")  # as the name or the value of a binding: it is computed at run time
 
 Kind = Literal["module", "class", "function", "method", "attribute", "constant", "op"]
+# A "static" method or attribute needs no instance, and a "class" method is given the class.
+Access = Literal["", "static", "class", "read-only"]
 Role = Literal["body", "meta", "decomposition", "derivative"]
 
 
@@ -179,10 +181,11 @@ class Parameter(Record, frozen=True, tag=False):
     type: str = ""
     default: str = ""
     mark: Mark | None = None
+    takes_none: bool = False  # whatever its type is
 
 
 class Signature(Record, frozen=True, tag=False):
-    """What a function takes, and the annotation of its `result` if the convention states one.
+    """What a function takes.
 
     If it `may_take_self` and proves to be a method, the first parameter is the object. One that `lacks_types` has at
     most the names of the last parameters; the function that implements it has the rest. One that `is_exact` is
@@ -191,11 +194,11 @@ class Signature(Record, frozen=True, tag=False):
     """
 
     parameters: tuple[Parameter, ...]
-    result: str = ""
     may_take_self: bool = False
     lacks_types: bool = False
     is_exact: bool = False
     is_static: bool = False
+    written: tuple[Parameter, ...] | None = None  # how its author wants it shown, without `self`
 
 
 class Binding(Record, frozen=True, cache_hash=True):
@@ -208,7 +211,8 @@ class Binding(Record, frozen=True, cache_hash=True):
     function: int = FILE_SCOPE  # the one that it stands in, whose callers may give its terms their values
     value: Term | None = None  # the module or the class that the name stands for
     bodies: tuple[Body, ...] = ()
-    returns: Derivation | None = None
+    result: str = ""  # what it returns or holds, as Python would annotate it, where its own file is sure
+    returns: Derivation | None = None  # the same as a native type
     signature: Signature | None = None
     spelling: str = ""  # what the source gives after the name: parameters, a schema, a type or an enumerator's value
     doc: str = ""
@@ -218,6 +222,7 @@ class Binding(Record, frozen=True, cache_hash=True):
     needs_owner: bool = False  # an assignment, which binds only if its target proves to be a module or a class
     awaits_kernel: bool = False  # a bare schema, as in `m.def("fire(int a) -> ()")`
     is_fallback: bool = False  # it counts only where its owner has no other binding of the name
+    access: Access = ""
     object_type: str = ""  # the native type of a function that is an object with members, as a ufunc is
 
 
@@ -268,6 +273,8 @@ class NativeClass(Record, frozen=True):
     is_open: bool = False
     is_meta: bool = False
     is_enum: bool = False
+    is_hidden: bool = False  # its module leaves out its name
+    python_base: str = ""  # one of Python's own classes that it derives from: `ValueError`, `enum.IntEnum`
 
 
 class Ownership(Record, frozen=True):
@@ -375,6 +382,13 @@ class Takes(Record, frozen=True):
     signature: Signature
 
 
+class Gives(Record, frozen=True):
+    """The annotation of what a function returns to Python, for a binding in another file that names it."""
+
+    function: str
+    result: str
+
+
 class Flaw(Record, frozen=True):
     """A fault that shows within one file, to be reported at `mark`. `other_side` says what is at odds with it."""
 
@@ -402,6 +416,7 @@ Fact = (
     | Unread
     | ModuleFile
     | Takes
+    | Gives
     | Flaw
 )
 

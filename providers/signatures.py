@@ -1,6 +1,7 @@
 """Reading and writing a `Signature`: from C++, from Python and as text."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,16 +14,18 @@ from ..patterns.types import parse_type
 from .facts import Parameter, Passing, Signature
 
 _IN_PYTHON = {"true": "True", "false": "False", "nullptr": "None", "NULL": "None", "nullopt": "None"}
+_STRING = pattern(r'" (?: [^"\\\n] | \\ [^\n] )*+ "')
 _NUMBER = pattern(r"(?P<digits> -? [\d.]++ (?: [eE] [-+]? \d++ )? ) [fFuUlL]*+")  # 1.5f, 10UL
 _QUALIFIED = pattern(r"(?: \w++ :: )*? (?P<last_two> (?: \w++ :: )? (?P<last> \w++ ) )")  # kiln::Glaze::Matt
 _LONGEST_DEFAULT = 60  # characters; a longer one would crowd out the signature
 _ITEM = pattern(r"""(?P<item> (?: [^,()\[\]"']++ | "[^"]*+" | '[^']*+' | [(\[] (?: (?&item) | , )*+ [)\]] )++ )""")
+_DEFINITION = pattern(r"def [ ]++ \w++ \( (?P<listed> .* ) \) \s*+ (?: -> (?P<result> .* ) )? \Z")
 _MACRO = pattern(r"[A-Z] [A-Z\d_]++ (?: \s*+ \( .* )?")  # that stands alone in a list of parameters
 
 
 def as_python(value: str) -> str:
     """A default value in C++, as Python would spell it if that is plain: `1.5` for `1.5f`, `True` for `true`."""
-    value = " ".join(value.split())
+    value = value.strip() if _STRING.fullmatch(value.strip()) else " ".join(value.split())
     if number := _NUMBER.fullmatch(value):
         return number["digits"]
     if name := _QUALIFIED.fullmatch(value):
@@ -104,8 +107,29 @@ def python_signature(items: Iterable[str]) -> Signature:
     return Signature(tuple(parameters))
 
 
+class Definition(NamedTuple):
+    parameters: tuple[Parameter, ...]  # without `self`
+    result: str
+
+
+def read_definition(text: str) -> Definition | None:
+    """From `def fire(clay: Clay, heat: int = 900) -> Pot`."""
+    found = _DEFINITION.search(text)
+    if found is None:
+        return None
+    parameters = read_python_signature(found["listed"]).parameters
+    split = ((each, *each.name.partition(":")) for each in parameters)
+    annotated = [replace(each, name=name.strip(), annotation=type_.strip()) for each, name, _, type_ in split]
+    return Definition(tuple(each for each in annotated if each.name != "self"), (found["result"] or "").strip())
+
+
 def as_text(signature: Signature) -> str:
-    """`(clay: Clay, /, heat: int = 900, *, fast: bool = False) -> Pot`"""
+    """`(clay: Clay, /, heat: int = 900, *, fast: bool = False)`"""
+    return f"({', '.join(parts_of(signature))})"
+
+
+def parts_of(signature: Signature) -> list[str]:
+    """Each parameter as text, and the `/` and `*` between them."""
     parts: list[str] = []
     passings = [parameter.passing for parameter in signature.parameters]
     for number, parameter in enumerate(signature.parameters):
@@ -114,7 +138,7 @@ def as_text(signature: Signature) -> str:
         parts.append(_parameter_as_text(parameter))
         if parameter.passing == "position" and "position" not in passings[number + 1 :]:
             parts.append("/")
-    return f"({', '.join(parts)})" + (f" -> {signature.result}" if signature.result else "")
+    return parts
 
 
 def as_plain_text(signature: Signature) -> str:

@@ -125,6 +125,7 @@ class Traits(NamedTuple):
     # The decorators that register a Python function as a kernel, and give it back as it is.
     registering_decorators: tuple[str, ...] = ()
     # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
+    typed_packages: tuple[str, ...] = ()  # whose classes the annotations in `types` name
     generated_from_name: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()
     # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.

@@ -34,3 +34,7 @@ end, { nargs = '?', desc = 'Rename the binding under the cursor, on both sides' 
 vim.api.nvim_create_user_command('BindnavRenameUndo', function()
   require('bindnav.undo').undo()
 end, { desc = 'Take the last rename back, in all its buffers' })
+
+vim.api.nvim_create_user_command('BindnavStubs', function()
+  require('bindnav').stubs()
+end, { desc = "Write stubs for the project's native modules" })

@@ -12,19 +12,28 @@ from . import calls, registries
 from .outline import without_specifiers
 from .source import NativeSource
 
-_INTEGERS = "int long short unsigned size_t ssize_t int32_t int64_t uint32_t uint64_t".split()
+_INTEGERS = [
+    *"int long short signed unsigned size_t ssize_t ptrdiff_t intptr_t uintptr_t Py_ssize_t".split(),
+    *(f"{sign}int{width}_t" for sign in ("", "u") for width in (8, 16, 32, 64)),
+]
 STANDARD_TYPES = TypeNames(
-    pointers=("shared_ptr", "unique_ptr", "optional", "reference_wrapper"),
-    sequences=("vector", "array", "list", "deque", "set", "unordered_set", "span"),
+    pointers=("shared_ptr", "unique_ptr", "reference_wrapper"),
+    optionals=("optional",),
+    variants=("variant",),
+    sequences=("vector", "array", "list", "deque", "span", "valarray"),
+    sets=("set", "unordered_set"),
     mappings=("map", "unordered_map"),
     tuples=("pair", "tuple"),
     dereferences=("get", "value", "lock", "clone"),
     elements=("at", "front", "back"),
     in_python=(
-        *((name, "str") for name in ("string", "string_view", "char")),
+        *((name, "str") for name in ("string", "string_view", "char", "wstring", "u16string", "u32string")),
         *((name, "int") for name in _INTEGERS),
         *(("double", "float"), ("float", "float"), ("bool", "bool"), ("void", "None")),
+        *(("long double", "float"), ("std::complex", "complex"), ("monostate", "None"), ("nullptr_t", "None")),
+        *(("std::function", "Callable[..., Any]"), ("std::filesystem::path", "pathlib.Path")),
     ),
+    as_parameters=(("std::filesystem::path", "StrOrBytesPath"),),
 )
 
 # The `size` of `int size() const`, the `glaze` of `Glaze glaze;`, or a bracket to leap over.

@@ -20,6 +20,15 @@ _PREFIX = pattern(r"[\s&*]*+ (?: new \s++ )?")  # the `*new` of `*new Shelf()`
 # Backwards from `pots` in `std::vector<Pot> const& pots`.
 _TYPE_BEFORE = pattern(r"(?r) (?P<type> [\w:]++ \s*+ (?: <[^;(){}]*> )? ) [\s&*]*+ (?: const [\s&*]++ )?")
 _EQUALS = pattern(r"\s*+ = \s*+")
+_LITERALS = {
+    "bool": pattern(r"true | false | ! [^?]*+"),
+    "int": pattern(r"-? (?: \d++ | 0x [\da-fA-F]++ ) [uUlL]*+"),
+    "double": pattern(r"-? \d*+ \. \d*+ (?: [eE] [-+]? \d++ )? f?"),
+    "string": pattern(r'" [ ]*+ " (?: \s*+ \+ .*+ )?'),
+}
+# [&](int heat) -> Pot {
+_LAMBDA_HEAD = pattern(r"(?<! [\w\])] ) \[ [^\[\]]*+ \] \s*+ (?: \( [^{};]* \) [^{};()]*+ )? (?=\{)")
+_MAY_HIDE_RETURN = pattern(r"RETURN | DISPATCH | \b throw \b [^;]*+ ; \s*+ \} \Z")
 _ENDS_OF_RANGE = ("begin", "end", "cbegin", "cend")
 
 _MOST_NESTED_VALUES = 8  # calls and `auto` variables that lead to one another; the corpora have up to 3
@@ -55,11 +64,24 @@ def derivation(source: NativeSource, called: Callee, words: TypeWords) -> Deriva
     if arrow and declared.strip() not in words.vague_types:
         return Derivation(source.type_at(declared, called.start))
     reader = _LambdaReader(source, called.start, words)
-    values = [part for part in source.returned(called.body) if source[part]]
+    values = [part for part in _own_returns(source, called.body) if source[part]]
+    if not values and not _MAY_HIDE_RETURN.search(source.code, *called.body):
+        return Derivation("void")
     for value in reversed(values[-_RETURNS_TRIED:]):
         if found := reader.type_of(value, 0):
             return found
     return None
+
+
+def type_of_literal(code: str) -> str:
+    """Empty for anything else."""
+    return next((type_ for type_, literal in _LITERALS.items() if literal.fullmatch(code)), "")
+
+
+def _own_returns(source: NativeSource, body: Span) -> list[Span]:
+    """Without those of the lambdas inside."""
+    inner = [(each.end(), source.brackets.closing[each.end()]) for each in _LAMBDA_HEAD.finditer(source.code, *body)]
+    return [part for part in source.returned(body) if not any(start < part[0] < end for start, end in inner)]
 
 
 class _LambdaReader:
@@ -71,6 +93,8 @@ class _LambdaReader:
     def type_of(self, part: Span, depth: int) -> Derivation | None:
         source = self._source
         start, end = part
+        if literal := type_of_literal(source[part]):
+            return Derivation(literal)
         start = skip(_PREFIX, source.code, start, end)
         name = name_after(source.brackets, start, end)
         if name is None or depth > _MOST_NESTED_VALUES:

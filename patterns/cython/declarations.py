@@ -40,6 +40,8 @@ class Declaration:
     c_name: str = ""
     has_body: bool = False
     is_closed: bool = False  # a `cdef class`, to whose objects Python can add nothing
+    is_read_only: bool = False
+    is_async: bool = False
     has_metaclass: bool = False
     decorators: tuple[str, ...] = ()
     parameters: tuple[Parameter, ...] = ()

@@ -82,7 +82,7 @@ class Translation:
             case ["DEF", _, "="]:
                 self._variables(tokens[0].start, tokens[1:], frozenset())
             case ["def", *_] | ["async", "def", *_]:
-                self._python_function(cut(tokens, "def")[1][1:])
+                self._python_function(cut(tokens, "def")[1][1:], is_async=tokens[0].text == "async")
             case ["class", *_]:
                 self._class(tokens[0].start, tokens, frozenset())
             case ["property", _, ":"] if self._block.is_class:
@@ -204,7 +204,8 @@ class Translation:
         is_visible = self._block.is_class and not modifiers.isdisjoint(("public", "readonly"))
         for declared, item in zip(filter(None, found), items, strict=True):
             typed = declared._replace(type=first.type, is_array=declared.is_array or first.is_array)
-            self._declare(typed, "type" if is_alias else "variable", is_visible)
+            variable = self._declare(typed, "type" if is_alias else "variable", is_visible)
+            variable.is_read_only = "readonly" in modifiers
             self._assignment(typed, item, is_alias)
         self.python.begin_with(start, first.name)
         self._commas_as_semicolons(tokens)
@@ -220,9 +221,9 @@ class Translation:
             if token.text == ",":
                 self.python.put(token.start, token.end, ";")
 
-    def _python_function(self, tokens: list[Token]) -> None:
+    def _python_function(self, tokens: list[Token], is_async: bool) -> None:
         if (declared := declarator(self._code, tokens)) and declared.parameters:
-            self._function(declared, tokens, is_visible=True, has_body=True)
+            self._function(declared, tokens, is_visible=True, has_body=True).is_async = is_async
             if clauses := cut(cut(tokens, ":")[0], "except", "noexcept", "nogil")[1]:
                 self.python.put(clauses[0].start, clauses[-1].end)
 
@@ -248,7 +249,7 @@ class Translation:
         self.python.put(declared.name.end, end)
         self.python.note_type(declared, mentions)
 
-    def _function(self, declared: Declarator, tokens: list[Token], is_visible: bool, has_body: bool) -> None:
+    def _function(self, declared: Declarator, tokens: list[Token], is_visible: bool, has_body: bool) -> Declaration:
         assert declared.parameters
         function = self._declare(declared, "function", is_visible)
         function.has_body = has_body
@@ -257,6 +258,7 @@ class Translation:
         function.is_visible = is_visible or any(name.rpartition(".")[2] == _UFUNC for name in function.decorators)
         if has_body:
             self._blocks.append(_Block(self._indent, "statements", None))
+        return function
 
     def _annotated_result(self, head: list[Token]) -> str:
         """`int` in `fire(clay) -> int`."""

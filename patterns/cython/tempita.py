@@ -129,13 +129,15 @@ def _note_assignments(code: str, names: Names) -> None:
 
 
 def _forget_what_is_named(statement: ast.stmt, names: Names) -> None:
-    """Also in the template's functions that it names."""
+    """What it sets, and the lists that it may change, also through the template's functions."""
     pending = [statement]
     while pending:
-        for name in (node.id for node in ast.walk(pending.pop()) if isinstance(node, ast.Name)):
-            if isinstance(function := names.get(name), ast.FunctionDef):
-                pending.append(function)
-            names[name] = Unknown
+        for node in (each for each in ast.walk(pending.pop()) if isinstance(each, ast.Name)):
+            value = names.get(node.id)
+            if isinstance(value, ast.FunctionDef):
+                pending.append(value)
+            if isinstance(node.ctx, ast.Store) or isinstance(value, list | dict | ast.FunctionDef):
+                names[node.id] = Unknown
 
 
 def _value_of(code: str, names: Names) -> object:

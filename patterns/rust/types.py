@@ -5,15 +5,19 @@ from ..types import TypeNames
 
 _INTEGERS = [f"{sign}{width}" for sign in "iu" for width in (8, 16, 32, 64, 128, "size")]
 STANDARD_TYPES = TypeNames(
-    pointers=("Option", "Result", "Box", "Arc", "Rc", "Cow"),
-    sequences=("Vec", "VecDeque", "HashSet", "BTreeSet"),
+    pointers=("Result", "Box", "Arc", "Rc", "Cow"),
+    optionals=("Option",),
+    sequences=("Vec", "VecDeque"),
+    sets=("HashSet", "BTreeSet"),
     mappings=("HashMap", "BTreeMap"),
     tuples=("tuple",),
     in_python=(
         *((name, "int") for name in _INTEGERS),
         *((name, "str") for name in ("String", "str", "char")),
         *(("f32", "float"), ("f64", "float"), ("bool", "bool"), ("unit", "None")),
+        *(("Vec<u8>", "bytes"), ("PathBuf", "pathlib.Path")),
     ),
+    as_parameters=(("Vec<u8>", "Sequence[int]"), ("PathBuf", "StrPath")),
 )
 
 _UNSEEN = pattern(

@@ -158,6 +158,7 @@ def _definition(
         (registry,),
         file.handles.function_at(call.at),
         bodies=file.bodies(kernel),
+        result=schema.result,
         returns=schema.returns or file.returns(kernel),
         signature=signature or (kernel and Signature((), lacks_types=True, is_exact=not kernel.is_adapted)),
         spelling=schema.signature,

@@ -19,12 +19,14 @@ from ...patterns.cython.declarations import Declaration
 from ...patterns.cython.reader import IN_PYTHON
 from ...patterns.cython.source import CythonSource
 from ...patterns.expression import pattern
+from ...patterns.languages import TEMPLATES
 from ...patterns.python.nodes import Call, Defined, Element, Entered
 from ...patterns.python.scopes import Scope
 from ...patterns.python.specials import RICH_COMPARISONS
 from ..facts import (
     INTERNAL,
     UNREADABLE,
+    Access,
     Binding,
     Body,
     Escape,
@@ -61,6 +63,7 @@ _ONLY_IN_C = ("__dealloc__", "__getbuffer__", "__releasebuffer__")
 _PROPERTY_DECORATORS = ("property", "cached_property")
 _KEEPS_PARAMETERS = pattern(r"(?: staticmethod | classmethod ) \b | cython \. (?! ufunc )")
 _ADDS_NO_MEMBERS = pattern(r"cython \. (?! dataclasses )")  # as a decorator of a class
+_SIZED_NUMBER = pattern(r"(?: \w++ \. )? (?: u? int (?: \d++ | p | ptr )? | (?P<float> float \d++ ) ) _t")  # np.int32_t
 _ACCESSORS = (".setter", ".deleter", ".getter")
 
 
@@ -81,6 +84,7 @@ class _Scanner:
     def __init__(self, file: ParsedFile[CythonSource], stem: str, suffix: str) -> None:
         self._source, self._marks, self._stem, self._suffix = file.source, file.marks, stem, suffix
         self._only_declares = suffix == "pxd"
+        self._is_template = file.name.endswith(TEMPLATES) or ".templ." in file.name  # which may be read in part
         self._places = count()
         self._closed_classes = {each.name for each in file.source.declarations if each.is_closed}
 
@@ -124,7 +128,9 @@ class _Scanner:
             return
         bases = tuple(base.rpartition(".")[2] for base in declared.bases)
         is_open = any(member.name == "__dict__" for member in declared.members)
-        yield NativeClass(class_, type=declared.name, bases=bases, is_open=is_open)
+        yield NativeClass(
+            class_, type=declared.name, bases=bases, is_open=is_open, is_hidden="cython.internal" in declared.decorators
+        )
         # A file that a `.pxd` includes may only declare its classes too.
         only_declares = self._only_declares or (self._suffix == "pxi" and not any(m.has_body for m in declared.members))
         yield replace(binding, value=class_, is_fallback=only_declares)
@@ -146,20 +152,23 @@ class _Scanner:
         if not declared.is_visible:
             yield from (binding, *members)
             return
-        yield NativeClass(class_, type=declared.name, is_enum=True)
+        yield NativeClass(class_, type=declared.name, is_enum=True, python_base="enum.IntFlag")
         yield replace(binding, value=class_)
-        yield from (replace(member, owners=(class_, holder.owner)) for member in members)
+        yield from (replace(member, owners=(class_, holder.owner), result=declared.name) for member in members)
 
     def _property(self, declared: Declaration, accessors: list[Declaration], holder: _Holder) -> Binding:
         getter_first = sorted(accessors, key=lambda each: each.name in ("__set__", "__del__"))
         bodies = tuple(self._body(each) for each in getter_first if each.has_body)
-        return replace(self._binding(declared, "attribute", holder), bodies=bodies)
+        has_setter = any(each.name == "__set__" or f"{each.name}.setter" in each.decorators for each in accessors)
+        is_cached = any(name.endswith("cached_property") for name in declared.decorators)
+        access = "" if has_setter or is_cached else "read-only"
+        return replace(self._binding(declared, "attribute", holder), bodies=bodies, access=access)
 
     def _function(self, declared: Declaration, holder: _Holder, is_replaced: bool) -> Iterator[Binding]:
         """One that `is_replaced`, as by `fire = logged(fire)`, may then take other arguments."""
         binding = self._binding(declared, "method" if holder.is_class else "function", holder)
         signature = self._signature(declared, holder.is_class and not declared.extern)
-        signature = replace(signature, is_exact=signature.is_exact and not is_replaced)
+        signature = replace(signature, is_exact=signature.is_exact and not (is_replaced or self._is_template))
         binding = replace(binding, signature=signature, spelling=f"({', '.join(p.name for p in signature.parameters)})")
         if declared.has_body:
             binding = replace(binding, bodies=(self._body(declared),))
@@ -196,7 +205,16 @@ class _Scanner:
             bodies = (Body(symbol, header=extern.header),)
         doc = _STRING.match(self._source.text, *declared.doc) if declared.doc else None
         owner = holder.owner if declared.is_visible else INTERNAL
-        return Binding(self._name(declared), kind, CONVENTION, (owner,), bodies=bodies, doc=doc["text"] if doc else "")
+        return Binding(
+            self._name(declared),
+            kind,
+            CONVENTION,
+            (owner,),
+            bodies=bodies,
+            result=_result(declared),
+            doc=doc["text"] if doc else "",
+            access=_access(declared),
+        )
 
     def _name(self, declared: Declaration) -> Term:
         is_spelled_by_template = not self._source.text.startswith(declared.name, declared.at)
@@ -224,7 +242,7 @@ class _Scanner:
         ignores_arguments = function.name == "__cinit__" and not parameters
         is_exact = function.is_visible and len(parameters) == len(named) and not (is_wrapped or ignores_arguments)
         is_static = not {"staticmethod", "classmethod"}.isdisjoint(function.decorators)
-        return Signature(tuple(parameters), _annotation(function.type), is_exact=is_exact, is_static=is_static)
+        return Signature(tuple(parameters), is_exact=is_exact, is_static=is_static)
 
 
 def _is_property(function: Declaration) -> bool:
@@ -237,7 +255,25 @@ def _is_accessor(function: Declaration) -> bool:
 
 
 def _annotation(type_: str) -> str:
+    if sized := _SIZED_NUMBER.fullmatch(type_):
+        return "float" if sized["float"] else "int"
     return "" if type_ == "object" else IN_PYTHON.get(type_.removeprefix("cython."), type_)
+
+
+def _result(declared: Declaration) -> str:
+    """`Any` for a function whose decorator may change what it returns."""
+    is_wrapped = not (_is_property(declared) or all(map(_KEEPS_PARAMETERS.match, declared.decorators)))
+    if declared.form not in ("function", "variable"):
+        return "int" if declared.form == "enumerator" else ""
+    if declared.is_async:
+        return f"Coroutine[Any, Any, {_annotation(declared.type) or 'Any'}]"
+    return _annotation(declared.type) or ("Any" if is_wrapped else "")
+
+
+def _access(declared: Declaration) -> Access:
+    if "classmethod" in declared.decorators:
+        return "class"
+    return "static" if "staticmethod" in declared.decorators else "read-only" if declared.is_read_only else ""
 
 
 PROVIDER = Provider(

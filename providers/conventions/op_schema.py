@@ -32,11 +32,16 @@ _RESULT = pattern(r"(?P<type> [\w.]++ ) \?? (?P<list> \[ )? [^,]*+")  # Tensor?[
 OP_TRAITS = Traits(
     namespaces=((OPS, Registry(OPS)), ("torch._ops.ops", Registry(OPS))),
     qualified_names_in=(OPS,),
+    typed_packages=("torch",),
     types=(
         TypeNames(
             pointers=("intrusive_ptr", "MaybeOwned"),
             sequences=("List", "ArrayRef", "SmallVector"),
             mappings=("Dict", "flat_hash_map"),
+            in_python=(
+                *((f"{namespace}::Tensor", "torch.Tensor") for namespace in ("at", "torch", "torch::stable")),
+                *((f"{namespace}::ScalarType", "torch.dtype") for namespace in ("at", "torch", "c10")),
+            ),
         ),
     ),
     backends=(
@@ -110,6 +115,12 @@ class Schema(NamedTuple):
         return "" if self.overload == DEFAULT_OVERLOAD else self.overload
 
     @property
+    def result(self) -> str:
+        """As Python would annotate it."""
+        listed = _LISTED.match(self.signature)
+        return _result(listed["results"] or "") if listed else ""
+
+    @property
     def returns(self) -> Derivation | None:
         """The result, spelled as a C++ type: `tuple<at::Tensor,vector<int>>` for `(Tensor, int[])`."""
         _, arrow, results = self.signature.rpartition("->")
@@ -164,7 +175,7 @@ def signature_of(schema: Schema, text: str, written: Span, mark: Callable[[Span]
             span = _parameter_in(text, name, *written)
             parameters.append(Parameter(name, passing, annotation, "", found["default"] or "", span and mark(span)))
     is_all_read = len(parameters) == len(items) - items.count("*")  # unlike `(str format, ...)`
-    return Signature(tuple(parameters), _result(listed["results"] or ""), is_exact=is_all_read)
+    return Signature(tuple(parameters), is_exact=is_all_read)
 
 
 def _parameter_in(text: str, name: str, start: int, end: int) -> Span | None:

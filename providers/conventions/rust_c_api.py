@@ -13,6 +13,7 @@ from ...patterns.rust.source import RustSource, without_lexemes
 from ..facts import UNREADABLE, Binding, Body, Escape, Extension, Fact, Host, Made, NativeClass, Term, Text
 from ..files import ParsedFile
 from ..provider import Provider
+from .cpython.signatures import signature_in, without_signature
 from .cpython.vocabulary import CONVENTION
 
 _STRING = r""" [^",;]{0,40}? " (?P<name> [\w.]++ ) (?: \\0 )? " """  # c"fire", or cstr!("fire")
@@ -24,6 +25,8 @@ _ROW = pattern(rf"""
 _MODULE = pattern(rf"\b m_name \s*+ : {_STRING}")
 _TYPE = pattern(rf"\b (?: PyType_Spec \s*+ \{{ \s*+ name | tp_name ) \s*+ [:=] {_STRING}")
 _ADDITION = pattern(rf"\b PyModule_Add \w*+ \s*+ \( [^,;]++ , {_STRING}")
+# "fire(clay, /)\n--\n\nHeats it."
+_DOC = pattern(r'''" (?P<doc> (?P<name> \w++ ) \( [^"\n]*? \\n -- \\n [^"]*+ ) "''')
 _FIRST_PLACE = 1_000_000  # apart from PyO3's in the same file
 
 
@@ -48,8 +51,10 @@ def scan(file: ParsedFile[RustSource]) -> Iterator[Fact]:
     owner: Term = classes[0][0] if len(classes) == 1 and not modules else Host()
     for name, row in rows:
         bodies = (Body(row["function"].rpartition("::")[2]),) if row["function"] else ()
+        kind = "function" if row["table"] == "Method" else "attribute"
+        doc = next((each["doc"] for each in _DOC.finditer(text) if each["name"] == name.value), "").replace("\\n", "\n")
         yield Binding(
-            name, "function" if row["table"] == "Method" else "attribute", CONVENTION, (owner,), bodies=bodies
+            name, kind, CONVENTION, (owner,), bodies=bodies, signature=signature_in(doc), doc=without_signature(doc)
         )
     for name, _ in live(_ADDITION.finditer(text)):
         yield Binding(name, "constant", CONVENTION, (Host(),), value=UNREADABLE, is_fallback=True)

@@ -89,6 +89,20 @@ class Linker(Queries):
     def all_links(self) -> list[Link]:
         return [link for name in self.all_names() for link in self.named_anywhere(name)]
 
+    def names_in(self, owner: Owner) -> set[str]:
+        """Those of its own members, without a class's inherited ones."""
+        by_space = self.names_by_space()
+        return {name for space in self.structure.spaces(owner) for name in by_space.get(space, ())}
+
+    @query
+    def names_by_space(self) -> dict[Owner, set[str]]:
+        """For exactly each owner, which may be a table of methods."""
+        found: dict[Owner, set[str]] = defaultdict(set)
+        for link in self.all_links():
+            if link.owner:
+                found[link.owner].add(link.name)
+        return dict(found)
+
     def in_file(self, path: str) -> list[Link]:
         """The bindings whose names stand in this file, in order."""
         bindings = (fact for fact in self.facts.of_file(path) if isinstance(fact, Binding))

@@ -1,6 +1,8 @@
-"""What a binding surely takes, and what the native functions behind it declare."""
+"""What a binding takes, and what the native functions behind it declare."""
 
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ...patterns.names import last_part
 from ...patterns.text import Span
@@ -28,19 +30,24 @@ class Declared(NamedTuple):
 
 
 def accepted(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
-    """Without `self`. A call fits if it fits one: a function may be defined for several platforms. Empty if unsure."""
+    """A call fits if it fits one of these. Empty if unsure."""
+    signatures = signatures_of(linker, symbols, link)
+    is_sure = all(each.is_exact for each in signatures)
+    return list(dict.fromkeys(Signature(each.parameters) for each in signatures)) if is_sure else []
+
+
+def signatures_of(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
+    """Without `self`, and with the types that its function declares. That may be defined for several platforms."""
     signature = link.binding.signature
     if signature is None:
-        parsed = parsed_elsewhere(linker, symbols, link)
-        return [Signature(each.parameters) for each in parsed] if all(each.is_exact for each in parsed) else []
-    if not signature.is_exact:
-        return []
-    if signature.may_take_self and not (link.owner and linker.structure.names(link.owner)):
-        return []  # it may or may not be a method
+        return _parsed_elsewhere(linker, symbols, link)
     takes_self = signature.may_take_self and linker.kind(link) == "method"
     if signature.lacks_types:
-        return _as_declared(linker, symbols, link, signature, takes_self)
-    return [Signature(signature.parameters[1:] if takes_self else signature.parameters)]
+        found = _as_declared(linker, symbols, link, signature, takes_self)
+    else:
+        found = [Signature(signature.parameters[1:] if takes_self else signature.parameters, is_exact=True)]
+    may_be_method = signature.may_take_self and not (link.owner and linker.structure.names(link.owner))
+    return [replace(each, is_exact=each.is_exact and signature.is_exact and not may_be_method) for each in found]
 
 
 def _as_declared(
@@ -49,18 +56,17 @@ def _as_declared(
     """What the binding's functions declare, under the names that it gives."""
     functions = of_link(linker, symbols, link)
     if link.is_symbol:
-        return [Signature(tuple(function.parameters)) for function in functions]
+        return [Signature(tuple(function.parameters), is_exact=True) for function in functions]
     if not functions:
-        return [Signature(signature.parameters)] if signature.parameters else []
-    found: list[Signature] = []
-    for function in functions:
-        for declared in _without_self(function) if takes_self else [function.parameters]:
-            found.append(with_names(declared, list(signature.parameters), _REST_TYPES))
-    is_sure = all(each.is_exact for each in found)
-    return list(dict.fromkeys(Signature(each.parameters) for each in found)) if is_sure else []
+        return [Signature(signature.parameters, is_exact=True)] if signature.parameters else []
+    return [
+        with_names(declared, list(signature.parameters), _REST_TYPES)
+        for function in functions
+        for declared in (_without_self(function) if takes_self else [function.parameters])
+    ]
 
 
-def parsed_elsewhere(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
+def _parsed_elsewhere(linker: Linker, symbols: Symbols, link: Link) -> list[Signature]:
     """What the binding's function says that it takes, in another file. Empty unless each of its definitions does."""
     symbol = next((body.symbol for body in link.binding.bodies[:1] if not body.mark), "")
     stated = {(path, each.function): each.signature for path, each in linker.facts.find(Takes, last_part(symbol))}

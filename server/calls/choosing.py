@@ -27,7 +27,7 @@ _UNCOUNTABLE = pattern(
     r"\.\.\. | (?: ^ | , ) [A-Z][A-Z\d]*+ _ [A-Z\d_]++ (?: \( | , | $ )"
 )  # a pack, or a macro of several
 _IN_BRACKETS = pattern(r"(?P<group> [({] (?: [^(){}]++ | (?&group) )*+ [)}] )")  # whose commas part no parameters
-POINTER_TYPES = frozenset(name for names in (CPP.types, *TRAITS.types) for name in names.pointers)
+POINTER_TYPES = frozenset(name for names in (CPP.types, *TRAITS.types) for name in (*names.pointers, *names.optionals))
 
 
 class _Fit(IntEnum):

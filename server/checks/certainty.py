@@ -37,6 +37,10 @@ class Certainty(Queries):
             return "Python code sets its attributes under computed names"
         return self._shared.why_shared(owner) if isinstance(owner, Registry) else ""
 
+    def may_add_unread_names(self, owner: Owner) -> bool:
+        """In native code."""
+        return bool(self._gaps.cause_in(self._linker.structure.spaces(owner)))
+
     def classes_of(self, link: Link) -> list[Owner]:
         """The classes that a bound name surely stands for.
 

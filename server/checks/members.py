@@ -1,7 +1,6 @@
 """The names that are bound in each native module, class and registry."""
 
 import enum
-from collections import defaultdict
 from collections.abc import Iterable
 
 from ..bindings.linker import Linker
@@ -21,10 +20,6 @@ class Members(StoredQueries):
         super().__init__(linker.store.storage)
         self._linker = linker
 
-    def own(self, owner: Owner) -> set[str]:
-        by_space = self._by_space()
-        return {name for space in self._linker.structure.spaces(owner) for name in by_space.get(space, ())}
-
     def has_any(self, spaces: Iterable[Owner]) -> bool:
         """Whether any binding gives exactly one of these owners, which may be tables of methods."""
         return any(map(self._has_any, sorted(map(self._linker.id_of, spaces))))
@@ -39,14 +34,14 @@ class Members(StoredQueries):
         """Any class may have one of these for its type."""
         classes = self._linker.structure.classes.items()
         metaclasses = (class_ for class_, facts in classes if any(each.fact.is_meta for each in facts))
-        return sorted({name for class_ in metaclasses for name in self.own(class_)})
+        return sorted({name for class_ in metaclasses for name in self._linker.names_in(class_)})
 
     def nearest(self, owner: Owner, name: str) -> str:
         return self._near_names(owner).nearest(name)
 
     @query
     def _near_names(self, owner: Owner) -> NearNames:
-        return NearNames(frozenset[str]().union(*map(self.own, self._linker.structure.lineage(owner))))
+        return NearNames(frozenset[str]().union(*map(self._linker.names_in, self._linker.structure.lineage(owner))))
 
     @stored(bool)
     def _has_any(self, space: int) -> bool:
@@ -54,12 +49,4 @@ class Members(StoredQueries):
 
     @stored(dict[int, None])
     def _spaces(self) -> dict[int, None]:
-        return dict.fromkeys(sorted(map(self._linker.id_of, self._by_space())))
-
-    @query
-    def _by_space(self) -> dict[Owner, set[str]]:
-        found: dict[Owner, set[str]] = defaultdict(set)
-        for link in self._linker.all_links():
-            if link.owner:
-                found[link.owner].add(link.name)
-        return dict(found)
+        return dict.fromkeys(sorted(map(self._linker.id_of, self._linker.names_by_space())))

@@ -34,7 +34,7 @@ def undeclared_bindings(project: Project, certainty: Certainty, stub: str) -> It
     for section in sections_of(project, stub):
         if _may_declare_more(section.scope):
             continue
-        bound = {name for owner in section.owners for name in certainty.members.own(owner)}
+        bound = {name for owner in section.owners for name in linker.names_in(owner)}
         for name in sorted(bound.difference(section.scope.body.definitions)):
             links = linker.preferred(link for owner in section.owners for link in linker.members(owner, name))
             if links and not name.startswith("_") and linker.kind(links[0]) != "module":

@@ -45,7 +45,7 @@ def external_modules(project: Project, subject: Subject, name: str) -> ExternalM
     | `it.fire`, where nothing says what `it` is | possibly its class's bases, or what the file imports |
     """
     if name:
-        return ExternalModules(_foreign(subject.values) or (dotted_name(name),))
+        return ExternalModules(foreign_names(subject.values) or (dotted_name(name),))
     if not uses_bindings(subject.path):
         return ExternalModules()
     at = subject.span[0]
@@ -59,9 +59,9 @@ def external_modules(project: Project, subject: Subject, name: str) -> ExternalM
     else:  # a variable that holds a library's object is the project's own name, unless it is called
         values = tuple(each for each in subject.values if at in body.calls or not _is_foreign_object(each))
     if isinstance(site, nodes.Attribute) and Unsure.UNKNOWN in values:
-        inherited = _foreign(_bases(project, project.resolver.evaluate(subject.path, site.value)))
-        return ExternalModules(_foreign(values), (*inherited, *_imports(project, subject)))
-    return ExternalModules(_foreign(values), _imports(project, subject) if Unsure.MISSING in values else ())
+        inherited = foreign_names(_bases(project, project.resolver.evaluate(subject.path, site.value)))
+        return ExternalModules(foreign_names(values), (*inherited, *_imports(project, subject)))
+    return ExternalModules(foreign_names(values), _imports(project, subject) if Unsure.MISSING in values else ())
 
 
 def called_into(project: Project, subject: Subject) -> tuple[str, ...]:
@@ -110,7 +110,7 @@ def _is_foreign_object(value: Value) -> bool:
     return isinstance(value, External) and value.name.endswith("()")
 
 
-def _foreign(values: Values) -> tuple[str, ...]:
+def foreign_names(values: Values) -> tuple[str, ...]:
     names = [value.name for value in values if isinstance(value, External)]
     names += ("builtins" for value in values if isinstance(value, Builtin) and "." in value.type)
     return tuple(dict.fromkeys(name.partition("(")[0] for name in names))

@@ -3,17 +3,15 @@
 import textwrap
 from typing import NamedTuple
 
-from ...patterns.python.specials import CONSTRUCTORS
-from ...providers.facts import Signature
-from ...providers.signatures import as_text
 from ..bindings.bodies import Found
 from ..bindings.links import Link
-from ..bindings.signatures import in_python
 from ..db.queries import NotReady
 from ..project import Place, Project
 from .cursor import Subject
 from .jumps import title
 from .registries import Registries
+from .results import result_of
+from .signatures import Speller, called_by, likely_result, signature_of
 
 
 class Description(NamedTuple):
@@ -37,7 +35,7 @@ def describe(project: Project, subject: Subject) -> Description | None:
             raise
         # A hover waits for an edit to be taken in, and not for the first indexing.
         implementations, signatures = [], [title(project, link) for link in links]
-    first, _, rest = next(filter(None, (_doc(project, link) for link in links)), "").partition("\n")
+    first, _, rest = next(filter(None, (doc_of(project, link) for link in links)), "").partition("\n")
     return Description(
         project.linker.kind(links[0]),
         links[0].binding.convention,
@@ -54,7 +52,7 @@ def handlers(project: Project, subject: Subject) -> list[tuple[str, Place]]:
     return [(handler.key, place) for handler in registries.table() for place in registries.places_of(handler)]
 
 
-def _doc(project: Project, link: Link) -> str:
+def doc_of(project: Project, link: Link) -> str:
     classes = (
         found
         for value in project.linker.structure.values(link)
@@ -65,15 +63,11 @@ def _doc(project: Project, link: Link) -> str:
 
 def _heading(project: Project, link: Link) -> str:
     """A class has a line for each of its constructors."""
-    linker, name, spelling = project.linker, title(project, link), link.binding.spelling
-    if linker.kind(link) == "class":
-        constructors = (
-            linker.inherited(class_, each) for class_ in linker.structure.values(link) for each in CONSTRUCTORS
-        )
-        known = (in_python(linker, project.symbols, each) for each in next(filter(None, constructors), list[Link]()))
-        return "\n".join(name + as_text(Signature(each.parameters)) for each in known if each) or name
-    if signature := in_python(linker, project.symbols, link):
-        return name + as_text(signature)
-    if linker.kind(link) in ("function", "method", "op"):
-        return f"{name}(...)"
-    return f"{name} = {spelling}" if spelling else name
+    name, spelling, kind = title(project, link), link.binding.spelling, project.linker.kind(link)
+    speller = Speller(project)
+    if kind not in ("class", "function", "method", "op"):
+        held = speller(result_of(project, link)) if kind != "module" else ""
+        return f"{name} = {spelling}" if spelling else f"{name}: {held}" if held else name
+    signatures = [(each, signature_of(project, each)) for each in called_by(project, link)]
+    known = [(each, own) for each, own in signatures if own.parameters is not None or kind != "class"]
+    return "\n".join(speller.heading(name, own, likely_result(project, each, own)) for each, own in known) or name

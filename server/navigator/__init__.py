@@ -36,6 +36,7 @@ from .answers import (
 )
 from .fetches import NO_ENVIRONMENT, fetch, hosts_for
 from .navigator import Listener, Navigator
+from .stubs import update_stubs
 from .targets import BadTarget, NoSuchFunction, Position, Target, parse_target
 from .wording import (
     NO_DERIVATIVE,
@@ -116,6 +117,7 @@ __all__ = [
     "rules_named",
     "shown",
     "source_line",
+    "update_stubs",
     "why_nothing",
     "why_unplaced",
     "write_all",

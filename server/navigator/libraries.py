@@ -62,6 +62,11 @@ class Libraries:
         needed = packages.needed_around(self._project, self._scopes.project.workspace.listed_path(path))
         return needed and self._with(packages.with_all_imported(self._project, needed))
 
+    def having(self, modules: tuple[str, ...], path: str = "") -> Project | None:
+        """With the installed packages that these are in. None if they are in no package that leads to native code."""
+        needed = packages.needed_along(self._project, path, ExternalModules(modules))
+        return needed and self._with(needed)
+
     def _pasted_in_packages(self, pasted: Pasted, asking: Asking[T]) -> T:
         """It may be of any package that the project imports."""
         installed = packages.installed_for(self._project)

@@ -23,12 +23,17 @@ from ..features.affected import affected
 from ..features.callers import callers
 from ..features.cursor import Subject
 from ..features.dump import Dump, dump
+from ..features.editing.completion import Completion
+from ..features.editing.signature_help import SignatureHelp
+from ..features.hover import Description
 from ..features.packages import Package
 from ..features.renaming.plan import plan
 from ..features.status import Status, status
 from ..features.trace import Way, trace
 from ..packages.environment.installed import Installed
 from ..project import Project
+from ..stubs import files as stub_files
+from ..stubs.files import Stubs
 from ..workspace.files.changes import changes_since
 from ..workspace.files.left_out import is_left_out
 from ..workspace.listing import Library
@@ -37,6 +42,7 @@ from ..workspace.snapshot import Snapshot
 from ..workspace.workspace import Workspace
 from .answers import Affected, Explanation, Hover, Lens, Location, Problem, Renaming, Symbol, TraceStep
 from .counting import BindingCount
+from .editing import Editing
 from .libraries import Asking, Libraries
 from .presenter import Presenter
 from .recorder import Recorder
@@ -197,6 +203,16 @@ class Navigator:
 
         return self._about(position, Asking(answer), is_optional=True)
 
+    def completions(self, position: Position) -> Future[list[Completion] | None]:
+        """These three give None also while the index is being built."""
+        return self._while_typing(position, Editing.completions)
+
+    def describe_completion(self, position: Position, name: str) -> Future[Description | None]:
+        return self._while_typing(position, lambda editing: editing.description(name), outlasts_edits=True)
+
+    def signature_help(self, position: Position) -> Future[SignatureHelp | None]:
+        return self._while_typing(position, Editing.signature_help)
+
     def rename(self, target: Target, name: str) -> Future[Renaming]:
         """It changes no file. The future fails with `Refused`."""
 
@@ -261,6 +277,21 @@ class Navigator:
         """A `brief` one has no implementations and no uses."""
         return self.ask(partial(dump, brief=True)) if brief else self._after(FindUses(), dump)
 
+    def stubs(self, names: Collection[str] = (), folder: str = "") -> Future[Stubs]:
+        """Of the modules that are named, or else of the project's. It writes nothing."""
+
+        def answer(project: Project) -> Stubs:
+            found = Stubs([], {}, []) if names else stub_files.of_project(project, folder)
+            for name in dict.fromkeys(names):
+                files = stub_files.of_module(project, name, folder)
+                if files is None and (wider := self._libraries.having((name,))):
+                    files = stub_files.of_module(wider, name, folder)
+                found.files.extend(files or ())
+                found.unknown.extend([] if files else [name])
+            return found
+
+        return self.ask(answer)
+
     def affected(self, since: str = "HEAD") -> Future[Affected]:
         """By what differs from that revision in the first folder. It blocks on git, and raises `NoChanges`."""
         changes = changes_since(self.folders[0], since)
@@ -311,6 +342,14 @@ class Navigator:
 
         document = target.path if isinstance(target, Position) else None
         return self._queue.ask(self._question(answer, Priority.ASKED, document, is_optional))
+
+    def _while_typing(self, at: Position, answer: Callable[[Editing], T], outlasts_edits: bool = False) -> Future[T]:
+        def question(project: Project) -> T:
+            position = at._replace(path=self._workspace.listed_path(at.path))
+            return answer(Editing(project, self._libraries, position.path, self._presenter(project).offset(position)))
+
+        document = None if outlasts_edits else at.path
+        return self._queue.ask(self._question(question, Priority.ASKED, document, is_optional=True))
 
     def _in_file(
         self,

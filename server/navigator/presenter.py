@@ -52,12 +52,13 @@ class Presenter:
             subject = targets.subject_named(self.project, target)
             is_known = subject.links or subject.functions or "." in target
             return subject if is_known else subject._replace(links=op_of(self.project, target))
-        path, line, column, cell = target
+        return cursor.subject_at(self.project, target.path, self.offset(target))
+
+    def offset(self, position: Position) -> int:
+        path, line, column, cell = position
         if cell is not None and (notebook := self.project.sources.notebook(path)):
-            offset = notebook.offset_in_cell(cell, line, column, self._encoding)
-        else:
-            offset = self.project.sources.offset(path, line, column, self._encoding)
-        return cursor.subject_at(self.project, path, offset)
+            return notebook.offset_in_cell(cell, line, column, self._encoding)
+        return self.project.sources.offset(path, line, column, self._encoding)
 
     def location(self, place: Place) -> Location:
         if notebook := self.project.sources.notebook(place.path):

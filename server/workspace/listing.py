@@ -72,6 +72,7 @@ class Listing:
     files: dict[str, str] = field(default_factory=dict[str, str])
     python_paths: list[str] = field(default_factory=list[str])
     packages: dict[str, str] = field(default_factory=dict[str, str])
+    written_stubs: list[str] = field(default_factory=list[str])  # by `bindnav stubs`; they are not among the files
     errors: list[str] = field(default_factory=list[str])
     links: dict[str, str] = field(default_factory=dict[str, str])
     skipped: dict[str, str] = field(default_factory=dict[str, str])

@@ -189,6 +189,28 @@ expect(quickfix(function()
   vim.lsp.buf.references({ includeDeclaration = false })
 end), '_dip.pyx:1 _dip.pyx:3')
 
+vim.fn.writefile({ 'from kiln import _core', '_core.fire(None, 1)' }, 'typed.py')
+go('typed.py', '_core\\.\\zsfire')
+local function offered(method)
+  local bindnav = vim.lsp.get_clients({ name = 'bindnav' })[1]
+  return bindnav:request_sync(method, vim.lsp.util.make_position_params(0, bindnav.offset_encoding), 30000, 0).result
+end
+expect(table.concat(vim.tbl_map(function(item)
+  return item.label
+end, offered('textDocument/completion')), ' '), 'Pot Shelf fire')
+
+go('typed.py', ' \\zs1')
+vim.lsp.buf.signature_help()
+wait('the signature', function()
+  local window = vim.b.lsp_floating_preview
+  return window and table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false)):find('degrees: int')
+end)
+
+vim.cmd.BindnavStubs()
+wait('the stub, and then silence', function()
+  return vim.uv.fs_stat('kiln/_core.pyi') and not offered('textDocument/signatureHelp')
+end)
+
 vim.cmd('checkhealth bindnav')
 wait('the health report', function()
   return table.concat(vim.fn.getline(1, '$')):find('OK Serving')

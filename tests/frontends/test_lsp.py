@@ -309,3 +309,25 @@ def test_nothing_is_kept_of_a_key():
     params = types.DidOpenTextDocumentParams(types.TextDocumentItem("file:///a.py", "python", 1, ""))
     protocol.handle_message(types.DidOpenTextDocumentNotification(params))
     assert (opened, protocol._request_futures) == ([params], {})
+
+
+def test_completion_and_signature_help_follow_unsaved_native_code(launch, kiln):
+    client, module, studio = launch().start(kiln), kiln / "src/module.cpp", kiln / "studio.py"
+    client.edit(studio, "from kiln import _core\n_core.cool(1)\n")
+    client.edit(module, 'PYBIND11_MODULE(_core, m) { m.def("cool", [](int a) {}, "hours"_a, "Lets it rest."); }')
+    assert client.ask("references", studio, "_core.co│ol")  # which waits for the index
+    (item,) = client.request("textDocument/completion", client.at(studio, "_core.│cool") | {"context": None})
+    resolved = client.request("completionItem/resolve", item)
+    assert (resolved["detail"], resolved["documentation"]) == ("kiln._core.cool(hours: int) -> None", "Lets it rest.")
+    (signature,) = client.request("textDocument/signatureHelp", client.at(studio, "cool(│1") | {"context": None})[
+        "signatures"
+    ]
+    assert signature["label"][slice(*signature["parameters"][0]["label"])] == "hours: int"
+
+
+def test_the_editors_command_writes_the_stubs(launch, kiln):
+    assert launch().start(kiln).request("bindnav/stubs", {}) == {
+        "message": "1 stub written, 0 up to date.",
+        "failures": [],
+    }
+    assert (kiln / "kiln/_core.pyi").exists()

@@ -111,3 +111,8 @@ def test_a_pasted_name_in_another_case(navigate):
 def test_a_list_that_a_templates_function_changes_is_not_known(sample):
     code = "{{py:\nsizes = ['32']\ndef add(size): sizes.append(size)\nadd('64')\n}}\n"
     assert findings(sample(tempita(code + LOOP, "_core.fire64(1)"))) == []
+
+
+def test_a_call_is_not_checked_against_a_function_that_a_template_may_leave_out(sample):
+    text = "cdef class Pot:\n    {{if unknown()}}\n    def __init__(self, {{name}}): pass\n    {{endif}}\n{{py: a = 1}}"
+    assert findings(sample(tempita(text, "_core.Pot()"))) == []

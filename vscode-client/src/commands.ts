@@ -85,6 +85,18 @@ async function askAtCursor(session: Session, action: (question: Question) => Pro
   }
 }
 
+async function writeStubs(session: Session): Promise<void> {
+  const client = await session.connected();
+  if (!client) {
+    return;
+  }
+  const progress = { location: vscode.ProgressLocation.Window, title: "bindnav: writing stubs" };
+  const ask = () => client.sendRequest<{ message: string; failures: string[] }>("bindnav/stubs", {});
+  const { message, failures } = await vscode.window.withProgress(progress, ask);
+  const show = failures.length > 0 ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  void show(plain(["bindnav:", message, ...failures.map((failure) => `${failure}.`)].join(" ")));
+}
+
 /** What a click on a code lens does. */
 async function showReferences({ client }: Session, uri: string, position: Position, uses: Location[]): Promise<void> {
   if (client) {
@@ -103,6 +115,7 @@ export function registerCommands(session: Session): vscode.Disposable[] {
     traceBackward: atCursor((question) => showCalls(question, tree, "backward")),
     callers: atCursor((question) => showCalls(question, tree, "callers")),
     rename: atCursor(rename),
+    writeStubs: () => writeStubs(session),
     closeCalls: () => tree.close(),
     explain: atCursor(explain),
     restart: () => session.restart(true),

@@ -57,6 +57,14 @@ function M.explain()
   end)
 end
 
+--- Write stubs for the project's native modules.
+function M.stubs()
+  ask('bindnav/stubs', function(outcome)
+    local level = #outcome.failures > 0 and vim.log.levels.WARN or vim.log.levels.INFO
+    vim.notify(vim.trim(table.concat({ outcome.message, unpack(outcome.failures) }, '\n')), level)
+  end)
+end
+
 --- Go to the first implementation, which is the CPU's. Where there is none, say why.
 function M.implementation()
   ask('textDocument/implementation', function(bodies, client)

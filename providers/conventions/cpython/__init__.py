@@ -13,6 +13,7 @@ from ...facts import Fact
 from ...files import NativeFile
 from ...provider import Provider
 from . import additions, classes, flaws, signatures
+from .functions import Functions
 from .tables import Tables
 from .vocabulary import API_NAME, CONVENTION, VOCABULARY
 
@@ -36,9 +37,11 @@ _PARAMETERS = (
 
 
 def scan(file: NativeFile) -> Iterator[Fact]:
-    yield from Tables(file).facts()
+    functions = Functions(file)
+    yield from Tables(file, functions).facts()
+    yield from functions.for_other_files()
     yield from classes.derived(file)
-    yield from additions.to_modules(file)
+    yield from additions.to_modules(file, functions.results)
     yield from additions.to_vectors(file)
     yield from signatures.for_other_files(file)
     yield from flaws.in_formats(file)

@@ -7,6 +7,7 @@ from ....patterns.text import Span
 from ...facts import UNREADABLE, Binding, Fact, Global, Ownership, Term, Text, Title
 from ...files import NativeFile
 from ...rows import rows_read_by
+from .results import Results
 from .vocabulary import CONVENTION
 
 _ADD = pattern(r"""
@@ -18,16 +19,23 @@ _ADD = pattern(r"""
 _VECTOR_OF_ROWS = pattern(r"vector \s*+ < \s*+ PyMethodDef \s*+ > [\s&]*+ (\w++)")  # vector<PyMethodDef>& methods
 
 
-def to_modules(file: NativeFile) -> Iterator[Fact]:
+def to_modules(file: NativeFile, results: Results) -> Iterator[Fact]:
     for call in _ADD.finditer(file.source.code):
         arguments = file.source.arguments(call.end())
         around = file.source.function_at(call.end() + 1)
         is_backport_of_api = around is not None and around.name.startswith("PyModule_")
         if len(arguments) >= 2 and not is_backport_of_api:
-            yield from _addition(file, call["function"], arguments, file.handles.function_at(call.end()))
+            function, result = file.handles.function_at(call.end()), _type_added(call["function"], arguments, results)
+            yield from _addition(file, call["function"], arguments, function, result)
 
 
-def _addition(file: NativeFile, called: str, arguments: list[Span], function: int) -> Iterator[Fact]:
+def _type_added(called: str, arguments: list[Span], results: Results) -> str:
+    if called.startswith(("PyModule_AddInt", "PyModule_AddString")):
+        return "int" if "Int" in called else "str"
+    return results.of_value(arguments[2]) if len(arguments) > 2 else ""
+
+
+def _addition(file: NativeFile, called: str, arguments: list[Span], function: int, result: str) -> Iterator[Fact]:
     source, handles = file.source, file.handles
     target, added, *rest = arguments
     owner = handles.value(target)
@@ -39,7 +47,9 @@ def _addition(file: NativeFile, called: str, arguments: list[Span], function: in
     owners = (owner,) if owner else ()
 
     def constant(name: Term, value: Term | None) -> Binding:
-        return Binding(name, "constant", CONVENTION, owners, function, value, needs_owner=takes_any_object)
+        return Binding(
+            name, "constant", CONVENTION, owners, function, value, result=result, needs_owner=takes_any_object
+        )
 
     if called == "PyModule_AddFunctions":
         if owner:

@@ -4,6 +4,7 @@ PyType_FromModuleAndSpec(module, &pot_spec, ware);
 PyStructSequence_InitType(&ReadingType, &reading_description);
 """
 
+import builtins
 from collections.abc import Iterator
 
 from ....patterns.expression import pattern
@@ -20,6 +21,7 @@ _WITH_BASES = {
     "PyStructSequence_InitType2": (0, 1),
 }
 _CALL = pattern(r"\b (?P<function> Py (?: Type_From | StructSequence_InitType ) \w*+ ) \s*+ (?=\()")
+_OF_PYTHON = pattern(r"\b Py (?: Exc_ (?P<exception> \w++ ) | (?P<type> [A-Za-z]++ ) _Type \b )")
 _TUPLE = pattern(r"(?: PyTuple_Pack | Py_BuildValue ) \s*+ (?=\()")  # whose items follow the first argument
 
 
@@ -43,3 +45,18 @@ def bases_in(file: NativeFile, part: Span) -> tuple[Term, ...]:
     packed = _TUPLE.search(source.code, start, end)
     parts = source.arguments(packed.end())[1:] if packed else [part]
     return tuple(base for each in parts if (base := file.handles.value(each)))
+
+
+def python_class(code: str) -> str:
+    """`ValueError` for `PyExc_ValueError`, and `dict` for `&PyDict_Type`."""
+    found = _OF_PYTHON.search(code)
+    name = (
+        (found["exception"] or found["type"].lower().replace("unicode", "str").replace("long", "int")) if found else ""
+    )
+    return name if isinstance(getattr(builtins, name, None), type) else ""
+
+
+def base_of_exception(file: NativeFile, opening: int) -> str:
+    """Of `PyErr_NewException("kiln.Cracked", base, NULL)`, as far as it is Python's."""
+    arguments = file.source.arguments(opening)
+    return (python_class(file.source[arguments[-2]]) if len(arguments) > 2 else "") or "Exception"

@@ -1,5 +1,6 @@
 """What a file says about the C functions in its tables: which one does the work, and which struct it returns."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -8,8 +9,10 @@ from ....patterns.expression import occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.outline import Function
 from ....patterns.types import Derivation
-from ...facts import FIRST_ARGUMENT, Body, Signature
+from ...facts import FIRST_ARGUMENT, Body, Gives, Signature
 from ...files import NativeFile
+from . import clinic
+from .results import Results
 from .signatures import first_variable, signature_of
 
 # Backwards: `struct Shelf *`, but not `PyObject *`.
@@ -35,8 +38,27 @@ class Functions:
         self._file, self._source = file, file.source
 
     def signature(self, symbol: str, flags: str, doc: str) -> Signature | None:
-        signature = signature_of(self._file, self.named(symbol), flags, doc)
+        described = self.described(symbol)
+        signature = described.signature if described else signature_of(self._file, self.named(symbol), flags, doc)
         return replace(signature, is_static=True) if signature and _TAKES_NO_INSTANCE.search(flags) else signature
+
+    def described(self, symbol: str) -> clinic.Described | None:
+        function = self.named(symbol) if "[clinic input]" in self._source.text else None
+        return function and clinic.described(self._file, function)
+
+    def result(self, symbol: str) -> str:
+        """As Python would annotate it."""
+        function, described = self.named(symbol), self.described(symbol)
+        return (described and described.result) or (self.results.of_function(function) if function else "")
+
+    def for_other_files(self) -> Iterator[Gives]:
+        for function in self._source.outline.functions:
+            if not function.private and "PyObject" in function.returns and (result := self.result(function.name)):
+                yield Gives(function.name, result)
+
+    @cached_property
+    def results(self) -> Results:
+        return Results(self._file, self._by_name)
 
     def named(self, symbol: str) -> Function | None:
         return self._by_name.get(last_part(symbol))
@@ -49,9 +71,9 @@ class Functions:
     def returns(self, symbol: str) -> Derivation | None:
         """The C struct of the object that a function makes. Of another file's, only the declared type counts."""
         if last_part(symbol) not in self._by_name:
-            return Derivation("", (symbol,))
+            return Derivation("", (symbol,), is_guess=True)
         if struct := self._struct_made_by(symbol, 0):
-            return Derivation(struct)
+            return Derivation(struct, is_guess=True)
         return Derivation(FIRST_ARGUMENT) if self._gives_back(self._by_name[last_part(symbol)]) else None
 
     def _gives_back(self, function: Function) -> bool:

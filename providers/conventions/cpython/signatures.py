@@ -15,6 +15,7 @@ from ....patterns.text import Span
 from ...facts import Parameter, Passing, Signature, Takes, Text
 from ...files import NativeFile
 from ...signatures import as_python, read_python_signature
+from .classes import python_class
 from .formats import PLATFORM_UNIT, Parsing, Unit, format_of, has_branches, keyword_table, parsings_in, units_in
 
 _ONE_ARGUMENT = pattern(r"\b METH_O \b")
@@ -22,16 +23,23 @@ _ON_FAILURE = pattern(r"(?r) \b if \s*+ \( \s*+ ! \s*+")  # backwards from the c
 # fire($module, clay, heat=900)
 # --
 _IN_DOC = pattern(r"[\w.]++ \( (?P<parameters> .*? ) \) \n -- \n")
+_WITH_SIGN = pattern(r"[|$]? \w*+")
+_OF_FAST_CALL = 4  # parameters: self, args, their count, and the keywords' names
 _TYPES = {
     **dict.fromkeys(f"bBhHiIlkLKn{PLATFORM_UNIT}", "int"),
     **dict.fromkeys("fd", "float"),
     **dict.fromkeys("sUCe", "str"),
     **dict.fromkeys("ySc", "bytes"),
     "D": "complex",
-    "p": "bool",
+    "p": "bool | int",
     "z": "str | None",
     "Y": "bytearray",
-    "(": "tuple",
+    "(": "Sequence[Any]",
+    **dict.fromkeys(("s*", "s#"), "str | ReadableBuffer"),
+    **dict.fromkeys(("z*", "z#"), "str | ReadableBuffer | None"),
+    **dict.fromkeys(("y*", "y#"), "ReadableBuffer"),
+    **dict.fromkeys(("et", "et#"), "str | bytes | bytearray"),
+    "w*": "WriteableBuffer",
 }
 
 
@@ -40,18 +48,24 @@ def without_signature(doc: str) -> str:
     return doc[found.end() :].lstrip("\n") if found else doc
 
 
+def signature_in(doc: str) -> Signature | None:
+    found = _IN_DOC.match(doc)
+    return found and read_python_signature(found["parameters"])
+
+
 def signature_of(file: NativeFile, function: Function | None, flags: str, doc: str) -> Signature | None:
     if "METH_NOARGS" in flags:
         return Signature((), is_exact=True)
     takes_one = _ONE_ARGUMENT.search(flags) is not None
     if function and not takes_one and (parsed := _parsed(file, function)):
         return parsed
-    if found := _IN_DOC.match(doc):
-        written = read_python_signature(found["parameters"])
+    if written := signature_in(doc):
         if takes_one and len(written.parameters) == 1:
             return Signature((replace(written.parameters[0], passing="position", default=""),), is_exact=True)
         # Argument Clinic writes both this and the code that parses. Anything else may be out of date.
         return replace(written, is_exact=function is not None and function.name.endswith("_impl"))
+    if function and "METH_KEYWORDS" in flags and (own := _parsed_by_helper(file, function)):
+        return own
     if takes_one:
         declared = file.handles.variables.parameters(function) if function else []
         return Signature(
@@ -94,6 +108,24 @@ def _parsed(file: NativeFile, function: Function) -> Signature | None:
     return Signature(parameters, is_exact=are_all_named and _decides_alone(file, function, parsing))
 
 
+def _parsed_by_helper(file: NativeFile, function: Function) -> Signature | None:
+    """`parse("fire", args, count, kwnames, "clay", &clay, "|heat", &heat, "$fast", &fast)`, with a format's signs."""
+    source, declared = file.source, file.handles.variables.parameters(function)
+    uses = occurrences(source.code, declared[-1].name, *function.body) if len(declared) == _OF_FAST_CALL else []
+    opening = source.brackets.enclosing(uses[0]) if len(uses) == 1 else -1
+    parts = source.arguments(opening) if opening >= 0 and source.code[opening] == "(" else []
+    names = [literal.value for part in parts if part[0] > uses[0] and (literal := source.literal(part))]
+    if not names or not all(map(_WITH_SIGN.fullmatch, names)):
+        return None
+    return Signature(tuple(map(_signed_parameter, names)))
+
+
+def _signed_parameter(written: str) -> Parameter:
+    name = written.lstrip("|$")
+    passing: Passing = "keyword" if written.startswith("$") else "either" if name else "position"
+    return Parameter(name or "argument", passing, default="" if name == written else "...")
+
+
 def _decides_alone(file: NativeFile, function: Function, parsing: Parsing) -> bool:
     """The function always makes this call, fails if that does, and looks at its arguments in no other way."""
     source, (at, _) = file.source, parsing.name
@@ -108,9 +140,11 @@ def _decides_alone(file: NativeFile, function: Function, parsing: Parsing) -> bo
 def _parameter(
     file: NativeFile, function: Function, unit: Unit, keyword: Text | None, addresses: list[Span]
 ) -> Parameter:
-    annotation = _TYPES.get(unit.text[0], "")
+    annotation = _TYPES.get(unit.text) or _TYPES.get(unit.text[0], "")
+    if unit.text == "O!" and unit.address <= len(addresses):
+        annotation = python_class(file.source[addresses[unit.address - 1]])
     words: list[str] = WORD.findall(file.source[addresses[unit.address]]) if unit.address < len(addresses) else []
-    variable = words[-1] if words and annotation != "tuple" else "argument"
+    variable = words[-1] if words and unit.text[0] != "(" else "argument"
     default = _initial_value(file, function, variable) if unit.is_optional else ""
     if keyword is None or not keyword.value:
         return Parameter(variable, "position", annotation, default=default)

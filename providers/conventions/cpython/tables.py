@@ -12,12 +12,26 @@ from ....patterns.expression import Match, occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.text import Span
 from ....patterns.types import Derivation
-from ...facts import SELF, UNREADABLE, Binding, Body, Extension, Fact, NativeClass, Ownership, PassingCall, Term, Text
+from ...facts import (
+    SELF,
+    UNREADABLE,
+    Access,
+    Binding,
+    Body,
+    Extension,
+    Fact,
+    NativeClass,
+    Ownership,
+    PassingCall,
+    Term,
+    Text,
+)
 from ...files import NativeFile
-from .classes import bases_in
+from .classes import base_of_exception, bases_in, python_class
 from .flaws import arity_of, in_flags
 from .functions import Functions
 from .initialisers import Fields, fields_of, rows_of
+from .results import type_of_member
 from .signatures import without_signature
 from .slots import SPECIAL_METHODS, rows_of_slots
 from .vocabulary import CONVENTION, VOCABULARY
@@ -62,9 +76,9 @@ _GETSET_RANK = -1  # a getter wins over any other binding of its name
 
 
 class Tables:
-    def __init__(self, file: NativeFile) -> None:
+    def __init__(self, file: NativeFile, functions: Functions) -> None:
         self.file, self.source, self.handles = file, file.source, file.handles
-        self._functions = Functions(file)
+        self._functions = functions
         self._declarations = list(_DECLARATION.finditer(self.source.code))
         self._rows_read: set[int] = set()
 
@@ -142,7 +156,9 @@ class Tables:
         for call in _NEW_EXCEPTION.finditer(self.source.code):
             fields = ("tp_name", "tp_doc") if "WithDoc" in call[0] else ("tp_name",)
             slots: Fields = dict(zip(fields, self.source.arguments(call.end()), strict=False))
-            yield from self._slots(self.handles.made(call.end()), slots, call.end())
+            made = self.handles.made(call.end())
+            for class_ in self._class(made, slots, call.end()):
+                yield replace(class_, python_base=base_of_exception(self.file, call.end()))
 
     def _table(self, struct: str, brace: int, owner: Term) -> Iterator[Fact]:
         if struct.endswith("Slot"):
@@ -168,6 +184,7 @@ class Tables:
             yield from in_flags(
                 self.file, fields["ml_flags"], self._functions.named(bodies[0].symbol) if bodies else None
             )
+        described = self._functions.described(bodies[0].symbol) if bodies else None
         yield Binding(
             name,
             "function" if struct == "PyMethodDef" else "attribute",
@@ -175,9 +192,11 @@ class Tables:
             owners,
             self.handles.function_at(brace),
             bodies=bodies,
+            result=self._result(fields, bodies),
+            access=self._access(struct, fields),
             returns=self._returns(fields, bodies),
             signature=self._functions.signature(bodies[0].symbol, flags, doc) if flags and bodies else None,
-            doc=without_signature(doc),
+            doc=described.doc if described else without_signature(doc),
             rank=_GETSET_RANK if struct == "PyGetSetDef" else 0,
         )
 
@@ -186,9 +205,22 @@ class Tables:
             if field in row:
                 yield from map(self._functions.doing_the_work, self.file.bodies(self.file.callee(row[field])))
 
+    def _result(self, row: Fields, bodies: tuple[Body, ...]) -> str:
+        if "type" in row:
+            return type_of_member(self.source[row["type"]])
+        return self._functions.result(bodies[0].symbol) if bodies else ""
+
+    def _access(self, struct: str, row: Fields) -> Access:
+        flags, setter = (self.source[row[field]] if field in row else "" for field in ("ml_flags", "set"))
+        if struct == "PyMethodDef":
+            return "class" if "METH_CLASS" in flags else "static" if "METH_STATIC" in flags else ""
+        if struct == "PyMemberDef":
+            return "read-only" if "flags" in row and "READONLY" in self.source[row["flags"]] else ""
+        return "" if setter and not _AS_USUAL.fullmatch(setter) else "read-only"
+
     def _returns(self, row: Fields, bodies: tuple[Body, ...]) -> Derivation | None:
         if "ml_flags" in row and "METH_CLASS" in self.source[row["ml_flags"]]:
-            return Derivation(SELF)
+            return Derivation(SELF, is_guess=True)
         return self._functions.returns(bodies[0].symbol) if bodies else None
 
     def _table_of_slots(self, whole: Term, brace: int) -> Iterator[Fact]:
@@ -240,6 +272,7 @@ class Tables:
                 (whole,),
                 self.handles.function_at(at),
                 bodies=(body,),
+                result="" if is_constructor else self._functions.result(body.symbol),
                 returns=None if is_constructor else self._functions.returns(body.symbol),
                 signature=self._functions.signature(body.symbol, "", "")
                 if is_constructor or slot == "tp_call"
@@ -253,13 +286,14 @@ class Tables:
         bases = bases_in(self.file, slots["tp_base"]) if "tp_base" in slots else ()
         is_open = any(not _AS_USUAL.fullmatch(self.source[slots[slot]]) for slot in _FOR_ATTRIBUTES if slot in slots)
         is_meta = "tp_base" in slots and "PyType_Type" in self.source[slots["tp_base"]]
+        python_base = python_class(self.source[slots["tp_base"]]) if "tp_base" in slots else ""
         if name or bases or doc or is_open or is_meta:
             size = _SIZE_OF.search(self.source[slots["tp_basicsize"]]) if "tp_basicsize" in slots else None
             title = name and self.file.name(name.value, self._place_of_last_part(name))
             function = self.handles.function_at(at)
-            yield NativeClass(
-                whole, function, size["type"] if size else "", bases, title, CONVENTION, doc, is_open, is_meta
-            )
+            type_ = size["type"] if size else ""
+            class_ = NativeClass(whole, function, type_, bases, title, CONVENTION, doc, is_open, is_meta)
+            yield replace(class_, python_base=python_base)
 
     def _module(self, definition: Term, fields: Fields, brace: int) -> Iterator[Fact]:
         literal = self._literal(fields.get("m_name"))

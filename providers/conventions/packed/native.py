@@ -162,7 +162,7 @@ PROVIDER = Provider(
     traits=Traits(
         types=(
             TypeNames(
-                pointers=("Optional",),
+                optionals=("Optional",),
                 sequences=("Array", "List"),
                 mappings=("Map", "Dict"),
                 in_python=(("String", "str"),),

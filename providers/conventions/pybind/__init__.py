@@ -39,11 +39,31 @@ _MACROS_OF_LIBRARY = pattern(r"""
       | MAKE_OPAQUE | DECLARE_HOLDER_TYPE | TYPE_CASTER \w*+ | NUMPY_DTYPE \w*+ | OBJECT \w*+ | NAMESPACE \w*+
       | \w*? OPERATOR \w*+ )
 """)
+_NAMESPACES = ("py", "pybind11", "nb", "nanobind")
+_WRAPPERS = {
+    **{name: name for name in ("set", "frozenset", "slice", "bytearray", "memoryview")},
+    "bool_": "bool",
+    "none": "None",
+    "array": "numpy.ndarray",
+    "dtype": "numpy.dtype",
+    "type": "type",
+    **{name.lower(): f"{name}[Any]" for name in ("Iterable", "Iterator", "Sequence")},
+    **dict.fromkeys(("function", "callable"), "Callable[..., Any]"),
+}
+_MATRICES = [f"Eigen::{name}" for name in ("Matrix", "MatrixXd", "MatrixXf", "VectorXd", "VectorXf", "Vector3d", "Ref")]
 _TYPE_NAMES = TypeNames(
-    pointers=("ref",),
+    pointers=("ref", "typed"),
     in_python=(
         *((name, name) for name in ("str", "bytes", "list", "dict", "tuple")),
-        *(("int_", "int"), ("float_", "float"), ("ndarray", "numpy.ndarray"), ("array_t", "numpy.ndarray")),
+        *(("int_", "int"), ("float_", "float"), ("ndarray<pytorch>", "torch.Tensor")),
+        *((name, "numpy.ndarray") for name in ("ndarray<numpy>", "array_t", *_MATRICES)),
+        *((f"{namespace}::{name}", annotation) for namespace in _NAMESPACES for name, annotation in _WRAPPERS.items()),
+    ),
+    as_parameters=(
+        *((name, "numpy.typing.ArrayLike") for name in ("ndarray<numpy>", "array_t", *_MATRICES)),
+        *((f"{namespace}::array", "numpy.typing.ArrayLike") for namespace in _NAMESPACES),
+        *((f"{namespace}::buffer", "ReadableBuffer") for namespace in _NAMESPACES),
+        *((f"{namespace}::{name}", "object") for namespace in _NAMESPACES for name in ("object", "handle")),
     ),
 )
 

@@ -17,6 +17,8 @@ _END_OF_MAKER = Words(
     *(r"exception\b", r"new_warning_type\b", r"add_ostream_redirect\b"),
 )
 _REDIRECT = "add_ostream_redirect"  # its class is named as it is, without `add_`, unless it is given a name
+_PYTHON_EXCEPTION = pattern(r"PyExc_ (?P<name> \w++ )")
+_PYTHON_ENUM = pattern(r"enum \. (?: Int )? (?: Enum | Flag )")
 _REST_OF_WORD = pattern(r"\w*+ \s*+")
 _UP_TO_ARGUMENTS = pattern(r"\s*+ (?: \w++ \s*+ )? (?=[({])")  # nothing, or the `shelf` of `class_<Shelf> shelf(`
 
@@ -69,7 +71,8 @@ class Classes:
         base_handles = [extra for extra in extras if extra and not isinstance(extra, Text)]
         is_open = any("dynamic_attr" in self.source[part] for part in parts)
         bases = (*base_types, *base_handles)
-        yield NativeClass(made, made.function, type_, bases, is_open=is_open, is_enum="enum" in maker.last)
+        is_enum, base = "enum" in maker.last, self._python_base(maker, parts)
+        yield NativeClass(made, made.function, type_, bases, is_open=is_open, is_enum=is_enum, python_base=base)
         yield Binding(
             name or UNREADABLE,
             "class",
@@ -81,6 +84,20 @@ class Classes:
             doc=doc_among(self.source, [part for part in parts[1:] if part != named_at]),
         )
         yield from self._built_in_members(made, maker, type_, convention)
+
+    def _python_base(self, maker: Name, parts: list[Span]) -> str:
+        """The enumerations of pybind11's `enum_` are none of Python's, and behave most like an `IntEnum`."""
+        options = " ".join(self.source.text[slice(*part)] for part in parts[2:])
+        if maker.last.endswith(("exception", "warning_type")):
+            named = _PYTHON_EXCEPTION.search(options)
+            return named["name"] if named else "Exception"
+        if maker.last == "native_enum":
+            return named[0] if (named := _PYTHON_ENUM.search(options)) else "enum.Enum"
+        if maker.last != "enum_":
+            return ""
+        if self.convention != "nanobind":
+            return "enum.IntFlag" if "arithmetic" in options else "enum.IntEnum"
+        return f"enum.{'Int' if 'is_arithmetic' in options else ''}{'Flag' if 'is_flag' in options else 'Enum'}"
 
     def arguments(self, opening: int, maker: Name) -> list[Term | None]:
         """The owner comes first, also where it is the receiver: `m.class_<Shelf>("Shelf")`."""

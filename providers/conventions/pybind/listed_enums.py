@@ -29,7 +29,10 @@ def listed_enums(file: NativeFile, convention: str) -> Iterator[Fact]:
     for number, found in enumerate(_LISTING.finditer(code) if "ENUM" in code or "FLAGS" in code else ()):
         name, class_ = name_at(found.span("name")), Made(_FIRST_PLACE + number)
         if name.value.isidentifier():
-            yield from (NativeClass(class_, is_enum=True), Escape(class_, "makes it with a macro"))
+            yield from (
+                NativeClass(class_, is_enum=True, python_base="enum.IntFlag"),
+                Escape(class_, "makes it with a macro"),
+            )
             yield Binding(name, "class", convention, (Host(),), value=class_, is_fallback=True)
             for member in _MEMBER.finditer(code, *found.span("rows")):
                 yield Binding(name_at(member.span(1)), "constant", convention, (class_,))

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ....patterns.cpp.callables import Callee
+from ....patterns.cpp.deduction import type_of_literal
 from ....patterns.cpp.names import tidy
 from ....patterns.cpp.source import NativeSource
 from ....patterns.cpp.words import Words
 from ....patterns.expression import Match, pattern
+from ....patterns.python.specials import RICH_COMPARISONS
 from ....patterns.text import Span
-from ....patterns.types import Type, parse_type
+from ....patterns.types import Derivation, Type, parse_type
 from ...facts import (
     UNREADABLE,
+    Access,
     Binding,
     Body,
     Escape,
@@ -116,6 +119,7 @@ class Members:
         """It is implemented by the class's own `operator+`, if `self` is the left or the only operand."""
         binding = self._binding(call, self.file.name(operator.method, self.source.span(*operator.sign)), "function")
         class_ = self._native_type(call).name
+        binding = replace(binding, result="bool" if operator.method in RICH_COMPARISONS else "")
         if not class_ or operator.form not in ("left", "unary"):
             return binding
         parameters = class_ if operator.form == "left" else ""
@@ -189,12 +193,14 @@ class Members:
             return None
         brackets = self.source.brackets
         if equals := _EQUALS.match(self.source.code, brackets.closing[call.opening] + 1):
-            _, end = brackets.expression(equals.end())
+            start, end = brackets.expression(equals.end())
         elif call.method == "add_object":
-            _, end = call.arguments[-1]
+            start, end = call.arguments[-1]
         else:
             return None
-        return self._binding(call, name, "constant", value=self.handles.value_before(end), needs_owner=True)
+        value, literal = self.handles.value_before(end), type_of_literal(self.source[start, end])
+        returns = Derivation(literal) if literal else None
+        return self._binding(call, name, "constant", value=value, returns=returns, needs_owner=True)
 
     def _definition(self, call: Chained, name: Term) -> Binding:
         """`.def("fire", &fire, extras…)`, `.def_property("heat", &get, &set)` and their like."""
@@ -206,15 +212,19 @@ class Members:
             bodies += self.file.bodies(self.file.callee(extras[0]))
         is_attribute = is_field or is_property
         may_take_self = call.method == "def" or (isinstance(name, Text) and name.value == "__new__")
+        signature = (
+            None if is_attribute else signatures.signature(self.file, called, self.extras(extras), may_take_self)
+        )
+        signature, result = signatures.as_written(self.file, extras, signature)
         return self._binding(
             call,
             name,
             "attribute" if is_attribute else "function",
             bodies=bodies,
+            result=result,
             returns=self.file.returns(called),
-            signature=None
-            if is_attribute
-            else signatures.signature(self.file, called, self.extras(extras), may_take_self),
+            signature=signature,
+            access=_access(call.method),
             spelling="" if is_attribute else self._spelling(called, function, call.arguments[-1]),
             doc=doc_among(self.source, extras),
             # Other libraries chain `def` calls too, on an object that is made from nothing.
@@ -241,6 +251,12 @@ class Members:
 
     def _binding(self, call: Chained, name: Term, kind: Kind, **details: Any) -> Binding:
         return Binding(name, kind, self.convention, (call.owner,) if call.owner else (), call.function, **details)
+
+
+def _access(method: str) -> Access:
+    if method.endswith("_static"):
+        return "static"
+    return "read-only" if method.endswith(_HAS_NO_SETTER) else ""
 
 
 def is_constructor(source: NativeSource, part: Span) -> bool:

@@ -13,7 +13,7 @@ from ....patterns.text import Span
 from ....patterns.types import parse_types
 from ...facts import Parameter, Passing, Signature
 from ...files import NativeFile
-from ...signatures import as_python, declared_parameters, with_names
+from ...signatures import as_python, declared_parameters, read_definition, with_names
 
 _NAME = pattern(r"""
       [\w:]*? \b arg (?P<with_value> _v )? \s*+ (?P<opening> \( ) \s*+ (?: "(?P<name> \w*+ )" )?   # py::arg("heat"
@@ -32,6 +32,8 @@ TAKE_THE_REST: dict[str, Passing] = {
 _NO_PARAMETER = pattern(r"""
       R?" | [\w:]*? (?i: doc | help | descr | policy | keep_alive | call_guard | is_operator | prepend | \b sig \b )
 """)
+_WRITTEN = pattern(r"[\w:]*? \b sig \s*+ (?=\()")
+_TAKES_NONE = pattern(r"\. \s*+ none \s*+ \( \s*+ (?: true \s*+ )? \)")  # "clay"_a.none()
 _NOTHING = pattern(r"[\w:]*? \b none \s*+ \( \)")  # py::none()
 
 
@@ -45,6 +47,16 @@ def signature(file: NativeFile, called: Callee | None, extras: list[Span], may_t
     else:
         found = Signature(tuple(named), may_take_self=True, lacks_types=True, is_exact=is_exact)
     return found if may_take_self else replace(found, may_take_self=False, is_static=True)
+
+
+def as_written(file: NativeFile, extras: list[Span], seen: Signature | None) -> tuple[Signature | None, str]:
+    """The signature with the types of `nb::sig("def fire(clay: Clay) -> Pot")`, if there is one, and its result."""
+    for start, end in extras:
+        option = _WRITTEN.match(file.source.code, start, end)
+        text = option and file.source.literal(file.source.argument(option.end(), 0) or (end, end))
+        if seen and text and (written := read_definition(text.value)):
+            return replace(seen, written=written.parameters), written.result
+    return seen, ""
 
 
 def of_constructor(file: NativeFile, types: str, extras: list[Span]) -> Signature:
@@ -82,7 +94,8 @@ def _named(file: NativeFile, extras: list[Span]) -> Iterator[Parameter]:
                 value = equals.end(), end
             name = argument["name"] or ""
             mark = file.marks.at(source.span(*argument.span("name"))) if name else None
-            found.append(Parameter(name, passing if name else "position", default=_default(file, value), mark=mark))
+            default, takes_none = _default(file, value), _TAKES_NONE.search(source.code, start, end) is not None
+            found.append(Parameter(name, passing if name else "position", "", "", default, mark, takes_none))
     yield from found
 
 

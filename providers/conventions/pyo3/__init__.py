@@ -21,8 +21,11 @@ _TYPE_NAMES = TypeNames(
     pointers=("PyResult", "Py", "Bound", "Borrowed", "PyRef", "PyRefMut", "PyCell", "PyClassInitializer"),
     in_python=(
         *((f"Py{name.title()}", name) for name in ("bytes", "list", "dict", "tuple", "set", "int", "float", "bool")),
-        *(("PyString", "str"), ("PyBackedStr", "str")),
+        *(("PyString", "str"), ("PyBackedStr", "str"), ("PyBackedBytes", "bytes"), ("PyByteArray", "bytearray")),
+        *(("PyType", "type"), ("PySlice", "slice"), ("PyIterator", "Iterator[Any]"), ("PyFrozenSet", "frozenset")),
+        *((f"Py{name}", f"datetime.{name.lower()}") for name in ("DateTime", "Date", "Time")),
     ),
+    as_parameters=(("PyBackedBytes", "bytes | bytearray"), ("PyBuffer", "ReadableBuffer")),
 )
 _WRAPPED = pattern(r"(?r) wrap_py (?: function | module ) \w* ! \s* \( \s* (?: \w+ :: )*")
 _BARE_NAMES = (

@@ -6,7 +6,10 @@ struct Shelf { free_slots: usize }
 create_exception!(kiln, Crack, PyException, "The pot has cracked.");
 """
 
+import builtins
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from ....patterns.rust.attributes import arguments_of, content_span
 from ....patterns.rust.source import Item
@@ -33,7 +36,8 @@ def class_of(context: Context, item: Item, row: Made) -> Iterator[Fact]:
     yield context.declare_class(own.value, class_)
     title = Text(f"{module}.{name.value}".removeprefix("."), own.mark)
     is_open = option(item, "dict") is not None
-    yield NativeClass(class_, type=own.value, bases=bases, title=title, convention=CONVENTION, is_open=is_open)
+    known = NativeClass(class_, type=own.value, bases=bases, title=title, convention=CONVENTION, is_open=is_open)
+    yield replace(known, python_base=_python_class(base))
     yield Binding(name, "class", CONVENTION, (row,), value=class_, doc=item.doc)
     for each in options(item):
         for method in _METHODS_OF_OPTIONS.get(each.name, ()):
@@ -48,12 +52,13 @@ def class_of(context: Context, item: Item, row: Made) -> Iterator[Fact]:
 def exception(context: Context, macro: Item, row: Made) -> Iterator[Fact]:
     source = context.source
     match arguments_of(macro.node.named_children[-1]):
-        case [module, [identifier], _, *doc]:
+        case [module, [identifier], base, *doc]:
             name, class_ = context.identifier(identifier), context.made()
             title = Text(f"{source.text[slice(*content_span(module))]}.{name.value}", name.mark)
             yield context.declare_row(name.value, row)
             yield context.declare_class(name.value, class_)
-            yield NativeClass(class_, type=name.value, title=title, convention=CONVENTION)
+            python_base = _python_class(source.text[slice(*content_span(base))]) or "Exception"
+            yield NativeClass(class_, type=name.value, title=title, convention=CONVENTION, python_base=python_base)
             text = source.text[slice(*content_span(doc[0]))] if doc else ""
             yield Binding(name, "class", CONVENTION, (row,), value=class_, doc=text)
             yield Binding(UNREADABLE, "method", CONVENTION, (class_,))  # it has all that its base has
@@ -61,12 +66,21 @@ def exception(context: Context, macro: Item, row: Made) -> Iterator[Fact]:
             pass
 
 
+def _python_class(path: str) -> str:
+    """`ValueError` for `exceptions::PyValueError`, and `dict` for `PyDict`."""
+    name = path.rpartition("::")[2].removeprefix("Py")
+    return next((each for each in (name, name.lower()) if isinstance(getattr(builtins, each, None), type)), "")
+
+
 def _fields(context: Context, holder: Item, class_: Term, rule: str, are_all_bound: bool) -> Iterator[Binding]:
     """A field of a tuple has a name only if it is given one."""
     for field in context.source.members(holder):
         if (are_all_bound or option(field, "get", "set")) and (name := context.python_name(field, rule)):
             type_ = plain_type(context.source.field(field.node, "type") or context.source[field.node])
-            yield Binding(name, "attribute", CONVENTION, (class_,), returns=Derivation(type_), doc=field.doc)
+            access = "" if option(field, "set") or option(holder, "set_all") else "read-only"
+            yield Binding(
+                name, "attribute", CONVENTION, (class_,), returns=Derivation(type_), doc=field.doc, access=access
+            )
 
 
 def _variants(context: Context, enum: Item, class_: Made, type_: str, rule: str) -> Iterator[Fact]:

@@ -19,6 +19,7 @@ from ...signatures import as_python, python_signature
 from .context import CONVENTION, Context, option, options
 
 _OTHER_NAMES = {"__richcmp__": RICH_COMPARISONS, "__traverse__": (), "__clear__": ()}
+_LONGEST_MODIFIERS = len("pub(crate) async ")
 _ACCESSORS = {"getter": "get_", "setter": "set_", "deleter": "delete_"}  # each with the prefix that it drops
 # `*clays`, or `heat: "int" = 900`
 _ENTRY = pattern(r"""
@@ -51,7 +52,8 @@ def _member(context: Context, item: Item, name: Text, class_: Term, type_: str) 
             name = Text(name.value.removeprefix(_ACCESSORS[accessor.name]), name.mark)
         binding = _binding(context, item, name, "attribute", class_, type_)
         binding = replace(binding, signature=None, spelling="")
-        yield binding if accessor.name == "getter" else replace(binding, returns=None, rank=1)
+        is_getter = accessor.name == "getter"
+        yield replace(binding, access="read-only") if is_getter else replace(binding, returns=None, rank=1)
     elif item.kind == "function_item":
         is_constructor = bool(item.attribute("new"))
         has_receiver = bool(item.attribute("classmethod")) or not (is_constructor or item.attribute("staticmethod"))
@@ -64,6 +66,7 @@ def _binding(
 ) -> Binding:
     source, own = context.source, context.own_name(item) or name
     result = source.field(item.node, "return_type") or source.field(item.node, "type") or "()"
+    is_async = "async" in source.text[item.node.start_byte : item.node.start_byte + _LONGEST_MODIFIERS].split()
     is_static = bool(item.attribute("staticmethod", "classmethod"))
     signature = replace(_signature(context, item, type_, has_receiver), is_static=is_static)
     return Binding(
@@ -72,10 +75,11 @@ def _binding(
         CONVENTION,
         (owner,),
         bodies=(Body(f"{type_}::{own.value}".removeprefix("::"), own.mark),),
-        returns=Derivation(plain_type(result, type_)),
+        returns=None if is_async else Derivation(plain_type(result, type_)),
         signature=signature,
         spelling=f"({', '.join(parameter.name for parameter in signature.parameters)})",
         doc=item.doc,
+        access="class" if item.attribute("classmethod") else "static" if is_static else "",
     )
 
 

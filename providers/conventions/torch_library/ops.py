@@ -132,28 +132,28 @@ class _Scanner:
             schema = schema._replace(signature="")
         # A schema that is cut into several strings is longer in the file than its value is.
         span = (written.at, written.at + 2 * len(written.value)) if written.at >= 0 else (0, 0)
-        body = self.file.body(function)
+        body, (inferred, result) = self.file.body(function), self._inferred(function)
         return Binding(
             name,
             "op",
             CONVENTION,
             (ops_of(schema.namespace),),
             bodies=(body,) if body else (),
+            result=schema.result or result,
             returns=schema.returns,
-            signature=signature_of(schema, self.file.text, span, self.file.marks.at) or self._inferred(function),
+            signature=signature_of(schema, self.file.text, span, self.file.marks.at) or inferred,
             spelling=schema.signature,
             overload=schema.overload,
         )
 
-    def _inferred(self, function: Expression | Scope | None) -> Signature | None:
-        """An op without a written schema takes what its function takes."""
+    def _inferred(self, function: Expression | Scope | None) -> tuple[Signature | None, str]:
+        """An op without a written schema takes and returns what its function does."""
         value = function if isinstance(function, Scope) else self.file.value(function)
         scope = self.file.module.chain_to(value.at)[-1] if isinstance(value, Defined) else value
         if not isinstance(scope, Scope):
-            return None
-        return Signature(
-            of_python(scope.parameters), dotted(scope.annotation) if scope.annotation else "", is_exact=True
-        )
+            return None, ""
+        result = dotted(scope.annotation) if scope.annotation else ""
+        return Signature(of_python(scope.parameters), is_exact=True), result
 
 
 def _path_below_ops(op: Expression) -> list[str]:

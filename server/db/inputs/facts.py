@@ -16,6 +16,7 @@ from ....providers.facts import (
     Fact,
     Fetch,
     Flaw,
+    Gives,
     GlobalValue,
     Implementation,
     Lookup,
@@ -43,7 +44,10 @@ _INDEXES = {Job.BINDINGS: Index.NATIVE_FACTS, Job.PYTHON: Index.PYTHON_FACTS}
 _ALL_FACTS = {job: Input(f"all {index.name}", job, index, shows_all=True) for job, index in _INDEXES.items()}
 _POSITIONS = Input("positions", Job.LISTING)
 _FORMULA = "formula"  # as a kind of heading, with a name that one calls
-_OF_ONE_NAME = {_FORMULA, *(kind.__name__ for kind in (Binding, Body, Fetch, Flaw, Implementation, Lookup, Takes))}
+_OF_ONE_NAME = {
+    _FORMULA,
+    *(kind.__name__ for kind in (Binding, Body, Fetch, Flaw, Gives, Implementation, Lookup, Takes)),
+}
 _NO_SCAN = Scan()
 
 
@@ -234,7 +238,15 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
             yield kind, name.value
         case Export():
             yield kind, ""
-        case Routine(name) | PassingCall(name) | GlobalValue(name) | Lookup(_, name) | Unread(name) | Takes(name):
+        case (
+            Routine(name)
+            | PassingCall(name)
+            | GlobalValue(name)
+            | Lookup(_, name)
+            | Unread(name)
+            | Takes(name)
+            | Gives(name)
+        ):
             yield kind, last_part(name)
         case _:
             yield kind, ""

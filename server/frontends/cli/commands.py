@@ -248,6 +248,20 @@ def rename(target: str, name: str, root: str, writes: bool) -> None:
 
 
 @main.command()
+@click.argument("modules", metavar="[MODULE]...", nargs=-1)
+@_root_option
+@click.option("-o", "--output", "folder", metavar="DIR", help="Write DIR/pkg/_core.pyi, and not beside the package.")
+@click.option("--check", "checks", is_flag=True, help="Write nothing, and exit with 1 if a stub is out of date.")
+def stubs(modules: tuple[str, ...], root: str, folder: str | None, checks: bool) -> None:
+    """Write stubs for the project's native modules, or for those that are named, with no build."""
+    from . import stubs
+
+    if folder == "":  # as from a variable that is not set
+        raise click.BadParameter("it is empty", param_hint="--output")
+    stubs.update(modules, root, folder or "", writes=not checks)
+
+
+@main.command()
 @click.argument("packages", metavar="[PACKAGE]...", nargs=-1)
 @_root_option
 @click.option("--index-url", metavar="URL", default="", help="The index to ask, in place of the installer's.")

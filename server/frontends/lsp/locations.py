@@ -18,8 +18,8 @@ class AtPosition(Protocol):
 
 
 @dataclass
-class Locations:
-    """Is sent as a list of the protocol's locations. By way of its types, thousands would take a second."""
+class AsJson:
+    """A list of locations or the like, as it is sent. By way of the protocol's types, thousands would take a second."""
 
     as_json: list[dict[str, object]]
 
@@ -68,13 +68,13 @@ class Places:
         uri, (line, column, *end) = self._in_document(location)
         return types.Location(uri, types.Range(types.Position(line, column), types.Position(*end)))
 
-    def locations(self, found: Iterable[Location]) -> Locations:
+    def locations(self, found: Iterable[Location]) -> AsJson:
         def as_json(location: Location) -> dict[str, object]:
             uri, (line, column, end_line, end_column) = self._in_document(location)
             start, end = {"line": line, "character": column}, {"line": end_line, "character": end_column}
             return {"uri": uri, "range": {"start": start, "end": end}}
 
-        return Locations(list(map(as_json, found)))
+        return AsJson(list(map(as_json, found)))
 
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}

@@ -20,11 +20,11 @@ from pygls.exceptions import (
 from pygls.protocol import LanguageServerProtocol, default_converter
 from pygls.protocol.json_rpc import JsonRPCNotification, RPCMessage
 
-from .locations import Locations
+from .locations import AsJson
 
 TRACE, CALLERS, EXPLAIN = "bindnav/trace", "bindnav/callers", "bindnav/explain"
 MISSING_SOURCE, FETCH = "bindnav/missingSource", "bindnav/fetch"
-RENAME = "bindnav/rename"
+RENAME, STUBS = "bindnav/rename", "bindnav/stubs"
 _MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
@@ -98,7 +98,7 @@ def converter() -> Converter:
     for type_ in types.ALL_TYPES_MAP.values():
         if isinstance(type_, EnumType):
             converter.register_structure_hook(type_, _known_or_as_sent)
-    converter.register_unstructure_hook(Locations, attrgetter("as_json"))
+    converter.register_unstructure_hook(AsJson, attrgetter("as_json"))
     return converter
 
 

@@ -23,12 +23,13 @@ from ...navigator import (
     TraceStep,
     marks_of,
     parse_target,
+    update_stubs,
 )
 from .diagnostics import SOURCE, as_diagnostic
 from .fetching import fetch_source, offer_of
 from .hover import Markdown, PlainText, hover_text
-from .locations import AtPosition, Locations, Places
-from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, TRACE, TreeParams, UnfitText
+from .locations import AsJson, AtPosition, Places
+from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, STUBS, TRACE, TreeParams, UnfitText
 from .server import Server
 
 T = TypeVar("T")
@@ -63,24 +64,27 @@ def add_requests(server: Server) -> None:
     server.feature(EXPLAIN)(explain)
     server.feature(MISSING_SOURCE)(missing_source)
     server.feature(RENAME)(rename)
+    server.feature(STUBS)(write_stubs)
     server.feature(FETCH)(fetch_source)
 
 
-async def definition(ls: Server, params: types.DefinitionParams) -> Locations | None:
-    return _locations(ls, await _at(ls, params, ls.navigator.definition))
+async def definition(ls: Server, params: types.DefinitionParams) -> AsJson | None:
+    return _locations(ls, await answer_at(ls, params, ls.navigator.definition))
 
 
-async def implementation(ls: Server, params: types.ImplementationParams) -> Locations | None:
-    return _locations(ls, await _at(ls, params, ls.navigator.implementation))
+async def implementation(ls: Server, params: types.ImplementationParams) -> AsJson | None:
+    return _locations(ls, await answer_at(ls, params, ls.navigator.implementation))
 
 
-async def references(ls: Server, params: types.ReferenceParams) -> Locations | None:
+async def references(ls: Server, params: types.ReferenceParams) -> AsJson | None:
     with_declarations = params.context.include_declaration
-    return _locations(ls, await _at(ls, params, lambda position: ls.navigator.references(position, with_declarations)))
+    return _locations(
+        ls, await answer_at(ls, params, lambda position: ls.navigator.references(position, with_declarations))
+    )
 
 
 async def hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
-    found = await _at(ls, params, ls.navigator.hover)
+    found = await answer_at(ls, params, ls.navigator.hover)
     if found is None:
         return None
     kind = _hover_format(ls.client_capabilities)
@@ -118,7 +122,7 @@ async def resolve_code_lens(ls: Server, lens: types.CodeLens) -> types.CodeLens:
         data = msgspec.convert(lens.data, _LensData)
     except msgspec.ValidationError:
         raise JsonRpcInvalidParams("this code lens is not one of bindnav's") from None
-    uses = await _answer(ls.navigator.python_uses(ls.places.path_for(data.uri) or "", data.keys))
+    uses = await answer_of(ls.navigator.python_uses(ls.places.path_for(data.uri) or "", data.keys))
     title = f"{len(uses)} Python use{'' if len(uses) == 1 else 's'}"
     arguments = [data.uri, lens.range.start, ls.places.locations(uses)]
     return types.CodeLens(lens.range, types.Command(title=title, command=SHOW_REFERENCES, arguments=arguments))
@@ -135,7 +139,7 @@ async def workspace_symbols(ls: Server, params: types.WorkspaceSymbolParams) -> 
         """Editors filter the names again, so one that was found by its native name has to show that."""
         return f"{symbol.location.label} ({symbol.native})" if symbol.native else symbol.location.label
 
-    return [_symbol(ls, symbol, name(symbol)) for symbol in await _answer(ls.navigator.symbols(params.query))]
+    return [_symbol(ls, symbol, name(symbol)) for symbol in await answer_of(ls.navigator.symbols(params.query))]
 
 
 async def quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -177,7 +181,7 @@ async def explain(ls: Server, params: TreeParams) -> list[str]:
 
 
 async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -> dict[str, object] | None:
-    explanation = await _at(ls, params, ls.navigator.explain)
+    explanation = await answer_at(ls, params, ls.navigator.explain)
     package = explanation and explanation.lacks_source
     return await offer_of(ls, package, params.text_document) if package else None
 
@@ -185,7 +189,7 @@ async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -
 async def rename(ls: Server, params: types.RenameParams) -> dict[str, object]:
     """Not the protocol's own request, which an editor sends to one server only: that must stay the Python server."""
     try:
-        renaming = await _at(ls, params, lambda position: ls.navigator.rename(position, params.new_name))
+        renaming = await answer_at(ls, params, lambda position: ls.navigator.rename(position, params.new_name))
     except Refused as refusal:
         return {"refusal": str(refusal)}
     if renaming is None:
@@ -194,33 +198,40 @@ async def rename(ls: Server, params: types.RenameParams) -> dict[str, object]:
     return {"edit": ls.places.workspace_edit(renaming.edits), "toReview": to_review}
 
 
-async def _answer(future: Future[T]) -> T:
+async def write_stubs(ls: Server, _params: object = None) -> dict[str, object]:
+    """Those of the first folder."""
+    stubs = await answer_of(ls.navigator.stubs())
+    outcome = await asyncio.to_thread(update_stubs, stubs, next(iter(ls.navigator.folders), ""), writes=True)
+    return {"message": " ".join(outcome.sentences(writes=True)), "failures": outcome.failures}
+
+
+async def answer_of(future: Future[T]) -> T:
     try:
         return await asyncio.wrap_future(future)
     except Outdated:
         raise JsonRpcContentModified() from None
 
 
-async def _at(ls: Server, params: AtPosition, ask: Callable[[Position], Future[T]]) -> T | None:
+async def answer_at(ls: Server, params: AtPosition, ask: Callable[[Position], Future[T]]) -> T | None:
     position = ls.places.position_of(params)
-    return await _answer(ask(position)) if position else None
+    return await answer_of(ask(position)) if position else None
 
 
 async def _about(ls: Server, params: TreeParams, ask: Callable[[Target], Future[T]]) -> T | None:
     if params.text is None:
-        return await _at(ls, params, ask)
+        return await answer_at(ls, params, ask)
     try:
-        return await _answer(ask(parse_target(params.text, next(iter(ls.navigator.folders), ""))))
+        return await answer_of(ask(parse_target(params.text, next(iter(ls.navigator.folders), ""))))
     except BadTarget as error:
         raise UnfitText(str(error)) from None
 
 
 async def _in(ls: Server, uri: str, ask: Callable[[str], Future[T]]) -> T | None:
     path = ls.places.path_for(uri)
-    return await _answer(ask(path)) if path else None
+    return await answer_of(ask(path)) if path else None
 
 
-def _locations(ls: Server, found: list[Location] | None) -> Locations | None:
+def _locations(ls: Server, found: list[Location] | None) -> AsJson | None:
     return ls.places.locations(found) if found else None
 
 

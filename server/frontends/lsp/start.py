@@ -33,11 +33,13 @@ def serve() -> NoReturn:
     with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, TimeoutError):
         _begin(navigator, json.loads(body)["params"])
 
+    from .editing import add_editing
     from .requests import add_requests
     from .server import Server
 
     server = Server(navigator, early_log)
     add_requests(server)
+    add_editing(server)
     server.run(headers + body, requests, replies)
     server.leave()
 

@@ -11,12 +11,14 @@ from ....patterns.names import ends_with
 from ....patterns.python import nodes
 from ....patterns.python.scopes import Definition
 from ....patterns.python.specials import is_special
-from ....patterns.types import Derivation, Type
+from ....patterns.python.types import UNION
+from ....patterns.types import Type
 from ....providers import TRAITS
 from ....providers.facts import SELF, Registry
 from ...bindings.links import Link
 from ...bindings.owners import Dotted, Owner, Unplaced, home_of
-from ...bindings.results import Shape
+from ...bindings.python_types import ITERATOR, NONE, ONE_OF, PythonType
+from ...bindings.python_types import SELF as OWN_CLASS
 from . import attributes, imports, stubs, two_sided
 from .values import (
     UNKNOWN,
@@ -96,7 +98,7 @@ def result(resolver: Resolver, value: Native) -> Values:
         stubbed = () if schemas else known(stubs.results(resolver, first, receiver))
         if not all(map(_is_of_stub_class, stubbed)):
             return stubbed
-        if first.binding.returns == Derivation(SELF) and receiver:
+        if first.binding.returns and first.binding.returns.type == SELF and receiver:
             return (Instance(receiver) if isinstance(receiver, PythonClass | NativeObject) else receiver,)
         derived = [_derived(resolver, link, receiver) for link in schemas or value.links[:MOST_OVERLOADS]]
         return union(derived) or stubbed or UNKNOWN
@@ -215,13 +217,17 @@ def _constant(resolver: Resolver, value: Native) -> Values:
 def _derived(resolver: Resolver, link: Link, receiver: Value | None) -> Values:
     if link.is_read_as_python:
         return two_sided.result(resolver, link, receiver)
-    return union([_from_shape(resolver, shape, link.file) for shape in resolver.result_shapes(link)])
+    return _instances(resolver, resolver.derived_result(link), link.file)
 
 
-def _from_shape(resolver: Resolver, shape: Shape, near: str) -> Values:
-    if not isinstance(shape.of, str):
-        return instance_of(resolver, shape.of, near)
-    if "." in shape.of:
-        return (External(shape.of),)
-    items = (union([_from_shape(resolver, inner, near) for inner in item]) or UNKNOWN for item in shape.items)
-    return (Builtin(shape.of, tuple(items)),)
+def _instances(resolver: Resolver, type_: PythonType, near: str) -> Values:
+    if not isinstance(type_.of, str):
+        return instance_of(resolver, type_.of, near)
+    if type_.of in (UNION, ONE_OF):
+        return union(_instances(resolver, each, near) for each in type_.arguments if each != NONE)
+    if not type_.of or type_ == OWN_CLASS:
+        return ()
+    if "." in type_.of and type_.of != ITERATOR:
+        return (External(type_.of),)
+    items = (_instances(resolver, each, near) or UNKNOWN for each in type_.arguments)
+    return (Builtin("list" if type_.of == ITERATOR else type_.of, tuple(items)),)

@@ -12,7 +12,8 @@ from ....providers import TRAITS
 from ....providers.facts import Export
 from ...bindings.linker import Linker
 from ...bindings.links import Link
-from ...bindings.results import Shape, shapes_of
+from ...bindings.python_types import PythonType
+from ...bindings.results import derived_result
 from ...bindings.symbols import Symbols
 from ...db.queries import Queries, query
 from . import annotations, attributes, calls, containers, decorators, imports, natives, parameters, stubs, two_sided
@@ -183,8 +184,8 @@ class Resolver(Queries):
         return [export for export in exports if not export.module or imports.fills(export, self.modules.of_file(path))]
 
     @query
-    def result_shapes(self, link: Link) -> list[Shape]:
-        return shapes_of(self.linker, self.symbols, link)
+    def derived_result(self, link: Link) -> PythonType:
+        return derived_result(self.linker, self.symbols, link)
 
     def _same_as(self, path: str, name: nodes.Name) -> int:
         """An offset that stands for all the uses of a name that must mean the same, so that they are evaluated once.

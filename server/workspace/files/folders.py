@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...paths import GIT, SITE_FOLDERS, VENDOR_FOLDERS, is_repository, is_within
 from ..kinds import is_read
 from ..reading import fingerprint_of, stamp_of, text_or_nothing
+from ..stub_files import is_written_by_us
 from .git import Repository, Tracked, repository_at, tracked_in
 from .ignore import Rules, is_ignored_by
 
@@ -77,6 +78,7 @@ class Contents:
     files: dict[str, str] = field(default_factory=dict[str, str])
     subfolders: list[Folder] = field(default_factory=list[Folder])
     linked_files: list[LinkedFile] = field(default_factory=list[LinkedFile])
+    written_stubs: list[str] = field(default_factory=list[str])  # ours, which would only repeat what we know
     polled: dict[str, str] = field(default_factory=dict[str, str])
     problem: str = ""
 
@@ -138,7 +140,11 @@ class _Reader:
             # Windows has junctions too, which do not pass for links.
             real = os.path.realpath(entry.path) if os.name == "nt" else os.path.join(self._folder.real, entry.name)
             self._add_folder(entry, real)
-        elif self._counts_as_file(entry):
+        elif not self._counts_as_file(entry):
+            return
+        elif entry.name.endswith(".pyi") and is_written_by_us(entry.path):
+            self.contents.written_stubs.append(entry.path)
+        else:
             self.contents.files[entry.path] = stamp_of(entry.stat())
 
     def _add_link(self, entry: os.DirEntry[str]) -> None:

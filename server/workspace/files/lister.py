@@ -143,6 +143,7 @@ class Lister:
             self._roots.listing,
             files=dict(sorted(files.items())),
             packages=packages_named_by_place(self._visits, files) | self._roots.listing.packages,
+            written_stubs=sorted(path for contents in everything for path in contents.written_stubs),
             links=links,
             skipped={path: visit.contents.problem for path, visit in self._visits.items() if visit.contents.problem},
             folders={path: visit.number for path, visit in self._visits.items()},

@@ -1,6 +1,6 @@
-// Quick fixes and rename.
+// Quick fixes, completion, stubs and rename.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { withEditor } from "../editor.mjs";
 import { write } from "./project.mjs";
@@ -24,6 +24,8 @@ export async function changing(project) {
     await editor.shows(".view-line", "_core.fire");
     await editor.isGone(".squiggly-warning");
 
+    await completesAndWritesStubs(editor, project);
+
     await editor.go("studio.py", 10, 18);
     await editor.command("bindnav: Rename Binding");
     await editor.shows(".quick-input-widget", "new name in Python");
@@ -41,6 +43,22 @@ export async function changing(project) {
 
     await renameKeepsBytes(editor, project);
   });
+}
+
+async function completesAndWritesStubs(editor, project) {
+  const { keyboard } = editor.page;
+  await editor.go("typo.py", 3, 1);
+  await keyboard.type("_core.She");
+  await editor.shows(".suggest-widget .focused", "Shelf");
+  await keyboard.press("Tab");
+  await keyboard.type("().add(");
+  await editor.shows(".parameter-hints-widget", "glaze: str");
+  await keyboard.press("Escape");
+  await editor.command("bindnav: Write Stubs");
+  await editor.shows(".notifications-toasts", "1 stub written");
+  assert.match(readFileSync(join(project, "kiln/_core.pyi"), "utf8"), /def fire\(shelf: Shelf/);
+  rmSync(join(project, "kiln/_core.pyi"));
+  await editor.command("Notifications: Clear All Notifications");
 }
 
 /** The rename begins in one of the files, and the other is not open. */

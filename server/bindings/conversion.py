@@ -1,0 +1,139 @@
+"""From a native type or an annotation, as a binding's file spells it, to the type that Python sees."""
+
+import builtins
+from functools import cache
+
+from ...patterns.languages import LANGUAGES, Language, language_of
+from ...patterns.python import types as annotations
+from ...patterns.python.types import ELLIPSIS, UNION, parse_annotation
+from ...patterns.types import Type, TypeNames
+from ...providers import TRAITS
+from ...providers.facts import SELF as OWN_CLASS
+from ...providers.traits import joined
+from .linker import Linker
+from .owners import Owner
+from .python_types import ITERATOR, MAYBE_NONE, NONE, ONE_OF, SELF, SEQUENCE, PythonType, union
+from .symbols import Symbols
+
+MOST_UNWRAPPINGS = 6  # aliases, pointers and containers around one another; an alias may name itself
+ITERATOR_TYPE = "*"  # as a native type's name: what a library makes of a range
+
+_ABSTRACT = {"Sequence": 1, "Iterable": 1, "Iterator": 1, "Mapping": 2, "Generator": 3, "Coroutine": 3, "Callable": 2}
+_OF_TYPESHED = ("ReadableBuffer", "WriteableBuffer", "StrPath", "StrOrBytesPath")
+_FULL_NAMES = {
+    **{name: f"collections.abc.{name}" for name in _ABSTRACT},
+    **{name: f"_typeshed.{name}" for name in _OF_TYPESHED},
+    **{name.title(): name for name in ("list", "dict", "set", "tuple", "type")},
+    **dict.fromkeys(("ndarray", "np.ndarray", "cnp.ndarray"), "numpy.ndarray"),
+}
+_ARITIES = {**_ABSTRACT, "list": 1, "set": 1, "frozenset": 1, "type": 1, "dict": 2}
+# The packages whose classes an annotation may name.
+_LIBRARIES = ("numpy.", "pathlib.", "datetime.", "decimal.", *(f"{each}." for each in TRAITS.typed_packages))
+
+
+@cache
+def _type_names(language: Language | None) -> TypeNames:
+    """The language's and the conventions'. A schema, which is in no language, is spelled as native functions are."""
+    languages = [language] if language and any(language.types) else [each for each in LANGUAGES if each.outline]
+    return joined(TypeNames(), [*(each.types for each in languages), *TRAITS.types])
+
+
+@cache
+def _annotations(language: Language | None, is_parameter: bool) -> dict[str, str]:
+    names = _type_names(language)
+    return dict((*names.in_python, *names.as_parameters) if is_parameter else names.in_python)
+
+
+class Conversion:
+    """For the types of the file `path`. A parameter takes more than a result gives: any sequence for a `vector`."""
+
+    def __init__(self, linker: Linker, symbols: Symbols, path: str, is_parameter: bool = False) -> None:
+        self._structure, self._symbols, self._path, self._is_parameter = linker.structure, symbols, path, is_parameter
+        self.names, self._annotations = _type_names(language_of(path)), _annotations(language_of(path), is_parameter)
+
+    def of_native(self, type_: Type, near: str = "", depth: int = 0) -> PythonType:
+        """`near` is the file that spells it, if that is another."""
+        name, near, names = type_.last, near or self._path, self.names
+        if depth > MOST_UNWRAPPINGS or not name:
+            return PythonType("", spelling=name)
+        if type_.name == OWN_CLASS:
+            return SELF
+        inner = tuple(self.of_native(each, near, depth + 1) for each in type_.arguments)
+        if inner and name in names.pointers:
+            return inner[0]
+        if inner and name in (*names.optionals, *names.variants):
+            return union((inner[0], NONE) if name in names.optionals else inner)
+        if inner and (container := self._container(type_, inner)):
+            return self._bound(type_, near, must_fit=True) or container
+        if annotation := self.annotation_for(type_, is_qualified=False):
+            return self.of_annotation(annotation)
+        if bound := self._bound(type_, near):
+            return bound
+        if annotation := self.annotation_for(type_, is_qualified=True):
+            return self.of_annotation(annotation)
+        alias = self._symbols.alias(type_, near)
+        return self.of_native(*alias, depth + 1) if alias else PythonType("", spelling=name)
+
+    def annotation_for(self, type_: Type, is_qualified: bool) -> str:
+        keys = [type_.name] if is_qualified else [*(f"{type_.last}<{a.last}>" for a in type_.arguments), type_.last]
+        return next(filter(None, map(self._annotations.get, keys)), "")
+
+    def of_annotation(self, text: str) -> PythonType:
+        return self._annotated(parse_annotation(text))
+
+    def _container(self, type_: Type, inner: tuple[PythonType, ...]) -> PythonType | None:
+        name, names = type_.last, self.names
+        if name in names.sequences and (annotation := self._annotations.get(f"{name}<{type_.arguments[0].last}>")):
+            return self.of_annotation(annotation)
+        if name in (*names.sequences, ITERATOR_TYPE):
+            sequence = ITERATOR if name == ITERATOR_TYPE else SEQUENCE if self._is_parameter else "list"
+            return PythonType(sequence, inner[:1])
+        if name in names.sets:
+            return PythonType("set", inner[:1])
+        if name in names.mappings and len(inner) > 1:
+            return PythonType(_FULL_NAMES["Mapping"] if self._is_parameter else "dict", inner[:2])
+        return PythonType("tuple", inner) if name in names.tuples else None
+
+    def _bound(self, type_: Type, near: str, must_fit: bool = False) -> PythonType | None:
+        """`vector<Pot>` is a class of its own where just that type is bound."""
+        classes = self._structure.classes_of(type_, near)
+        fitting = [each for each in classes if self._fits(each, type_)]
+        if len(fitting) == 1 and (must_fit or fitting == classes):
+            return PythonType(fitting[0])
+        candidates = fitting if must_fit else classes
+        return PythonType(ONE_OF, tuple(map(PythonType, candidates))) if candidates else None
+
+    def _fits(self, class_: Owner, type_: Type) -> bool:
+        return any(_may_be_same(own, type_) for own in self._structure.types_of(class_))
+
+    def _annotated(self, type_: Type) -> PythonType:
+        name = type_.name.removeprefix("typing.").removeprefix("collections.abc.")
+        inner = tuple(map(self._annotated, type_.arguments))
+        if name in (UNION, "Union", "Optional") and inner:
+            return union((*inner, NONE) if name == "Optional" else inner)
+        if name in ("None", ELLIPSIS) or name.startswith(_LIBRARIES):
+            return PythonType(name)
+        if name in (annotations.MAYBE_NONE, "Self"):
+            return SELF if name == "Self" else MAYBE_NONE
+        is_built_in = isinstance(getattr(builtins, name, None), type)
+        if not (is_built_in or inner) and (bound := self._bound(Type(name.rpartition(".")[2]), self._path)):
+            return bound
+        if is_built_in or name in _FULL_NAMES:
+            return _generic(_FULL_NAMES.get(name, name), inner)
+        return PythonType("", spelling="" if name == "Any" else type_.name)
+
+
+def _generic(name: str, arguments: tuple[PythonType, ...]) -> PythonType:
+    """Without arguments that do not fit it."""
+    last = name.rpartition(".")[2]
+    if last == "Callable" and len(arguments) == _ARITIES[last]:
+        return PythonType(name, (PythonType(ELLIPSIS), arguments[1]))
+    is_tuple = name == "tuple" and not any(each.spelling == "()" for each in arguments)
+    return PythonType(name, arguments if is_tuple or len(arguments) == _ARITIES.get(last) else ())
+
+
+def _may_be_same(one: Type, other: Type) -> bool:
+    """`kiln::Pot` and `Pot`, and not `ware::Pot`."""
+    are_named_alike = one.last == other.last and (one.name.endswith(other.name) or other.name.endswith(one.name))
+    has_arguments_alike = len(one.arguments) == len(other.arguments)
+    return are_named_alike and has_arguments_alike and all(map(_may_be_same, one.arguments, other.arguments))

@@ -1,0 +1,1 @@
+"""What helps while Python is typed: completion and signature help."""

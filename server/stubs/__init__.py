@@ -1,0 +1,1 @@
+"""Stubs for native modules, from their source."""

@@ -1,0 +1,113 @@
+"""The files of a module's stub, and where they go."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..bindings.owners import Owner
+from ..checks.certainty import Certainty
+from ..project import Project
+from ..python.resolver import imports
+from ..python.resolver.values import Module
+from ..workspace.stub_files import StubFile
+from . import modules
+from .contents import Contents, Member
+from .declarations import Declarations
+from .modules import NativeModule
+from .names import Home
+
+TYPINGS = "typings"  # where Pylance looks
+
+
+class Stubs(NamedTuple):
+    files: list[StubFile]
+    skipped: dict[str, str]  # the modules that have a stub of their own, each with that
+    unknown: list[str]  # the names that were asked for, and are of no native module
+
+
+def of_project(project: Project, folder: str) -> Stubs:
+    found, certainty = Stubs([], {}, []), Certainty(project)
+    for module in modules.of_project(project):
+        if own := _imported(project, module.name).stub:
+            found.skipped[module.name] = own
+        else:
+            found.files.extend(_Writer(project, certainty, module).files(folder))
+    return found
+
+
+def of_module(project: Project, name: str, folder: str) -> list[StubFile] | None:
+    module = modules.named(project, name)
+    return module and list(_Writer(project, Certainty(project), module).files(folder))
+
+
+class _Writer:
+    def __init__(self, project: Project, certainty: Certainty, module: NativeModule) -> None:
+        self._project, self._certainty, self._name = project, certainty, module.name
+        self._structure = project.linker.structure
+        links = tuple(link for owner in module.owners for link in self._structure.standing_for.get(owner, ()))
+        self._top = Member(
+            module.name, "module", links, module.owners, Contents(project, certainty).of_module(module.owners)
+        )
+        self._homes = dict(_homes_in(self._top, Home(module.name, ())))
+
+    def files(self, folder: str) -> Iterator[StubFile]:
+        """With no folder, each goes where a checker finds it and where it hides nothing."""
+        *packages, last = self._name.split(".")
+        beside = "" if folder or not packages else self._folder_of(".".join(packages))
+        typings = folder or os.path.join(self._project.store.listing.main_root, TYPINGS)
+        is_partial = bool(packages) and not folder and not beside
+        partial = os.path.join(typings, f"{packages[0]}-stubs") if is_partial else ""
+        home = beside or (os.path.join(partial, *packages[1:]) if partial else os.path.join(typings, *packages))
+        declarations = Declarations(self._project, self._certainty, self._home_of)
+        for path, module in _modules_in(self._top, ()):
+            stem = os.path.join(home, last, *path)
+            is_package = any(each.form == "module" for each in module.members)
+            text = declarations.of_module(".".join((self._name, *path)), module, self._is_whole(module))
+            yield StubFile(os.path.join(stem, "__init__.pyi") if is_package else f"{stem}.pyi", text, partial)
+
+    def _folder_of(self, package: str) -> str:
+        """Empty unless it is the project's own."""
+        folder, listing = _imported(self._project, package).folder, self._project.store.listing
+        return folder if folder and listing.root_of(folder) == listing.main_root else ""
+
+    def _is_whole(self, module: Member) -> bool:
+        """One that is read as Python has all that it imports, too."""
+        if any(link.is_read_as_python for link in module.links) or any(map(self._certainty.doubt, module.owners)):
+            return False
+        linker, near = self._project.linker, next((link.file for link in module.links), "")
+        return not any(linker.ownerless(name, near) for name in linker.all_names())
+
+    def _home_of(self, class_: Owner) -> Home | None:
+        return self._homes.get(class_) or self._home_elsewhere(class_)
+
+    def _home_elsewhere(self, class_: Owner) -> Home | None:
+        """Of a class at the top of another extension module."""
+        for link in self._structure.standing_for.get(class_, ()):
+            wholes = self._structure.wholes(link.owner) if link.owner else ()
+            for module in (each for each in wholes if each.name and each not in self._structure.classes):
+                is_extension = any(not each.binding.owners for each in self._structure.standing_for.get(module, ()))
+                if is_extension and module not in self._top.owners and not self._structure.is_submodule(module):
+                    name = modules.imported_name(self._project, module)
+                    return Home(name, (link.name,)) if name != self._name and name[0] != "." else None
+        return None
+
+
+def _imported(project: Project, name: str) -> Module:
+    values = imports.import_module(project.resolver, project.anchor, name)
+    return next((each for each in values if isinstance(each, Module)), Module(name))
+
+
+def _modules_in(module: Member, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Member]]:
+    yield path, module
+    for each in module.members:
+        if each.form == "module":
+            yield from _modules_in(each, (*path, each.name))
+
+
+def _homes_in(holder: Member, home: Home) -> Iterator[tuple[Owner, Home]]:
+    for each in holder.members:
+        if each.form == "class":
+            inner = home._replace(path=(*home.path, each.name))
+            yield from (*((owner, inner) for owner in each.owners), *_homes_in(each, inner))
+        elif each.form == "module":
+            yield from _homes_in(each, Home(f"{home.module}.{each.name}", ()))
