@@ -274,6 +274,8 @@ class NativeClass(Record, frozen=True):
     is_meta: bool = False
     is_enum: bool = False
     is_hidden: bool = False  # its module leaves out its name
+    is_buffer: bool = False
+    takes_others: bool = False  # a parameter of its type also takes what can be converted to one
     python_base: str = ""  # one of Python's own classes that it derives from: `ValueError`, `enum.IntEnum`
 
 

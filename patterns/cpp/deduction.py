@@ -3,6 +3,8 @@
 For `[](Kiln& kiln) { return kiln.shelves[0]; }` that is: start at `Kiln`, take `shelves`, take an element.
 """
 
+from msgspec.structs import replace
+
 from ..expression import pattern, skip
 from ..names import last_part
 from ..text import Span
@@ -26,6 +28,9 @@ _LITERALS = {
     "double": pattern(r"-? \d*+ \. \d*+ (?: [eE] [-+]? \d++ )? f?"),
     "string": pattern(r'" [ ]*+ " (?: \s*+ \+ .*+ )?'),
 }
+_BRACKETED = pattern(r"[(\[{] (?: [^()\[\]{}]++ | (?R) )*+ [)\]}]")
+_FIRST_ARM = pattern(r"\? \s*+ (?P<arm> (?: [^:?]++ | :: )+? ) \s* : (?! : )")
+_GIVES_BOOL = pattern(r"[=!<>]= | && | \|\| | [ ] [<>] [ ]")
 # [&](int heat) -> Pot {
 _LAMBDA_HEAD = pattern(r"(?<! [\w\])] ) \[ [^\[\]]*+ \] \s*+ (?: \( [^{};]* \) [^{};()]*+ )? (?=\{)")
 _MAY_HIDE_RETURN = pattern(r"RETURN | DISPATCH | \b throw \b [^;]*+ ; \s*+ \} \Z")
@@ -40,6 +45,7 @@ class TypeWords(WordLists, frozen=True):
     """What a library's names say about a type."""
 
     make_template_argument: Words = Words()  # make<Shelf>(…) is a Shelf
+    make_tuple: Words = Words()
     keep_type: Words = Words()  # keep(shelf) is what `shelf` is
     make_iterator: Words = Words()  # iterate(pots.begin(), pots.end()) is a sequence of what `pots` holds
     vague_types: Words = Words()  # `-> any` says less than the lambda's `return` does
@@ -47,6 +53,7 @@ class TypeWords(WordLists, frozen=True):
 
 STANDARD_TYPE_WORDS = TypeWords(
     make_template_argument=Words("make_shared", "make_unique", "static_cast", "dynamic_cast"),
+    make_tuple=Words("make_tuple", "make_pair"),
     keep_type=Words("move", "ref", "forward"),
     make_iterator=Words(r"\w*iterator\w*"),
     vague_types=Words(r".*auto"),
@@ -67,15 +74,22 @@ def derivation(source: NativeSource, called: Callee, words: TypeWords) -> Deriva
     values = [part for part in _own_returns(source, called.body) if source[part]]
     if not values and not _MAY_HIDE_RETURN.search(source.code, *called.body):
         return Derivation("void")
+    # The others may return something else, if all are made objects of Python's.
+    may_differ = len(values) > 1 and (bool(arrow) or any("cast" in source[part] for part in values))
     for value in reversed(values[-_RETURNS_TRIED:]):
         if found := reader.type_of(value, 0):
-            return found
+            return replace(found, is_guess=True) if may_differ else found
     return None
 
 
 def type_of_literal(code: str) -> str:
     """Empty for anything else."""
     return next((type_ for type_, literal in _LITERALS.items() if literal.fullmatch(code)), "")
+
+
+def _outside_brackets(source: NativeSource, part: Span) -> str:
+    """The expression, with all that stands in brackets blanked."""
+    return _BRACKETED.sub(lambda group: "_" * len(group[0]), source[part])
 
 
 def _own_returns(source: NativeSource, body: Span) -> list[Span]:
@@ -95,6 +109,12 @@ class _LambdaReader:
         start, end = part
         if literal := type_of_literal(source[part]):
             return Derivation(literal)
+        outside = _outside_brackets(source, part)
+        if "?" in outside:
+            arm = _FIRST_ARM.search(outside)
+            return arm and self.type_of((start + arm.start("arm"), start + arm.end("arm")), depth + 1)
+        if _GIVES_BOOL.search(outside):
+            return Derivation("bool")
         start = skip(_PREFIX, source.code, start, end)
         name = name_after(source.brackets, start, end)
         if name is None or depth > _MOST_NESTED_VALUES:
@@ -110,6 +130,9 @@ class _LambdaReader:
         source, function = self._source, last_part(name.text)
         if function in self._words.make_template_argument and name.template:
             return Derivation(source.type_at(source[name.template], start))
+        if function in self._words.make_tuple:
+            items = (self.type_of(part, depth + 1) for part in source.arguments(name.after))
+            return Derivation(f"tuple<{','.join(each.type if each and not each.steps else 'auto' for each in items)}>")
         if function in self._words.keep_type and (kept := source.argument(name.after, 0)):
             return self.type_of(kept, depth + 1)
         return Derivation("", (source.type_at(source.code[start : name.after], start),))

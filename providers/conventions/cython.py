@@ -128,9 +128,9 @@ class _Scanner:
             return
         bases = tuple(base.rpartition(".")[2] for base in declared.bases)
         is_open = any(member.name == "__dict__" for member in declared.members)
-        yield NativeClass(
-            class_, type=declared.name, bases=bases, is_open=is_open, is_hidden="cython.internal" in declared.decorators
-        )
+        is_buffer = any(member.name == "__getbuffer__" for member in declared.members)
+        known = NativeClass(class_, type=declared.name, bases=bases, is_open=is_open, is_buffer=is_buffer)
+        yield replace(known, is_hidden="cython.internal" in declared.decorators)
         # A file that a `.pxd` includes may only declare its classes too.
         only_declares = self._only_declares or (self._suffix == "pxi" and not any(m.has_body for m in declared.members))
         yield replace(binding, value=class_, is_fallback=only_declares)
@@ -231,7 +231,7 @@ class _Scanner:
         parameters = [
             replace(
                 each,
-                annotation=_annotation(own.type),
+                annotation="bool | int" if own.type == "bint" else _annotation(own.type),
                 default=own.default,
                 mark=self._marks.word(each.name, own.at).mark,
             )

@@ -4,6 +4,7 @@ import builtins
 from functools import cache
 
 from ...patterns.languages import LANGUAGES, Language, language_of
+from ...patterns.names import ends_with, last_part
 from ...patterns.python import types as annotations
 from ...patterns.python.types import ELLIPSIS, UNION, parse_annotation
 from ...patterns.types import Type, TypeNames
@@ -74,6 +75,13 @@ class Conversion:
         alias = self._symbols.alias(type_, near)
         return self.of_native(*alias, depth + 1) if alias else PythonType("", spelling=name)
 
+    def in_scope(self, type_: Type, scope: str) -> Type:
+        """`Shelf::Row` for a `Row` that is spelled in `Shelf`, if that is bound."""
+        inner = Type(f"{last_part(scope)}::{type_.name}", type_.arguments)
+        if scope and self._fitting(inner):
+            return inner
+        return Type(type_.name, tuple(self.in_scope(each, scope) for each in type_.arguments))
+
     def annotation_for(self, type_: Type, is_qualified: bool) -> str:
         keys = [type_.name] if is_qualified else [*(f"{type_.last}<{a.last}>" for a in type_.arguments), type_.last]
         return next(filter(None, map(self._annotations.get, keys)), "")
@@ -96,15 +104,17 @@ class Conversion:
 
     def _bound(self, type_: Type, near: str, must_fit: bool = False) -> PythonType | None:
         """`vector<Pot>` is a class of its own where just that type is bound."""
-        classes = self._structure.classes_of(type_, near)
-        fitting = [each for each in classes if self._fits(each, type_)]
-        if len(fitting) == 1 and (must_fit or fitting == classes):
+        likeliest, fitting = self._structure.classes_of(type_, near), self._fitting(type_)
+        fitting = [each for each in fitting if each in likeliest] or fitting
+        facts = (each.fact for class_ in fitting for each in self._structure.classes[class_])
+        if len(fitting) == 1 and not (self._is_parameter and any(fact.takes_others for fact in facts)):
             return PythonType(fitting[0])
-        candidates = fitting if must_fit else classes
+        candidates = fitting if must_fit else fitting or likeliest
         return PythonType(ONE_OF, tuple(map(PythonType, candidates))) if candidates else None
 
-    def _fits(self, class_: Owner, type_: Type) -> bool:
-        return any(_may_be_same(own, type_) for own in self._structure.types_of(class_))
+    def _fitting(self, type_: Type) -> list[Owner]:
+        bound = self._structure.bound_types.get(type_.last, ())
+        return list(dict.fromkeys(each.class_ for each in bound if _may_be_same(each.type, type_)))
 
     def _annotated(self, type_: Type) -> PythonType:
         name = type_.name.removeprefix("typing.").removeprefix("collections.abc.")
@@ -133,7 +143,10 @@ def _generic(name: str, arguments: tuple[PythonType, ...]) -> PythonType:
 
 
 def _may_be_same(one: Type, other: Type) -> bool:
-    """`kiln::Pot` and `Pot`, and not `ware::Pot`."""
-    are_named_alike = one.last == other.last and (one.name.endswith(other.name) or other.name.endswith(one.name))
+    """`kiln::Pot` and `Pot`, and neither `ware::Pot` nor a class's own `Shelf::Pot`."""
+    shorter, longer = sorted((one.name, other.name), key=len)
+    are_named_alike = ends_with(longer, shorter) and not any(
+        each[:1].isupper() for each in longer.removesuffix(shorter).split("::")
+    )
     has_arguments_alike = len(one.arguments) == len(other.arguments)
     return are_named_alike and has_arguments_alike and all(map(_may_be_same, one.arguments, other.arguments))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...patterns.python.types import UNION
 from .owners import Owner
 
-ONE_OF = "one of"  # its arguments are classes that fit a native type equally well, or of which none fits exactly
+ONE_OF = "one of"  # its arguments are classes that fit a native type equally well, or not for sure
 SEQUENCE, ITERATOR = "collections.abc.Sequence", "collections.abc.Iterator"
 
 

@@ -87,7 +87,7 @@ class _Derivation:
         lineage = self._symbols.lineage(type_, near)
         for path, class_, arguments in lineage:
             if declared := class_.members.get("operator[]" if name == "[]" else name):
-                return _Seen(parse_type(declared).substitute(arguments), path)
+                return _Seen(self._conversion.in_scope(parse_type(declared).substitute(arguments), class_.name), path)
         if not lineage:  # the class is declared where we cannot see it, and its methods may be defined here
             for found in self._symbols.functions(f"{type_.name}::{name}", near):
                 if found.scope == type_.last:

@@ -45,7 +45,7 @@ class ClassFact(NamedTuple):
     frame: Frame
 
 
-class _BoundType(NamedTuple):
+class BoundType(NamedTuple):
     type: Type
     class_: Owner
     path: str
@@ -198,12 +198,12 @@ class Structure:
     def classes_of(self, type_: Type, near: str) -> list[Owner]:
         """The Python classes of a native type."""
 
-        def likeness(bound: _BoundType) -> _Likeness:
+        def likeness(bound: BoundType) -> _Likeness:
             same_scope = bound.type.name.endswith(type_.name) or type_.name.endswith(bound.type.name)
             same_arguments = [a.last for a in bound.type.arguments] == [a.last for a in type_.arguments]
             return _Likeness(bool(bound.class_.name), same_scope, same_arguments, nearness(bound.path, near))
 
-        return list(dict.fromkeys(bound.class_ for bound in best(self._bound_types.get(type_.last, ()), likeness)))
+        return list(dict.fromkeys(bound.class_ for bound in best(self.bound_types.get(type_.last, ()), likeness)))
 
     def types_of(self, class_: Owner) -> list[Type]:
         return [type_in(found.fact.type, found.frame) for found in self.classes.get(class_, ()) if found.fact.type]
@@ -342,11 +342,11 @@ class Structure:
         return {".".join(parts[:length]) for parts in names for length in range(1, len(parts) + 1)}
 
     @cached_property
-    def _bound_types(self) -> dict[str, list[_BoundType]]:
-        found: dict[str, list[_BoundType]] = defaultdict(list)
+    def bound_types(self) -> dict[str, list[BoundType]]:
+        found: dict[str, list[BoundType]] = defaultdict(list)
         for owner, facts in self.classes.items():
             for type_ in self.types_of(owner):
-                found[type_.last].append(_BoundType(type_, owner, facts[0].path))
+                found[type_.last].append(BoundType(type_, owner, facts[0].path))
         return dict(found)
 
     @cached_property

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from ...patterns.expression import pattern
-from ...patterns.names import last_part
+from ...patterns.names import last_part, scope_part
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
-from ...patterns.types import parse_type
+from ...patterns.types import Type, parse_type
 from ...providers.facts import Gives
 from ..bindings.conversion import Conversion
 from ..bindings.links import Link
@@ -37,8 +37,18 @@ def result_of(project: Project, link: Link, depth: int = 0) -> PythonType:
         return conversion.of_annotation(annotation)
     if link.is_read_as_python:
         return _Inference(project, link.path).of_binding(link, depth + 1)
-    is_sure = binding.returns and not binding.returns.is_guess and not _may_be_other_overload(project, link)
-    return project.resolver.derived_result(link) if is_sure else UNKNOWN
+    if binding.returns is None or binding.returns.is_guess:
+        return UNKNOWN
+    body = next((each for each in binding.bodies[:1] if not each.mark), None)
+    if body is None or not binding.returns.steps or len(_returned(project, link, body.symbol, None)) < 2:
+        return project.resolver.derived_result(link)
+    # A derivation goes by a function's name alone, and its overloads differ.
+    chosen = _returned(project, link, body.symbol, body.parameters)
+    return (
+        conversion.of_native(conversion.in_scope(chosen.pop(), scope_part(body.symbol)))
+        if len(chosen) == 1
+        else UNKNOWN
+    )
 
 
 def _stated_elsewhere(project: Project, link: Link) -> str:
@@ -50,11 +60,8 @@ def _stated_elsewhere(project: Project, link: Link) -> str:
     return results.pop() if len(results) == 1 else ""
 
 
-def _may_be_other_overload(project: Project, link: Link) -> bool:
-    """A derivation goes by a function's name alone."""
-    symbols = (body.symbol for body in link.binding.bodies[:1] if not body.mark)
-    functions = (each for symbol in symbols for each in project.symbols.functions(symbol, link.file))
-    return len({parse_type(each.function.returns) for each in functions}) > 1
+def _returned(project: Project, link: Link, symbol: str, parameters: str | None) -> set[Type]:
+    return {parse_type(each.function.returns) for each in project.symbols.functions(symbol, link.file, parameters)}
 
 
 class _Inference:

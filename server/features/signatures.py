@@ -36,7 +36,7 @@ class TypedSignature(NamedTuple):
 
 
 def signature_of(project: Project, link: Link) -> TypedSignature:
-    """Of a function that is defined for several platforms, the first definition's."""
+    """Of a function with several definitions, the first one's, with the types on which they agree."""
     link = next(iter(project.linker.originals(link)), link)
     result = NONE if link.name == "__init__" else result_of(project, link)
     conversion = Conversion(project.linker, project.symbols, link.file, is_parameter=True)
@@ -47,17 +47,21 @@ def signature_of(project: Project, link: Link) -> TypedSignature:
     if not seen:
         return TypedSignature(None, result, is_exact=False)
 
+    scope = next((body.symbol.rpartition("::")[0] for body in link.binding.bodies[:1]), "")
+
     def type_of(parameter: Parameter) -> PythonType:
         if parameter.annotation:
             type_ = conversion.of_annotation(parameter.annotation)
         elif parameter.type and not parameter.passing.startswith("rest"):
-            type_ = conversion.of_native(type_in(parameter.type, link.frame))
+            type_ = conversion.of_native(conversion.in_scope(type_in(parameter.type, link.frame), scope))
         else:
             return UNKNOWN
         takes_none = parameter.takes_none or parameter.default == "None"
         return union((type_, NONE)) if takes_none and type_.of != "object" else type_
 
-    parameters = tuple(TypedParameter(each, type_of(each)) for each in seen[0].parameters)
+    alike = [each.parameters for each in seen if len(each.parameters) == len(seen[0].parameters)]
+    columns = ((column[0], set(map(type_of, column))) for column in zip(*alike, strict=True))
+    parameters = tuple(TypedParameter(each, types.pop() if len(types) == 1 else UNKNOWN) for each, types in columns)
     return TypedSignature(parameters, result, seen[0].is_exact)
 
 

@@ -3,6 +3,8 @@
 import builtins
 from collections.abc import Callable, Iterator
 
+from ...patterns.python.specials import CONSTRUCTORS
+from ...providers.facts import NativeClass
 from ..bindings.conversion import Conversion
 from ..bindings.frames import type_in
 from ..bindings.links import Link
@@ -44,11 +46,11 @@ class Declarations:
         return _DIRECTIVES + "".join("\n" + "\n".join(lines) + "\n" for lines in sections if lines)
 
     def _blocks(self, holder: Member, scope: Scope) -> list[list[str]]:
-        """Variables first, and then the rest."""
+        """Variables first, then constructors, and then the rest."""
         is_enum = self._python_base(holder).startswith("enum.")
         variables = [each for each in holder.members if each.form == "variable"]
         blocks = [[self._variable(each, scope, is_enum)] for each in variables]
-        for each in holder.members:
+        for each in sorted(holder.members, key=lambda each: each.name not in CONSTRUCTORS):
             if each.form == "class":
                 blocks.append(self._class(each, scope))
             elif each.form == "alias":
@@ -64,6 +66,9 @@ class Declarations:
         bases = ", ".join(self._bases(class_, outer))
         scope = Scope(outer.names, outer.depth + 1, names, has_self=self._python_base(class_) != "type")
         blocks = self._blocks(class_, scope)
+        if any(fact.is_buffer for fact in self._facts(class_)) and "__buffer__" not in names:
+            flags, view = f"flags: {outer.names.imported('int')}", outer.names.imported("memoryview")
+            blocks.append(definition("__buffer__", ["self", flags, "/"], view, "", scope.depth))
         if self._takes_any_attribute(class_):
             incomplete, name = outer.names.imported(INCOMPLETE), f"name: {outer.names.imported('str')}"
             if "__getattr__" not in names:
@@ -86,7 +91,7 @@ class Declarations:
         if python_base.startswith("enum.") or (python_base and not bound):
             return [scope.names.imported(python_base)]
         kept = [each for each in bases if each.of not in inherited and each.of not in class_.owners]
-        nameable = [each for each in kept if scope.can_name(each)]
+        nameable = [each for each in kept if scope.names.can_name(each, scope.members)]
         is_incomplete = nameable != kept or self._may_have_more(class_)
         return [scope.annotation(each) for each in (*nameable, *([UNKNOWN] if is_incomplete else ()))]
 
@@ -105,10 +110,12 @@ class Declarations:
 
     def _python_base(self, class_: Member) -> str:
         """An enumeration with no members would be an error."""
-        facts = (each.fact for owner in class_.owners for each in self._structure.classes.get(owner, ()))
-        base = next((fact.python_base for fact in facts if fact.python_base), "")
+        base = next((fact.python_base for fact in self._facts(class_) if fact.python_base), "")
         is_empty_enum = base.startswith("enum.") and all(each.form != "variable" for each in class_.members)
         return base if not is_empty_enum and ("." in base or hasattr(builtins, base)) else ""
+
+    def _facts(self, class_: Member) -> list[NativeClass]:
+        return [each.fact for owner in class_.owners for each in self._structure.classes.get(owner, ())]
 
     def _is_read_as_python(self, class_: Owner) -> bool:
         return any(link.is_read_as_python for link in self._structure.standing_for.get(class_, ()))
@@ -122,9 +129,10 @@ class Declarations:
         """As one does whose `__init__` is Python's, and sets whatever it likes."""
         if self._python_base(class_).startswith("enum."):
             return False
-        facts = (each.fact for owner in class_.owners for each in self._structure.classes.get(owner, ()))
         in_python = (owner for owner in class_.owners if self._is_read_as_python(owner))
-        return any(fact.is_open for fact in facts) or any(map(self._certainty.may_add_unread_names, in_python))
+        return any(fact.is_open for fact in self._facts(class_)) or any(
+            map(self._certainty.may_add_unread_names, in_python)
+        )
 
     def _alias(self, alias: Member, scope: Scope) -> str:
         target = scope.names.class_name(alias.owners[0], scope.members)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from ..bindings.owners import Owner
 from ..checks.certainty import Certainty
 from ..project import Project
-from ..python.resolver import imports
-from ..python.resolver.values import Module
 from ..workspace.stub_files import StubFile
 from . import modules
 from .contents import Contents, Member
@@ -28,7 +26,7 @@ class Stubs(NamedTuple):
 def of_project(project: Project, folder: str) -> Stubs:
     found, certainty = Stubs([], {}, []), Certainty(project)
     for module in modules.of_project(project):
-        if own := _imported(project, module.name).stub:
+        if own := modules.imported(project, module.name).stub:
             found.skipped[module.name] = own
         else:
             found.files.extend(_Writer(project, certainty, module).files(folder))
@@ -53,7 +51,7 @@ class _Writer:
     def files(self, folder: str) -> Iterator[StubFile]:
         """With no folder, each goes where a checker finds it and where it hides nothing."""
         *packages, last = self._name.split(".")
-        beside = "" if folder or not packages else self._folder_of(".".join(packages))
+        beside = "" if folder else os.path.dirname(self._folder_of(self._name)) or self._folder_of(".".join(packages))
         typings = folder or os.path.join(self._project.store.listing.main_root, TYPINGS)
         is_partial = bool(packages) and not folder and not beside
         partial = os.path.join(typings, f"{packages[0]}-stubs") if is_partial else ""
@@ -61,13 +59,20 @@ class _Writer:
         declarations = Declarations(self._project, self._certainty, self._home_of)
         for path, module in _modules_in(self._top, ()):
             stem = os.path.join(home, last, *path)
-            is_package = any(each.form == "module" for each in module.members)
+            is_package = any(each.form == "module" for each in module.members) or (not path and self._is_package())
             text = declarations.of_module(".".join((self._name, *path)), module, self._is_whole(module))
             yield StubFile(os.path.join(stem, "__init__.pyi") if is_package else f"{stem}.pyi", text, partial)
 
+    def _is_package(self) -> bool:
+        """As one is that an extension inside it fills."""
+        is_extension = any(not link.binding.owners for link in self._top.links)
+        return not is_extension and self._structure.is_on_way_to_module(self._name)
+
     def _folder_of(self, package: str) -> str:
-        """Empty unless it is the project's own."""
-        folder, listing = _imported(self._project, package).folder, self._project.store.listing
+        """Empty unless it is a package of the project's own."""
+        if not package or (package == self._name and not self._is_package()):
+            return ""
+        folder, listing = modules.imported(self._project, package).folder, self._project.store.listing
         return folder if folder and listing.root_of(folder) == listing.main_root else ""
 
     def _is_whole(self, module: Member) -> bool:
@@ -90,11 +95,6 @@ class _Writer:
                     name = modules.imported_name(self._project, module)
                     return Home(name, (link.name,)) if name != self._name and name[0] != "." else None
         return None
-
-
-def _imported(project: Project, name: str) -> Module:
-    values = imports.import_module(project.resolver, project.anchor, name)
-    return next((each for each in values if isinstance(each, Module)), Module(name))
 
 
 def _modules_in(module: Member, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Member]]:

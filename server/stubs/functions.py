@@ -31,6 +31,7 @@ _PASSED = {
     **dict.fromkeys(RICH_COMPARISONS, ("other",)),
     **dict.fromkeys(("__getitem__", "__delitem__", "__contains__"), ("key",)),
     "__setitem__": ("key", "value"),
+    "__buffer__": ("flags",),
     "__set__": ("instance", "value"),
     "__delete__": ("instance",),
 }
@@ -41,6 +42,7 @@ _RETURNED = {
     **dict.fromkeys(("__init__", "__setitem__", "__delitem__", "__setattr__", "__set__", "__delete__"), NONE),
     "__repr__": PythonType("str"),
     "__contains__": PythonType("bool"),
+    "__buffer__": PythonType("memoryview"),
     "__new__": SELF,
 }
 
@@ -58,9 +60,6 @@ class Scope(NamedTuple):
     depth: int = 0
     members: frozenset[str] = frozenset()
     has_self: bool = False  # whether `Self` may be used, as it may not in a metaclass
-
-    def can_name(self, type_: PythonType) -> bool:
-        return type_.is_known and (isinstance(type_.of, str) or bool(self.names.class_name(type_.of, self.members)))
 
     def annotation(self, type_: PythonType) -> str:
         return self.names.annotation(type_ if self.has_self or SELF not in type_.options else UNKNOWN, self.members)

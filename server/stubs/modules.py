@@ -27,25 +27,39 @@ def of_project(project: Project) -> list[NativeModule]:
         own = (link for link in links if is_checked(listing, link.file) and not listing.is_test(link.file))
         if any(map(_makes_extension, own)) and not project.linker.structure.is_submodule(owner):
             found.setdefault(imported_name(project, owner), []).append(owner)
+    for package in sorted({name.rpartition(".")[0] for name in found}):
+        if _is_filled_by_native_code(project, package):
+            found[package] = [Dotted(package)]
     return [NativeModule(name, tuple(owners)) for name, owners in sorted(found.items()) if _is_dotted_name(name)]
 
 
 def named(project: Project, name: str) -> NativeModule | None:
     if not _is_dotted_name(name):
         return None
+    if _is_filled_by_native_code(project, name) and not project.linker.structure.modules(name, "", exact=True):
+        return NativeModule(name, (Dotted(name),))
     for value in natives.opened(project.resolver, imports.import_module(project.resolver, project.anchor, name)):
         if isinstance(value, NativeObject) and value.owner not in project.linker.structure.classes:
             return NativeModule(name, (value.owner,))
+        if isinstance(value, Module) and value.folder and not value.is_native:
+            return None
         if isinstance(value, Module) and (owners := natives.behind_module(project.resolver, value)):
-            is_python_package = value.folder and not value.is_native
-            return None if is_python_package else NativeModule(name, tuple(owners))
+            return NativeModule(name, tuple(owners))
     exact = project.linker.structure.modules(name, project.anchor, exact=True)
-    owners = exact[0] if exact else [each for each in [Dotted(name)] if project.linker.names_in(each)]
-    is_python = any(
-        isinstance(each, Module) and each.source
-        for each in imports.import_module(project.resolver, project.anchor, name)
-    )
-    return NativeModule(name, tuple(owners)) if owners and (exact or not is_python) else None
+    return NativeModule(name, tuple(exact[0])) if exact else None
+
+
+def imported(project: Project, name: str) -> Module:
+    values = imports.import_module(project.resolver, project.anchor, name)
+    return next((each for each in values if isinstance(each, Module)), Module(name))
+
+
+def _is_filled_by_native_code(project: Project, name: str) -> bool:
+    """A module that an extension imports and adds to. A stub would hide any function or class that it has in Python."""
+    if not (_is_dotted_name(name) and project.linker.names_in(Dotted(name))):
+        return False
+    source = imported(project, name).source
+    return not (source and project.sources.module(source).body.children)
 
 
 def imported_name(project: Project, module: Owner) -> str:

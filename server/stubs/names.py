@@ -33,6 +33,8 @@ class Names:
 
     def annotation(self, type_: PythonType, hiding: frozenset[str] = frozenset()) -> str:
         """`hiding` are the members of the class that it stands in."""
+        if not all(self.can_name(each, hiding) for each in type_.options):
+            return self.imported(INCOMPLETE)
         return spelled(type_, lambda each: self._name_of(each, hiding) or self.imported(INCOMPLETE))
 
     def imported(self, dotted: str) -> str:
@@ -61,6 +63,9 @@ class Names:
             else:
                 whole.append(f"import {module}{alias}{_remark(module)}")
         return [*whole, *(_from_import(module, names) for module, names in by_module.items())]
+
+    def can_name(self, type_: PythonType, hiding: frozenset[str]) -> bool:
+        return type_.is_known and (isinstance(type_.of, str) or bool(self.class_name(type_.of, hiding)))
 
     def _name_of(self, type_: PythonType, hiding: frozenset[str]) -> str:
         if not type_.is_known:

@@ -99,6 +99,10 @@ def definition_of_fire(sample, text):
             .replace("PyObject* args)", "PyObject** args, int count, PyObject* names)"),
             "(clay: Incomplete, heat: Incomplete=..., *, fast: Incomplete=...) -> Incomplete",
         ),
+        (pybind('py::implicitly_convertible<int, Pot>(); m.def("fire", [](Pot pot) { return pot; });'), "(pot: Incomplete, /) -> Pot"),
+        (pyo3("impl<'a> FromPyObject<'a> for Pot {}\n#[pyfunction]\nfn fire(pot: Pot) {}"), "(pot: Incomplete) -> None"),
+        (pybind('m.def("fire", [](int a) { return a == 1 ? py::make_tuple(a, "b") : other; });'), "(a: int, /) -> tuple[int, str]"),
+        (pybind('m.def("fire", (Pot (*)(int)) &fire);', "int fire(int a, int b) {} Pot fire(int a) {}"), "(a: int, /) -> Pot"),
         ("--- _core.pyx\ncpdef double fire(uint8_t a, int[:] b, str c=None): pass", "(a: int, b: Incomplete, c: str | None=None) -> float"),
         ("--- _core.pyx\ndef fire():\n    cdef long count = 0\n    return count", "() -> int"),
         ("--- _core.pyx\ncdef class Pot: pass\ndef fire(a):\n    if a: return None\n    return Pot()", "(a: Incomplete) -> Pot | MaybeNone"),
@@ -236,3 +240,23 @@ def test_a_type_is_declared_under_the_name_that_its_module_gives_it(sample):
         + 'PyObject* PyInit__core() { PyObject* m = PyModule_Create(&definition); PyModule_AddObject(m, "make", &Type); }',
     )
     assert [line for line in lines if line.startswith("class")] == ["class make: ...", "class _Rows: ..."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pybind('py::class_<Cup>(m, "Cup", py::buffer_protocol());'),
+        "--- _core.pyx\ncdef class Cup:\n    def __getbuffer__(self, Py_buffer* view, int flags): pass",
+    ],
+)
+def test_a_class_with_a_buffer_says_so(sample, text):
+    assert "def __buffer__(self, flags: int, /) -> memoryview:" in lines_of(sample, text)
+
+
+def test_a_package_that_its_extension_fills(sample):
+    text = (
+        '--- setup.py\nExtension("kiln._core", ["core.cpp"])\n--- kiln/__init__.py\nfrom . import _core\n--- core.cpp\n'
+    )
+    text += 'NB_MODULE(_core, own) { auto m = nb::module_::import_("kiln"); m.def("fire", []() {}); }'
+    assert "def fire() -> None" in stub_files(sample, text)["kiln/__init__.pyi"]
+    assert "kiln/__init__.pyi" not in stub_files(sample, text.replace("from . import _core", "def own(): ..."))

@@ -315,7 +315,7 @@ def test_completion_and_signature_help_follow_unsaved_native_code(launch, kiln):
     client, module, studio = launch().start(kiln), kiln / "src/module.cpp", kiln / "studio.py"
     client.edit(studio, "from kiln import _core\n_core.cool(1)\n")
     client.edit(module, 'PYBIND11_MODULE(_core, m) { m.def("cool", [](int a) {}, "hours"_a, "Lets it rest."); }')
-    assert client.ask("references", studio, "_core.co│ol")  # which waits for the index
+    assert all(client.ask(each, studio, "_core.co│ol") for each in ("references", "implementation"))  # they wait
     (item,) = client.request("textDocument/completion", client.at(studio, "_core.│cool") | {"context": None})
     resolved = client.request("completionItem/resolve", item)
     assert (resolved["detail"], resolved["documentation"]) == ("kiln._core.cool(hours: int) -> None", "Lets it rest.")

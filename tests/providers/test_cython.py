@@ -114,7 +114,7 @@ def test_hover_and_keywords(sample, navigate):
     project = sample(text)
     project.ask(jumps.implementation)
     described = project.ask(hover.describe)
-    assert described.signatures == ["yarn.spin(wool: Wool, twists: double[:], *, tight: bool = False) -> Yarn"]
+    assert described.signatures == ["yarn.spin(wool: Wool, twists: double[:], *, tight: bool | int = False) -> Yarn"]
     assert described.doc == "Makes a yarn."
     navigate.definition(text.replace("sp│in(None, twists", "spin(None, twi│sts"))
 

@@ -115,7 +115,7 @@ def _parsed_by_helper(file: NativeFile, function: Function) -> Signature | None:
     opening = source.brackets.enclosing(uses[0]) if len(uses) == 1 else -1
     parts = source.arguments(opening) if opening >= 0 and source.code[opening] == "(" else []
     names = [literal.value for part in parts if part[0] > uses[0] and (literal := source.literal(part))]
-    if not names or not all(map(_WITH_SIGN.fullmatch, names)):
+    if not any(name.startswith(("|", "$")) for name in names) or not all(map(_WITH_SIGN.fullmatch, names)):
         return None
     return Signature(tuple(map(_signed_parameter, names)))
 

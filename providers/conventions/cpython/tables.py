@@ -69,6 +69,7 @@ _SLOTS_WITH_TABLES = frozenset(
     """.split()
 )
 _FOR_ATTRIBUTES = ("tp_getattr", "tp_getattro", "tp_dictoffset")
+_FOR_BUFFERS = ("tp_as_buffer", "bf_getbuffer")
 _AS_USUAL = pattern(r"(?: \( [^()]*+ \) \s*+ )? (?: 0 | NULL | nullptr | PyObject_GenericGetAttr )")
 _EXPORT_HOOK = "PyModExport_"
 _SEQUENCE_RANK = 1  # Python tries a type's mapping and number slots first
@@ -287,13 +288,14 @@ class Tables:
         is_open = any(not _AS_USUAL.fullmatch(self.source[slots[slot]]) for slot in _FOR_ATTRIBUTES if slot in slots)
         is_meta = "tp_base" in slots and "PyType_Type" in self.source[slots["tp_base"]]
         python_base = python_class(self.source[slots["tp_base"]]) if "tp_base" in slots else ""
-        if name or bases or doc or is_open or is_meta:
+        is_buffer = any(not _AS_USUAL.fullmatch(self.source[slots[slot]]) for slot in _FOR_BUFFERS if slot in slots)
+        if name or bases or doc or is_open or is_meta or is_buffer:
             size = _SIZE_OF.search(self.source[slots["tp_basicsize"]]) if "tp_basicsize" in slots else None
             title = name and self.file.name(name.value, self._place_of_last_part(name))
             function = self.handles.function_at(at)
             type_ = size["type"] if size else ""
             class_ = NativeClass(whole, function, type_, bases, title, CONVENTION, doc, is_open, is_meta)
-            yield replace(class_, python_base=python_base)
+            yield replace(class_, python_base=python_base, is_buffer=is_buffer)
 
     def _module(self, definition: Term, fields: Fields, brace: int) -> Iterator[Fact]:
         literal = self._literal(fields.get("m_name"))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from ....patterns.cpp.names import Name
 from ....patterns.cpp.source import NativeSource
 from ....patterns.cpp.words import Words
@@ -19,6 +21,7 @@ _END_OF_MAKER = Words(
 _REDIRECT = "add_ostream_redirect"  # its class is named as it is, without `add_`, unless it is given a name
 _PYTHON_EXCEPTION = pattern(r"PyExc_ (?P<name> \w++ )")
 _PYTHON_ENUM = pattern(r"enum \. (?: Int )? (?: Enum | Flag )")
+_CONVERTIBLE = pattern(r"implicitly_convertible \s*+ < [^;(]*+")
 _REST_OF_WORD = pattern(r"\w*+ \s*+")
 _UP_TO_ARGUMENTS = pattern(r"\s*+ (?: \w++ \s*+ )? (?=[({])")  # nothing, or the `shelf` of `class_<Shelf> shelf(`
 
@@ -51,6 +54,12 @@ class Classes:
                 makers.setdefault(gap.end(), maker)
         return makers
 
+    @cached_property
+    def _converted_to(self) -> set[str]:
+        """`Pot` for `py::implicitly_convertible<int, Pot>()`."""
+        calls = (parse_type(found[0]) for found in _CONVERTIBLE.finditer(self.source.code))
+        return {call.arguments[-1].last for call in calls if call.arguments}
+
     def _class(self, opening: int, maker: Name) -> Iterator[Fact]:
         made, parts = self.handles.made(opening), self.source.arguments(opening)
         # Outside a function's body this is a declaration, unless it begins with a string.
@@ -72,7 +81,9 @@ class Classes:
         is_open = any("dynamic_attr" in self.source[part] for part in parts)
         bases = (*base_types, *base_handles)
         is_enum, base = "enum" in maker.last, self._python_base(maker, parts)
-        yield NativeClass(made, made.function, type_, bases, is_open=is_open, is_enum=is_enum, python_base=base)
+        known = NativeClass(made, made.function, type_, bases, is_open=is_open, is_enum=is_enum, python_base=base)
+        is_buffer = any("buffer_protocol" in self.source[part] for part in parts)
+        yield replace(known, is_buffer=is_buffer, takes_others=parse_type(type_).last in self._converted_to)
         yield Binding(
             name or UNREADABLE,
             "class",

@@ -46,6 +46,8 @@ _CONSTRUCTOR = pattern(r"[\w:\s]*? \b (?: init (?: _alias | _implicit )? | new_ 
 _VISITOR = pattern(
     r"(?P<type> (?: \w++ :: )*+ \w++ ) \s*+ (?: <.*> )? \s*+ (?: \( [^()]*+ \) | \{ [^{}]*+ \} )"
 )  # Sized()
+# (Pot& (Shelf::*)(int))   static_cast<Pot (*)(int)>
+_CAST = pattern(r"(?: \( | static_cast \s*+ < ) (?P<result> [^()]++ ) \( [^()]*? \* \s*+ \) \s*+ \(")
 _ARGUMENT_NAME = pattern(r"""
       \b arg \s*+ \( \s*+ "(?P<name> \w++ )"     # py::arg("heat"
     | "(?P<name> \w++ )" \s*+ _a \b              # "heat"_a
@@ -222,7 +224,7 @@ class Members:
             "attribute" if is_attribute else "function",
             bodies=bodies,
             result=result,
-            returns=self.file.returns(called),
+            returns=self._result_of_cast(function) or self.file.returns(called),
             signature=signature,
             access=_access(call.method),
             spelling="" if is_attribute else self._spelling(called, function, call.arguments[-1]),
@@ -230,6 +232,10 @@ class Members:
             # Other libraries chain `def` calls too, on an object that is made from nothing.
             needs_owner=isinstance(call.owner, PassingCall) and not call.owner.arguments,
         )
+
+    def _result_of_cast(self, function: Span) -> Derivation | None:
+        found = _CAST.match(self.source.code, *function)
+        return found and Derivation(self.source.type_at(found["result"], function[0]))
 
     def _spelling(self, called: Callee | None, function: Span, last_argument: Span) -> str:
         """A lambda's parameters, or else the names that follow the function."""

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from ....patterns.expression import pattern
 from ....patterns.rust.attributes import arguments_of, content_span
 from ....patterns.rust.source import Item
 from ....patterns.rust.types import plain_type
@@ -18,6 +19,7 @@ from ....patterns.types import Derivation
 from ...facts import UNREADABLE, Binding, Fact, Made, NativeClass, Term, Text
 from .context import CONVENTION, Context, option, option_value, options
 
+_EXTRACTED = pattern(r"FromPyObject \s*+ (?: < [^<>]*+ > )? \s*+ for \s++ (\w++)")  # by code of the project's own
 _METHODS_OF_OPTIONS = {
     "eq": ("__eq__", "__ne__"),
     "ord": ("__lt__", "__le__", "__gt__", "__ge__"),
@@ -37,7 +39,8 @@ def class_of(context: Context, item: Item, row: Made) -> Iterator[Fact]:
     title = Text(f"{module}.{name.value}".removeprefix("."), own.mark)
     is_open = option(item, "dict") is not None
     known = NativeClass(class_, type=own.value, bases=bases, title=title, convention=CONVENTION, is_open=is_open)
-    yield replace(known, python_base=_python_class(base))
+    takes_others = own.value in _EXTRACTED.findall(context.source.text)
+    yield replace(known, python_base=_python_class(base), takes_others=takes_others)
     yield Binding(name, "class", CONVENTION, (row,), value=class_, doc=item.doc)
     for each in options(item):
         for method in _METHODS_OF_OPTIONS.get(each.name, ()):

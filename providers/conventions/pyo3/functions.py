@@ -18,7 +18,7 @@ from ...facts import UNREADABLE, Binding, Body, Kind, Parameter, Signature, Term
 from ...signatures import as_python, python_signature
 from .context import CONVENTION, Context, option, options
 
-_OTHER_NAMES = {"__richcmp__": RICH_COMPARISONS, "__traverse__": (), "__clear__": ()}
+_OTHER_NAMES = {"__richcmp__": RICH_COMPARISONS, "__traverse__": (), "__clear__": (), "__getbuffer__": ("__buffer__",)}
 _LONGEST_MODIFIERS = len("pub(crate) async ")
 _ACCESSORS = {"getter": "get_", "setter": "set_", "deleter": "delete_"}  # each with the prefix that it drops
 # `*clays`, or `heat: "int" = 900`
