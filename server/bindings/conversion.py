@@ -97,7 +97,9 @@ class Conversion:
             sequence = ITERATOR if name == ITERATOR_TYPE else SEQUENCE if self._is_parameter else "list"
             return PythonType(sequence, inner[:1])
         if name in names.sets:
-            return PythonType("set", inner[:1])
+            return union(
+                PythonType(each, inner[:1]) for each in (("set", "frozenset") if self._is_parameter else ("set",))
+            )
         if name in names.mappings and len(inner) > 1:
             return PythonType(_FULL_NAMES["Mapping"] if self._is_parameter else "dict", inner[:2])
         return PythonType("tuple", inner) if name in names.tuples else None

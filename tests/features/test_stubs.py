@@ -103,6 +103,7 @@ def definition_of_fire(sample, text):
         (pyo3("impl<'a> FromPyObject<'a> for Pot {}\n#[pyfunction]\nfn fire(pot: Pot) {}"), "(pot: Incomplete) -> None"),
         (pybind('m.def("fire", [](int a) { return a == 1 ? py::make_tuple(a, "b") : other; });'), "(a: int, /) -> tuple[int, str]"),
         (pybind('m.def("fire", (Pot (*)(int)) &fire);', "int fire(int a, int b) {} Pot fire(int a) {}"), "(a: int, /) -> Pot"),
+        (pyo3("#[pyfunction]\nfn fire(a: HashSet<u8>) -> HashSet<u8> {}"), "(a: set[int] | frozenset[int]) -> set[int]"),
         ("--- _core.pyx\ncpdef double fire(uint8_t a, int[:] b, str c=None): pass", "(a: int, b: Incomplete, c: str | None=None) -> float"),
         ("--- _core.pyx\ndef fire():\n    cdef long count = 0\n    return count", "() -> int"),
         ("--- _core.pyx\ncdef class Pot: pass\ndef fire(a):\n    if a: return None\n    return Pot()", "(a: Incomplete) -> Pot | MaybeNone"),
