@@ -143,6 +143,7 @@ wait('the rename', function()
   return lines_of('studio.py'):find('kiln.bake(', 1, true) and lines_of('src/module.cpp'):find('"bake", &fire')
 end)
 expect(lines_of('tour.ipynb'):match('kiln%.%w+'), 'kiln.bake')
+expect(vim.fn.getqflist({ title = true }).title, 'Not renamed, to review')
 expect(lines_of('tea.py'):match('kiln%S+$'), 'kiln.bake)')
 wait('the places to review', function()
   local files = vim.tbl_map(function(item)
@@ -197,7 +198,7 @@ local function offered(method)
 end
 expect(table.concat(vim.tbl_map(function(item)
   return item.label
-end, offered('textDocument/completion')), ' '), 'Pot Shelf fire')
+end, offered('textDocument/completion')), ' '), 'Pot Shelf cool fire')
 
 go('typed.py', ' \\zs1')
 vim.lsp.buf.signature_help()

@@ -164,7 +164,7 @@ local function apply_renaming(answer, client)
   end
   local items = vim.tbl_map(function(place)
     local item = vim.lsp.util.locations_to_items({ place.location }, client.offset_encoding)[1]
-    item.text = ('%s: %s'):format(place.cause, vim.trim(item.text))
+    item.text = ('%s: %s'):format(place.cause, vim.trim(item.text)):gsub('%z', ' ') -- as a binary file's line has
     return item
   end, answer.toReview)
   require('bindnav.undo').record(answer.edit, function()
