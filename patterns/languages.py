@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from . import keywords
-from .cpp import declarations, mask, places, repeats
+from .cpp import declarations, forward_declarations, layouts, mask, places, repeats
 from .cpp.expand import Shared
 from .cpp.macros import Macro
 from .cpp.standard_names import C_LIBRARY
@@ -16,7 +16,7 @@ from .fortran import mask as fortran_mask
 from .fortran import outline as fortran_outline
 from .fortran import templates as fortran_templates
 from .fortran.source import FortranSource, symbol_of
-from .outline import Outline
+from .outline import Outline, Prototype, Struct
 from .python.summary import Summary
 from .rust import macros as rust_macros
 from .rust import outline as rust_outline
@@ -56,6 +56,11 @@ class Language:
     library_names: frozenset[str] = frozenset()
     # Where a text defines a qualified name that is no function.
     find: Callable[[str, str], Span | None] | None = None
+    # The one struct of a name in a text.
+    struct: Callable[[str, str], Struct | None] | None = None
+    # The declarations of a function in a text, and the types by which the linker tells its overloads apart.
+    prototypes: Callable[[str, str], list[Prototype]] | None = None
+    linked_types: Callable[[str], list[tuple[str, str]]] | None = None
     # What its outline calls a function that the source names so, if that differs.
     symbol_of: Callable[[str], str] | None = None
     # Its files reach one another's functions by their paths, and not through headers.
@@ -108,6 +113,9 @@ CPP = Language(
     is_keyword=keywords.of_cpp,
     library_names=C_LIBRARY,
     find=places.place_of,
+    struct=layouts.struct_in,
+    prototypes=forward_declarations.prototypes_in,
+    linked_types=forward_declarations.linked_types,
     headers=_CPP_HEADERS,
     editors_names=(("c", ".c"), ("cpp", ".cpp"), ("cuda-cpp", ".cu")),
     types=declarations.STANDARD_TYPES,

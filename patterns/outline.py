@@ -81,6 +81,28 @@ class Class(Record, frozen=True):
     virtuals: tuple[str, ...] = ()
 
 
+class Field(Record, frozen=True, tag=False):
+    """Of a struct. `size` is in bytes where a pointer has 8, or 0 if it is not known."""
+
+    name: str
+    size: int = 0
+    is_floating: bool = False
+    count: int = 1  # of an array's elements, or 0 if that is not known
+
+
+class Struct(Record, frozen=True, tag=False):
+    span: Span  # of its name
+    fields: tuple[Field, ...] | None  # none if a macro, an `#if` or a union has a part in them
+
+
+class Prototype(Record, frozen=True, tag=False):
+    """A free function that is declared and not defined. `name` is qualified."""
+
+    name: str
+    span: Span
+    parameters: str
+
+
 class Alias(Record, frozen=True):
     name: str
     at: int
@@ -103,3 +125,4 @@ class Outline(Record, frozen=True):
     calls: dict[int, list[CallSite]] = field(default_factory=dict[int, list[CallSite]])
     macros: list[str] = field(default_factory=list[str])
     registries: list[str] = field(default_factory=list[str])
+    structs: list[str] = field(default_factory=list[str])  # `pot_t` for `typedef struct {…} pot_t;`

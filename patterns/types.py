@@ -10,6 +10,16 @@ from .record import Record
 
 _TOKEN = pattern(r"void [ ]? \* | long [ ] double | (?: :: | \w )++ | [<>,(]")
 _DECORATION = frozenset(("const", "volatile", "typename", "struct", "class", "enum", "mutable", "template"))
+_SIZED_INTEGER = pattern(r"(?: std:: )? u? int (8 | 16 | 32 | 64) _t")
+_SIZES = {
+    "char": 1,
+    "bool": 1,
+    "_Bool": 1,
+    "short": 2,
+    "int": 4,
+    "float": 4,
+    **dict.fromkeys(("double", "long long", "size_t", "ssize_t", "intptr_t", "uintptr_t", "ptrdiff_t"), 8),
+}
 _DEEPEST = 12
 
 
@@ -84,3 +94,11 @@ def _parse_list(tokens: list[str], depth: int) -> tuple[Type, ...]:
         elif current is None and token not in _DECORATION and token != "(":
             current = Type(token.removeprefix("::"))
     return (*types, current) if current else tuple(types)
+
+
+def size_of_number(type_: str) -> tuple[int, bool]:
+    """The bytes of a C type on 64-bit systems, or 0 if they differ or it is no number; and whether it is floating."""
+    words = [word for word in type_.split() if word not in ("const", "volatile", "signed", "unsigned")] or ["int"]
+    name = " ".join(words[:-1] if len(words) > 1 and words[-1] == "int" else words)
+    sized = _SIZED_INTEGER.fullmatch(name)
+    return (int(sized[1]) // 8 if sized else _SIZES.get(name, 0)), name in ("float", "double")

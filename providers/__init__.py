@@ -12,6 +12,7 @@ from .conventions import (
     c10,
     cffi,
     cpython,
+    ctypes_structures,
     cupy,
     cython,
     devices,
@@ -72,6 +73,7 @@ PYTHON: tuple[Provider[PythonFile], ...] = (
     inline_extensions.PROVIDER,
     cupy.PROVIDER,
     cffi.PROVIDER,
+    ctypes_structures.PROVIDER,
     tensorflow.PYTHON_PROVIDER,
     xla.PYTHON_PROVIDER,
 )

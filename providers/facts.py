@@ -11,6 +11,7 @@ from typing import Any, Literal
 from msgspec.structs import astuple
 
 from ..patterns.expression import pattern
+from ..patterns.outline import Field
 from ..patterns.record import Record
 from ..patterns.types import Derivation
 
@@ -329,6 +330,7 @@ class Export(Record, frozen=True):
     prefix: str = ""
     mark: Mark | None = None
     module: str = ""
+    needs_declarations: bool = False  # a shared library that has only the functions which Python has declared
 
 
 class Lookup(Record, frozen=True):
@@ -394,10 +396,27 @@ class Gives(Record, frozen=True):
 class Flaw(Record, frozen=True):
     """A fault that shows within one file, to be reported at `mark`. `other_side` says what is at odds with it."""
 
-    rule: Literal["format-mismatch", "flags-mismatch"]
+    rule: Literal["format-mismatch", "flags-mismatch", "missing-sentinel", "surplus-argument"]
     message: str
     mark: Mark
     other_side: Text | None = None
+    insertion: Text | None = None  # what mends it, after the span of that mark
+
+
+class Mirror(Record, frozen=True):
+    """A Python class that repeats a native struct, field by field. One that `is_allocated` by Python must be whole."""
+
+    name: Text
+    fields: tuple[Field, ...]
+    marks: tuple[Mark, ...]  # of the fields' names
+    is_allocated: bool
+
+
+class Declares(Record, frozen=True):
+    """A file tells Python which functions a shared library has. Unless `is_read`, it may take them from `headers`."""
+
+    is_read: bool
+    headers: tuple[str, ...] = ()
 
 
 Fact = (
@@ -419,6 +438,8 @@ Fact = (
     | ModuleFile
     | Takes
     | Gives
+    | Mirror
+    | Declares
     | Flaw
 )
 

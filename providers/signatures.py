@@ -54,6 +54,8 @@ def with_names(declared: list[Parameter], named: list[Parameter], rest_types: Ma
     """
     parameters = [replace(each, passing=rest_types.get(parse_type(each.type).last, each.passing)) for each in declared]
     takers = [number for number, each in enumerate(parameters) if each.passing == "position"]
+    if len(takers) < len(named) <= len(parameters):  # the rest is named too
+        named = [each for each, own in zip(named, parameters[-len(named) :], strict=True) if own.passing == "position"]
     if len(named) > len(takers):
         return Signature(tuple(named))
     unnamed = len(takers) - len(named)

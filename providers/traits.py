@@ -32,6 +32,8 @@ class Loader(NamedTuple):
     variable: Pattern  # finds the name of a variable that is likely to hold one
     call: Pattern  # finds the name of a function that is called on such a variable
     attribute: str  # under which a module that was built around a library holds it
+    result_type: str  # the attribute that says what a function returns, which is else taken for an `int`
+    other_attributes: tuple[str, ...]
     parameter_types: str  # the attribute of a function in which Python lists what it takes
 
 
@@ -68,6 +70,14 @@ class BareName(NamedTuple):
     convention: str
     lead: Pattern
     addition: str = ""
+
+
+class Caster(NamedTuple):
+    """In a convention, the native types of these qualified names are converted only if a header is included."""
+
+    convention: str
+    types: tuple[str, ...]
+    headers: tuple[str, ...]  # any one of them; the first is the one to add
 
 
 class Traits(NamedTuple):
@@ -126,6 +136,15 @@ class Traits(NamedTuple):
     registering_decorators: tuple[str, ...] = ()
     # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
     typed_packages: tuple[str, ...] = ()  # whose classes the annotations in `types` name
+    casters: tuple[Caster, ...] = ()
+    # Finds what lets a file convert types in a way of its own.
+    own_casters: tuple[Pattern, ...] = ()
+    # The conventions in which a second function of a name replaces the first, and those in which it is an overload.
+    without_overloads: tuple[str, ...] = ()
+    with_overloads: tuple[str, ...] = ()
+    # The decorators of a kernel that is launched as `kernel[grid](…)`, and those that supply some of its parameters.
+    launched_by_subscript: tuple[str, ...] = ()
+    supplying_decorators: tuple[str, ...] = ()
     generated_from_name: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()
     # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.

@@ -71,7 +71,7 @@ RULES = {
         "A stub allows calls that its binding refuses.", "Give the stub the binding's parameters.", "recommended"
     ),
     "format-mismatch": Rule(
-        "The format with which a C function parses its arguments disagrees with its keywords or its addresses.",
+        "A format of the C API disagrees with its keywords, its addresses or its values.",
         "Give each unit of the format one keyword, and a variable of the type that it writes.",
         "default",
     ),
@@ -85,6 +85,58 @@ RULES = {
         "Keep the old parameters and add new ones at the end with defaults, or take a new dump if callers may break.",
         "default",
         needs_dump=True,
+    ),
+    "missing-sentinel": Rule(
+        "A table of methods, attributes or slots does not end in a row of zeros.", "Add that row.", "default"
+    ),
+    "surplus-argument": Rule(
+        "A format that builds a value has no unit for one of its arguments.",
+        "Add the unit, or remove the argument.",
+        "recommended",
+    ),
+    "missing-caster": Rule(
+        "A binding takes or returns a standard type whose converter its file does not include.",
+        "Include the header that the message names.",
+        "default",
+    ),
+    "bound-too-early": Rule(
+        "A class is bound before its base, or a function before the type of one of its defaults.",
+        "Bind that type first.",
+        "default",
+    ),
+    "duplicate-binding": Rule(
+        "Two bindings have one name, and are not overloads.", "Rename or remove one of them.", "recommended"
+    ),
+    "undefined-function": Rule(
+        "A bound function is declared with other parameters than it is defined with.",
+        "Give both the same parameters.",
+        "default",
+    ),
+    "struct-mismatch": Rule(
+        "A Python class repeats a C struct with other fields, in number, order or size.",
+        "Give both the same fields, in the same order.",
+        "default",
+    ),
+    "misspelt-attribute": Rule(
+        "A function of a shared library is given an attribute that has no effect.", "Correct its name.", "recommended"
+    ),
+    "missing-restype": Rule(
+        "The pointer or the floating-point number that a shared library's function returns is read as an `int`.",
+        "Set the function's result type before it is called.",
+        "default",
+    ),
+    "undeclared-function": Rule(
+        "Python calls a function of a shared library that it has not declared.",
+        "Declare it with the others.",
+        "default",
+    ),
+    "declaration-mismatch": Rule(
+        "Python declares a function of a shared library otherwise than it is defined.",
+        "Give the declaration the definition's types.",
+        "default",
+    ),
+    "launch-mismatch": Rule(
+        "The launch of a kernel in Python does not fit its parameters.", "Pass what the kernel takes.", "default"
     ),
 }
 

@@ -8,12 +8,12 @@ from ..expression import pattern
 from ..outline import Class, Outline
 from ..text import Span
 from ..types import TypeNames
-from . import calls, registries
+from . import calls, layouts, registries
 from .outline import without_specifiers
 from .source import NativeSource
 
 _INTEGERS = [
-    *"int long short signed unsigned size_t ssize_t ptrdiff_t intptr_t uintptr_t Py_ssize_t".split(),
+    *"int long short signed unsigned size_t ssize_t ptrdiff_t intptr_t uintptr_t".split(),
     *(f"{sign}int{width}_t" for sign in ("", "u") for width in (8, 16, 32, 64)),
 ]
 STANDARD_TYPES = TypeNames(
@@ -69,6 +69,7 @@ def outline(source: NativeSource, bound: Collection[Span]) -> Outline:
         functions=found.functions,
         classes=classes,
         aliases=found.aliases,
+        structs=layouts.names_of_structs(source.brackets),
         forwarders=forwarders,
         lambdas=lambdas,
         includes=source.includes(),

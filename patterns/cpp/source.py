@@ -7,7 +7,7 @@ from functools import cached_property
 
 import msgspec
 
-from ..expression import pattern
+from ..expression import Match, pattern
 from ..outline import Alias, Function, Outline
 from ..text import Span
 from ..types import parse_type
@@ -28,7 +28,9 @@ _WRAPPED_STRINGS = pattern(r"""
     [\s)]*+ (?: \.c_str\(\) )?
 """)
 _STRING = pattern(r'"[ ]*+"')  # as masked
-_ESCAPE = pattern(r"\\(.)")
+_ESCAPE = pattern(
+    r"(?P<bytes> (?: \\x [\da-fA-F]{2} )++ ) | \\u (?P<point> (?! [dD][89a-fA-F] ) [\da-fA-F]{4} ) | \\ (?P<sign> . )"
+)
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 _MEMBER_ACCESS = pattern(r"(?r) (?: \. | -> ) \s*+ (?: template \s++ )?")  # backwards from `get` in `x.template get`
 _INCLUDE = pattern(r"""\# [ \t]*+ (?: include | import ) [ \t]*+ [<"] ( [^>"\n]++ )""")  # #include <kiln/fire.h>
@@ -218,4 +220,10 @@ class NativeSource:
         if is_raw:
             return text[text.find("(") + 1 : text.rfind(")")]
         text = text[1:-1]
-        return _ESCAPE.sub(lambda escape: _ESCAPES.get(escape[1], escape[1]), text) if "\\" in text else text
+        return _ESCAPE.sub(_unescaped, text) if "\\" in text else text
+
+
+def _unescaped(escape: Match) -> str:
+    if escape["bytes"]:
+        return bytes.fromhex(escape["bytes"].replace("\\x", "")).decode(errors="replace")
+    return chr(int(escape["point"], 16)) if escape["point"] else _ESCAPES.get(escape["sign"], escape["sign"])

@@ -18,7 +18,7 @@ from ...patterns.cpp.prototypes import declarations
 from ...patterns.expression import pattern
 from ...patterns.python.nodes import String
 from ..declarations import Binder
-from ..facts import DECLARED_SYMBOLS, Binding
+from ..facts import DECLARED_SYMBOLS, Binding, Declares
 from ..files import NativeFile, PythonFile
 from ..interfaces import Interface
 from ..provider import Provider
@@ -28,16 +28,25 @@ CONVENTION = "cffi"
 
 _CONSTANT = pattern(r"(?m) ^ [ \t]*+ \# [ \t]*+ define [ \t]++ (?P<name> \w++ )")
 _BUILD_SCRIPT = pattern(r"""["'] ( [\w./-]+ \.py ) : \w++ ["']""")
+_HEADER = pattern(r"""["'] ( [\w./-]+ \.h ) ["']""")
+_ENDS_STRING = pattern(r"""["']++ \s*+ (?! [a-zA-Z]{0,2} ["'] | [%\#.] )""")
 _ESCAPED_LINE_END = pattern(r"\\ [n\n]")
 
 
-def scan(file: PythonFile) -> Iterator[Binding]:
-    given = (
-        piece for found in file.calls(["cdef"]) for text in found.call.arguments[:1] for piece in file.pieces(text)
-    )
-    for string in given:
-        if isinstance(string, String):
-            yield from _declared_in(file, string)
+def scan(file: PythonFile) -> Iterator[Binding | Declares]:
+    calls = (found.call for found in file.calls(["cdef"]))
+    pieces = [piece for call in calls for text in call.arguments[:1] for piece in file.pieces(text)]
+    strings = [piece for piece in pieces if isinstance(piece, String)]
+    for string in strings:
+        yield from _declared_in(file, string)
+    if pieces:
+        is_read = len(strings) == len(pieces) and all(_is_whole(file.text, each) for each in strings)
+        yield Declares(is_read, () if is_read else tuple(_HEADER.findall(file.text)))
+
+
+def _is_whole(text: str, string: String) -> bool:
+    """No other string is joined to it by standing beside it."""
+    return _ENDS_STRING.match(text, string.at + len(_as_written(text, string))) is not None
 
 
 def _declared_in(file: PythonFile, string: String) -> Iterator[Binding]:

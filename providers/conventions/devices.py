@@ -28,6 +28,8 @@ TRAITS = Traits(
               | thrust :: (?: (?: stable_ )? sort | (?: in | ex ) clusive_scan | reduce | transform \b | unique ) )
         """),
     ),
+    launched_by_subscript=("triton.jit",),
+    supplying_decorators=("triton.autotune", "triton.heuristics"),
     kernel_decorators=(
         "triton.jit",
         "numba.cuda.jit",

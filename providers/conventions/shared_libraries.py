@@ -41,7 +41,9 @@ def scan(file: PythonFile) -> Iterator[Export]:
     types = (at for name in _TYPES for at in occurrences(file.text, name))
     loading = {*(found.at for found in calls), *types, *_imported(file)}
     of_system = {found.at for found in calls if _is_of_system(file, found.call.argument(0, "name"))}
-    return (Export(SYMBOLS, mark=file.marks.at((at, at))) for at in sorted(loading - of_system))
+    of_cffi = {*(found.at for found in calls if found.name == "dlopen"), *_imported(file)}
+    for at in sorted(loading - of_system):
+        yield Export(SYMBOLS, mark=file.marks.at((at, at)), needs_declarations=at in of_cffi)
 
 
 def _is_of_system(file: PythonFile, library: Expression | None) -> bool:
@@ -72,6 +74,8 @@ _LOADER = Loader(
     call=pattern(r"(?i) (?: lib | dll ) \w*+ (?: \(\) )? \. (\w++)"),  # _LIB.kiln_fire, get_library().kiln_fire
     attribute="lib",  # from _kiln_cffi import lib
     parameter_types="argtypes",
+    result_type="restype",
+    other_attributes=("errcheck",),
 )
 PROVIDER = Provider(
     CONVENTION,

@@ -70,6 +70,7 @@ class Conversion:
             return self.of_annotation(annotation)
         if bound := self._bound(type_, near):
             return bound
+        # A library's own tree binds what is only a qualified name to others, as a tensor is.
         if annotation := self.annotation_for(type_, is_qualified=True):
             return self.of_annotation(annotation)
         alias = self._symbols.alias(type_, near)
@@ -78,7 +79,7 @@ class Conversion:
     def in_scope(self, type_: Type, scope: str) -> Type:
         """`Shelf::Row` for a `Row` that is spelled in `Shelf`, if that is bound."""
         inner = Type(f"{last_part(scope)}::{type_.name}", type_.arguments)
-        if scope and self._fitting(inner):
+        if scope and self._classes_bound_for(inner):
             return inner
         return Type(type_.name, tuple(self.in_scope(each, scope) for each in type_.arguments))
 
@@ -105,8 +106,8 @@ class Conversion:
         return PythonType("tuple", inner) if name in names.tuples else None
 
     def _bound(self, type_: Type, near: str, must_fit: bool = False) -> PythonType | None:
-        """`vector<Pot>` is a class of its own where just that type is bound."""
-        likeliest, fitting = self._structure.classes_of(type_, near), self._fitting(type_)
+        """The one class that is bound for just this type; or else `ONE_OF` the candidates, unless it `must_fit`."""
+        likeliest, fitting = self._structure.classes_of(type_, near), self._classes_bound_for(type_)
         fitting = [each for each in fitting if each in likeliest] or fitting
         facts = (each.fact for class_ in fitting for each in self._structure.classes[class_])
         if len(fitting) == 1 and not (self._is_parameter and any(fact.takes_others for fact in facts)):
@@ -114,7 +115,7 @@ class Conversion:
         candidates = fitting if must_fit else fitting or likeliest
         return PythonType(ONE_OF, tuple(map(PythonType, candidates))) if candidates else None
 
-    def _fitting(self, type_: Type) -> list[Owner]:
+    def _classes_bound_for(self, type_: Type) -> list[Owner]:
         bound = self._structure.bound_types.get(type_.last, ())
         return list(dict.fromkeys(each.class_ for each in bound if _may_be_same(each.type, type_)))
 

@@ -3,7 +3,7 @@
 from ...patterns.names import last_part
 from ...patterns.outline import Function
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Signature, Text
+from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Registry, Signature, Text
 from ..db.inputs.store import Store
 from ..db.jobs.job import Job
 from .links import Link
@@ -52,3 +52,11 @@ def _is_exported_as(function: Function, name: str) -> bool:
     if function.private or last_part(function.name) != name:
         return False
     return function.is_c or (function.name == name and not function.template and "std::" not in function.parameters)
+
+
+def is_library(registry: Registry) -> bool:
+    return registry == SYMBOLS
+
+
+def function_of(store: Store, symbol: Link) -> Function:
+    return store.outlines.of(symbol.path).functions[symbol.mark.number]

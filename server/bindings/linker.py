@@ -23,7 +23,7 @@ from ..db.jobs.job import Job
 from ..db.queries import Queries, query
 from ..paths import is_vendored
 from ..ranking import best, grouped
-from .library import exported_functions
+from .library import exported_functions, function_of
 from .links import Key, Link, Place
 from .owners import Built, Owner
 from .structure import Structure
@@ -190,7 +190,7 @@ class Linker(Queries):
     def span(self, link: Link) -> Span:
         """Where the name stands now."""
         if link.is_symbol:
-            return self.store.outlines.of(link.path).functions[link.mark.number].span
+            return function_of(self.store, link).span
         return self.facts.span(link.path, link.mark)
 
     def in_order(self, links: Iterable[Link]) -> list[Link]:

@@ -11,6 +11,7 @@ from ...providers import TRAITS
 from ...providers.facts import Body, Parameter, Signature, Takes
 from ...providers.signatures import declared_parameters, with_names
 from .frames import type_in
+from .library import function_of
 from .linker import Linker
 from .links import Link
 from .owners import Frame
@@ -78,7 +79,7 @@ def _parsed_elsewhere(linker: Linker, symbols: Symbols, link: Link) -> list[Sign
 
 def of_link(linker: Linker, symbols: Symbols, link: Link) -> list[Declared]:
     if link.is_symbol:
-        function = linker.store.outlines.of(link.path).functions[link.mark.number]
+        function = function_of(linker.store, link)
         return [Declared(link.name, declared_parameters(function.parameters), link.path, function.span)]
     bodies = link.binding.bodies[:1]
     return [each for body in bodies for each in of_body(linker, symbols, body, link.file, link.frame)]

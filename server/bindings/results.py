@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...patterns.names import scope_part
 from ...patterns.types import Type, parse_type
 from .conversion import ITERATOR_TYPE, MOST_UNWRAPPINGS, Conversion
 from .frames import type_in
@@ -24,6 +25,34 @@ def derived_result(linker: Linker, symbols: Symbols, link: Link) -> PythonType:
     return _Derivation(linker, symbols, link).result() if link.binding.returns else UNKNOWN
 
 
+def native_result(linker: Linker, symbols: Symbols, link: Link) -> Type | None:
+    """None unless it is sure."""
+    derivation = link.binding.returns
+    body = next((each for each in link.binding.bodies[:1] if not each.mark), None)
+    if derivation is None or derivation.is_guess:
+        return None
+    if body and derivation.steps and len(_returned(symbols, link, body.symbol, None)) > 1:
+        # A derivation goes by a function's name alone, and its overloads differ.
+        chosen = _returned(symbols, link, body.symbol, body.parameters)
+        return chosen.pop() if len(chosen) == 1 else None
+    seen = _Derivation(linker, symbols, link).seen()
+    return seen and seen.type
+
+
+def sure_result(linker: Linker, symbols: Symbols, link: Link) -> PythonType:
+    type_, derivation = native_result(linker, symbols, link), _Derivation(linker, symbols, link)
+    if type_ is None:
+        return UNKNOWN
+    seen, conversion = derivation.seen(), Conversion(linker, symbols, link.file)
+    if seen and seen.type == type_:
+        return conversion.of_native(*seen)
+    return conversion.of_native(conversion.in_scope(type_, scope_part(link.binding.bodies[0].symbol)))
+
+
+def _returned(symbols: Symbols, link: Link, symbol: str, parameters: str | None) -> set[Type]:
+    return {parse_type(each.function.returns) for each in symbols.functions(symbol, link.file, parameters)}
+
+
 class _Derivation:
     def __init__(self, linker: Linker, symbols: Symbols, link: Link) -> None:
         self._linker, self._symbols, self._link = linker, symbols, link
@@ -33,13 +62,17 @@ class _Derivation:
         self._collections = (*self._names.sequences, *self._names.sets)
 
     def result(self) -> PythonType:
+        seen = self.seen()
+        return self._conversion.of_native(*seen) if seen else UNKNOWN
+
+    def seen(self) -> _Seen | None:
         derivation = self._link.binding.returns
         assert derivation
         seen = _Seen(type_in(derivation.type, self._link.frame), self._link.file)
         for step in derivation.steps:
             if (seen := self._after(seen, step)) is None:
-                return UNKNOWN
-        return self._conversion.of_native(*seen)
+                return None
+        return seen
 
     def _after(self, seen: _Seen, step: str) -> _Seen | None:
         if step == "*":

@@ -14,6 +14,7 @@ from ..project import Project
 from ..python.resolver import sites
 from ..python.resolver.attributes import attribute, lineage
 from ..python.resolver.values import External, Instance, Native, NativeObject, PythonClass, Super, Unsure
+from .branches import on_native_branch
 from .certainty import Certainty
 from .findings import Finding, did_you_mean, nearest_to
 from .fit import by_keyword, by_position, misfit
@@ -45,7 +46,7 @@ class MismatchedCalls:
             return None
         if isinstance(callee, nodes.Attribute) and not self._may_be_bound(callee):
             return None
-        natives = sites.sure_bindings(self._resolver, path, callee)
+        natives = sites.sure_bindings(self._resolver, path, callee) or on_native_branch(self._resolver, path, callee)
         links = list(dict.fromkeys(link for value in natives for link in value.links))
         if not links or any(link.is_internal for link in links):
             return None
@@ -139,7 +140,7 @@ class MismatchedCalls:
             at = call.keywords_at[arguments.keywords.index(found.keyword)]
             span = at, at + len(found.keyword)
             replacement = nearest_to(found.keyword, by_keyword(nearest.signature).keys() - set(arguments.keywords))
-        message = f"{self._overloads.described(overloads, nearest)}, and this call {found.cause}"
+        message = f"this call {found.cause}, and {self._overloads.described(overloads, nearest)}"
         message += did_you_mean(replacement)
         return Finding(path, span, "call-mismatch", message, self._overloads.place(nearest), replacement)
 

@@ -19,6 +19,7 @@ class Finding(NamedTuple):
     message: str
     other_side: Place | None = None
     replacement: str = ""
+    insertion: tuple[int, str] | None = None  # what mends it, and the offset in its file at which that goes
 
     def with_paths(self, convert: Callable[[str], str]) -> "Finding":
         other_side = self.other_side and self.other_side._replace(path=convert(self.other_side.path))

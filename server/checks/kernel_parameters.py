@@ -52,7 +52,7 @@ def _against_schemas(project: Project, path: str, span: Span, body: Body, ops: l
     if differences and all(differences):
         rule, cause = max(filter(None, differences), key=lambda difference: difference.rule == _SWAPPED)
         has = f"`{title(project, ops[0])}` has the schema `{as_plain_text(schemas[0])}`"
-        message = f"{has}, and {spelled(functions[0])}: {cause}"
+        message = f"{cause}: {has}, and {spelled(functions[0])}"
         is_at_schema = (path, span) == (ops[0].path, project.linker.span(ops[0]))
         other_side = place_of(functions[0]) if is_at_schema else project.place(ops[0], "the schema")
         yield Finding(path, span, rule, message, other_side)

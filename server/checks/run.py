@@ -4,30 +4,40 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ...patterns.languages import STUBS, uses_bindings
+from ...patterns.languages import STUBS, only_uses_bindings, uses_bindings
 from ...patterns.python.scopes import Scope
 from ..db.stored import StoredQueries, stored
 from ..features.dump import Dump
 from ..project import Project
 from ..rules import RULES
-from . import bound_functions, history, stubs
+from . import bound_functions, history, registration, stubs
 from .arguments import MismatchedCalls
+from .casters import missing_casters
 from .certainty import Certainty
 from .coverage import Coverage, coverage, doubts_by_module, is_checked
 from .findings import Finding
 from .flaws import flaws_in
+from .includes import Includes
 from .instances import MissingAttributes
 from .kernel_parameters import mismatched_kernels
+from .launches import mismatched_launches
 from .missing import MissingBindings
 from .missing_kernels import MissingImplementations
 from .overloads import Overloads
 from .receivers import Receivers
 from .reexports import through_reexports
+from .shared_libraries import SharedLibraries
 from .silencing import is_silenced
+from .structs import mismatched_structs
 from .stub_parameters import mismatched_stubs
+from .undefined import undefined_functions
 from .unused import unused_bindings
 
 _CODE = "code"
+_RULES_OF_CODE = (
+    *("missing-binding", "missing-attribute", "call-mismatch", "launch-mismatch"),
+    *("misspelt-attribute", "missing-restype", "undeclared-function"),
+)
 
 
 class _Pass(NamedTuple):
@@ -48,8 +58,10 @@ class Checker(StoredQueries):
         self._missing_attributes = MissingAttributes(project, certainty)
         self._missing_implementations = MissingImplementations(project, certainty)
         self._mismatched_calls = MismatchedCalls(project, overloads, certainty)
+        self._includes = Includes(project)
+        self._libraries = SharedLibraries(project, self._includes)
         self._passes = {
-            _CODE: _Pass(["missing-binding", "missing-attribute", "call-mismatch"], _is_code, self._of_code),
+            _CODE: _Pass(_RULES_OF_CODE, _is_code, self._of_code),
             "facts": _Pass(RULES, self._has_facts, self._of_facts),
             "stale": _Pass(["stale-stub"], _is_stub, partial(stubs.stale_declarations, project, certainty)),
             "missing": _Pass(["missing-stub"], _is_stub, partial(stubs.undeclared_bindings, project, certainty)),
@@ -131,8 +143,9 @@ class Checker(StoredQueries):
             yield from self._in_scope(path, scope)
 
     def _in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
-        for rule in (self._missing_bindings, self._missing_attributes, self._mismatched_calls):
+        for rule in (self._missing_bindings, self._missing_attributes, self._mismatched_calls, self._libraries):
             yield from rule.in_scope(path, scope)
+        yield from mismatched_launches(self._project, path, scope)
 
     def _of_facts(self, path: str) -> Iterator[Finding]:
         yield from self._missing_implementations.in_file(path)
@@ -140,6 +153,15 @@ class Checker(StoredQueries):
         yield from bound_functions.swapped_names(self._project, path)
         yield from bound_functions.underfed_functions(self._project, path)
         yield from flaws_in(self._project, path)
+        yield from self._libraries.mismatched_declarations(path)
+        if only_uses_bindings(path):
+            yield from mismatched_structs(self._project, path)
+        elif not self._files.listing.is_test(path):  # tests of a library make these faults on purpose
+            links = [link for link in self._project.linker.in_file(path) if link.file == path]
+            yield from missing_casters(self._project, self._includes, path, links)
+            yield from registration.bound_too_early(self._project, links)
+            yield from registration.duplicate_bindings(self._project, links)
+            yield from undefined_functions(self._project, self._includes, path)
 
     def _packed(self, finding: Finding) -> Finding:
         """Its positions hold only with the texts of their files, so those are read."""

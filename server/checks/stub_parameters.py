@@ -23,7 +23,7 @@ def mismatched_stubs(project: Project, overloads: Overloads, stub: str) -> Itera
             cause = _difference(declared, bound) if bound and not _may_pass_self(function, bound) else ""
             if cause and overloads.are_all(links):
                 nearest = min(bound, key=lambda each: abs(len(each.signature.parameters) - len(declared.parameters)))
-                message = f"{overloads.described(bound, nearest)}, and its stub `{as_plain_text(declared)}`: {cause}"
+                message = f"{cause}: {overloads.described(bound, nearest)}, and its stub `{as_plain_text(declared)}`"
                 span = function.at, function.at + len(function.name)
                 yield Finding(stub, span, "stub-mismatch", message, overloads.place(nearest))
 

@@ -9,7 +9,7 @@ from ..calls.nodes import Definition
 from ..project import Place, Project
 from ..python.resolver import sites, specials, two_sided
 from ..python.resolver.values import PythonClass, union
-from . import literals
+from . import literals, mirrors
 from .cursor import Subject, bindings_meant
 from .registries import Registries
 
@@ -18,7 +18,8 @@ def definition(project: Project, subject: Subject) -> list[Place]:
     if subject.path and subject.functions:  # a statement that a pasted text has led to
         return list(subject.places)
     places = [place for link in dict.fromkeys(bindings_meant(project, subject)) for place in _defining(project, link)]
-    return places or list(subject.places) or Registries(project, subject).keys() or guess(project, subject)
+    places = places or list(subject.places) or mirrors.structs_of(project, subject.values)
+    return places or Registries(project, subject).keys() or guess(project, subject)
 
 
 def guess(project: Project, subject: Subject) -> list[Place]:

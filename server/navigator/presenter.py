@@ -126,6 +126,11 @@ class Presenter:
         at, fixes = self.location(Place(finding.path, finding.span)), list[Fix]()
         if finding.replacement:
             fixes.append(Fix(f"Change to `{finding.replacement}`", Edit(at, finding.replacement)))
+        if finding.insertion:
+            offset, text = finding.insertion
+            fixes.append(
+                Fix(f"Add `{text.strip(', ').strip()}`", Edit(self.location(Place(at.path, (offset, offset))), text))
+            )
         if insertion := silencer(self.project, finding):
             span, comment = insertion
             fixes.append(Fix(f"Ignore {finding.rule} on this line", Edit(self.location(Place(at.path, span)), comment)))

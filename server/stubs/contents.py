@@ -38,11 +38,14 @@ class Contents:
         self._declared: set[Owner] = set()
 
     def of_module(self, owners: tuple[Owner, ...]) -> tuple[Member, ...]:
-        """With the classes of its files that it is not seen to add. It may have those, if it adds what is not read."""
+        """Its members, and the classes of its files that it is not seen to export.
+
+        Those are hidden, unless the module may add names that cannot be read.
+        """
         members = {each.name: each for each in self._of(owners, 0)}
         may_have_them = any(map(self._certainty.may_add_unread_names, owners))
         for name, links in sorted(self._structure.unexported.items()):
-            own = (link for link in links if self._module_around(link, owners) and self._is_undeclared(link))
+            own = (link for link in links if self._is_in_files_of(link, owners) and self._is_undeclared(link))
             if (found := tuple(own)) and name.isidentifier() and not keyword.iskeyword(name):
                 class_ = self._member(found, 0)
                 class_ = class_ if may_have_them and name not in members else _hidden(class_)
@@ -50,7 +53,7 @@ class Contents:
         return tuple(members.values())
 
     def _of(self, owners: tuple[Owner, ...], depth: int) -> tuple[Member, ...]:
-        """In the order of the source."""
+        """In the order of the source. A class is declared where it is first met, and is an alias after that."""
         self._declared.update(owners)
         named = sorted(self._links_by_name(owners), key=lambda links: self._place(links[0]))
         # Of a class's names, the one that it gives itself declares it.
@@ -78,7 +81,7 @@ class Contents:
             return Member(first.name, "function", links)
         if kinds == {"attribute"}:
             return Member(first.name, "attribute", links)
-        owners = tuple(dict.fromkeys(owner for link in links for owner in self._standing_for(link)))
+        owners = tuple(dict.fromkeys(owner for link in links for owner in self._owners_named_by(link)))
         if not owners or depth > _DEEPEST:
             return Member(first.name, "variable", links)
         if self._declared.issuperset(owners) or first.binding.value is None:
@@ -89,7 +92,7 @@ class Contents:
         is_hidden = any(each.fact.is_hidden for owner in owners for each in self._structure.classes.get(owner, ()))
         return _hidden(member) if is_hidden else member
 
-    def _standing_for(self, link: Link) -> list[Owner]:
+    def _owners_named_by(self, link: Link) -> list[Owner]:
         if two_sided.holds_value(link):
             held = two_sided.result(self._project.resolver, link, None)
             return [each.owner for each in held if isinstance(each, NativeObject) and len(held) == 1]
@@ -103,8 +106,7 @@ class Contents:
         classes = [each for each in values if each in self._structure.classes]
         return classes if is_only_name and not link.name.isupper() else self._certainty.classes_of(link)
 
-    def _module_around(self, link: Link, modules: tuple[Owner, ...]) -> bool:
-        """Whether its file is part of one of the modules."""
+    def _is_in_files_of(self, link: Link, modules: tuple[Owner, ...]) -> bool:
         return not set(modules).isdisjoint(self._structure.terms.owners(Host(), link.file, ()))
 
     def _is_undeclared(self, class_: Link) -> bool:

@@ -9,7 +9,7 @@ from ..bindings.conversion import Conversion
 from ..bindings.frames import type_in
 from ..bindings.links import Link
 from ..bindings.owners import Owner
-from ..bindings.python_types import MAYBE_NONE, NONE, UNKNOWN, PythonType, union
+from ..bindings.python_types import NONE, UNKNOWN, PythonType, union
 from ..checks.certainty import Certainty
 from ..features.hover import doc_of
 from ..features.results import result_of
@@ -34,11 +34,10 @@ class Declarations:
         self._project, self._certainty, self._home_of = project, certainty, home_of
         self._structure = project.linker.structure
 
-    def of_module(self, name: str, module: Member, is_whole: bool) -> str:
-        """One that is not whole may have other names too."""
+    def of_module(self, name: str, module: Member, may_have_more_names: bool) -> str:
         scope = Scope(Names(name, module.members, self._home_of))
         blocks = self._blocks(module, scope)
-        if not is_whole and all(each.name != "__getattr__" for each in module.members):
+        if may_have_more_names and all(each.name != "__getattr__" for each in module.members):
             incomplete = scope.names.imported(INCOMPLETE)
             blocks.append([f"def __getattr__(name: {scope.names.imported('str')}) -> {incomplete}: ..."])
         submodules = [f"from . import {each.name} as {each.name}" for each in module.members if each.form == "module"]
@@ -156,21 +155,17 @@ class Declarations:
         return result_of(self._project, link) if link.binding.kind == "constant" else UNKNOWN
 
     def _attribute(self, attribute: Member, scope: Scope) -> list[str]:
-        """One that can be set is a variable, if it takes just what it gives."""
         name, first = attribute.name, attribute.links[0]
         held, doc = result_of(self._project, first), self._doc(attribute)
         annotation = scope.annotation(held)
-        if first.binding.access == "static" or not scope.depth:
-            return [
-                f"{name}: {scope.names.imported('typing.ClassVar')}[{annotation}]"
-                if scope.depth
-                else f"{name}: {annotation}"
-            ]
+        if not scope.depth:
+            return [f"{name}: {annotation}"]
+        if first.binding.access == "static":
+            return [f"{name}: {scope.names.imported('typing.ClassVar')}[{annotation}]"]
         is_read_only = all(link.binding.access == "read-only" for link in attribute.links)
-        is_field = not first.binding.bodies and MAYBE_NONE not in held.options
-        if not is_read_only and (
-            not held.is_known or (is_field and (held.of in _SCALARS or not isinstance(held.of, str)))
-        ):
+        # A `vector` gives a list and takes any sequence, and a pointer takes None, so those need a property.
+        takes_what_it_gives = not held.is_known or (not first.binding.bodies and held.of in _SCALARS)
+        if takes_what_it_gives and not is_read_only:
             return [f"{name}: {annotation}", *doc_lines(doc)]
         getter = [f"@{scope.names.imported('property')}", *definition(name, ["self"], annotation, doc, scope.depth)]
         if is_read_only:

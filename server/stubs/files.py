@@ -49,19 +49,26 @@ class _Writer:
         self._homes = dict(_homes_in(self._top, Home(module.name, ())))
 
     def files(self, folder: str) -> Iterator[StubFile]:
-        """With no folder, each goes where a checker finds it and where it hides nothing."""
-        *packages, last = self._name.split(".")
-        beside = "" if folder else os.path.dirname(self._folder_of(self._name)) or self._folder_of(".".join(packages))
-        typings = folder or os.path.join(self._project.store.listing.main_root, TYPINGS)
-        is_partial = bool(packages) and not folder and not beside
-        partial = os.path.join(typings, f"{packages[0]}-stubs") if is_partial else ""
-        home = beside or (os.path.join(partial, *packages[1:]) if partial else os.path.join(typings, *packages))
+        holder, partial = self._destination(folder)
         declarations = Declarations(self._project, self._certainty, self._home_of)
         for path, module in _modules_in(self._top, ()):
-            stem = os.path.join(home, last, *path)
+            stem = os.path.join(holder, self._name.rpartition(".")[2], *path)
             is_package = any(each.form == "module" for each in module.members) or (not path and self._is_package())
-            text = declarations.of_module(".".join((self._name, *path)), module, self._is_whole(module))
+            text = declarations.of_module(".".join((self._name, *path)), module, self._may_have_more_names(module))
             yield StubFile(os.path.join(stem, "__init__.pyi") if is_package else f"{stem}.pyi", text, partial)
+
+    def _destination(self, chosen: str) -> tuple[str, str]:
+        """The folder where a checker finds the module's stub and it hides nothing; and its `kiln-stubs`, if any."""
+        *packages, _ = self._name.split(".")
+        if chosen:
+            return os.path.join(chosen, *packages), ""
+        if beside := os.path.dirname(self._folder_of(self._name)) or self._folder_of(".".join(packages)):
+            return beside, ""
+        typings = os.path.join(self._project.store.listing.main_root, TYPINGS)
+        if not packages:
+            return typings, ""
+        partial = os.path.join(typings, f"{packages[0]}-stubs")
+        return os.path.join(partial, *packages[1:]), partial
 
     def _is_package(self) -> bool:
         """As one is that an extension inside it fills."""
@@ -75,12 +82,12 @@ class _Writer:
         folder, listing = modules.imported(self._project, package).folder, self._project.store.listing
         return folder if folder and listing.root_of(folder) == listing.main_root else ""
 
-    def _is_whole(self, module: Member) -> bool:
+    def _may_have_more_names(self, module: Member) -> bool:
         """One that is read as Python has all that it imports, too."""
         if any(link.is_read_as_python for link in module.links) or any(map(self._certainty.doubt, module.owners)):
-            return False
+            return True
         linker, near = self._project.linker, next((link.file for link in module.links), "")
-        return not any(linker.ownerless(name, near) for name in linker.all_names())
+        return any(linker.ownerless(name, near) for name in linker.all_names())
 
     def _home_of(self, class_: Owner) -> Home | None:
         return self._homes.get(class_) or self._home_elsewhere(class_)

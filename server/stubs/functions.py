@@ -6,10 +6,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...patterns.python.specials import RICH_COMPARISONS, is_special
+from ...providers import TRAITS
 from ...providers.facts import Parameter, Signature
 from ...providers.signatures import parts_of
 from ..bindings.links import Link
-from ..bindings.python_types import NONE, SELF, UNKNOWN, PythonType
+from ..bindings.python_types import MAYBE_NONE, NONE, SELF, UNKNOWN, PythonType, union
 from ..features.hover import doc_of
 from ..features.signatures import TypedParameter, signature_of
 from ..project import Project
@@ -68,7 +69,7 @@ class Scope(NamedTuple):
 def function_lines(project: Project, name: str, links: tuple[Link, ...], scope: Scope) -> list[str]:
     receiver, decorator = _receiver(name, links[0]) if scope.depth else ("", "")
     written: dict[tuple[str, ...], Overload] = {}
-    for each in (_overload(project, name, link, receiver) for link in links):
+    for each in sorted((_overload(project, name, link, receiver) for link in links), key=_floats_taken):
         parts = _parts(each.parameters, scope)
         earlier = written.setdefault(parts, each)
         written[parts] = earlier._replace(result=each.result if each.result == earlier.result else UNKNOWN)
@@ -80,6 +81,11 @@ def function_lines(project: Project, name: str, links: tuple[Link, ...], scope: 
         listed = [receiver, *parts] if receiver else list(parts)
         lines += definition(name, listed, scope.annotation(each.result), each.doc, scope.depth)
     return lines
+
+
+def _floats_taken(overload: Overload) -> int:
+    """To a checker an `int` is a `float`, so one that takes those must come later."""
+    return sum(type_.of == "float" for _, type_ in overload.parameters)
 
 
 def _receiver(name: str, link: Link) -> tuple[str, str]:
@@ -94,18 +100,29 @@ def _receiver(name: str, link: Link) -> tuple[str, str]:
 def _overload(project: Project, name: str, link: Link, receiver: str) -> Overload:
     parameters, result, is_exact = signature_of(project, link)
     if not is_exact and parameters is not None:
-        parameters = _as_far_as_sure(parameters)
+        parameters = _as_far_as_sure(parameters, link.binding.convention)
     if receiver and name in _PASSED:
         parameters = _as_python_passes(name, parameters)
-    result = _RETURNED.get(name, result) if receiver else result
+    result = _as_python_sees(name, result) if receiver else result
     return Overload(_valid(_ANYTHING if parameters is None else parameters, receiver), result, doc_of(project, link))
 
 
-def _as_far_as_sure(parameters: Parameters) -> Parameters | None:
-    """Of a signature that is not exact, only the keywords and the annotations say anything."""
+def _as_far_as_sure(parameters: Parameters, convention: str) -> Parameters | None:
+    """Of a signature that is not exact. It says nothing without keywords, and a generator converts in its own ways."""
     if all(each.passing == "position" for each, _ in parameters):
         return None
-    return tuple(TypedParameter(each, type_ if each.annotation else UNKNOWN) for each, type_ in parameters)
+    is_generated = convention in TRAITS.generated_from_name
+    return tuple(each._replace(type=UNKNOWN) if is_generated else each for each in parameters)
+
+
+def _as_python_sees(name: str, result: PythonType) -> PythonType:
+    """The result of a special method."""
+    if name == "__next__":  # None ends the iteration
+        return union(each for each in result.options if each not in (NONE, MAYBE_NONE))
+    if name == "__exit__" and result.of == "bool":  # a checker would take that for one that swallows exceptions
+        return union((result, NONE))
+    is_in_place = name in (f"__i{each}__" for each in _OPERATORS)
+    return SELF if is_in_place and result == NONE else _RETURNED.get(name, result)
 
 
 def _as_python_passes(name: str, parameters: Parameters | None) -> Parameters:

@@ -33,23 +33,42 @@ class StubFile(NamedTuple):
         return _signed(self.body)
 
     def state(self) -> State:
-        if not os.path.lexists(self.path):
-            return State.MISSING
-        try:
-            text = read_text(self.path).replace("\r\n", "\n")
-        except UnusableFile:
-            return State.FOREIGN
-        if os.path.islink(self.path) or not text.startswith(_SIGN):
-            return State.FOREIGN
-        if text != _signed(text.partition("\n")[2]):
-            return State.EDITED
-        return State.CURRENT if text == self.text else State.OUTDATED
+        own = _state_of(self.path, self.text)
+        return State.OUTDATED if own is State.CURRENT and self._has_other_form() else own
 
     def write(self) -> None:
         """Whole or not at all. Raises `OSError`."""
         _write(self.path, self.text)
+        if self._has_other_form():
+            os.remove(self._other_form)
         if self.partial_package and not os.path.lexists(marker := os.path.join(self.partial_package, "py.typed")):
             _write(marker, _PARTIAL)
+
+    @property
+    def _other_form(self) -> str:
+        """`_core/__init__.pyi` for `_core.pyi`, and the reverse. A module changes form with its first submodule."""
+        folder, name = os.path.split(self.path)
+        return (
+            f"{folder}.pyi" if name == "__init__.pyi" else os.path.join(self.path.removesuffix(".pyi"), "__init__.pyi")
+        )
+
+    def _has_other_form(self) -> bool:
+        """As an earlier run wrote it, and unedited."""
+        return _state_of(self._other_form, "") is State.OUTDATED
+
+
+def _state_of(path: str, wanted: str) -> State:
+    if not os.path.lexists(path):
+        return State.MISSING
+    try:
+        text = read_text(path).replace("\r\n", "\n")
+    except UnusableFile:
+        return State.FOREIGN
+    if os.path.islink(path) or not text.startswith(_SIGN):
+        return State.FOREIGN
+    if text != _signed(text.partition("\n")[2]):
+        return State.EDITED
+    return State.CURRENT if text == wanted else State.OUTDATED
 
 
 def is_written_by_us(path: str) -> bool:

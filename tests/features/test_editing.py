@@ -42,6 +42,8 @@ def at_cursor(project, question):
         ("_core.fire(│)", "pot heat fast name"),
         ("_core.fire(a, fast=True, h│", "heat"),
         ("_core.Pot(│", "size"),
+        ("_core.fire(a,  # hot\n    │)", "heat fast"),
+        ("_core.fire(a,  # h│\n)", ""),
         ("_core.fire(heat=│)", ""),
         ("os.│", ""),
         ("def f(pot):\n    pot.tip()\n    pot.│", ""),

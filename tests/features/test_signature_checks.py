@@ -179,7 +179,7 @@ def test_a_finding_shows_both_sides(sample):
     (finding,) = findings(project, RECOMMENDED_RULES)
     assert (
         finding.message
-        == "`_core.dry` takes `(hours, fan=...)`, and this call passes the keyword `fans`; did you mean `fan`?"
+        == "this call passes the keyword `fans`, and `_core.dry` takes `(hours, fan=...)`; did you mean `fan`?"
     )
     assert project.shown(*finding.other_side[:2]).startswith('module.cpp:4: m.def("«dry»"')
 

@@ -104,6 +104,12 @@ def definition_of_fire(sample, text):
         (pybind('m.def("fire", [](int a) { return a == 1 ? py::make_tuple(a, "b") : other; });'), "(a: int, /) -> tuple[int, str]"),
         (pybind('m.def("fire", (Pot (*)(int)) &fire);', "int fire(int a, int b) {} Pot fire(int a) {}"), "(a: int, /) -> Pot"),
         (pyo3("#[pyfunction]\nfn fire(a: HashSet<u8>) -> HashSet<u8> {}"), "(a: set[int] | frozenset[int]) -> set[int]"),
+        (pybind('m.def("fire", [](int a, nb::args more) {}, "a"_a, "more"_a);'), "(a: int, *more: Incomplete) -> None"),
+        (pybind('m.def("fire", py::vectorize([](double a) -> double {}), "a"_a);'), "(a: Incomplete) -> Incomplete"),
+        (pyo3("#[pyfunction]\nfn fire(#[pyo3(from_py_with = f)] a: u8, b: Option<u8>) {}"), "(a: Incomplete, b: int | None) -> None"),
+        ("--- _core.pyx\ndef fire():\n    'What we yield.'\n    return [1]", "() -> list"),
+        ("--- _core.pyx\ndef fire(a):\n    total = 0\n    total+=a\n    return total", "(a: Incomplete) -> Incomplete"),
+        ("--- _core.pyx\ndef fire(a):\n    return a.encode(a)", "(a: Incomplete) -> Incomplete"),
         ("--- _core.pyx\ncpdef double fire(uint8_t a, int[:] b, str c=None): pass", "(a: int, b: Incomplete, c: str | None=None) -> float"),
         ("--- _core.pyx\ndef fire():\n    cdef long count = 0\n    return count", "() -> int"),
         ("--- _core.pyx\ncdef class Pot: pass\ndef fire(a):\n    if a: return None\n    return Pot()", "(a: Incomplete) -> Pot | MaybeNone"),
@@ -261,3 +267,19 @@ def test_a_package_that_its_extension_fills(sample):
     text += 'NB_MODULE(_core, own) { auto m = nb::module_::import_("kiln"); m.def("fire", []() {}); }'
     assert "def fire() -> None" in stub_files(sample, text)["kiln/__init__.pyi"]
     assert "kiln/__init__.pyi" not in stub_files(sample, text.replace("from . import _core", "def own(): ..."))
+
+
+def test_an_overload_for_integers_comes_before_one_for_floats(sample):
+    lines = lines_of(sample, pybind('m.def("fire", [](double a) -> double {}); m.def("fire", [](int a) -> int {});'))
+    assert next(line for line in lines if line.startswith("def fire")) == "def fire(a: int, /) -> int: ..."
+
+
+def test_special_methods_give_what_python_makes_of_their_results(sample):
+    methods = "#[pymethods] impl Pot { fn __next__(&mut self) -> Option<u8> {} fn __iadd__(&mut self, n: u8) {} }"
+    assert {"def __next__(self) -> int:", "def __iadd__(self, other: int, /) -> Self:"} <= set(
+        lines_of(sample, pyo3(methods))
+    )
+
+
+def test_the_escapes_of_a_doc_string(sample):
+    assert '"""°C °F"""' in lines_of(sample, pybind(r'm.def("fire", []() {}, "\xc2\xb0" "C \u00b0F");'))

@@ -34,8 +34,8 @@ def test_a_set_of_rules_needs_no_dump(bindnav, kiln):
 
 def test_the_hook_runs_for_every_commit():
     """pre-commit passes no deleted file to a hook, and skips a hook that has no files unless it always runs."""
-    (hook,) = yaml.safe_load((TOP / ".pre-commit-hooks.yaml").read_text())
-    assert (hook["always_run"], hook["pass_filenames"]) == (True, False)
+    hooks = yaml.safe_load((TOP / ".pre-commit-hooks.yaml").read_text())
+    assert {(hook["always_run"], hook["pass_filenames"]) for hook in hooks} == {(True, False)}
 
 
 def test_a_tracked_file_that_matches_an_ignore_rule_is_checked(bindnav, kiln):

@@ -76,7 +76,7 @@ def test_sees_the_disk_as_of_each_call(agent, kiln):
     assert "\nkiln/__init__.py:1:32 missing-binding: " in agent.ask("check")
     assert agent.ask("check", under="src").startswith("Findings: 0 under src, and 1 elsewhere;")
     write(kiln, {"new/use.py": "from kiln._core import bake\nbake()\n"})
-    assert agent.ask("check", under="new").endswith("`degrees` (the binding: src/module.cpp:17:10) | bake()")
+    assert agent.ask("check", under="new").endswith("degrees)` (the binding: src/module.cpp:17:10) | bake()")
     assert agent.ask("check", select="missing-binding", under="new").startswith("Findings: 0")
     module.unlink()
     assert agent.ask("definition", target="kiln._core.bake").startswith("Nothing found.")

@@ -76,3 +76,13 @@ def test_an_installed_packages_stub_is_a_partial_stub_package(bindnav, app, site
     fetch("glaze")
     assert bindnav("stubs", "glaze._native", cwd=app).stdout == "typings/glaze-stubs/_native.pyi\n"
     assert (app / "typings/glaze-stubs/py.typed").read_text() == "partial\n"
+
+
+def test_a_module_that_loses_its_submodule_leaves_no_stub_that_hides_the_new_one(bindnav, kiln):
+    module = kiln / "src/module.cpp"
+    plain = module.read_text()
+    module.write_text(plain.replace('m.def("fire"', 'm.def_submodule("tools");\n  m.def("fire"'))
+    bindnav("stubs", cwd=kiln)
+    module.write_text(plain)
+    bindnav("stubs", cwd=kiln)
+    assert ((kiln / "kiln/_core.pyi").exists(), (kiln / "kiln/_core/__init__.pyi").exists()) == (True, False)

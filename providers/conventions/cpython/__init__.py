@@ -9,9 +9,11 @@ PyModule_AddObject(module, "Shelf", (PyObject*)&ShelfType);
 from collections.abc import Iterator
 
 from ....patterns.expression import pattern
+from ....patterns.types import TypeNames
 from ...facts import Fact
 from ...files import NativeFile
 from ...provider import Provider
+from ...traits import Traits
 from . import additions, classes, flaws, signatures
 from .functions import Functions
 from .tables import Tables
@@ -23,6 +25,9 @@ _FIELDS = ("METH_", "tp_base", "(getter)")
 _CALLS = (
     "PyModule_Add",
     "PyArg_Parse",
+    "Py_BuildValue(",
+    "PyObject_CallFunction(",
+    "PyObject_CallMethod(",
     "PyType_From",
     "_SetAttrString(",
     "PyDict_SetItemString(",
@@ -45,6 +50,7 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     yield from additions.to_vectors(file)
     yield from signatures.for_other_files(file)
     yield from flaws.in_formats(file)
+    yield from flaws.in_built_values(file)
 
 
 PROVIDER = Provider(
@@ -52,5 +58,6 @@ PROVIDER = Provider(
     markers=(*_DECLARATIONS, *_SLOTS, *_FIELDS, *_CALLS, *_PARAMETERS),
     scan=scan,
     reserved=pattern(API_NAME),  # PyDoc_STR, _Py_CAST
+    traits=Traits(without_overloads=(CONVENTION,), types=(TypeNames(in_python=(("Py_ssize_t", "int"),)),)),
     vocabulary=VOCABULARY,
 )

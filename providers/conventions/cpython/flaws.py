@@ -54,6 +54,12 @@ _DECLARATION = pattern(rf"""
     (?<= [;{{}}] \s* ) (?: (?: un )? signed \s++ )?
     (?P<type> {" | ".join(_DECLARED)} ) (?: \s++ (?: long | int ) \b )*+ \s++ (?! double \b )
 """)
+_BEFORE_FORMAT = {"Py_BuildValue": 0, "PyObject_CallFunction": 1, "PyObject_CallMethod": 2}  # arguments
+_BUILDING = pattern(r"\b (?P<name> Py (?: _BuildValue | Object_Call (?: Function | Method ) ) ) \s*+ (?=\()")
+_TAKES_INTEGER = "bBhHiIlkLKncCp#"
+_TAKES_VALUE = pattern(r"[A-Za-z\#&]")  # `s#` and `O&` take two
+_BUILT_FORMAT = pattern(r"[bBhHiIlkLKncCpfdDszyuUOSN\#&()\[\]{}:,\s]*+")
+_AS_READ = {"floating": "a `double`", "integer": "an integer", "pointer": "a pointer"}
 _PLAIN_VARIABLE = pattern(r"(?P<name> \w++ ) \s*+ (?: = .* )?")  # `heat = 0`, and not `*heat` or `heats[2]`
 
 
@@ -91,12 +97,12 @@ def in_formats(file: NativeFile) -> Iterator[Flaw]:
         for parsing in parsings_in(file, function):
             format_ = format_of(file, parsing)
             end = max(end for _, end in (parsing.format, *parsing.addresses))
-            if format_ is not None and not has_branches(file, parsing.name[0], end):
+            if not has_branches(file, parsing.name[0], end):
                 yield from _against_keywords(file, function, parsing, format_)
-                yield from _against_addresses(file, function, parsing, format_)
+                yield from _against_addresses(file, function, parsing, format_) if format_ is not None else ()
 
 
-def _against_keywords(file: NativeFile, function: Function, parsing: Parsing, format_: str) -> Iterator[Flaw]:
+def _against_keywords(file: NativeFile, function: Function, parsing: Parsing, format_: str | None) -> Iterator[Flaw]:
     source = file.source
     table = parsing.keyword_list and keyword_table(file, function, parsing.keyword_list)
     if not table or has_branches(file, table, source.brackets.closing[table]):
@@ -106,15 +112,17 @@ def _against_keywords(file: NativeFile, function: Function, parsing: Parsing, fo
     keywords = items[:-1] if is_ended else items
     if not all(isinstance(file.handles.value(part), Text) for part in keywords):
         return
-    count = len(list(units_in(format_)))
-    if len(keywords) != count:
+    count, other_side = len(list(units_in(format_ or ""))), Text("the keywords", _mark(file, (table, table + 1)))
+    if format_ is not None and len(keywords) != count:
         message = f"{_named(file, parsing)} needs {_counted(count, 'keyword')}, and the list has {len(keywords)}"
-    elif not is_ended and source.code[:table].rstrip("= \n").endswith("[]"):  # a longer array is filled with zeros
-        message = f"the keywords for {_named(file, parsing)} do not end in NULL"
-    else:
-        return
-    other_side = Text("the keywords", _mark(file, (table, table + 1)))
-    yield Flaw("format-mismatch", message, _mark(file, parsing.format), other_side)
+        yield Flaw("format-mismatch", message, _mark(file, parsing.format), other_side)
+    elif (
+        keywords and not is_ended and source.code[:table].rstrip("= \n").endswith("[]")
+    ):  # a longer array is filled with zeros
+        message = f"the keywords for {_named(file, parsing)} do not end in NULL, so Python reads past them; add it"
+        yield Flaw(
+            "format-mismatch", message, _mark(file, parsing.format), other_side, Text(", NULL", _mark(file, items[-1]))
+        )
 
 
 def _against_addresses(file: NativeFile, function: Function, parsing: Parsing, format_: str) -> Iterator[Flaw]:
@@ -138,6 +146,45 @@ def _against_addresses(file: NativeFile, function: Function, parsing: Parsing, f
                 message = f"the unit `{unit.text}` writes a `{written}`, and `{variable}` is declared `{type_}`"
                 other_side = Text("its declaration", _mark(file, declaration))
                 yield Flaw("format-mismatch", message, _mark(file, address), other_side)
+
+
+def in_built_values(file: NativeFile) -> Iterator[Flaw]:
+    """`Py_BuildValue("ii", heat)`"""
+    source = file.source
+    for call in _BUILDING.finditer(source.code):
+        given = source.arguments(call.end())[_BEFORE_FORMAT[call["name"]] :]
+        function, literal = source.function_at(call.end()), source.literal(given[0]) if given else None
+        if (
+            function
+            and literal
+            and _BUILT_FORMAT.fullmatch(literal.value)
+            and not has_branches(file, call.start(), given[-1][1])
+        ):
+            yield from _against_values(file, function, literal.value, given[0], given[1:])
+
+
+def _against_values(file: NativeFile, function: Function, format_: str, at: Span, values: list[Span]) -> Iterator[Flaw]:
+    source, units = file.source, _TAKES_VALUE.findall(format_)
+    has_macro = any(_MAY_BE_SEVERAL.fullmatch(source[part]) and source[part] != "NULL" for part in values)
+    message = f"the format `{format_}` takes {_counted(len(units), 'value')}, and the call has {len(values)}"
+    if len(values) < len(units) and not has_macro:
+        yield Flaw("format-mismatch", f"{message}; pass the rest", _mark(file, at))
+    elif len(values) > len(units) and not any(source[part] == "NULL" or "<" in source[part] for part in values):
+        yield Flaw(
+            "surplus-argument",
+            f"{message}; add a unit for each",
+            _mark(file, at),
+            Text("this is dropped", _mark(file, values[-1])),
+        )
+    variables = _numbers_declared(file, function, at[0]) if len(values) == len(units) else {}
+    for unit, value in zip(units, values, strict=False):
+        type_, declaration = variables.get(source[value], ("", value))
+        wanted = "floating" if unit in "fd" else "integer" if unit in _TAKES_INTEGER else "pointer"
+        if type_ and wanted != ("floating" if type_ in ("float", "double") else "integer"):
+            message = f"the unit `{unit}` reads {_AS_READ[wanted]}, and `{source[value]}` is declared `{type_}`"
+            yield Flaw(
+                "format-mismatch", message, _mark(file, value), Text("its declaration", _mark(file, declaration))
+            )
 
 
 def _numbers_declared(file: NativeFile, function: Function, at: int) -> dict[str, tuple[str, Span]]:

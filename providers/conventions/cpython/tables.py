@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ....patterns.cpp.source import Literal
 from ....patterns.cpp.words import find_all
-from ....patterns.expression import Match, occurrences, pattern
+from ....patterns.expression import WORD, Match, occurrences, pattern
 from ....patterns.names import last_part
 from ....patterns.text import Span
 from ....patterns.types import Derivation
@@ -27,6 +27,7 @@ from ...facts import (
     Text,
 )
 from ...files import NativeFile
+from . import sentinels
 from .classes import base_of_exception, bases_in, python_class
 from .flaws import arity_of, in_flags
 from .functions import Functions
@@ -82,6 +83,7 @@ class Tables:
         self._functions = functions
         self._declarations = list(_DECLARATION.finditer(self.source.code))
         self._rows_read: set[int] = set()
+        self._in_slots: set[str] = set()  # the names of the tables that slots are given
 
     def facts(self) -> Iterator[Fact]:
         for found in self._declarations:
@@ -91,6 +93,8 @@ class Tables:
         yield from self._assigned_slots()
         yield from self._exceptions()
         yield from self._export_hooks()
+        for found in self._declarations:
+            yield from sentinels.in_table(self.file, found.span("name"), found.end(), found["name"] in self._in_slots)
 
     def _declaration(self, struct: str, name: str, brace: int) -> Iterator[Fact]:
         made = self.handles.made(brace)
@@ -252,6 +256,7 @@ class Tables:
         elif in_place := _TABLE_IN_PLACE.match(self.source.code, *value):
             yield from self._table(in_place["struct"], in_place.end(), whole)
         elif table := self.handles.value(value):
+            self._in_slots.update(WORD.findall(self.source[value])[-1:])
             yield Ownership(table, whole, self.handles.function_at(at), stands_for=slot == "m_slots")
 
     def _special_methods(self, whole: Term, slot: str, value: Span, at: int) -> Iterator[Binding]:

@@ -60,6 +60,12 @@ class Classes:
         calls = (parse_type(found[0]) for found in _CONVERTIBLE.finditer(self.source.code))
         return {call.arguments[-1].last for call in calls if call.arguments}
 
+    @cached_property
+    def _with_implicit_constructor(self) -> set[int]:
+        """The openings of the classes that are made last before each `init_implicit`."""
+        uses = occurrences(self.source.code, "init_implicit")
+        return {max((each for each in self.constructions if each < at), default=-1) for at in uses}
+
     def _class(self, opening: int, maker: Name) -> Iterator[Fact]:
         made, parts = self.handles.made(opening), self.source.arguments(opening)
         # Outside a function's body this is a declaration, unless it begins with a string.
@@ -83,7 +89,8 @@ class Classes:
         is_enum, base = "enum" in maker.last, self._python_base(maker, parts)
         known = NativeClass(made, made.function, type_, bases, is_open=is_open, is_enum=is_enum, python_base=base)
         is_buffer = any("buffer_protocol" in self.source[part] for part in parts)
-        yield replace(known, is_buffer=is_buffer, takes_others=parse_type(type_).last in self._converted_to)
+        takes_others = opening in self._with_implicit_constructor or parse_type(type_).last in self._converted_to
+        yield replace(known, is_buffer=is_buffer, takes_others=takes_others)
         yield Binding(
             name or UNREADABLE,
             "class",
@@ -136,7 +143,9 @@ class Classes:
             yield Binding(UNREADABLE, "method", convention, (made,), made.function)
         if maker.last == "bind_vector" and type_:
             name = Text("__getitem__", self.handles.marks.at(self.source.span(*maker.span)))
-            yield Binding(name, "method", convention, (made,), made.function, returns=Derivation(type_, ("[]",)))
+            yield Binding(
+                name, "method", convention, (made,), made.function, returns=Derivation(type_, ("[]",), is_guess=True)
+            )
 
 
 def doc_among(source: NativeSource, extras: list[Span]) -> str:

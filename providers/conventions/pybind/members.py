@@ -48,6 +48,7 @@ _VISITOR = pattern(
 )  # Sized()
 # (Pot& (Shelf::*)(int))   static_cast<Pot (*)(int)>
 _CAST = pattern(r"(?: \( | static_cast \s*+ < ) (?P<result> [^()]++ ) \( [^()]*? \* \s*+ \) \s*+ \(")
+_VECTORIZED = pattern(r"[\w:]*? \b vectorize \b")
 _ARGUMENT_NAME = pattern(r"""
       \b arg \s*+ \( \s*+ "(?P<name> \w++ )"     # py::arg("heat"
     | "(?P<name> \w++ )" \s*+ _a \b              # "heat"_a
@@ -218,6 +219,8 @@ class Members:
             None if is_attribute else signatures.signature(self.file, called, self.extras(extras), may_take_self)
         )
         signature, result = signatures.as_written(self.file, extras, signature)
+        if _VECTORIZED.match(self.source.code, *function):
+            signature, result = signatures.vectorized(signature), "Any"
         return self._binding(
             call,
             name,

@@ -59,6 +59,12 @@ def as_written(file: NativeFile, extras: list[Span], seen: Signature | None) -> 
     return seen, ""
 
 
+def vectorized(scalar: Signature | None) -> Signature | None:
+    """It takes arrays in place of numbers."""
+    parameters = scalar and tuple(replace(each, type="") for each in scalar.parameters)
+    return scalar and replace(scalar, parameters=parameters or (), lacks_types=False, is_exact=False)
+
+
 def of_constructor(file: NativeFile, types: str, extras: list[Span]) -> Signature:
     """`py::init<Clay, int>()`"""
     declared = [Parameter(f"arg{n}", "position", type=str(type_)) for n, type_ in enumerate(parse_types(types))]

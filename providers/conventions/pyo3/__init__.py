@@ -50,6 +50,10 @@ PROVIDER = Provider(
     markers=("pyclass", "pymethods", "pyfunction", "pymodule", "PyModule", "create_exception"),
     scan=scan,
     traits=Traits(
-        types=(_TYPE_NAMES,), bare_names=_BARE_NAMES, wrapping_macros=(_WRAPPED,), generated_names=_GENERATED_NAMES
+        without_overloads=(CONVENTION,),
+        types=(_TYPE_NAMES,),
+        bare_names=_BARE_NAMES,
+        wrapping_macros=(_WRAPPED,),
+        generated_names=_GENERATED_NAMES,
     ),
 )

@@ -23,6 +23,7 @@ _EXTRACTED = pattern(r"FromPyObject \s*+ (?: < [^<>]*+ > )? \s*+ for \s++ (\w++)
 _METHODS_OF_OPTIONS = {
     "eq": ("__eq__", "__ne__"),
     "ord": ("__lt__", "__le__", "__gt__", "__ge__"),
+    "eq_int": ("__int__",),
     "hash": ("__hash__",),
     "str": ("__str__",),
     "new": ("__new__",),
@@ -91,11 +92,13 @@ def _variants(context: Context, enum: Item, class_: Made, type_: str, rule: str)
     for variant in context.source.members(enum):
         if (name := context.python_name(variant, rule)) is None:
             continue
-        if variant.node.child_by_field_name("body") is None:
+        if (body := variant.node.child_by_field_name("body")) is None:
             yield Binding(name, "constant", CONVENTION, (class_,), returns=Derivation(type_), doc=variant.doc)
             continue
         subclass = context.made()
         yield NativeClass(subclass, bases=(class_,))
+        fields = context.marks.at((body.start_byte, body.start_byte + 1))
+        yield Binding(Text("__new__", fields), "method", CONVENTION, (subclass,))
         yield Binding(name, "class", CONVENTION, (class_,), value=subclass, doc=variant.doc)
         yield from _fields(context, variant, subclass, "", are_all_bound=True)
         yield from _numbered_fields(context, variant, subclass)

@@ -142,7 +142,8 @@ def _parameters(context: Context, item: Item, type_: str, has_receiver: bool) ->
         is_given_by_pyo3 = is_token or option(parameter, "cancel_handle")
         if variable and not (has_receiver and number == 0) and not is_given_by_pyo3:
             name = context.identifier(_without_modifiers(variable))
-            yield Parameter(name.value, type=plain_type(own_type, type_), mark=name.mark)
+            converted = "" if option(parameter, "from_py_with") else plain_type(own_type, type_)
+            yield Parameter(name.value, type=converted, mark=name.mark)
 
 
 def _without_modifiers(variable: Node) -> Node:

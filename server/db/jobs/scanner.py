@@ -138,14 +138,8 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
     members = {"::".join(function.name.split("::")[-2:]) for function in functions if function.is_qualified}
     names = {last_part(item.name) for item in (*functions, *classes, *aliases, *outline.forwarders)}
     called = {word for sites in outline.calls.values() for site in sites for word in site.words}
-    scan.defines = "\n".join(
-        sorted(
-            {
-                name.replace("\n", " ")
-                for name in names.union(members, outline.macros, map(as_table, outline.registries)) - {INITIALISER}
-            }
-        )
-    )
+    names.update(members, outline.macros, outline.structs, map(as_table, outline.registries))
+    scan.defines = "\n".join(sorted({name.replace("\n", " ") for name in names - {INITIALISER}}))
     scan.words = f" {' '.join(sorted(called))} "
     scan.outline, scan.calls = _packed(replace(outline, calls={}, macros=[])), _packed(outline.calls)
     scan.has_kernels = any(function.is_kernel for function in functions)

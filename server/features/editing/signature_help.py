@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ....patterns.python.specials import CONSTRUCTORS
 from ....patterns.text import Span
 from ....providers.facts import Parameter, Signature
 from ....providers.signatures import parts_of
@@ -10,6 +11,7 @@ from ...project import Project
 from ...python.resolver import specials
 from ...python.resolver.values import Native, Values, union
 from ..hover import doc_of
+from ..jumps import title
 from ..signatures import Speller, likely_result, signature_of
 from .stubbed import has_stub
 from .unfinished import OpenCall
@@ -32,11 +34,12 @@ def signature_help(project: Project, call: OpenCall) -> SignatureHelp | None:
     for link in callees(project, call.callee):
         speller, typed = Speller(project), signature_of(project, link)
         if typed.parameters is not None:
-            signature = typed.annotated(speller)
-            label = speller.heading(link.name, typed, likely_result(project, link, typed))
+            signature, full = typed.annotated(speller), title(project, link).split(".")
+            name = full[-2] if link.name in CONSTRUCTORS and len(full) > 1 else link.name
+            label = speller.heading(name, typed, likely_result(project, link, typed))
             active = _active(signature.parameters, call.number, call.keyword, has_keywords=bool(call.keywords))
             takes_keywords = all(_active(signature.parameters, 0, each, True) is not None for each in call.keywords)
-            overload = Overload(label, _spans(signature, len(link.name)), active, doc_of(project, link))
+            overload = Overload(label, _spans(signature, len(name)), active, doc_of(project, link))
             found.setdefault(
                 label, (overload, takes_keywords and (active is not None or not (call.number or call.keyword)))
             )

@@ -62,7 +62,8 @@ class Unfinished:
         *earlier, start = opening + 1, *commas
         keywords = (found["name"] for at in earlier if (found := _KEYWORD.match(self._code, at)))
         own = _KEYWORD.match(self._code, start, self._offset)
-        is_beginning = _BEGINNING.fullmatch(self._text, start, self._offset) is not None
+        line = self._text[max(start, self._text.rfind("\n", 0, self._offset)) : self._offset]
+        is_beginning = _BEGINNING.fullmatch(self._code, start, self._offset) is not None and "#" not in line
         callee = self._operand_before(opening)
         return OpenCall(callee, len(earlier), tuple(keywords), own["name"] if own else "", is_beginning)
 

@@ -4,7 +4,6 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from operator import attrgetter
 
 import msgspec
 
@@ -26,10 +25,11 @@ def load_baseline(path: str) -> list[Report]:
 def new_ones(problems: list[Problem], known: list[Report], root: str) -> list[Problem]:
     """Each known finding excuses one of today's, in the same file, wherever its line has moved.
 
-    The two have the same message or, since a later release may word it otherwise, the same rule and line of code.
+    The two have messages of the same words or, since a later release may word it otherwise, the same rule and line
+    of code.
     """
     new = {number: report(problem, os.path.abspath(root)) for number, problem in enumerate(problems)}
-    for likeness in (_message_and_code, attrgetter("message"), _marked_code):
+    for likeness in (_message_and_code, _words_of_message, _marked_code):
         known = _without_matches(new, known, likeness)
     return [problems[number] for number in new]
 
@@ -50,6 +50,10 @@ def _without_matches(
 
 def _message_and_code(finding: Report) -> tuple[str, str]:
     return finding.message, _code(finding)
+
+
+def _words_of_message(finding: Report) -> tuple[str, ...]:
+    return tuple(sorted(word.rstrip(":,;") for word in finding.message.split()))
 
 
 def _code(finding: Report) -> str:

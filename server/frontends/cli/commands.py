@@ -225,9 +225,13 @@ def check(
     \b
     default:      missing-binding, missing-attribute, call-mismatch,
                   missing-implementation, kernel-mismatch, format-mismatch,
-                  flags-mismatch and stale-stub, and with --against,
-                  removed-binding, changed-schema and changed-signature
-    recommended:  also stub-mismatch and swapped-names
+                  flags-mismatch, stale-stub, missing-sentinel, missing-caster,
+                  bound-too-early, undefined-function, struct-mismatch,
+                  missing-restype, undeclared-function, declaration-mismatch
+                  and launch-mismatch, and with --against, removed-binding,
+                  changed-schema and changed-signature
+    recommended:  also stub-mismatch, swapped-names, duplicate-binding,
+                  misspelt-attribute and surplus-argument
     all:          also unused-binding and missing-stub
     """
     from . import checking

@@ -1,0 +1,52 @@
+"""A name that is native on one branch of a conditional import, and something else on the others.
+
+if ON_OTHER_DEVICE:
+    import kiln_fallback as backend
+else:
+    import kiln_native as backend
+"""
+
+from ...patterns.expression import occurrences, pattern
+from ...patterns.python import nodes
+from ..python.resolver import sites
+from ..python.resolver.resolver import Resolver
+from ..python.resolver.values import Native
+
+_CHOOSES = pattern(r"\b (?: if | elif | else | except | case | and | or ) \b")
+
+
+def on_native_branch(resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute) -> list[Native]:
+    """Nothing unless the call is made on every branch."""
+    imported = callee.value if isinstance(callee, nodes.Attribute) else callee
+    if not isinstance(imported, nodes.Name):
+        return []
+    definitions = resolver.definitions(path, imported.name, imported.at).definitions
+    if len(definitions) < 2 or not all(_is_import(each.value) for each in definitions):
+        return []
+    resolver.inference.guessed = False
+    values = sites.values_at(resolver, path, callee.at, callee.name)
+    found = [value for value in values if isinstance(value, Native) and value.named]
+    return [] if not found or resolver.inference.guessed or _may_be_chosen(resolver, path, callee) else found
+
+
+def _is_import(value: nodes.Expression) -> bool:
+    return isinstance(value.value if isinstance(value, nodes.Attribute) else value, nodes.Import)
+
+
+def _may_be_chosen(resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute) -> bool:
+    """It stands under a condition, or its function has another call of the name, which may be the native one's."""
+    scope, text = resolver.chain(path, callee.at)[-1], resolver.sources.text(path)
+    if scope.kind == "function" and len(occurrences(text, callee.name, scope.start, scope.end)) > 1:
+        return True
+    start, end = text.rfind("\n", 0, scope.start) + 1, text.find("\n", callee.at)
+    *above, own = text[start : end if end >= 0 else None].split("\n")
+    heads, indent = [own], _indent(own)
+    for line in filter(str.strip, reversed(above)):
+        if _indent(line) < indent and not line.lstrip().startswith((")", "#")):
+            heads.append(line)
+            indent = _indent(line)
+    return any(map(_CHOOSES.search, heads))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,73 @@
+"""The rule `launch-mismatch`: `kernel[grid](…)` against the kernel's parameters."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ...patterns.python import nodes
+from ...patterns.python.scopes import Scope
+from ...providers import TRAITS
+from ...providers.facts import Parameter, Signature
+from ...providers.signatures import as_plain_text, of_python
+from ..project import Place, Project
+from ..python.resolver.values import External, PythonFunction
+from .findings import Finding
+from .fit import misfit
+from .guards import may_be_wrong
+
+_OPTIONS = Parameter("options", "rest of keywords")  # of the compiler, which differ from device to device
+
+
+def mismatched_launches(project: Project, path: str, scope: Scope) -> Iterator[Finding]:
+    for call in scope.body.nodes:
+        if type(call) is nodes.Call and type(call.function) is nodes.Subscript:
+            kernel, arguments = call.function.value, nodes.arguments_of(call)
+            if arguments and isinstance(kernel, nodes.Name | nodes.Attribute):
+                yield from _of_launch(project, path, kernel, arguments)
+
+
+def _of_launch(
+    project: Project, path: str, kernel: nodes.Name | nodes.Attribute, arguments: nodes.Arguments
+) -> Iterator[Finding]:
+    match project.resolver.evaluate(path, kernel):
+        case (PythonFunction() as function,) if (scope := project.resolver.scope(function)).name == kernel.name:
+            parameters = _parameters(project, function.path, scope)
+        case _:
+            return
+    found = misfit(Signature((*parameters, _OPTIONS)), arguments) if parameters else None
+    if found and not may_be_wrong(project.resolver, path, kernel.at) and _is_as_defined(project, function.path, scope):
+        message = f"this launch {found.cause}, and `{scope.name}` takes `{as_plain_text(Signature(parameters))}`"
+        other_side = Place(function.path, (scope.at, scope.at + len(scope.name)), "the kernel")
+        yield Finding(path, (kernel.at, kernel.at + len(kernel.name)), "launch-mismatch", message, other_side)
+
+
+def _parameters(project: Project, path: str, kernel: Scope) -> tuple[Parameter, ...]:
+    """Nothing unless all its decorators are known. Those that one of them may supply have a default."""
+    named = (each.function if isinstance(each, nodes.Call) else each for each in kernel.decorators)
+    values = [project.resolver.evaluate(path, each) for each in named]
+    decorators = {each.name if isinstance(each, External) else "" for own in values for each in own}
+    if decorators.isdisjoint(TRAITS.launched_by_subscript):
+        return ()
+    others = decorators.difference(TRAITS.launched_by_subscript)
+    if not others:
+        return of_python(kernel.parameters)
+    strings = {each.value for each in nodes.walk(kernel.decorators) if isinstance(each, nodes.String)}
+    are_all_written = all(isinstance(each, nodes.Dictionary | nodes.Collection) for each in _supplies(kernel))
+
+    def as_supplied(each: Parameter) -> Parameter:
+        may_be_supplied = each.annotation or each.name in strings or not are_all_written
+        return replace(each, default="...") if may_be_supplied else each
+
+    return tuple(map(as_supplied, of_python(kernel.parameters))) if others <= set(TRAITS.supplying_decorators) else ()
+
+
+def _supplies(kernel: Scope) -> Iterator[nodes.Expression]:
+    """What each decorator is given first."""
+    calls = (each for each in kernel.decorators if isinstance(each, nodes.Call))
+    return (part for call in calls for part in nodes.parts(call)[1:2])
+
+
+def _is_as_defined(project: Project, path: str, kernel: Scope) -> bool:
+    """Its name is not given to a wrapper of it afterwards."""
+    around = project.sources.chain_to(path, kernel.at)[-2]
+    return len(around.body.definitions.get(kernel.name, ())) == 1
