@@ -91,7 +91,7 @@ KINDS = {
         NATIVE,
         r"(?m) ^ \ + (?P<at>) m\.def \(",
         'm.def("planted", [](std::filesystem::path file) {{}}); ',
-        lambda tree, found: not tree.has(r"stl/filesystem\.h", (*NATIVE, ".h", ".hpp")),
+        lambda tree, found: not tree.has(r"stl/filesystem\.h|<torch/", (*NATIVE, ".h", ".hpp")),
     ),
     "base": Kind(
         "bound-too-early",

@@ -78,6 +78,7 @@ class Caster(NamedTuple):
     convention: str
     types: tuple[str, ...]
     headers: tuple[str, ...]  # any one of them; the first is the one to add
+    own: Pattern  # finds what lets a file convert these types in a way of its own
 
 
 class Traits(NamedTuple):
@@ -134,17 +135,15 @@ class Traits(NamedTuple):
     schema_types: tuple[tuple[str, Pattern], ...] = ()
     # The decorators that register a Python function as a kernel, and give it back as it is.
     registering_decorators: tuple[str, ...] = ()
-    # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
     typed_packages: tuple[str, ...] = ()  # whose classes the annotations in `types` name
     casters: tuple[Caster, ...] = ()
-    # Finds what lets a file convert types in a way of its own.
-    own_casters: tuple[Pattern, ...] = ()
     # The conventions in which a second function of a name replaces the first, and those in which it is an overload.
     without_overloads: tuple[str, ...] = ()
     with_overloads: tuple[str, ...] = ()
     # The decorators of a kernel that is launched as `kernel[grid](…)`, and those that supply some of its parameters.
     launched_by_subscript: tuple[str, ...] = ()
     supplying_decorators: tuple[str, ...] = ()
+    # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
     generated_from_name: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()
     # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.

@@ -41,7 +41,6 @@ _TRANSPARENT = frozenset(("parenthesized_expression", "type", "await", "as_patte
 _NO_CODE = ("comment", "line_continuation")
 _TYPE_TOKEN = pattern(r"[^\W\d] [\w.]*+ | [\[\],]")  # the parts of "dict[str, kiln.Pot]"
 _TEXT = Constant("str")
-_LONGEST_STRING = 2000  # a longer one is prose or data, and no name or schema
 _LONGEST_NUMBER = 20  # digits: a number matters only as an index or a key
 _LONGEST_QUOTED_TYPE = 200
 
@@ -205,12 +204,12 @@ class ExpressionReader:
             return Formatted(tuple(map(self._part_of_string, children[1:-1])))
         if "b" in prefix:
             return Constant("bytes")
-        return String(self.text[start:end], start) if end - start < _LONGEST_STRING else _TEXT
+        return String(self.text[start:end], start)
 
     def _part_of_string(self, node: Node) -> Expression:
         if node.type == "interpolation":
             return self.read(node.child_by_field_name("expression"))
-        return String(self.source(node)[:_LONGEST_STRING], node.start_byte)
+        return String(self.source(node), node.start_byte)
 
     def _strings(self, node: Node) -> Expression:
         pieces = self.all(node.named_children)

@@ -18,11 +18,11 @@ from .includes import Included, Includes
 
 _CONVENTIONS = {each.convention for each in TRAITS.casters}
 _FOLDERS = tuple({header.partition("/")[0] + "/" for each in TRAITS.casters for header in each.headers})
-# They convert nothing: those of C++ have no suffix, and those of C and of Python are well known.
+# They convert nothing: those of C++ have no suffix, and those of C, of the system and of Python are well known.
 _STANDARD_HEADER = pattern(r"""
-    [a-z_]++ | sys/ \w++ \.h
-    | (?: Python | assert | ctype | errno | float | limits | math
-        | std \w++ | string | time | inttypes | unistd | omp ) \.h
+    [a-z_]++ | (?: sys | numpy ) / \w++ \.h
+    | (?: Python | assert | ctype | errno | float | limits | math | std \w++ | string | time | inttypes
+        | unistd | fcntl | dirent | io | [wW]indows | \w*? intrin | cpuid | omp | zlib ) \.h
 """)
 _INCLUDE = pattern(r"""(?m) ^ \#include [ ]*+ [<"] (?P<name> [^>"\n]++ ) [^\n]*+ \n""")
 
@@ -30,27 +30,30 @@ _INCLUDE = pattern(r"""(?m) ^ \#include [ ]*+ [<"] (?P<name> [^>"\n]++ ) [^\n]*+
 def missing_casters(project: Project, includes: Includes, path: str, links: list[Link]) -> Iterator[Finding]:
     """One finding for each header. A file that others include may rely on what they have included before."""
     links = [link for link in links if link.binding.convention in _CONVENTIONS and link.binding.kind != "class"]
-    if not links or path.endswith(HEADERS) or not _is_all_seen(project, included := includes.of(path)):
+    if not links or path.endswith(HEADERS) or not _is_all_seen(included := includes.of(path)):
         return
     lacking = [each for each in TRAITS.casters if included.written.isdisjoint(each.headers)]
     for link in links:
         for type_ in _converted_types(project, link):
             caster = next((each for each in lacking if _is_for(each, link, type_)), None)
-            if caster and type_.last not in project.linker.structure.bound_types and not includes.is_included(path):
+            if caster and type_.last not in project.linker.structure.bound_types:
                 lacking.remove(caster)
-                yield _finding(project, link, type_, caster.headers[0])
+                if not _has_own(project, included, caster) and not includes.is_included(path):
+                    yield _finding(project, link, type_, caster.headers[0])
 
 
 def _is_for(caster: Caster, link: Link, type_: Type) -> bool:
     return caster.convention == link.binding.convention and type_.name in caster.types
 
 
-def _is_all_seen(project: Project, included: Included) -> bool:
-    if not all(name.startswith(_FOLDERS) or _STANDARD_HEADER.fullmatch(name) for name in included.unseen):
-        return False
+def _is_all_seen(included: Included) -> bool:
+    is_known = (name.startswith(_FOLDERS) or _STANDARD_HEADER.fullmatch(name) for name in included.unseen)
+    return all(is_known) and any(name.startswith(_FOLDERS) for name in included.written)
+
+
+def _has_own(project: Project, included: Included, caster: Caster) -> bool:
     own = (file for file in included.files if not any(f"/include/{folder}" in file for folder in _FOLDERS))
-    has_own_casters = any(each.search(project.sources.text(file)) for file in own for each in TRAITS.own_casters)
-    return not has_own_casters and any(name.startswith(_FOLDERS) for name in included.written)
+    return any(caster.own.search(project.sources.text(file)) for file in own)
 
 
 def _converted_types(project: Project, link: Link) -> Iterator[Type]:

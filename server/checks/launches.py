@@ -52,10 +52,11 @@ def _parameters(project: Project, path: str, kernel: Scope) -> tuple[Parameter, 
     if not others:
         return of_python(kernel.parameters)
     strings = {each.value for each in nodes.walk(kernel.decorators) if isinstance(each, nodes.String)}
-    are_all_written = all(isinstance(each, nodes.Dictionary | nodes.Collection) for each in _supplies(kernel))
+    are_all_written = all(isinstance(each, nodes.Dictionary) for each in _supplies(kernel))
 
     def as_supplied(each: Parameter) -> Parameter:
-        may_be_supplied = each.annotation or each.name in strings or not are_all_written
+        is_constant = bool(each.annotation) or each.name.isupper()
+        may_be_supplied = each.name in strings or (is_constant and not are_all_written)
         return replace(each, default="...") if may_be_supplied else each
 
     return tuple(map(as_supplied, of_python(kernel.parameters))) if others <= set(TRAITS.supplying_decorators) else ()

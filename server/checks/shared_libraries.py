@@ -27,8 +27,6 @@ _ATTRIBUTES = {
     name for each in TRAITS.loaders for name in (each.parameter_types, each.result_type, *each.other_attributes)
 }
 _NEEDS_RESULT_TYPE = pattern(r".*? (?: \* | \b double | \b float ) \s*+")
-# Backwards from `restype` in `library.fire.restype`, and not in `function.restype`
-_OF_NAMED_FUNCTION = pattern(r"(?r) [\w)] \. (?P<name> \w+ ) \.")
 
 
 class SharedLibraries(StoredQueries):
@@ -98,19 +96,24 @@ class SharedLibraries(StoredQueries):
         if target.name in _ATTRIBUTES or not isinstance(target.value, nodes.Attribute):
             return None
         nearest = nearest_to(target.name.replace("return", "res").replace("_", ""), _ATTRIBUTES)
-        if not (nearest and self._is_of_library(path, target.value)):
+        if not nearest or not (self._is_of_library(path, target.value) or self._symbols_at(path, target.value)):
             return None
         message = f"`{target.name}` has no effect on `{target.value.name}`{did_you_mean(nearest)}"
         return Finding(path, (target.at, target.at + len(target.name)), "misspelt-attribute", message, None, nearest)
 
     def _misread_result(self, path: str, callee: nodes.Attribute) -> Iterator[Finding]:
-        links = [link for value in sites.sure_bindings(self._resolver, path, callee) for link in value.links]
-        results = [function_of(self._project.store, link).returns if link.is_symbol else "" for link in links]
+        links = self._symbols_at(path, callee)
+        results = [function_of(self._project.store, link).returns for link in links]
         if links and all(map(_NEEDS_RESULT_TYPE.fullmatch, results)):
             attribute = _RESULT_TYPES[0]
             message = f"`{callee.name}` returns `{results[0]}`, which is read as an `int`; set its `{attribute}`"
             span = callee.at, callee.at + len(callee.name)
             yield Finding(path, span, "missing-restype", message, self._project.place(links[0], "the function"))
+
+    def _symbols_at(self, path: str, function: nodes.Attribute) -> list[Link]:
+        """Nothing if it may also be something else."""
+        links = [link for value in sites.sure_bindings(self._resolver, path, function) for link in value.links]
+        return links if all(link.is_symbol for link in links) else []
 
     def _lacks_result_type(self, name: str) -> bool:
         named, sets_others = self._with_result_types()
@@ -122,10 +125,23 @@ class SharedLibraries(StoredQueries):
         names: set[str] = set()
         for word in _RESULT_TYPES:
             for path in self._project.store.python_index.mentioners(word):
-                text = self._project.sources.text(path)
-                found = (_OF_NAMED_FUNCTION.match(text, 0, at) for at in occurrences(text, word))
-                names.update(each["name"] if each else "" for each in found)
+                names.update(self._given_attribute(path, word))
         return sorted(names), "" in names
+
+    def _given_attribute(self, path: str, attribute: str) -> Iterator[str]:
+        """The name of each function that the file gives this attribute. It is empty where that is not known."""
+        text = self._project.sources.text(path)
+        yield from ("" for at in occurrences(text, attribute) if text[at - 1] in "\"'")  # as for `setattr`
+        for scope in self._project.sources.summary(path).module.descendants():
+            for target in (store.target for store in scope.body.stores):
+                if isinstance(target, nodes.Attribute) and target.name == attribute:
+                    yield from self._names_of_function(path, target.value)
+
+    def _names_of_function(self, path: str, function: nodes.Expression) -> list[str]:
+        values = [function]
+        if isinstance(function, nodes.Name):
+            values = [each.value for each in self._resolver.definitions(path, function.name, function.at).definitions]
+        return [each.name if isinstance(each, nodes.Attribute) else "" for each in values] or [""]
 
     def _undeclared(self, path: str, callee: nodes.Attribute) -> Iterator[Finding]:
         if self._linker.members(DECLARED_SYMBOLS, callee.name):

@@ -34,7 +34,7 @@ def _mismatch(project: Project, overloads: Overloads, path: str, store: Store) -
             arguments = nodes.arguments_of(nodes.Call(function, types.items))  # None if one of them is spread
             if arguments and overloads.refuse(links, [arguments]):
                 known = overloads.of(links)
-                message = f"{overloads.described(known, known[0])}, and `{word}` has {counted(arguments.count)}"
+                message = f"`{word}` has {counted(arguments.count)}, and {overloads.described(known, known[0])}"
                 yield Finding(path, (at, at + len(word)), "call-mismatch", message, overloads.place(known[0]))
         case _:
             pass

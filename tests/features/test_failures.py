@@ -118,6 +118,9 @@ LISTS = 'm.def("{}", [](std::vector<int> heats) {{}});'
         pybind(LISTS.format("«fire»"), includes="own.h") + "    --- own.h\n    #include <pybind11/pybind11.h>",
         pybind(LISTS.format("fire"), before="PYBIND11_MAKE_OPAQUE(std::vector<int>)"),
         pybind('py::class_<std::vector<int>>(m, "Heats");' + LISTS.format("fire")),
+        pybind(
+            'py::bind_vector<Heats>(m, "Heats");' + LISTS.format("fire") + 'm.def("«on»", [](std::function<F>) {});'
+        ),
         pybind('m.def("fire", [](std::string glaze) {});'),
         pybind('m.def("«fire»", &fire);', "std::string fire() {}", "nanobind/nanobind.h"),
         pybind('m.def("«fire»", &fire);', "void fire(std::vector<std::string>) {}", "nanobind/stl/vector.h"),
@@ -164,9 +167,12 @@ def test_a_type_that_is_bound_too_late(sample, text):
         pybind('py::class_<Pot>(m, "Pot").def_readonly("heat", &Pot::heat).def("«heat»", &Pot::warm);'),
         """
         --- lib.rs
+        #[pyclass] struct Pot;
+        #[pymethods] impl Pot { #[getter] fn heat(&self) {} #[setter] fn set_heat(&self) {} #[deleter] fn delete_heat(&self) {} }
         #[pyfunction] fn fire() {}
         #[pyfunction] #[pyo3(name = "«fire»")] fn cool() {}
         #[pymodule] fn _core(m: &Bound<PyModule>) {
+            m.add_class::<Pot>()?;
             m.add_function(wrap_pyfunction!(fire, m)?); m.add_function(wrap_pyfunction!(cool, m)?);
         }
         """,
@@ -226,6 +232,8 @@ def test_a_structure_leads_to_its_struct(navigate):
         ("missing-restype", "print(lib.«kiln_name»(), lib.«kiln_heat»(), lib.kiln_fire())"),
         ("missing-restype", "lib.kiln_name.restype = c_char_p\n    print(lib.kiln_name(), lib.«kiln_heat»())"),
         ("missing-restype", "for each in ALL: each.restype = c_double\n    print(lib.kiln_heat())"),
+        ("missing-restype", "name = lib.kiln_name\n    name.restype = c_char_p\n    print(lib.«kiln_heat»())"),
+        ("missing-restype", "setattr(lib.kiln_heat, 'restype', c_double)\n    print(lib.kiln_heat())"),
         ("missing-restype", "lib.kiln_heat()"),
     ],
 )
@@ -243,6 +251,7 @@ def test_what_ctypes_must_be_told(sample, rule, python):
         ("declaration-mismatch", '"int «kiln_fire»(int heat);"', ""),
         ("declaration-mismatch", '"int «kiln_fire»(int heat, float hours);"', ""),
         ("declaration-mismatch", '"double «kiln_cool»(void);"', ""),
+        ("declaration-mismatch", f'"{"int other(void); " * 200} double «kiln_cool»(void);"', ""),
         ("declaration-mismatch", '"int kiln_fire(int32_t, double); int kiln_cool();"', ""),
     ],
 )
@@ -258,6 +267,8 @@ def test_what_cffi_must_be_told(sample, rule, declared, python):
         ("", "«fire»[grid](pots, 1, 8, BLOCK=8)"),
         ("@triton.autotune([triton.Config({'BLOCK': 8})], [])", "fire[grid](pots, 1), «fire»[grid](pots)"),
         ("@triton.heuristics({'count': len})", "fire[grid](pots, BLOCK=8)"),
+        ("@triton.autotune(configs(), [])", "fire[grid](pots, 1), «fire»[grid](pots)"),
+        ("@triton.heuristics({'count': len})", "«fire»[grid](pots)"),
         ("@tuned", "fire[grid](pots)"),
         ("", "fire = tuned(fire)\n    fire[grid](pots)"),
     ],

@@ -19,7 +19,7 @@ from ...files import NativeFile
 from ...handles import extension
 from ...provider import Provider
 from ...traits import Traits
-from .casters import CASTERS, OWN_CASTERS
+from .casters import CASTERS
 from .classes import Classes
 from .enrolments import enrolled
 from .listed_enums import listed_enums
@@ -106,7 +106,6 @@ PROVIDER = Provider(
     naming_calls=Words(r"def(?:_\w+)?", "value", "attr"),
     traits=Traits(
         casters=CASTERS,
-        own_casters=(OWN_CASTERS,),
         with_overloads=("pybind11", "nanobind"),
         types=(_TYPE_NAMES,),
         rest_types=tuple(TAKE_THE_REST.items()),

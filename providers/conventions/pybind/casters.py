@@ -1,19 +1,27 @@
 """The headers that hold the converters of the standard library's types."""
 
+from collections.abc import Sequence
+
 from ....patterns.expression import pattern
 from ...traits import Caster
 
 _CONTAINERS = "vector list array set unordered_set map unordered_map optional variant".split()
 _ONLY_NANOBIND = "string string_view wstring tuple shared_ptr unique_ptr function complex".split()
 _WITH_PAIRS = ("stl/pair.h", "make_iterator.h", "stl/bind_map.h", "stl/bind_vector.h")
+_OWN = r"MAKE_OPAQUE | type_caster \s*+ < \s*+ std:: | _caster\.h"
+_OWN_CASTER, _OWN_CONTAINER = pattern(_OWN), pattern(rf"{_OWN} | bind_vector | bind_map")
+
+
+def _caster(convention: str, names: Sequence[str], *headers: str) -> Caster:
+    types, own = tuple(f"std::{name}" for name in names), _OWN_CONTAINER if names[0] in _CONTAINERS else _OWN_CASTER
+    return Caster(convention, types, tuple(f"{convention}/{header}" for header in headers), own)
+
 
 CASTERS = (
-    Caster("pybind11", tuple(f"std::{name}" for name in (*_CONTAINERS, "deque", "valarray")), ("pybind11/stl.h",)),
-    Caster("pybind11", ("std::function",), ("pybind11/functional.h",)),
-    Caster("pybind11", ("std::complex",), ("pybind11/complex.h", "pybind11/numpy.h", "pybind11/eigen.h")),
-    Caster("pybind11", ("std::filesystem::path",), ("pybind11/stl/filesystem.h",)),
-    *(Caster("nanobind", (f"std::{name}",), (f"nanobind/stl/{name}.h",)) for name in (*_CONTAINERS, *_ONLY_NANOBIND)),
-    Caster("nanobind", ("std::pair",), tuple(f"nanobind/{name}" for name in _WITH_PAIRS)),
-    Caster("nanobind", ("std::filesystem::path",), ("nanobind/stl/filesystem.h",)),
+    _caster("pybind11", (*_CONTAINERS, "deque", "valarray"), "stl.h"),
+    _caster("pybind11", ["function"], "functional.h"),
+    _caster("pybind11", ["complex"], "complex.h", "numpy.h", "eigen.h"),
+    *(_caster("nanobind", [name], f"stl/{name}.h") for name in (*_CONTAINERS, *_ONLY_NANOBIND)),
+    _caster("nanobind", ["pair"], *_WITH_PAIRS),
+    *(_caster(convention, ["filesystem::path"], "stl/filesystem.h") for convention in ("pybind11", "nanobind")),
 )
-OWN_CASTERS = pattern(r"MAKE_OPAQUE | type_caster \s*+ < \s*+ std:: | bind_vector | bind_map | _caster\.h")

@@ -52,8 +52,8 @@ def _member(context: Context, item: Item, name: Text, class_: Term, type_: str) 
             name = Text(name.value.removeprefix(_ACCESSORS[accessor.name]), name.mark)
         binding = _binding(context, item, name, "attribute", class_, type_)
         binding = replace(binding, signature=None, spelling="")
-        is_getter = accessor.name == "getter"
-        yield replace(binding, access="read-only") if is_getter else replace(binding, returns=None, rank=1)
+        rank = list(_ACCESSORS).index(accessor.name)
+        yield replace(binding, returns=None, rank=rank) if rank else replace(binding, access="read-only")
     elif item.kind == "function_item":
         is_constructor = bool(item.attribute("new"))
         has_receiver = bool(item.attribute("classmethod")) or not (is_constructor or item.attribute("staticmethod"))
