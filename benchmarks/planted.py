@@ -66,6 +66,8 @@ def is_bound_and_defined(tree: Tree, found: regex.Match) -> bool:
 
 
 def is_native_module(tree: Tree, found: regex.Match) -> bool:
+    if f"\nimport {found['module']}\n" not in found.string:
+        return False
     return tree.has(rf'def\(\s*"{found["name"]}"', NATIVE) and tree.has(rf"name=.{found['module']}\b", PYTHON)
 
 
@@ -133,7 +135,7 @@ KINDS = {
         PYTHON,
         r"(?<= cdef \( .* ) (?P<at> (?<= \n \ * ) \w [\w\ *]* [\ *] (?P<name> \w+ ) \( [^;()]* \) ; )",
         "",
-        is_called,
+        lambda tree, found: tree.has(rf"\.{found['name']}\(", PYTHON),
     ),
     "cdef differs": Kind(
         "declaration-mismatch",
@@ -152,8 +154,8 @@ KINDS = {
     "conditional import": Kind(
         "call-mismatch",
         PYTHON,
-        r"(?m) ^ (?P<at> import \ (?P<module> \w+ ) $ (?P<between> .*? \b (?P=module) \. (?P<name> \w+ ) \( ) )",
-        "if PLANTED:\n    import planted as {module}\nelse:\n    import {module}{between}0, 0, 0, ",
+        r"\b (?P<module> \w+ _ (cuda | C) ) \. (?P<name> \w+ ) \( (?= (?P<at> (?P<rest> .* ) ) )",
+        "0, 0, 0, {rest}\nif PLANTED:\n    import planted as {module}\n",
         is_native_module,
     ),
 }

@@ -401,6 +401,7 @@ class Flaw(Record, frozen=True):
     mark: Mark
     other_side: Text | None = None
     insertion: Text | None = None  # what mends it, after the span of that mark
+    constants: tuple[str, ...] = ()  # it is no fault if one of these is a macro that stands for several values
 
 
 class Mirror(Record, frozen=True):

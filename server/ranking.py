@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
+K = TypeVar("K")
 
 
 def best(items: Iterable[T], merit: Callable[[T], float | tuple[float, ...]]) -> list[T]:
@@ -16,8 +17,8 @@ def best(items: Iterable[T], merit: Callable[[T], float | tuple[float, ...]]) ->
     return [item for item, rating in zip(candidates, ratings, strict=True) if rating == top]
 
 
-def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
-    groups: dict[str, list[T]] = {}
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups

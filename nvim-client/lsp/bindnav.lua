@@ -25,7 +25,7 @@ return {
   },
   handlers = {
     ['bindnav/status'] = function(_, status)
-      vim.g.bindnav_bindings = status.bindings
+      vim.g.bindnav_bindings, vim.g.bindnav_packages = status.bindings, status.packages or {}
     end,
   },
   on_attach = function(_, buffer)

@@ -102,7 +102,8 @@ class _Reader:
             name, opening = callee
             lead, parameters = code[start : name.start], code[opening + 1 : self._brackets.closing[opening]]
             function = Declaration("function", name.last, name.span, lead, " ".join(parameters.split()))
-            is_declaration = function.type or name.last == self._class
+            has_macro_as_type = _MACRO_CALL.sub("", lead).strip() and not name.last.isupper()  # KILN_BOOL is_hot()
+            is_declaration = function.type or has_macro_as_type or name.last == self._class
             return [function] if is_declaration and name.text == name.last else []
         return [] if "(" in _MACRO_CALL.sub("", code[start:head_end]) else list(self._variables(start, end))
 

@@ -1,7 +1,7 @@
 """Python expressions, reduced to what decides a value's origin and type. `at` is the offset of a name."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..record import Record
 
@@ -180,10 +180,14 @@ class Arguments(Record, frozen=True, tag=False):
     keywords: tuple[str, ...] = ()
 
 
+def is_spread(node: Expression) -> TypeGuard[Operation]:
+    """`*pots`"""
+    return type(node) is Operation and node.operator == "*" and not node.signs
+
+
 def arguments_of(call: Call) -> Arguments | None:
     """None for `fire(*pots)` and `fire(**options)`."""
-    spreads = any(type(each) is Operation and each.operator == "*" and not each.signs for each in call.arguments)
-    if spreads or call.spreads_keywords:
+    if call.spreads_keywords or any(map(is_spread, call.arguments)):
         return None
     return Arguments(len(call.arguments), tuple([name for name, _ in call.keywords]))
 

@@ -106,6 +106,7 @@ class PythonCalls(Queries):
     @query
     def callers_of_binding(self, links: tuple[Link, ...]) -> list[Site]:
         found = uses_of(self._uses, self._resolver.linker, list(links))
+        found.sort(key=lambda each: self._store.listing.is_in_library(each.path))
         named = [
             Site(path, use.at, use.is_guess)
             for path, _, uses in found
@@ -119,7 +120,7 @@ class PythonCalls(Queries):
         return [Site(path, at, is_guess=True) for path, at in computed.spellings(self._resolver, links[0].name)]
 
     def mentions_of(self, callee: Definition, in_tests: bool) -> Iterator[Site]:
-        """Those in the files of tests, or those in the others. The nearest first, and then those of its aliases."""
+        """Those in the files of tests, or those in the others. The user's own and the nearest come first."""
         if callee.at == WHOLE_FILE:
             yield from self._imported_by_tests(callee.path) if in_tests else ()
             return
@@ -243,9 +244,9 @@ class PythonCalls(Queries):
         return (Site(path, each.at, is_guess=True) for path, each in self._stored(number, name, source, in_tests=True))
 
     def _stored(self, number: int, name: str, near: str, in_tests: bool) -> Iterator[tuple[str, Mention]]:
-        is_test = self._store.listing.is_test
-        files = (path for path in self._store.python_index.mentioners(name) if is_test(path) == in_tests)
-        for path in sorted(files, key=lambda path: -nearness(path, near)):
+        listing = self._store.listing
+        files = (path for path in self._store.python_index.mentioners(name) if listing.is_test(path) == in_tests)
+        for path in sorted(files, key=lambda path: (listing.is_in_library(path), -nearness(path, near))):
             if not path.endswith(STUBS):
                 yield from ((path, each) for each in self._uses.mentions_of(path, number, name))
 

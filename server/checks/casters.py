@@ -20,9 +20,10 @@ _CONVENTIONS = {each.convention for each in TRAITS.casters}
 _FOLDERS = tuple({header.partition("/")[0] + "/" for each in TRAITS.casters for header in each.headers})
 # They convert nothing: those of C++ have no suffix, and those of C, of the system and of Python are well known.
 _STANDARD_HEADER = pattern(r"""
-    [a-z_]++ | (?: sys | numpy ) / \w++ \.h
-    | (?: Python | assert | ctype | errno | float | limits | math | std \w++ | string | time | inttypes
-        | unistd | fcntl | dirent | io | [wW]indows | \w*? intrin | cpuid | omp | zlib ) \.h
+    [a-z_]++ | (?: sys | machine | linux | mach | netinet | arpa | numpy ) / \w++ \.h
+    | (?: Python | assert | ctype | errno | float | limits | locale | math | signal | std \w++ | strings? | time
+        | inttypes | [wt]char | alloca | dirent | dlfcn | endian | fcntl | io | libgen | malloc | pthread | unistd
+        | [wW]indows | \w*? intrin | arm_ \w++ | cpuid | omp | zlib | cuda \w*+ ) \.h
 """)
 _INCLUDE = pattern(r"""(?m) ^ \#include [ ]*+ [<"] (?P<name> [^>"\n]++ ) [^\n]*+ \n""")
 

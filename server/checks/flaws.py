@@ -2,18 +2,29 @@
 
 from collections.abc import Iterator
 
+from ...patterns.expression import pattern
 from ...providers.facts import Flaw, Text
 from ..project import Place, Project
 from .findings import Finding
+from .includes import Includes
 
 
-def flaws_in(project: Project, path: str) -> Iterator[Finding]:
+def flaws_in(project: Project, includes: Includes, path: str) -> Iterator[Finding]:
     facts = project.store.facts
     for flaw in facts.of_file(path):
-        if isinstance(flaw, Flaw):
+        if isinstance(flaw, Flaw) and not any(
+            _may_be_several(project, includes, path, each) for each in flaw.constants
+        ):
             other = flaw.other_side and Place(path, facts.span(path, flaw.other_side.mark), flaw.other_side.value)
             insertion = flaw.insertion and _insertion(project, path, flaw.insertion)
             yield Finding(path, facts.span(path, flaw.mark), flaw.rule, flaw.message, other, insertion=insertion)
+
+
+def _may_be_several(project: Project, includes: Includes, path: str, constant: str) -> bool:
+    """The project defines it as a macro with a comma, or by way of another. One from elsewhere is a single value."""
+    several = pattern(rf"\# \s*+ define \s++ {constant} \b [^\n/]*? [,\\A-Z] (?<! 0[xX] \w* | \d [UL]+ )")
+    texts = (project.sources.text(file) for file in includes.of(path).files)
+    return "__VA_" in constant or any(constant in text and several.search(text) for text in texts)
 
 
 def _insertion(project: Project, path: str, text: Text) -> tuple[int, str] | None:

@@ -1,6 +1,7 @@
 """The rule `launch-mismatch`: `kernel[grid](…)` against the kernel's parameters."""
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from msgspec.structs import replace
 
@@ -21,9 +22,32 @@ _OPTIONS = Parameter("options", "rest of keywords")  # of the compiler, which di
 def mismatched_launches(project: Project, path: str, scope: Scope) -> Iterator[Finding]:
     for call in scope.body.nodes:
         if type(call) is nodes.Call and type(call.function) is nodes.Subscript:
-            kernel, arguments = call.function.value, nodes.arguments_of(call)
+            kernel, arguments = call.function.value, _arguments(project, path, call)
             if arguments and isinstance(kernel, nodes.Name | nodes.Attribute):
                 yield from _of_launch(project, path, kernel, arguments)
+
+
+def _arguments(project: Project, path: str, call: nodes.Call) -> nodes.Arguments | None:
+    """Strides are often spread, from a tuple that is written out nearby."""
+    counts = [_length(project, path, each.operands[0]) if nodes.is_spread(each) else 1 for each in call.arguments]
+    if call.spreads_keywords or None in counts:
+        return None
+    return nodes.Arguments(sum(filter(None, counts)), tuple(name for name, _ in call.keywords))
+
+
+def _length(project: Project, path: str, spread: nodes.Expression) -> int | None:
+    """Of a tuple, if all that it may be agree."""
+    values = [spread]
+    if isinstance(spread, nodes.Name):
+        values = [each.value for each in project.resolver.definitions(path, spread.name, spread.at).definitions]
+    options = (option for each in values for option in (each.options if isinstance(each, nodes.Either) else [each]))
+    lengths = {len(each.items) if _is_plain_tuple(each) else None for each in options}
+    return lengths.pop() if len(lengths) == 1 else None
+
+
+def _is_plain_tuple(value: nodes.Expression) -> TypeGuard[nodes.Collection]:
+    is_tuple = isinstance(value, nodes.Collection) and value.type == "tuple" and not value.is_computed
+    return is_tuple and not any(map(nodes.is_spread, nodes.parts(value)))
 
 
 def _of_launch(

@@ -7,6 +7,7 @@ from ...patterns.expression import pattern
 from ...patterns.names import last_part
 from ...patterns.types import Type
 from ...providers import TRAITS
+from ...providers.facts import FILE_SCOPE
 from ..bindings.conversion import Conversion
 from ..bindings.frames import type_in
 from ..bindings.links import Link
@@ -18,6 +19,7 @@ from .findings import Finding
 
 _TYPE_OF_DEFAULT = pattern(r"(?P<type> [A-Za-z]\w*+ ) (?: \. \w++ ) | (?P<type> [\w:]++ ) [({] .*")  # Glaze.Matt, Pot()
 _DIRECTIVE = pattern(r"\# [ \t]*+ (?: el | endif ) | \b cfg (?: _if )? [(!]")
+_CONFIGURATION = pattern(r"\b cfg \w*+ [(!]")
 _CONDITION = pattern(r"\b (?: else | case ) \b | \b cfg \w*+ [(!]")
 _NEXT_TABLE = pattern(r"\w \s*+ \[ \w*+ \] \s*+ = \s*+ \{")
 _JUST_BEFORE = 300  # characters before a binding, in which a condition for it may stand
@@ -90,8 +92,9 @@ def _steps(project: Project, link: Link) -> Iterator[tuple[str, int, int | None]
 
 def _replaces(project: Project, first: Link, second: Link) -> bool:
     linker, one, other = project.linker, first.binding, second.binding
-    names = set(linker.full_names(first))
-    if names.isdisjoint(linker.full_names(second)) or one.rank != other.rank or first.frame != second.frame:
+    has_same_owner = first.owner is not None and first.owner == second.owner
+    is_namesake = has_same_owner or not set(linker.full_names(first)).isdisjoint(linker.full_names(second))
+    if not is_namesake or one.rank != other.rank or first.frame != second.frame:
         return False
     if first.name.startswith("__") or one.is_fallback or other.is_fallback or one.function != other.function:
         return False
@@ -111,4 +114,5 @@ def _may_be_variants(project: Project, first: Link, second: Link) -> bool:
     if start == end or _NEXT_TABLE.search(text, start, end):
         return True
     before = (text[max(0, at - _JUST_BEFORE) : at] for at in (start, end))
-    return bool(_DIRECTIVE.search(text, start, end)) or any(map(_CONDITION.search, before))
+    condition = _CONFIGURATION if first.binding.function == FILE_SCOPE else _CONDITION
+    return bool(_DIRECTIVE.search(text, start, end)) or any(map(condition.search, before))

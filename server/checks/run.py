@@ -152,7 +152,7 @@ class Checker(StoredQueries):
         yield from mismatched_kernels(self._project, path)
         yield from bound_functions.swapped_names(self._project, path)
         yield from bound_functions.underfed_functions(self._project, path)
-        yield from flaws_in(self._project, path)
+        yield from flaws_in(self._project, self._includes, path)
         yield from self._libraries.mismatched_declarations(path)
         if only_uses_bindings(path):
             yield from mismatched_structs(self._project, path)

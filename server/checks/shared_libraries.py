@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+import regex
+
 from ...patterns.expression import occurrences, pattern
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
@@ -26,7 +28,7 @@ _RESULT_TYPES = tuple(loader.result_type for loader in TRAITS.loaders)
 _ATTRIBUTES = {
     name for each in TRAITS.loaders for name in (each.parameter_types, each.result_type, *each.other_attributes)
 }
-_NEEDS_RESULT_TYPE = pattern(r".*? (?: \* | \b double | \b float ) \s*+")
+_NEEDS_RESULT_TYPE = pattern(r".*? (?: \* | \b double | \b float ) \s*+ \)?")  # also `KILN_API(char *)`
 
 
 class SharedLibraries(StoredQueries):
@@ -96,10 +98,18 @@ class SharedLibraries(StoredQueries):
         if target.name in _ATTRIBUTES or not isinstance(target.value, nodes.Attribute):
             return None
         nearest = nearest_to(target.name.replace("return", "res").replace("_", ""), _ATTRIBUTES)
-        if not nearest or not (self._is_of_library(path, target.value) or self._symbols_at(path, target.value)):
+        if not nearest or not self._is_function_of_library(path, target.value):
             return None
         message = f"`{target.name}` has no effect on `{target.value.name}`{did_you_mean(nearest)}"
         return Finding(path, (target.at, target.at + len(target.name)), "misspelt-attribute", message, None, nearest)
+
+    def _is_function_of_library(self, path: str, member: nodes.Attribute) -> bool:
+        """It is known to be, or the file gives the types of another member of the same receiver."""
+        if self._is_of_library(path, member) or self._symbols_at(path, member):
+            return True
+        receiver, text = nodes.dotted(member.value), self._project.sources.text(path)
+        sibling = pattern(rf"\b {regex.escape(receiver)} \. \w++ \. (?: {' | '.join(sorted(_ATTRIBUTES))} ) \s*+ =")
+        return receiver not in ("", "self") and sibling.search(text) is not None
 
     def _misread_result(self, path: str, callee: nodes.Attribute) -> Iterator[Finding]:
         links = self._symbols_at(path, callee)

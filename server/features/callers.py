@@ -8,6 +8,7 @@ from ..bindings.symbols import NativeFunction
 from ..calls.nodes import WHOLE_FILE, Bound, Definition, Edge, Node
 from ..project import Project
 from .cursor import Subject
+from .own_code import OwnCode
 from .steps import Step, place_of, starts
 from .targets import functions_named
 from .trees import Branch, Children, Growth, grow
@@ -22,19 +23,23 @@ _NATIVE_TEST = 4.0  # whose callers lead to no Python
 
 def callers(project: Project, subject: Subject, typed: str, depth: int | None) -> list[Step]:
     """A name that was `typed` stands for a native function before it does for a binding."""
+    own_code = OwnCode(project)
 
     def children(branch: Branch) -> Children:
         if subject.served and branch.parent is None:
             return Children(map(Edge, subject.served))
         groups = [] if project.graph.is_a_test(branch.edge.node) else project.graph.callers(branch.edge.node)
+        groups = [own_code.first(group, branch.edge.node) for group in groups]
         if depth:
-            return Children(edge for group in groups for edge in group)
+            return Children(own_code.first((edge for group in groups for edge in group), branch.edge.node))
         groups = [_one_specialisation(_one_test_of_each_file(project, group)) for group in groups]
         edges = (edge for group in groups for edge in islice(group, _MOST_OF_A_KIND))
-        return Children(edges, lambda: any(next(group, None) for group in groups))
+        return Children(own_code.first(edges, branch.edge.node), lambda: any(next(group, None) for group in groups))
 
-    def cost(branch: Branch) -> float:
+    def cost(branch: Branch) -> float | None:
         node = branch.edge.node
+        if own_code.calls(node):
+            return None
         is_file = isinstance(node, Definition) and node.at == WHOLE_FILE
         is_native_test = isinstance(node, NativeFunction) and project.store.listing.is_test(node.path)
         return _GUESS * branch.edge.is_guess + _WHOLE_FILE * is_file + _NATIVE_TEST * is_native_test

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
+from itertools import islice
 
 from ...patterns.languages import STUBS, uses_bindings
 from ...patterns.python import nodes
@@ -25,7 +26,7 @@ from ..python.resolver.values import (
     Values,
     known,
 )
-from ..workspace.files.left_out import why_left_out
+from ..workspace.files.left_out import excluded_with, why_left_out
 from . import packages
 from .cursor import Subject, implemented_at
 from .external_modules import homes
@@ -41,6 +42,21 @@ _LEAST_LIKENESS = 0.75  # of a near name: `fire` for `fyre` just has it
 
 def explain(project: Project, subject: Subject, target: str = "", lacking: Package | None = None) -> list[str]:
     """Sentences, the most important first. `target` is the name that was typed, if the subject has no place."""
+    exclusions = [] if lacking else _about_exclusions(project, subject, target)
+    return [*exclusions, *_about_subject_and_package(project, subject, target, lacking)]
+
+
+def _about_exclusions(project: Project, subject: Subject, target: str) -> list[str]:
+    is_in_python = any(isinstance(each, PythonFunction | PythonClass | Module | Builtin) for each in subject.values)
+    if subject.links or subject.functions or is_in_python or (subject.path and not uses_bindings(subject.path)):
+        return []
+    listing = project.store.listing
+    name = project.sources.text(subject.path)[slice(*subject.span)] if subject.path else target.rpartition(".")[2]
+    files = map(listing.relative, islice(excluded_with(listing, name), _MOST_HINTS)) if name else ()
+    return [f"`{name}` appears in {file}, which the `exclude` setting leaves out." for file in files]
+
+
+def _about_subject_and_package(project: Project, subject: Subject, target: str, lacking: Package | None) -> list[str]:
     first, *rest = _about_subject(project, subject, target)
     if lacking:
         name, version, _ = lacking
@@ -81,6 +97,14 @@ def lacking_source(project: Project, subject: Subject) -> Package | None:
     return packages.without_source(project, installed, modules) if installed else None
 
 
+def offered_package(project: Project, subject: Subject) -> Package | None:
+    """As `lacking_source`, where nobody has asked: not for Python itself, a module, or what is seen to be Python."""
+    if not subject.external_modules or any(isinstance(each, Module) or _is_in_python(each) for each in subject.values):
+        return None
+    lacking = lacking_source(project, subject) if "." in subject.external_modules[0] else None
+    return lacking if lacking and lacking.name != PYTHON else None
+
+
 def _about_subject(project: Project, subject: Subject, target: str) -> list[str]:
     if subject.links:
         return list(_about_binding(project, subject))
@@ -105,7 +129,7 @@ def _about_subject(project: Project, subject: Subject, target: str) -> list[str]
         return [reason]
     if guessed := guess(project, subject):
         file = project.store.listing.relative(guessed[0].path)
-        return [f"No binding has `{name}`. It stands as a string in {file}, so that is given as a guess."]
+        return [f"No binding has `{name}`. It appears as a string in {file}, so that is given as a guess."]
     left_out = why_left_out(project.store.listing, subject.path)
     return list(filter(None, (left_out, _about_position(project, subject, name), *_hints(project, subject, name))))
 
@@ -183,7 +207,7 @@ def _about_typed_name(project: Project, subject: Subject, dotted: str) -> list[s
 def _what_it_is(project: Project, subject: Subject, name: str) -> str:
     values = subject.values
     match next(iter(known(values)), None):
-        case External(origin) if origin.partition(".")[0] not in imports.WELL_KNOWN:
+        case External(origin) if packages.is_standard(origin) or origin.partition(".")[0] not in imports.WELL_KNOWN:
             return _about_absent_module(origin)
         case PythonFunction() | PythonClass() if behind := wrapped(project, subject):
             return f"`{name}` wraps `{title(project, behind[0])}`; implementation and trace go through it."
@@ -230,7 +254,10 @@ def _why_lacking(project: Project, receivers: Values, receiver: str, name: str) 
 
 
 def _about_absent_module(origin: str) -> str:
-    return f"The module `{origin.partition('.')[0]}` is not in the workspace. A checkout of it can go in `extra-roots`."
+    module = origin.partition(".")[0]
+    if packages.is_standard(module):
+        return f"`{module}` is part of Python's standard library, where any name may lead to C."
+    return f"The module `{module}` is not in the workspace. A checkout of it can go in `extra-roots`."
 
 
 def _hints(project: Project, subject: Subject, name: str) -> Iterator[str]:

@@ -65,7 +65,7 @@ def needed_along(project: Project, path: str, external: ExternalModules) -> Need
     if installed is None:
         return None
     packages = installed.leading_to_native_code(installed.providing(modules))
-    has_python = any(map(_is_standard, modules)) and installed.python_source() is not None
+    has_python = any(map(is_standard, modules)) and installed.python_source() is not None
     return Needed(installed, packages, has_python) if packages or has_python else None
 
 
@@ -96,7 +96,7 @@ def imported(project: Project, installed: Installed) -> list[Package]:
 def without_source(project: Project, installed: Installed, modules: Iterable[str]) -> Package | None:
     """The package of the first of these modules that is native, and whose source is not here."""
     for module in modules:
-        if _is_standard(module):
+        if is_standard(module):
             is_lacking = not (installed.python_source() or project.store.listing.may_define_standard)
             version = installed.environment.python
             return Package(PYTHON, version) if is_lacking and version else None
@@ -109,7 +109,7 @@ def without_source(project: Project, installed: Installed, modules: Iterable[str
 def about_module(installed: Installed | None, module: str) -> str:
     """Why a module is not read. It is empty for a standard one."""
     top = module.partition(".")[0]
-    if _is_standard(module):
+    if is_standard(module):
         return ""
     if installed is None:
         return f"No Python environment was found that might have `{top}`. `python-environment` names one."
@@ -122,7 +122,7 @@ def _imported(project: Project, installed: Installed) -> list[Distribution]:
     return installed.providing(name for name in project.store.python_index.imports() if not _is_own(project, name))
 
 
-def _is_standard(module: str) -> bool:
+def is_standard(module: str) -> bool:
     return module.partition(".")[0] in sys.stdlib_module_names
 
 

@@ -101,15 +101,15 @@ class Ranking:
 def words_of(names: Iterable[str]) -> Words:
     """Each whole name counts too, since `RoPE` has no other word."""
     parts = [part for name in names for part in name.replace("::", ".").split(".")]
-    words = {word for part in parts for word in (*_split(part), *([] if "_" in part else [part.lower()]))}
+    words = {word for part in parts for word in (*words_in(part), *([] if "_" in part else [part.lower()]))}
     stems = (word[:_STEM] for word in words.difference(TRAITS.unspecific_words) if len(word) >= _SHORTEST)
-    initials = ("".join(word[0] for word in _split(part)) for part in parts)
+    initials = ("".join(word[0] for word in words_in(part)) for part in parts)
     compounds = tuple(word for word in words if len(word) > _STEM)
     return Words(frozenset(stems), frozenset(each for each in initials if len(each) > 1), compounds)
 
 
 def relevance(name: str, subject: Words) -> Relevance:
-    joined, own = name.lower().replace("_", ""), _split(name)
+    joined, own = name.lower().replace("_", ""), words_in(name)
     abbreviated = sum(map(len, subject.initials.intersection(own)))
     others = [word for word in own if not any(stem in word for stem in subject.stems) and word not in subject.initials]
     endings = [
@@ -125,5 +125,6 @@ def relevance(name: str, subject: Words) -> Relevance:
     )
 
 
-def _split(name: str) -> list[str]:
+def words_in(name: str) -> list[str]:
+    """In lower case."""
     return [word.lower() for word in _WORD.findall(name)]

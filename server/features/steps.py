@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ...patterns.languages import uses_bindings
+from ...patterns.text import Span
 from ..bindings.bodies import shown
 from ..bindings.symbols import NativeFunction
 from ..calls.definitions import name_of, scopes_of
@@ -61,3 +63,15 @@ def place_of(project: Project, node: Node) -> Place:
             return Place(path, span, name)
         case _:
             return Place(node.path, (node.at, node.at + len(node.name)), node.name)
+
+
+def extent_of(project: Project, place: Place) -> Span | None:
+    """Of the function whose name is at the place."""
+    at = place.span[0]
+    if uses_bindings(place.path):
+        scope = project.resolver.chain(place.path, at)[-1].child_before(at)
+        if scope is None or scope.at != at:
+            return None
+        return at, at + len(project.sources.text(place.path)[at : scope.end].rstrip())
+    functions = project.store.outlines.index(place.path).at(place.span)
+    return next((each.extent for each in functions if each.extent[1]), None)

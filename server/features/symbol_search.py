@@ -1,16 +1,27 @@
-"""Finding bindings by name as editors do: `copyfor` finds `copy_foreign`, which has its letters in that order."""
+"""Finding symbols by name as editors do: `copyfor` finds `copy_foreign`, which has its letters in that order."""
 
 from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from itertools import accumulate, islice
+from string import digits
 from typing import NamedTuple
 
 from ...patterns.names import last_part
 from ...patterns.text import Span
+from ...providers import TRAITS
 from ...providers.facts import Body
 from ..bindings.links import Link
+from ..bindings.symbols import NativeFunction
+from ..calls.nodes import Definition
+from ..calls.visibility import FEW_FILES
 from ..project import Project
+from ..ranking import grouped
+from .relevance import words_in
+from .steps import place_of
 from .symbols import Symbol, symbol_of
 
 _MOST_SYMBOLS = 200
+_MOST_FUNCTION_NAMES = 400  # each costs the outlines of its files
 
 
 class _Query(NamedTuple):
@@ -21,11 +32,19 @@ class _Query(NamedTuple):
     is_native: bool = False
 
 
-def search(project: Project, typed: str) -> list[Symbol]:
-    """By their Python names or by their functions', the best matches first."""
+class _Match(IntEnum):
+    """Of a name with the query `rope`. The least is the best."""
+
+    WHOLE_WORDS = 0  # fused_rope_forward
+    ONE_PIECE = 1  # get_property
+    LETTERS = 2  # rms_forward_affine_mixed_dtypes
+
+
+def search(project: Project, typed: str, with_functions: bool = False) -> list[Symbol]:
+    """Bindings, by their Python names or their functions'; and on request kernels and native functions. Best first."""
     scope, _, name = "".join(typed.lower().split()).replace("::", ".").rpartition(".")
     query = _Query(scope, name, "::" in typed)
-    return _first(_matches(project, query)) or _first(_without_dot(project, query))
+    return _first(_matches(project, query, with_functions)) or _first(_without_dot(project, query))
 
 
 def _first(symbols: Iterator[Symbol]) -> list[Symbol]:
@@ -37,17 +56,59 @@ def _first(symbols: Iterator[Symbol]) -> list[Symbol]:
     return list(found.values())
 
 
-def _matches(project: Project, query: _Query) -> Iterator[Symbol]:
-    """Those that have the name in one piece come before the others."""
-    python_names = _shortest_first(project.linker.all_names(), query.name)
-    native_names = _shortest_first(project.store.facts.names(Body), query.name) if query.name else []
-    for in_one_piece in (True, False):
-        for name in python_names:
-            if (query.name in name.lower()) == in_one_piece:
-                yield from _symbols(project, project.linker.named_anywhere(name), query)
-        for name in native_names:
-            if (query.name in name.lower()) == in_one_piece:
-                yield from _symbols(project, project.bodies.naming(name), query)
+def _matches(project: Project, query: _Query, with_functions: bool) -> Iterator[Symbol]:
+    python_names = _by_match(project.linker.all_names(), query.name)
+    native_names = _by_match(project.store.facts.names(Body) if query.name else [], query.name)
+    functions = _functions(project, query) if with_functions and query.name else {}
+    for match in _Match:
+        for name in python_names.get(match, ()):
+            yield from _symbols(project, project.linker.named_anywhere(name), query)
+        for name in native_names.get(match, ()):
+            yield from _symbols(project, project.bodies.naming(name), query)
+        yield from functions.get(match, ())
+
+
+def _by_match(names: Iterable[str], letters: str) -> dict[_Match, list[str]]:
+    """The shortest first."""
+    fitting = sorted((name for name in names if _has_letters(name, letters)), key=lambda name: (len(name), name))
+    return grouped(fitting, lambda name: _match_of(name, letters))
+
+
+def _match_of(name: str, letters: str) -> _Match:
+    if letters not in name.lower():
+        return _Match.LETTERS
+    words, wanted = [word.rstrip(digits) or word for word in words_in(name)], letters.replace("_", "").rstrip(digits)
+    runs = (run for start in range(len(words)) for run in accumulate(words[start:]))  # `ro`, `rope` of `RoPE`
+    return _Match.WHOLE_WORDS if wanted in runs or letters == name.lower() else _Match.ONE_PIECE
+
+
+def _functions(project: Project, query: _Query) -> dict[_Match, list[Symbol]]:
+    """Those that have the name in one piece. Kernels come first, and tests last."""
+    names = _by_match(project.store.outlines.defined_with(query.name), query.name)
+    best = list(islice((name for match in _Match for name in names.get(match, ())), _MOST_FUNCTION_NAMES))
+    found = [
+        Symbol(place, "kernel" if project.graph.is_kernel(node) else "native function")
+        for node in (*_native_functions(project, best), *_python_kernels(project, query.name))
+        if _has_letters((place := place_of(project, node)).label.replace("::", "."), query.scope)
+    ]
+    found.sort(key=lambda each: (project.store.listing.is_test(each.place.path), each.kind != "kernel"))
+    return grouped(found, lambda each: _match_of(each.place.label, query.name))
+
+
+def _native_functions(project: Project, names: list[str]) -> Iterator[NativeFunction]:
+    outlines = project.store.outlines
+    for name in names:
+        for path in outlines.definers(name)[:FEW_FILES]:
+            yield from (NativeFunction(path, each) for each in outlines.index(path).functions(name)[:1])
+
+
+def _python_kernels(project: Project, piece: str) -> Iterator[Definition]:
+    decorators = {name.rpartition(".")[2] for name in TRAITS.kernel_decorators}
+    for path in sorted({path for word in decorators for path in project.store.python_index.mentioners(word)}):
+        for outer in project.sources.module(path).body.children if piece in project.sources.text(path).lower() else ():
+            scopes = outer.body.children if outer.kind == "class" else [outer]
+            named = (Definition(path, scope.at) for scope in scopes if piece in scope.name.lower())
+            yield from filter(project.graph.is_kernel, named)
 
 
 def _without_dot(project: Project, query: _Query) -> Iterator[Symbol]:
@@ -62,10 +123,6 @@ def _without_dot(project: Project, query: _Query) -> Iterator[Symbol]:
 
 def _symbols(project: Project, links: Iterable[Link], query: _Query) -> Iterator[Symbol]:
     return filter(None, (_matched(project, link, query) for link in links))
-
-
-def _shortest_first(names: Iterable[str], letters: str) -> list[str]:
-    return sorted((name for name in names if _has_letters(name, letters)), key=lambda name: (len(name), name))
 
 
 def _matched(project: Project, link: Link, query: _Query) -> Symbol | None:

@@ -1,6 +1,6 @@
 """Bindings as symbols of a document."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...patterns.languages import only_uses_bindings
 from ...providers.facts import Binding, Kind
@@ -14,7 +14,7 @@ class Symbol(NamedTuple):
     """The place's label is the name that Python sees. `native` is its function's, if a search matched only that."""
 
     place: Place
-    kind: Kind
+    kind: Kind | Literal["kernel", "native function"]
     native: str = ""
 
 

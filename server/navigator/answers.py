@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ...providers.facts import Kind
 from ..bindings.links import Key
 from ..features.affected import LostChange
 from ..features.packages import Package
@@ -19,6 +18,13 @@ class InCell(NamedTuple):
     end_column: int
 
 
+class Body(NamedTuple):
+    """The source of a function, with its head."""
+
+    first_line: int
+    lines: tuple[str, ...]
+
+
 class Location(NamedTuple):
     """Lines and columns count from 0, columns in the Navigator's encoding. `text` is the line, if it is quoted."""
 
@@ -30,6 +36,7 @@ class Location(NamedTuple):
     label: str = ""
     text: str = ""
     cell: InCell | None = None  # in a notebook, whose lines above are those of its JSON
+    body: Body | None = None  # of the function that is named there, if that was asked for
 
 
 class TraceStep(NamedTuple):
@@ -97,8 +104,10 @@ class Handler(NamedTuple):
 
 
 class Hover(NamedTuple):
+    """It is about a package if the name comes from that, and its native source is not here."""
+
     location: Location
-    about: Binding | list[Handler]
+    about: Binding | list[Handler] | Package
 
 
 class Lens(NamedTuple):
@@ -112,7 +121,7 @@ class Symbol(NamedTuple):
     """The location's label is the name that Python sees. `native` is its function's, if a search matched only that."""
 
     location: Location
-    kind: Kind
+    kind: str
     native: str
 
 

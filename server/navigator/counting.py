@@ -1,9 +1,10 @@
-"""The number of bindings, kept current for a listener."""
+"""The number of bindings, or else the native packages that the project imports, kept current for a listener."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
 
 from ..db.queue import Priority
+from ..features import packages
 from ..features.census import Census
 from ..project import Project
 
@@ -12,9 +13,9 @@ _MOST_PUT_OFF = 3
 
 
 class BindingCount:
-    """`ask` puts a question in the queue, and `tell` gets the number."""
+    """`ask` puts a question in the queue, and `tell` gets the number and the packages' names."""
 
-    def __init__(self, ask: _Ask, tell: Callable[[int], None]) -> None:
+    def __init__(self, ask: _Ask, tell: Callable[[int, list[str]], None]) -> None:
         self._ask, self._tell = ask, tell
         self._asked: Future[None] | None = None
         self._in_libraries = 0
@@ -39,4 +40,6 @@ class BindingCount:
         state = store.listing.files, store.python_index.library_calls()
         if state != self._counted:
             self._in_libraries, self._counted = census.count_called_in_libraries(), state
-        self._tell(census.count_registered() + self._in_libraries)
+        count = census.count_registered() + self._in_libraries
+        installed = None if count else packages.installed_for(project)
+        self._tell(count, [each.name for each in packages.imported(project, installed)] if installed else [])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from ..db.inputs.store import Store
+from ..db.queries import NotReady
 from ..db.scopes import Scopes
 from ..features import packages
 from ..features.cursor import Subject
@@ -25,6 +26,7 @@ class Asking(NamedTuple, Generic[T]):
     needs_all_imported: bool = False  # as a search for uses does, which may be in any package or lead through it
     # When the packages that the project's own function calls into are read too
     reads_below: Literal["never", "if nothing is found", "always"] = "never"
+    cannot_wait: bool = False  # what the project alone can say serves until the packages are read
 
 
 class Libraries:
@@ -55,7 +57,12 @@ class Libraries:
         if asking.reads_below == "if nothing is found":
             external = external._replace(possible=(*external.possible, *called_into(self._project, subject)))
         needed = packages.needed_along(self._project, subject.path, external)
-        return self._in_packages(needed, target, asking, external) if needed else found
+        try:
+            return self._in_packages(needed, target, asking, external) if needed else found
+        except NotReady:
+            if found and asking.cannot_wait:
+                return found
+            raise
 
     def around(self, path: str) -> Project | None:
         """For a question about an installed package's own file."""

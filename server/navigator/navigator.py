@@ -27,7 +27,7 @@ from ..features.editing.completion import Completion
 from ..features.editing.signature_help import SignatureHelp
 from ..features.hover import Description
 from ..features.packages import Package
-from ..features.renaming.plan import plan
+from ..features.renaming.plan import plan, renameable
 from ..features.status import Status, status
 from ..features.trace import Way, trace
 from ..packages.environment.installed import Installed
@@ -63,8 +63,8 @@ class Listener:
     def indexed(self) -> None:
         """Every change has been taken in."""
 
-    def counted(self, bindings: int) -> None:
-        """Follows `indexed`."""
+    def counted(self, bindings: int, packages: list[str]) -> None:
+        """Follows `indexed`. A project with no bindings has the native `packages` that it imports."""
 
     def idle(self) -> None:
         """The uses have been found too."""
@@ -76,10 +76,10 @@ class Listener:
 class Navigator:
     """Every question returns at once, with a future that can be cancelled. Any thread may ask.
 
-       A question sees every change that was reported before it. One about a position fails with `Outdated` if that
-       document changes before it is answered, and one about a pasted text with `BadTarget` if that fits nothing.
-    Columns count in the units of `encoding`: utf-8, utf-16 or utf-32. With
-       `quotes`, each location has the text of its line.
+    A question sees every change that was reported before it. One about a position fails with `Outdated` if that
+    document changes before it is answered, and one about a pasted text with `BadTarget` if that fits nothing.
+    Columns count in the units of `encoding`: utf-8, utf-16 or utf-32. With `quotes`, each location has the text of
+    its line.
     """
 
     def __init__(self, folders: Iterable[str], settings: Settings | None = None, quotes: bool = False) -> None:
@@ -96,7 +96,7 @@ class Navigator:
         self._libraries = Libraries(self._scopes, self._project, self._presenter)
         self._queue = Queue(self._scopes, self._applied)
         self._recorder = Recorder(partial(self.ask, priority=Priority.BACKGROUND), self._progress, self._rested)
-        self._count = BindingCount(self.ask, lambda count: self.listener.counted(count))
+        self._count = BindingCount(self.ask, lambda count, names: self.listener.counted(count, names))
 
     def prepare(self) -> Future[list[str]]:
         """Begin on what a first jump needs. The future is done once the files are listed."""
@@ -161,9 +161,10 @@ class Navigator:
 
         return self._about(target, Asking(answer))
 
-    def implementation(self, target: Target) -> Future[list[Location]]:
+    def implementation(self, target: Target, with_bodies: bool = False) -> Future[list[Location]]:
         def answer(subject: Subject, show: Presenter) -> list[Location]:
-            return show.locations(jumps.implementation(show.project, subject))
+            places = jumps.implementation(show.project, subject)
+            return list(map(show.with_body if with_bodies else show.location, places))
 
         return self._about(target, Asking(answer, reads_below="if nothing is found"))
 
@@ -174,12 +175,17 @@ class Navigator:
         return self._about(target, Asking(answer, needs_all_imported=True))
 
     def trace(
-        self, target: Target, depth: int | None = None, backend: str = "", backward: bool = False
+        self,
+        target: Target,
+        depth: int | None = None,
+        backend: str = "",
+        backward: bool = False,
+        with_bodies: bool = False,
     ) -> Future[list[TraceStep]]:
         """Without a `depth`, as much as is readable."""
 
         def answer(subject: Subject, show: Presenter) -> list[TraceStep]:
-            return show.steps(trace(show.project, subject, Way(depth, backend, backward)))
+            return show.steps(trace(show.project, subject, Way(depth, backend, backward)), with_bodies)
 
         return self._about(target, Asking(answer, reads_below="always"))
 
@@ -201,7 +207,10 @@ class Navigator:
         def answer(subject: Subject, show: Presenter) -> Hover | None:
             return show.hover(subject)
 
-        return self._about(position, Asking(answer), is_optional=True)
+        def is_found(found: Hover | None) -> bool:
+            return found is not None and not isinstance(found.about, Package)  # its wheel may say more
+
+        return self._about(position, Asking(answer, is_found, cannot_wait=True), is_optional=True)
 
     def completions(self, position: Position) -> Future[list[Completion] | None]:
         """These three give None also while the index is being built."""
@@ -212,6 +221,14 @@ class Navigator:
 
     def signature_help(self, position: Position) -> Future[SignatureHelp | None]:
         return self._while_typing(position, Editing.signature_help)
+
+    def name_to_rename(self, target: Target) -> Future[str]:
+        """The binding's name in Python. The future fails with `Refused`."""
+
+        def answer(subject: Subject, show: Presenter) -> str:
+            return renameable(show.project, subject)[0].name.rpartition(".")[2]
+
+        return self._about(target, Asking(answer))
 
     def rename(self, target: Target, name: str) -> Future[Renaming]:
         """It changes no file. The future fails with `Refused`."""
@@ -261,8 +278,13 @@ class Navigator:
 
     # Questions about the workspace
 
-    def symbols(self, query: str) -> Future[list[Symbol]]:
-        return self.ask(lambda project: self._presenter(project).symbols(symbol_search.search(project, query)))
+    def symbols(self, query: str, with_functions: bool = False) -> Future[list[Symbol]]:
+        """Bindings. An editor has other servers for the kernels and native functions."""
+
+        def answer(project: Project) -> list[Symbol]:
+            return self._presenter(project).symbols(symbol_search.search(project, query, with_functions))
+
+        return self.ask(answer)
 
     def check(self, rules: Collection[str], earlier: Dump | None = None) -> Future[list[Problem]]:
         def answer(project: Project) -> list[Problem]:

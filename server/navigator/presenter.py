@@ -1,26 +1,28 @@
 """From the features' offsets to lines and columns, and back."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from ...patterns.languages import is_notebook
 from ..checks.findings import Finding
 from ..checks.silencing import silencer
 from ..features import affected, cursor, hover, symbols, targets
 from ..features.cursor import Subject
-from ..features.explain import explain, lacking_source
+from ..features.explain import explain, lacking_source, offered_package
 from ..features.hover import Description
 from ..features.pasted.clues import Pasted
 from ..features.pasted.functions import op_of
 from ..features.pasted.subjects import subject_of
 from ..features.references import References
 from ..features.renaming.changes import Plan
-from ..features.steps import ROLES, Step
+from ..features.steps import ROLES, Step, extent_of
 from ..project import Place, Project
 from ..python.uses.search import FoundUses
 from .answers import (
     Affected,
     AffectedTest,
     Binding,
+    Body,
     Edit,
     Explanation,
     Fix,
@@ -67,21 +69,32 @@ class Presenter:
         (line, column), end = (lines.position(offset, self._encoding) for offset in place.span)
         return Location(place.path, line, column, *end, place.label, lines.line(line) if self._quotes else "")
 
+    def with_body(self, place: Place) -> Location:
+        """With the whole of the function that is named there."""
+        location, extent = self.location(place), extent_of(self.project, place)
+        if extent is None or location.cell:
+            return location
+        lines = self._lines(place.path)
+        first, last = (lines.position(offset, self._encoding)[0] for offset in extent)
+        return location._replace(body=Body(first, tuple(map(lines.line, range(first, last + 1)))))
+
     def locations(self, places: list[Place]) -> list[Location]:
         return list(map(self.location, places))
 
     def references(self, found: References) -> list[Location]:
-        return sorted(
-            [*self.locations(found.places), *(location for each in found.uses for location in self._uses(each))]
-        )
+        """Those in the user's own files come first."""
+        locations = [*self.locations(found.places), *(location for each in found.uses for location in self._uses(each))]
+        is_in_library = cache(self.project.store.listing.is_in_library)
+        return sorted(locations, key=lambda location: (is_in_library(location.path), location))
 
-    def steps(self, steps: Iterable[Step]) -> list[TraceStep]:
+    def steps(self, steps: Iterable[Step], with_bodies: bool = False) -> list[TraceStep]:
+        locate = self.with_body if with_bodies else self.location
         return [
             TraceStep(
                 s.kind,
                 s.backend,
-                self.location(s.place),
-                self.steps(s.children),
+                locate(s.place),
+                self.steps(s.children, with_bodies),
                 s.url,
                 s.is_guess,
                 s.cut,
@@ -108,6 +121,7 @@ class Presenter:
             about = self._binding(description)
         else:
             about = [Handler(key, self.location(place)) for key, place in hover.handlers(self.project, subject)]
+            about = about or offered_package(self.project, subject)
         return Hover(self.location(Place(subject.path, subject.span)), about) if about else None
 
     def symbols(self, found: list[symbols.Symbol]) -> list[Symbol]:

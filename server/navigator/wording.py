@@ -74,7 +74,7 @@ def why_unplaced(change: LostChange, root: str) -> str:
     return f"{where}: {cause}, {'so' if tests else 'and'} {outcome}"
 
 
-def how_much_judged(coverage: Coverage) -> str:
+def how_much_checked(coverage: Coverage) -> str:
     """It never calls the check complete, since text cannot show all that a program does."""
     if coverage.checked or coverage.unchecked:
         line = f"missing names were checked in {counted(len(coverage.checked), 'native module')}"

@@ -113,6 +113,10 @@ class Listing:
                 return root
         return None
 
+    def is_in_library(self, path: str) -> bool:
+        """In an extra root or an installed package, and so not the user's own."""
+        return bool(self.libraries) and self.root_of(path) in self.libraries
+
     def unit_of(self, path: str) -> str:
         """The folder within which macros and helpers hold: a root, or an installed module. It is empty outside all."""
         root = self.root_of(path) or ""

@@ -138,7 +138,11 @@ wait('the notebook', function()
   params.context = { includeDeclaration = false }
   return vim.inspect(vim.lsp.buf_request_sync(0, 'textDocument/references', params, 5000)):find('tour.ipynb', 1, true)
 end)
-vim.cmd.BindnavRename('bake')
+vim.ui.input = function(options, on_confirm)
+  expect(options.default, 'fire')
+  on_confirm('bake')
+end
+vim.cmd.BindnavRename()
 wait('the rename', function()
   return lines_of('studio.py'):find('kiln.bake(', 1, true) and lines_of('src/module.cpp'):find('"bake", &fire')
 end)

@@ -9,7 +9,9 @@ vim.notify = function(message)
 end
 vim.ui.select = function(choices, options, on_choice)
   offer = options.prompt
-  on_choice(choices[1], 1)
+  if choices[1] ~= 'Other index' then
+    on_choice(choices[1], 1)
+  end
 end
 
 local function wait(what, condition)
@@ -26,9 +28,8 @@ vim.fn.cursor(2, 8)
 vim.fn.writefile({ '[' }, 'uv.toml')
 vim.cmd.BindnavImplementation()
 wait('the cause', function()
-  return said:find('uv.toml cannot be used')
+  return offer and offer:find('uv.toml cannot be used')
 end)
-assert(not offer, offer)
 
 vim.fn.delete('uv.toml')
 vim.cmd.BindnavImplementation()
@@ -38,7 +39,6 @@ end)
 local host = vim.env.PIP_INDEX_URL:match('//([^/]+)')
 assert(vim.endswith(offer, ('glaze 1.0 is not here. Download it from %s?'):format(host)), offer)
 
-vim.cmd.BindnavImplementation()
 wait('the jump', function()
   return vim.fn.expand('%:t') == 'native.c' and is_attached()
 end)

@@ -6,12 +6,16 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import jsonschema
 import pytest
 from conftest import TOP, write
 from environments import GLAZE_SOURCE, archive, install
+
+SCENARIO = ["node", TOP / "vscode-client/scripts/test.mjs"]
+PIP_READS = ("PIP_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_", "REQUESTS_CA", "CURL_CA")
 
 
 @pytest.fixture
@@ -40,6 +44,12 @@ def test_neovim(tools, environment, kiln, tmp_path):
 
 
 @pytest.fixture
+def pip_of_machine():
+    """It must come before the fixtures that hide these."""
+    return {name: value for name, value in os.environ.items() if name.upper().startswith(PIP_READS)}
+
+
+@pytest.fixture
 def with_package(app, site, index):
     """It must come before `environment`, which then names the index."""
     install(site)
@@ -53,8 +63,26 @@ def test_neovim_offers_to_fetch(tools, with_package, environment):
     assert run(command, cwd=with_package, env=environment) == "passed"
 
 
-def test_vs_code_offers_to_fetch(with_package, environment):
-    assert "passed" in run(["node", TOP / "vscode-client/scripts/test.mjs", "packages", with_package], env=environment)
+def test_vs_code_leads_a_newcomer_to_the_source(pip_of_machine, with_package, index, site, environment):
+    """Set Up needs the machine's own index. The package is uv's, so it is fetched from the project's."""
+    install(site, INSTALLER="uv\n")
+    write(with_package, {"uv.toml": f'index-url = "{index.url}"'})
+    own = {name: value for name, value in environment.items() if not name.upper().endswith("_PROXY")}
+    own = {name: value for name, value in own.items() if not name.startswith("PIP_")}
+    assert "passed" in run([*SCENARIO, "newcomer", with_package], env=own | pip_of_machine)
+
+
+def test_vs_code_retries_a_fetch_and_joins_it(with_package, index, environment):
+    index.status = 500
+    index.open.clear()
+    with ThreadPoolExecutor() as threads:
+        scenario = threads.submit(run, [*SCENARIO, "fetching", with_package], env=environment)
+        while wait([scenario], timeout=0.1).not_done:
+            index.status = 200 if (with_package / "mended").exists() else 500
+            if (with_package / "go").exists():
+                index.open.set()
+    assert "passed" in scenario.result()
+    assert sum(path.endswith(".tar.gz") for path in index.asked) == 1
 
 
 def test_neovim_follows_the_tags_file(tools, environment, kiln, bindnav):
@@ -72,10 +100,10 @@ def test_neovim_follows_the_tags_file(tools, environment, kiln, bindnav):
 
 @pytest.mark.parametrize(
     "scenario",
-    "navigation languages notebooks welcome changing setUp update declining wrongPath waiting untrusted".split(),
+    "navigation trees languages notebooks welcome changing setUp update declining wrongPath waiting untrusted".split(),
 )
 def test_vs_code(environment, kiln, scenario):
-    assert "passed" in run(["node", TOP / "vscode-client/scripts/test.mjs", scenario, kiln], env=environment)
+    assert "passed" in run([*SCENARIO, scenario, kiln], env=environment)
 
 
 def test_sarif_follows_its_schema(bindnav, kiln, tmp_path):

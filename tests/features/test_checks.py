@@ -1,6 +1,6 @@
 import pytest
 from bindnav.server.checks.run import Checker
-from bindnav.server.navigator import how_much_judged
+from bindnav.server.navigator import how_much_checked
 from bindnav.server.rules import DEFAULT_RULES
 from checking import assert_marked, findings
 
@@ -218,7 +218,7 @@ def test_a_skipped_file_is_named_and_may_hold_an_op(sample):
     project.write("more.cpp", "{" * 600 + 'TORCH_LIBRARY_FRAGMENT(kiln, m) { m.def("wet", &wet); }')
     project.navigator.disk_changed()
     assert findings(project) == []
-    summary = how_much_judged(project.navigator.coverage().result())
+    summary = how_much_checked(project.navigator.coverage().result())
     assert "Not checked: 1 native module (torch.ops.kiln); 1 skipped file (more.cpp)" in summary
 
 

@@ -1,4 +1,5 @@
 import pytest
+from bindnav.server.navigator import Position
 
 
 @pytest.mark.parametrize(
@@ -22,3 +23,18 @@ def test_a_function_is_called_plain_only_where_that_is_known(sample, body, sente
       {body}
     """)
     assert sentence in project.navigator.explain("app.finish").result().sentences[0]
+
+
+@pytest.mark.parametrize("typed", [True, False])
+def test_a_binding_in_an_excluded_file(sample, typed):
+    project = sample("""
+    --- bindnav.toml
+    exclude = ["src"]
+    --- src/module.cpp
+    PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+    --- app.py
+    import _core; _core.fire
+    """)
+    target = "_core.fire" if typed else Position(project.path("app.py"), 0, 21)
+    sentences = project.navigator.explain(target).result().sentences
+    assert "`fire` appears in src/module.cpp, which the `exclude` setting leaves out." in sentences[:2]

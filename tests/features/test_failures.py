@@ -6,7 +6,11 @@ from checking import assert_marked, findings
 from sample import PATIENCE
 
 TABLE = """
+    --- heats.h
+    #define HEAT 0xFFUL
+    #define BOTH_HEATS 900, 1200
     --- module.c
+    #include "heats.h"
     static PyObject *fire(PyObject *self, PyObject *pot) {{ {body} }}
     static PyObject *cool(PyObject *self, PyObject *pot) {{ return NULL; }}
     {table}
@@ -96,7 +100,8 @@ def test_a_table_without_its_sentinel(sample, table):
         ("format-mismatch", 'return PyObject_CallMethod(pot, "fire", «"Oi"», pot);'),
         ("format-mismatch", 'int heat = 1; return PyObject_CallFunction(pot, "d", «heat»);'),
         ("format-mismatch", 'float heat = 1; return PyObject_CallFunction(pot, "d", heat);'),
-        ("format-mismatch", 'return Py_BuildValue("ii", BOTH_HEATS);'),
+        ("format-mismatch", 'return Py_BuildValue("ii", BOTH_HEATS), Py_BuildValue("ii", BOTH(1));'),
+        ("format-mismatch", 'return Py_BuildValue(«"ii"», HEAT), Py_BuildValue(«"ii"», AF_INET);'),
         ("surplus-argument", 'return Py_BuildValue(«"i"», 1, 2);'),
         ("surplus-argument", 'return PyObject_CallMethod(pot, "fire", "", NULL);'),
     ],
@@ -163,6 +168,9 @@ def test_a_type_that_is_bound_too_late(sample, text):
             'PyMethodDef rows[] = {\n    #if A\n    {"fire", fire},\n    #else\n    {"fire", cool},\n    #endif\n    {0}};'
         ),
         c_module(ROWS + 'PyMethodDef fast[] = {{"fire", cool}, {0}}; void f() { definition.m_methods = fast; }'),
+        c_module(
+            ROWS + 'PyMethodDef own[] = {{"a", fire}, {"«a»", cool}, {0}}; PyTypeObject Pot = {.tp_methods = own};'
+        ),
         pybind('m.def("fire", &fire); m.def("fire", &cool);'),
         pybind('py::class_<Pot>(m, "Pot").def_readonly("heat", &Pot::heat).def("«heat»", &Pot::warm);'),
         """
@@ -228,6 +236,7 @@ def test_a_structure_leads_to_its_struct(navigate):
     ("rule", "python"),
     [
         ("misspelt-attribute", "lib.kiln_fire.«argtype» = []; lib.kiln_fire.«return_type» = c_int"),
+        ("misspelt-attribute", "wrapped.cool.restype = c_int; wrapped.dry.«argtype» = []"),
         ("misspelt-attribute", "lib.kiln_fire.errcheck = print; lib.kiln_fire.note = 1; other.f.argtype = 1"),
         ("missing-restype", "print(lib.«kiln_name»(), lib.«kiln_heat»(), lib.kiln_fire())"),
         ("missing-restype", "lib.kiln_name.restype = c_char_p\n    print(lib.kiln_name(), lib.«kiln_heat»())"),
@@ -238,7 +247,7 @@ def test_a_structure_leads_to_its_struct(navigate):
     ],
 )
 def test_what_ctypes_must_be_told(sample, rule, python):
-    native = "int kiln_fire(void) {} const char *kiln_name(void) {} double kiln_heat(void) {}"
+    native = "int kiln_fire(void) {} KILN_API(const char *) kiln_name(void) {} double kiln_heat(void) {}"
     check(sample(LIBRARY.format(native=native, python=python)), rule)
 
 
@@ -251,6 +260,7 @@ def test_what_ctypes_must_be_told(sample, rule, python):
         ("declaration-mismatch", '"int «kiln_fire»(int heat);"', ""),
         ("declaration-mismatch", '"int «kiln_fire»(int heat, float hours);"', ""),
         ("declaration-mismatch", '"double «kiln_cool»(void);"', ""),
+        ("declaration-mismatch", '"KILN_BOOL «kiln_cool»(int hours);"', ""),
         ("declaration-mismatch", f'"{"int other(void); " * 200} double «kiln_cool»(void);"', ""),
         ("declaration-mismatch", '"int kiln_fire(int32_t, double); int kiln_cool();"', ""),
     ],
@@ -265,6 +275,7 @@ def test_what_cffi_must_be_told(sample, rule, declared, python):
         ("", "fire[grid](pots, 1, BLOCK=8, num_warps=4), fire[grid](*all), fire[grid](pots, 1, **options)"),
         ("", "«fire»[grid](pots, BLOCK=8), «fire»[grid](pots, 1), «fire»[grid](1, 2, 3, 4, 5)"),
         ("", "«fire»[grid](pots, 1, 8, BLOCK=8)"),
+        ("", "both = (1, 2) if hot else (3, 4)\n    fire[grid](*both, 8), «fire»[grid](*both), fire[grid](*(*both,))"),
         ("@triton.autotune([triton.Config({'BLOCK': 8})], [])", "fire[grid](pots, 1), «fire»[grid](pots)"),
         ("@triton.heuristics({'count': len})", "fire[grid](pots, BLOCK=8)"),
         ("@triton.autotune(configs(), [])", "fire[grid](pots, 1), «fire»[grid](pots)"),

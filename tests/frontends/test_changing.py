@@ -194,3 +194,19 @@ def test_rename_in_the_editor_sees_unsaved_text(launch, kiln):
         ("studio.py: '😀', kiln.«fire»", "bake"),
     ]
     assert "refusal" in client.request("bindnav/rename", client.at(app, "kiln.fi│re") | {"newName": "class"})
+
+
+def test_an_editor_learns_of_a_refusal_before_it_asks_for_a_name(launch, kiln):
+    client, app = launch().start(kiln), kiln / "studio.py"
+    assert client.request("bindnav/prepareRename", client.at(app, "kiln.fi│re")) == {"name": "fire"}
+    assert "no binding" in client.request("bindnav/prepareRename", client.at(app, "1280), gla│zes"))["refusal"]
+
+
+def test_the_places_to_review_are_where_the_edit_leaves_them(launch, kiln):
+    client, app = launch().start(kiln), kiln / "studio.py"
+    client.edit(app, "import kiln\nkiln.fire, 'fire'\n")
+    answer = client.request("bindnav/rename", client.at(app, "kiln.fi│re") | {"newName": "sinter"})
+    (start,) = (
+        each["location"]["range"]["start"] for each in answer["toReview"] if each["location"]["uri"] == app.as_uri()
+    )
+    assert start == {"line": 1, "character": len("kiln.sinter, '")}

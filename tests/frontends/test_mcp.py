@@ -1,14 +1,18 @@
 """The SDK's own client, against the real process."""
 
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
-from conftest import git, write
+from conftest import TOP, git, write
 from mcp import Client, StdioServerParameters
+from mcp.types import ListRootsResult, Root
 
 PROGRAM = str(Path(sys.executable).with_name("bindnav"))
 FIRE = 'src/module.cpp:17:10 kiln._core.fire | m.def("fire", &fire, py::arg("shelf")'
@@ -25,11 +29,17 @@ class Agent:
         return content.text
 
 
+@contextmanager
+def connected(*arguments, cwd=None, env=(), **options):
+    server = StdioServerParameters(command=PROGRAM, args=["mcp", *arguments], env=os.environ | dict(env), cwd=cwd)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server, **options)) as client:
+        yield Agent(portal, client)
+
+
 @pytest.fixture
 def agent(kiln):
-    server = StdioServerParameters(command=PROGRAM, args=["mcp", "--root", str(kiln)], env=dict(os.environ))
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
-        yield Agent(portal, client)
+    with connected("--root", str(kiln)) as agent:
+        yield agent
 
 
 def test_offers_tools_that_only_read(agent):
@@ -65,7 +75,7 @@ def test_says_why_nothing_is_found(agent):
     assert "Near names: `kiln._core.fire`" in agent.ask("definition", target="kiln._core.fyre")
     assert "no Python code here uses it" in agent.ask("references", target="kiln.Shelf.size")
     assert agent.ask("references", target="kiln.fire", under="src") == "None of its 2 uses is under src."
-    assert agent.ask("symbols", query="zzz") == "No binding has such a name."
+    assert agent.ask("symbols", query="zzz") == "No binding or function has such a name."
 
 
 def test_sees_the_disk_as_of_each_call(agent, kiln):
@@ -129,3 +139,73 @@ def test_says_how_to_install_the_extra(bindnav, tmp_path):
     """A module of the SDK's name, which is not its version 2."""
     environment = os.environ | {"PYTHONPATH": str(write(tmp_path / "old", {"mcp/__init__.py": ""}))}
     assert "bindnav[mcp]" in bindnav("mcp", env=environment, status=2).stderr
+
+
+def test_an_unknown_argument_is_refused(agent):
+    assert "no argument `max_depth`; it takes target, depth" in agent.ask("trace", target="x", max_depth=1, fails=True)
+
+
+KERNELS = """__global__ void rope_kernel(float* pots) {
+  pots[0] += 1;
+}
+void get_property() {}
+void fused_rope() { rope_kernel<<<1, 1>>>(0); }
+void rms_forward_mixed_types() {}
+PYBIND11_MODULE(_more, m) { m.def("rms_forward_mixed_types", &rms_forward_mixed_types); m.def("spin", &fused_rope); }
+"""
+
+
+def test_symbols_has_kernels_and_functions_and_whole_words_first(agent, kiln):
+    write(kiln, {"src/more.cu": KERNELS, "tri.py": "import triton\n@triton.jit\ndef rope_back(): ...\ndef rope(): ..."})
+    found = [line.partition(" ")[2].partition(" |")[0] for line in agent.ask("symbols", query="rope").split("\n")]
+    assert found == [
+        *("function _more.spin", "kernel rope_kernel", "kernel rope_back", "native function fused_rope"),
+        *("native function get_property", "function _more.rms_forward_mixed_types"),
+    ]
+
+
+def test_the_source_comes_on_request_and_within_the_limit(agent, kiln):
+    write(kiln, {"src/more.cu": KERNELS})
+    kernel = "rope_kernel src/more.cu:1-3\n1|__global__ void rope_kernel(float* pots) {\n2|  pots[0] += 1;\n3|}"
+    assert agent.ask("trace", target="_more.spin", source=True).split("\n\n")[1] == kernel
+    assert kernel.partition(" ")[2] in agent.ask("implementation", target="_more.spin", source=True)
+    assert "pots[0]" not in agent.ask("implementation", target="_more.spin")
+    write(kiln, {"src/more.cu": KERNELS.replace("  pots[0] += 1;\n", "  pots[0] += 1;\n" * 5000)})
+    answer = agent.ask("trace", target="_more.spin", source=True)
+    assert 7_000 < len(answer) <= 12_000 and "The file has the rest" in answer and "5004|void fused_rope" in answer
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_project_is_the_clients_root_unless_one_is_given(kiln, tmp_path, mode):
+    async def roots(_):
+        return ListRootsResult(roots=[Root(uri=kiln.as_uri())])
+
+    elsewhere = write(tmp_path / "elsewhere", {"plain.py": ""})
+    with connected(cwd=elsewhere, list_roots_callback=roots, mode=mode) as agent:
+        assert agent.ask("definition", target="kiln.fire").startswith(FIRE)
+    with connected("--root", str(elsewhere), list_roots_callback=roots, mode=mode) as agent:
+        assert agent.ask("definition", target="kiln.fire").startswith("Nothing found")
+    with connected(cwd=kiln, mode=mode) as agent:
+        assert agent.ask("definition", target="kiln.fire").startswith(FIRE)
+
+
+def test_a_long_call_reports_progress(kiln, tmp_path):
+    """It waits for a git that ends only once a report has come."""
+    reported = tmp_path / "reported"
+    slow = f'#!/bin/sh\ncase "$*" in *rev-parse*|*merge-base*) until [ -e {reported} ]; do sleep 0.1; done;; esac\nexit 1\n'
+    write(tmp_path, {"bin/git": slow}).joinpath("bin/git").chmod(0o755)
+
+    async def on_progress(progress, total, message):
+        reported.write_text(f"{progress} {message}")
+
+    git(kiln, "init", "-q")
+    with connected(cwd=kiln, env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}) as slowed:
+        slowed.portal.call(partial(slowed.client.call_tool, "affected", {}, 60, on_progress))
+    assert reported.read_text() == "1.0 searching"
+
+
+def test_the_skill_names_only_commands_that_exist(bindnav):
+    commands = set(
+        re.findall(r"bindnav (\w+)", "".join(re.findall("`.*?`", (TOP / "skills/bindnav/SKILL.md").read_text())))
+    )
+    assert {"trace", "callers"} <= commands <= set(bindnav("--help").stdout.split())

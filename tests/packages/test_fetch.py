@@ -234,6 +234,16 @@ def test_an_editor_has_the_server_fetch(app, site, index, launch):
     assert client.ask("definition", app / "main.py", "glaze.m│ix")
 
 
+def test_an_editor_may_name_another_index_or_source(app, site, index, serve, tmp_path, launch):
+    install(site)
+    client, other = launch().start(app), serve()
+    other.publish(archive(GLAZE_SOURCE))
+    assert "glaze 1.0 is in" in client.request("bindnav/fetch", {"name": "glaze", "indexUrl": other.url})
+    folder = write(tmp_path / "fork", GLAZE_SOURCE)
+    assert "glaze 1.0 is in" in client.request("bindnav/fetch", {"name": "glaze", "source": str(folder)})
+    assert not index.asked
+
+
 @pytest.mark.parametrize("tag", ["ware2-1.0", "releases/1.0", "ware2_v1.0"])
 def test_a_tag_may_begin_with_the_packages_name(site, fetch, repository, sources_home, tag):
     install(site, "ware2")

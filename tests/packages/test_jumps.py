@@ -288,3 +288,27 @@ def test_no_answer_depends_on_which_packages_were_loaded_before(two_packages):
 def test_a_wheel_may_name_its_repository_only_as_its_download_address(ops, site, bindnav):
     install(site, "torch", "2.0+cpu", OPS_WHEEL, ["Download-URL: https://github.com/kiln/ops/tags"])
     assert "https://github.com/kiln/ops/" in bindnav("trace", "torch.functional.bake", cwd=ops).stdout
+
+
+def test_the_users_own_code_comes_before_the_packages(app, fetched, bindnav):
+    others = "".join(f"def other{number}():\n  _native.mix(0)\n  wanted()\n" for number in range(30))
+    write(fetched, {"glaze/a.py": f"from . import _native\n{others}def wanted(): _native.mix(0)\n"})
+    write(app, {"main.py": "from glaze import a\ndef mine(): a.wanted()\n", "zinc.py": "import glaze\nglaze.mix(1)"})
+    assert bindnav("references", "glaze.mix", cwd=app).stdout.startswith("zinc.py:2:7")
+    lines = bindnav("callers", "glaze.mix", cwd=app).stdout.splitlines()
+    assert [line.split(": ")[1].split()[0] for line in lines[1:5]] == ["_native.mix", "zinc.py", "wanted", "mine"]
+
+
+def test_hover_and_the_status_name_a_package_whose_source_is_not_here(app, site, launch):
+    install(site)
+    write(app, {"main.py": "import glaze, json\nglaze.mix(1), glaze.thin(), json.dumps(1)\n"})
+    client = launch().start(app)
+    assert client.notification("bindnav/status") == {"state": "ready", "bindings": 0, "packages": ["glaze"]}
+
+    def hover(marked):
+        return client.request("textDocument/hover", client.at(app / "main.py", marked))
+
+    assert "`glaze 1.0`, which has native code" in hover("glaze.m│ix")["contents"]["value"]
+    assert client.ask("definition", app / "main.py", "glaze.m│ix") == []  # which waits for the wheel to be read
+    assert [hover(each) for each in ("gla│ze.mix", "glaze.th│in", "json.du│mps")] == [None] * 3
+    assert "standard library" in client.request("bindnav/explain", client.at(app / "main.py", "json.du│mps"))[0]

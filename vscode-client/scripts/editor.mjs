@@ -100,6 +100,12 @@ class Editor {
     return this.page.locator(selector, { hasText: text }).first().waitFor();
   }
 
+  /** Of a side view. */
+  row(label, description = "") {
+    const named = this.page.locator(".label-name", { hasText: new RegExp(`(^| )${label}$`) });
+    return this.page.locator(".sidebar .monaco-list-row", { has: named, hasText: description }).first();
+  }
+
   /** The list does not follow what loads after it has opened, so it is opened again until it has the row. */
   async pick(typed, row) {
     const { keyboard } = this.page;

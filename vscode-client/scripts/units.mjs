@@ -1,6 +1,6 @@
 // Tests of the modules that need no editor.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { transformSync } from "esbuild";
 import { page } from "./page.mjs";
@@ -12,6 +12,9 @@ function load(name) {
 
 const { executable, expanded } = await load("spelling");
 const { asMarkdown } = await load("markdown");
+const { importedAs } = await load("imports");
+const { pointAfter } = await load("points");
+const { forEditor } = await load("wording");
 
 test("a program on Windows ends in .exe once", () => {
   const names = ["bindnav", "bindnav.exe", "BINDNAV.EXE", "python3.12"].map((name) => executable(name, "win32"));
@@ -34,4 +37,29 @@ test("the page links its pictures where they are published, and else has none", 
   const readme = readFileSync(new URL("../README.md", import.meta.url), "utf8");
   assert.equal(page(readme, "https://example.org/m").match(/!\[.+\]\(https:\/\/example.org\/m\/\w+\.png\)/g).length, 4);
   assert.doesNotMatch(page(readme, undefined), /\.png/);
+});
+
+test("a name is traced to its import", () => {
+  const text = "import os, numpy as np  # for zeros\nimport scipy.linalg\nfrom PIL import (\n  Image,\n  ImageOps as ops)";
+  const names = ["np.zeros", "scipy.linalg.solve", "ops.flip", "Image", "zeros"].map((name) => importedAs(text, name));
+  assert.deepEqual(names, ["numpy.zeros", "scipy.linalg.solve", "PIL.ImageOps.flip", "PIL.Image", ""]);
+});
+
+test("a point stays on its text", () => {
+  const at = (line, character) => ({ line, character });
+  const after = (start, end, text) => pointAfter(at(2, 8), { range: { start, end }, text });
+  assert.deepEqual(after(at(0, 0), at(0, 0), "\r\n"), at(3, 8));
+  assert.deepEqual(after(at(1, 3), at(2, 2), "ab"), at(1, 11));
+  assert.deepEqual(after(at(2, 4), at(2, 4), "a\nb"), at(3, 5));
+  assert.deepEqual(after(at(2, 5), at(4, 0), ""), at(2, 5));
+  assert.deepEqual(after(at(2, 9), at(2, 9), "\n"), at(2, 8));
+});
+
+test("no sentence of the server names a flag or a key that the editor lacks", () => {
+  const server = new URL("../../server/", import.meta.url);
+  const files = readdirSync(server, { recursive: true }).filter((name) => /^(features|packages).*\.py$/.test(name));
+  const code = files.map((name) => readFileSync(new URL(name, server), "utf8").replace(/"""[^]*?"""|#.*/g, "")).join("\n");
+  const FOREIGN = /`(--[\w-]+|extra-roots|python-\w+|bindnav \w+)[^`]*`/g;
+  assert(code.match(FOREIGN).length > 10);
+  assert.equal(forEditor(code).match(FOREIGN), null);
 });

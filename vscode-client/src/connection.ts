@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, type LanguageClientOptions, RevealOutputChannelOn } from "vscode-languageclient/node";
+import { jumpLink } from "./hover";
 import { PATIENCE } from "./program";
 import { serverSettings } from "./settings";
 import type { Status } from "./status";
@@ -41,7 +42,7 @@ export class Connection {
     const options = await this.options();
     const server = (this.process = spawn(program, ["serve"], { windowsHide: true }));
     const client = new QuietClient("bindnav", "bindnav", async () => server, options);
-    client.onNotification("bindnav/status", ({ bindings }: { bindings: number }) => this.status.counted(bindings));
+    client.onNotification("bindnav/status", ({ bindings, packages }: { bindings: number; packages?: string[] }) => this.status.counted(bindings, packages ?? []));
     const stopped = `${program} stopped as it started. The log may say why.`;
     const fault = await Promise.race([
       client.start().then(() => undefined, () => stopped),
@@ -80,6 +81,13 @@ export class Connection {
       },
       middleware: {
         workspace: { configuration: async () => [await serverSettings()] },
+        provideHover: async (document, position, token, next) => {
+          const hover = await next(document, position, token);
+          if (hover && document.languageId === "python") {
+            hover.contents.unshift(jumpLink(document, position));
+          }
+          return hover;
+        },
         // The library would give the progress a second item in the status bar.
         handleWorkDoneProgress: (token, progress, next) => {
           if (progress.kind === "end") {

@@ -23,10 +23,15 @@ export class Cursor {
     this.left.onCancellationRequested(() => watching.dispose());
   }
 
-  /** Shows the wait if it is long, and throws a `CancellationError` once the user has left. */
-  async waitFor<T>(work: Promise<T>): Promise<T> {
+  /** Throws a `CancellationError` once the user has left. */
+  staysFor<T>(work: Promise<T>): Promise<T> {
     const gone = new Promise<never>((_, reject) => this.left.onCancellationRequested(() => reject(new vscode.CancellationError())));
-    const outcome = Promise.race([work, gone]);
+    return Promise.race([work, gone]);
+  }
+
+  /** The same, and it shows the wait if that is long. */
+  async waitFor<T>(work: Promise<T>): Promise<T> {
+    const outcome = this.staysFor(work);
     const options = { location: vscode.ProgressLocation.Notification, title: "Waiting for bindnav's index. Moving the cursor cancels this.", cancellable: true };
     const timer = setTimeout(() => {
       void vscode.window.withProgress(options, (_, token) => {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { registerForAgents } from "./agents";
 import { registerCommands } from "./commands";
+import { registerCython } from "./cython";
 import { pythonExtension } from "./python";
 import { Session } from "./session";
 
@@ -9,6 +10,7 @@ let session: Session | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const current = (session = new Session(context));
   context.subscriptions.push(
+    registerCython(),
     ...registerCommands(current),
     ...registerForAgents(current, context.extension.packageJSON.version),
     vscode.workspace.onDidGrantWorkspaceTrust(() => current.restart()),

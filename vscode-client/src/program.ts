@@ -54,7 +54,7 @@ function chosenProgram(): string | undefined {
 }
 
 /** It is asked for its version, since a Python that is given `serve` would run a file of that name. */
-async function faultOf(program: string, signal: AbortSignal): Promise<string | undefined> {
+export async function faultOf(program: string, signal: AbortSignal): Promise<string | undefined> {
   if (!existsSync(program)) {
     return "does not exist";
   }

@@ -2,6 +2,8 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { Connection } from "./connection";
+import { nativePackages } from "./environment";
+import { registerHoverWithoutServer } from "./hover";
 import { FailureMessage } from "./messages";
 import { findProgram } from "./program";
 import { serverSettings } from "./settings";
@@ -21,6 +23,9 @@ export class Session {
   private readonly storage: Storage;
   private readonly setUp: SetUp;
   private hasTriedUpdate = false;
+  private installing: Promise<void> | undefined;
+  private offered: Promise<void> | undefined; // ends with the installation, if the user accepts
+  private hoverWithoutServer: vscode.Disposable | undefined;
   private attempt = new AbortController();
   private queue = Promise.resolve();
 
@@ -34,11 +39,20 @@ export class Session {
     return this.connection.client?.isRunning() ? this.connection.client : undefined;
   }
 
-  /** For a command. If there is no client, the user has been told why. */
+  /** Ends once no start is under way. */
+  settled(): Promise<void> {
+    return this.queue;
+  }
+
+  /** For a command, which waits for Set Up. If there is no client, the user has declined or been told why. */
   async connected(): Promise<LanguageClient | undefined> {
     await this.queue;
-    if (!this.client) {
+    if (!this.client && !this.installing) {
       await this.restart(true);
+      await this.offered;
+    }
+    if (!this.client) {
+      await this.installing;
     }
     return this.client;
   }
@@ -63,6 +77,8 @@ export class Session {
 
   async stop(): Promise<void> {
     this.attempt.abort();
+    this.setUp.breakOff();
+    await this.installing;
     await this.queue;
     await this.disconnect();
   }
@@ -72,25 +88,30 @@ export class Session {
     await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: { bindnav: await serverSettings() } });
   }
 
-  /** A second call while the first is at work changes nothing. */
-  async install(): Promise<void> {
-    if (this.setUp.isRunning) {
-      return;
-    }
-    try {
-      if (this.storage.current() || (await this.setUp.run())) {
-        await this.restart(true);
+  /** Sets the server up, or repairs it. A second call joins the first. */
+  install(): Promise<void> {
+    const work = async () => {
+      const isThere = (await this.storage.working(new AbortController().signal))?.isCurrent;
+      if (!this.client) {
+        this.status.settingUp();
       }
-    } catch (error) {
-      this.failure.show(error);
-    }
+      if (isThere || (await this.setUp.run())) {
+        await this.restart(true);
+      } else if (!this.client) {
+        this.status.notSetUp();
+      }
+    };
+    const onFailure = (error: unknown) => void (this.client ? this.failure.show(error) : this.fail(error));
+    return (this.installing ??= work().catch(onFailure).finally(() => (this.installing = undefined)));
   }
 
   private async start(signal: AbortSignal, isAskedFor: boolean): Promise<void> {
     signal.throwIfAborted();
     this.failure.clear();
     this.status.starting();
-    this.program = (await findProgram(signal)) ?? this.takeStoredProgram();
+    this.hoverWithoutServer?.dispose();
+    this.offered = undefined;
+    this.program = (await findProgram(signal)) ?? (await this.takeStoredProgram(signal));
     this.programChanged.fire();
     if (this.program === undefined) {
       return this.withoutServer(isAskedFor);
@@ -100,30 +121,31 @@ export class Session {
     await vscode.commands.executeCommand("setContext", "bindnav.running", true);
   }
 
-  /** Also updates one that an older extension has set up, which serves meanwhile and is then removed. */
-  private takeStoredProgram(): string | undefined {
-    const [current, outdated] = [this.storage.current(), this.storage.outdated()];
-    if (current) {
-      void this.storage.removeOutdated();
-    } else if (outdated && !this.hasTriedUpdate) {
+  /** One that is outdated or broken is made anew, since the user has agreed before. An outdated one serves meanwhile. */
+  private async takeStoredProgram(signal: AbortSignal): Promise<string | undefined> {
+    await this.storage.removeAbandoned();
+    const stored = await this.storage.working(signal);
+    if (stored?.isCurrent) {
+      void this.storage.removeReplaced();
+    } else if (this.storage.hasAny() && !this.hasTriedUpdate) {
       this.hasTriedUpdate = true;
       void this.install();
     }
-    return current ?? outdated;
+    return stored?.program;
   }
 
   private async withoutServer(isAskedFor: boolean): Promise<void> {
-    const isOffered = isAskedFor || (await this.setUp.isWelcome());
+    const packages = this.setUp.isDeclined ? [] : await nativePackages();
+    const isOffered = isAskedFor || (!this.setUp.isDeclined && (await this.setUp.isWelcome(packages)));
     this.log.info("No bindnav program was found.");
-    if (!isOffered) {
-      this.status.hide();
-      return;
-    }
-    this.status.failed("no server", "The bindnav program was not found.");
-    if (this.setUp.isRunning) {
-      void vscode.window.showInformationMessage("The bindnav server is still being set up.");
+    if (this.installing) {
+      this.status.settingUp();
+    } else if (isOffered) {
+      this.status.notSetUp();
+      this.hoverWithoutServer = registerHoverWithoutServer(packages);
+      this.offered = this.setUp.offer().then((isAccepted) => (isAccepted ? this.install() : undefined));
     } else {
-      void this.setUp.offer().then((isAccepted) => (isAccepted ? this.install() : undefined));
+      this.status.hide();
     }
   }
 

@@ -4,7 +4,7 @@ import type { Storage } from "./storage";
 
 const DECLINED = "declinedSetUp";
 const OFFER =
-  "bindnav needs its server. Set Up puts it in the extension's own storage and keeps it up to date. It downloads the server's dependencies with pip.";
+  "bindnav jumps from Python to the native code behind it, and needs its server for that. Set Up puts it in the extension's own storage and keeps it up to date. It downloads the server's dependencies with pip.";
 const NOT_THE_PROJECT = "**/{node_modules,site-packages,.venv,venv,.tox}/**";
 
 async function hasFiles(suffixes: string): Promise<boolean> {
@@ -12,16 +12,21 @@ async function hasFiles(suffixes: string): Promise<boolean> {
 }
 
 export class SetUp {
-  isRunning = false;
+  private cancel = new AbortController();
 
   constructor(
     private readonly storage: Storage,
     private readonly memory: vscode.Memento,
   ) {}
 
-  /** Whether an offer that nobody asked for is in place: only where Python and native code meet. */
-  async isWelcome(): Promise<boolean> {
-    return !this.memory.get(DECLINED) && (await hasFiles("c,cc,cpp,cxx,cu,pyx,rs")) && (await hasFiles("py,pyi,pyx,ipynb"));
+  get isDeclined(): boolean {
+    return Boolean(this.memory.get(DECLINED));
+  }
+
+  /** Whether an offer that nobody asked for is in place: only where Python meets native code, its own or a package's. */
+  async isWelcome(nativePackages: string[]): Promise<boolean> {
+    const hasNativeCode = nativePackages.length > 0 || (await hasFiles("c,cc,cpp,cxx,cu,pyx,rs"));
+    return hasNativeCode && (await hasFiles("py,pyi,pyx,ipynb"));
   }
 
   /** Returns whether the user accepts. */
@@ -35,23 +40,24 @@ export class SetUp {
 
   /** Returns false if the user cancels. */
   async run(): Promise<boolean> {
-    this.isRunning = true;
-    const title = `${this.storage.outdated() ? "Updating" : "Setting up"} the bindnav server`;
+    const title = `${this.storage.hasAny() ? "Updating" : "Setting up"} the bindnav server`;
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     return vscode.window.withProgress(options, async (progress, token) => {
-      const cancel = new AbortController();
+      const cancel = (this.cancel = new AbortController());
       token.onCancellationRequested(() => cancel.abort());
       try {
         await this.storage.install(cancel.signal, (message) => progress.report({ message }));
         return true;
       } catch (error) {
-        if (token.isCancellationRequested) {
+        if (cancel.signal.aborted) {
           return false;
         }
         throw error;
-      } finally {
-        this.isRunning = false;
       }
     });
+  }
+
+  breakOff(): void {
+    this.cancel.abort();
   }
 }

@@ -1,12 +1,13 @@
 // The server that the extension installs in its own storage.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import * as path from "node:path";
 import type * as vscode from "vscode";
-import { onPath, run, SCRIPTS } from "./program";
+import { faultOf, onPath, run, SCRIPTS } from "./program";
 import { selectedPython } from "./python";
 import { executable } from "./spelling";
 
+const UNFINISHED = "unfinished"; // a file in an environment, with the id of the process that is making it
 const PYTHONS = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11", "py"];
 
 const programIn = (environment: string) => path.join(environment, SCRIPTS, executable("bindnav"));
@@ -16,6 +17,7 @@ const remove = (folder: string) => rm(folder, { recursive: true, force: true, ma
 export class Storage {
   private readonly folder: string;
   private readonly prefix: string;
+  private readonly broken = new Set<string>(); // as after the Python that made them is removed
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -25,17 +27,34 @@ export class Storage {
     this.prefix = path.join(this.folder, `server-${context.extension.packageJSON.version}-`);
   }
 
-  /** The program of this version of the extension. pip writes it last, so an unfinished installation has none. */
-  current(): string | undefined {
-    return this.environments(true).map(programIn).find(existsSync);
+  /** Whether the user has set one up before, which may be of an older extension or no longer run. */
+  hasAny(): boolean {
+    return this.environments().some(isFinished);
   }
 
-  outdated(): string | undefined {
-    return this.environments(false).map(programIn).find(existsSync);
+  /** The program that runs, of this version of the extension or else of an older one. */
+  async working(signal: AbortSignal): Promise<{ program: string; isCurrent: boolean } | undefined> {
+    const finished = this.environments().filter(isFinished);
+    for (const environment of [...finished.filter((each) => this.isCurrent(each)), ...finished.filter((each) => !this.isCurrent(each))]) {
+      const fault = await faultOf(programIn(environment), signal);
+      signal.throwIfAborted();
+      if (!fault) {
+        return { program: programIn(environment), isCurrent: this.isCurrent(environment) };
+      }
+      this.log.warn(`${programIn(environment)} ${fault}.`);
+      this.broken.add(environment);
+    }
+    return undefined;
   }
 
-  async removeOutdated(): Promise<void> {
-    await Promise.all(this.environments(false).map(remove));
+  /** Those that a closed window has left half made. */
+  async removeAbandoned(): Promise<void> {
+    await Promise.all(this.environments().filter(isAbandoned).map(remove));
+  }
+
+  /** Once a current one runs. */
+  async removeReplaced(): Promise<void> {
+    await Promise.all(this.environments().filter((each) => !this.isCurrent(each) || this.broken.has(each)).map(remove));
   }
 
   /** Installs the wheel that ships with the extension. Only its dependencies come from a registry. */
@@ -43,6 +62,7 @@ export class Storage {
     const python = await recentPython();
     mkdirSync(this.folder, { recursive: true });
     const environment = mkdtempSync(this.prefix);
+    writeFileSync(path.join(environment, UNFINISHED), String(process.pid));
     const shipped = this.context.asAbsolutePath("dist");
     const wheels = readdirSync(shipped).filter((name) => name.endsWith(".whl")).map((name) => `${path.join(shipped, name)}[mcp]`);
     try {
@@ -59,6 +79,7 @@ export class Storage {
         }
       });
       await pip;
+      await rm(path.join(environment, UNFINISHED));
     } catch (error) {
       await remove(environment);
       this.log.error(String(error));
@@ -66,9 +87,25 @@ export class Storage {
     }
   }
 
-  private environments(areCurrent: boolean): string[] {
+  private environments(): string[] {
     const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => name.startsWith("server-")) : [];
-    return names.map((name) => path.join(this.folder, name)).filter((folder) => folder.startsWith(this.prefix) === areCurrent);
+    return names.map((name) => path.join(this.folder, name));
+  }
+
+  private isCurrent(environment: string): boolean {
+    return environment.startsWith(this.prefix);
+  }
+}
+
+function isFinished(environment: string): boolean {
+  return !existsSync(path.join(environment, UNFINISHED));
+}
+
+function isAbandoned(environment: string): boolean {
+  try {
+    return !process.kill(Number(readFileSync(path.join(environment, UNFINISHED), "utf8")), 0);
+  } catch (error) {
+    return (error as { code?: string }).code === "ESRCH";
   }
 }
 

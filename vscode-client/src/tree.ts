@@ -1,6 +1,9 @@
 // The side view that shows a trace, or a tree of callers.
 import * as vscode from "vscode";
-import type { LanguageClient, Location } from "vscode-languageclient/node";
+import type { Location } from "vscode-languageclient/node";
+import type { Anchor } from "./anchors";
+import type { Question } from "./question";
+import { opening, PlacesView, whereIs } from "./view";
 
 export const REQUESTS = {
   trace: { title: "Trace", method: "bindnav/trace", backward: false },
@@ -25,24 +28,29 @@ export interface Step {
 }
 
 interface Branch extends Step {
+  anchor: Anchor;
   children: Branch[];
   /** It is a derivative, or is below one. */
   isDerived: boolean;
+  /** It is the only child of the row above, and is not indented further. */
+  continues?: boolean;
 }
 
-const VIEW = "bindnav.calls";
+const MOST_INDENTED = 3; // levels, below which a chain takes no more width
+const LONGEST_LABEL = 28; // characters that a side bar of the usual width has room for
 const ICONS: Record<string, string> = { kernel: "rocket", test: "beaker", binding: "link", op: "symbol-operator", library: "library", gap: "warning" };
 
-/** The server sends the steps in order, each with its depth. */
-function nested(steps: Step[]): Branch[] {
-  const levels: Branch[][] = [[]];
-  for (const step of steps) {
-    const parent = levels[step.depth - 1]?.at(-1);
-    const branch = { ...step, children: [], isDerived: step.kind === "derivative" || Boolean(parent?.isDerived) };
-    levels[step.depth].push(branch);
-    levels[step.depth + 1] = branch.children;
-  }
-  return levels[0];
+/** The rows for these children. */
+function withChainsFlat(children: Branch[]): Branch[] {
+  const [only] = children;
+  const isChain = children.length === 1 && only.children.length === 1 && !only.cut && only.depth >= MOST_INDENTED - 1;
+  return isChain ? [{ ...only, children: [] }, ...withChainsFlat([{ ...only.children[0], continues: true }])] : children;
+}
+
+/** `fire` for a long `kiln._core.oven.fire`. A file's name stays whole. */
+function labelOf({ name, continues }: Branch): string {
+  const short = name.length > LONGEST_LABEL ? name.replace(/^[\w.:]*(\.|::)(?!\w*py\w?$)(?=\w)/, "") : name;
+  return continues ? `↳ ${short}` : short;
 }
 
 function remark({ url, guess, cut, leads_to, cause, specialisations, backward }: Step): string[] {
@@ -58,56 +66,55 @@ function remark({ url, guess, cut, leads_to, cause, specialisations, backward }:
   return remarks.filter((each) => typeof each === "string");
 }
 
-export class CallTree implements vscode.TreeDataProvider<Branch>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: true });
-  private shown: { client: LanguageClient; direction: Direction; roots: Branch[] } | undefined;
+export class CallTree extends PlacesView<Branch> {
+  private shown: { question: Question; direction: Direction; roots: Branch[] } | undefined;
 
-  async show(client: LanguageClient, direction: Direction, steps: Step[]): Promise<void> {
-    this.shown = { client, direction, roots: nested(steps) };
-    this.view.title = REQUESTS[direction].title;
-    this.changed.fire();
-    await vscode.commands.executeCommand("setContext", "bindnav.hasCalls", true);
-    await vscode.commands.executeCommand(`${VIEW}.focus`);
+  constructor() {
+    super("bindnav.calls", "bindnav.hasCalls");
   }
 
-  async close(): Promise<void> {
-    this.shown = undefined;
-    await vscode.commands.executeCommand("setContext", "bindnav.hasCalls", false);
+  async show(question: Question, direction: Direction, steps: Step[]): Promise<void> {
+    this.anchors.clear();
+    this.shown = { question, direction, roots: this.nested(question, steps) };
+    await this.reveal(REQUESTS[direction].title);
   }
 
-  /** What the server has cut is asked for when it is opened. */
+  /** What the server has cut is asked for when it is opened, of the server that runs by then. */
   async getChildren(branch?: Branch): Promise<Branch[]> {
     if (!this.shown || !branch) {
       return this.shown?.roots ?? [];
     }
     if (!branch.cut) {
-      return branch.children;
+      return withChainsFlat(branch.children);
     }
-    const { uri, range } = branch.location;
-    const { method, backward } = REQUESTS[branch.isDerived ? "trace" : this.shown.direction];
-    const params = { textDocument: { uri }, position: range.start, depth: 2, backward };
-    const steps = await this.shown.client.sendRequest<Step[]>(method, params);
-    return nested(steps).flatMap((root) => root.children);
+    const { question, direction } = this.shown;
+    const { method, backward } = REQUESTS[branch.isDerived ? "trace" : direction];
+    const { line, character } = branch.anchor.point;
+    const params = { textDocument: { uri: branch.location.uri }, position: { line, character }, depth: 2, backward };
+    const steps = await (await question.session.connected())?.sendRequest<Step[]>(method, params);
+    return this.nested(question, steps ?? []).flatMap((root) => root.children);
   }
 
   getTreeItem(branch: Branch): vscode.TreeItem {
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
-    const heading = branch.kind === "implementation" && branch.backend ? branch.backend : branch.kind;
-    const item = new vscode.TreeItem(`${heading}: ${branch.name}`, branch.cut ? Collapsed : branch.children.length > 0 ? Expanded : None);
-    const place = this.shown?.client.protocol2CodeConverter.asLocation(branch.location);
-    if (place) {
-      const selection = new vscode.Range(place.range.start, place.range.start);
-      item.description = [...remark(branch), `${vscode.workspace.asRelativePath(place.uri)}:${selection.start.line + 1}`].join(", ");
-      item.command = { title: "Open", command: "vscode.open", arguments: [place.uri, { selection }] };
-    }
+    const item = new vscode.TreeItem(labelOf(branch), branch.cut ? Collapsed : branch.children.length > 0 ? Expanded : None);
+    const kind = branch.kind === "implementation" && branch.backend ? branch.backend : branch.kind;
+    item.description = [kind, ...remark(branch), whereIs(branch.anchor)].join(", ");
+    item.tooltip = `${branch.name}\n${item.description}`;
+    item.command = opening(branch.anchor);
     item.iconPath = new vscode.ThemeIcon(ICONS[branch.kind] ?? "symbol-function");
     return item;
   }
 
-  dispose(): void {
-    this.view.dispose();
-    this.changed.dispose();
+  /** The server sends the steps in order, each with its depth. */
+  private nested(question: Question, steps: Step[]): Branch[] {
+    const levels: Branch[][] = [[]];
+    for (const step of steps) {
+      const isDerived = step.kind === "derivative" || Boolean(levels[step.depth - 1]?.at(-1)?.isDerived);
+      const branch = { ...step, anchor: this.anchors.add(question.location(step.location)), children: [], isDerived };
+      levels[step.depth].push(branch);
+      levels[step.depth + 1] = branch.children;
+    }
+    return levels[0];
   }
 }

@@ -21,39 +21,15 @@ local function open_quickfix(title, items)
   vim.cmd('botright copen')
 end
 
-local function fetch(client, name, document)
-  vim.notify(('Fetching the source of %s'):format(name))
-  client:request('bindnav/fetch', { name = name, textDocument = document }, function(failure, outcome)
-    vim.notify(failure and failure.message or outcome, failure and vim.log.levels.ERROR or vim.log.levels.INFO)
-  end)
-end
-
---- Offer to fetch the source of the package that the name under the cursor leads into, if that is missing.
-local function offer_source()
-  local document = vim.lsp.util.make_text_document_params(0)
-  ask('bindnav/missingSource', function(missing, client)
-    if not missing then
-      return
-    end
-    local lack = ('The native source of %s %s is not here. '):format(missing.name, missing.version)
-    if missing.failure then
-      return vim.notify(lack .. missing.failure, vim.log.levels.WARN)
-    end
-    local hosts = table.concat(missing.hosts, ', or else ')
-    local offer = hosts ~= '' and ('Download it from %s?'):format(hosts) or 'Copy it from this machine?'
-    vim.ui.select({ 'Fetch source', 'Not now' }, { prompt = lack .. offer }, function(_, choice)
-      if choice == 1 then
-        fetch(client, missing.name, document)
-      end
-    end)
-  end)
-end
-
 --- Say how far the name under the cursor resolves, and what would help.
 function M.explain()
   ask('bindnav/explain', function(sentences)
     vim.notify(table.concat(sentences, '\n'))
-    offer_source()
+    ask('bindnav/missingSource', function(missing)
+      if missing and missing.name ~= 'python' then
+        require('bindnav.fetching').offer(missing, function() end)
+      end
+    end)
   end)
 end
 
@@ -65,14 +41,19 @@ function M.stubs()
   end)
 end
 
---- Go to the first implementation, which is the CPU's. Where there is none, say why.
+--- Go to the first implementation, which is the CPU's, after fetching its source if the user agrees.
 function M.implementation()
   ask('textDocument/implementation', function(bodies, client)
     if bodies then
-      vim.lsp.util.show_document(bodies[1], client.offset_encoding, { focus = true })
-    else
-      M.explain()
+      return vim.lsp.util.show_document(bodies[1], client.offset_encoding, { focus = true })
     end
+    ask('bindnav/missingSource', function(missing)
+      if missing then
+        require('bindnav.fetching').offer(missing, M.implementation)
+      else
+        M.explain()
+      end
+    end)
   end)
 end
 
@@ -162,14 +143,14 @@ local function apply_renaming(answer, client)
   if refusal then
     return vim.notify(('Not renamed: %s.'):format(refusal), vim.log.levels.WARN)
   end
+  require('bindnav.undo').record(answer.edit, function()
+    vim.lsp.util.apply_workspace_edit(answer.edit, client.offset_encoding)
+  end)
   local items = vim.tbl_map(function(place)
     local item = vim.lsp.util.locations_to_items({ place.location }, client.offset_encoding)[1]
     item.text = ('%s: %s'):format(place.cause, vim.trim(item.text)):gsub('%z', ' ') -- as a binary file's line has
     return item
   end, answer.toReview)
-  require('bindnav.undo').record(answer.edit, function()
-    vim.lsp.util.apply_workspace_edit(answer.edit, client.offset_encoding)
-  end)
   if #items > 0 then
     open_quickfix('Not renamed, to review', items)
   end
@@ -190,10 +171,15 @@ function M.rename(name)
       end)
     end, { newName = name })
   end
-  vim.ui.input({ prompt = 'New name in Python: ', default = vim.fn.expand('<cword>') }, function(given)
-    if given and given ~= '' then
-      M.rename(given)
+  ask('bindnav/prepareRename', function(prepared, client)
+    if prepared.refusal then
+      return apply_renaming(prepared, client)
     end
+    vim.ui.input({ prompt = 'New name in Python: ', default = prepared.name }, function(given)
+      if given and given ~= '' then
+        M.rename(given)
+      end
+    end)
   end)
 end
 

@@ -8,13 +8,14 @@ from ...traits import Caster
 _CONTAINERS = "vector list array set unordered_set map unordered_map optional variant".split()
 _ONLY_NANOBIND = "string string_view wstring tuple shared_ptr unique_ptr function complex".split()
 _WITH_PAIRS = ("stl/pair.h", "make_iterator.h", "stl/bind_map.h", "stl/bind_vector.h")
-_OWN = r"MAKE_OPAQUE | type_caster \s*+ < \s*+ std:: | _caster\.h"
-_OWN_CASTER, _OWN_CONTAINER = pattern(_OWN), pattern(rf"{_OWN} | bind_vector | bind_map")
+_OWN_CASTER = r"type_caster \s*+ < \s*+ std:: | _caster\.h"
+_OWN_CONTAINER = r"MAKE_OPAQUE | bind_vector | bind_map"
 
 
 def _caster(convention: str, names: Sequence[str], *headers: str) -> Caster:
-    types, own = tuple(f"std::{name}" for name in names), _OWN_CONTAINER if names[0] in _CONTAINERS else _OWN_CASTER
-    return Caster(convention, types, tuple(f"{convention}/{header}" for header in headers), own)
+    bound = _OWN_CONTAINER if names[0] in _CONTAINERS else rf"MAKE_OPAQUE \s*+ \( \s*+ std::{names[0]}"
+    types, included = tuple(f"std::{name}" for name in names), tuple(f"{convention}/{each}" for each in headers)
+    return Caster(convention, types, included, pattern(f"{_OWN_CASTER} | {bound}"))
 
 
 CASTERS = (

@@ -47,6 +47,11 @@ class Outlines(Queries):
         """The files that define a function, a class, a type alias, a macro or a table of this unqualified name."""
         return self._definers[name]
 
+    @lookup(Job.OUTLINES, Index.DEFINED_NAMES)
+    def defined_with(self, piece: str) -> list[str]:
+        """The unqualified names that have this piece, which is in lower case."""
+        return sorted(name for name in self._definers.names() if piece in name.lower() and name.isidentifier())
+
     def definers_for(self, near: str, name: str) -> list[str]:
         """Those that a file may be linked with. A bare name never leads from one installed package to another."""
         listing = self._files.listing

@@ -16,11 +16,17 @@ class Postings:
         self._paths: dict[str, tuple[str, ...]] | None = None
 
     def __getitem__(self, name: str) -> list[str]:
+        return sorted(self._built().get(name, ()))
+
+    def names(self) -> list[str]:
+        return list(self._built())
+
+    def _built(self) -> dict[str, tuple[str, ...]]:
         if self._paths is None:
             self._paths = {}
             for path, scan in self._scans.items():
                 self.replace(path, Scan(), scan)
-        return sorted(self._paths.get(name, ()))
+        return self._paths
 
     def replace(self, path: str, old: Scan, new: Scan) -> None:
         if (paths := self._paths) is None:

@@ -28,11 +28,9 @@ class _ReviewOrder(NamedTuple):
 
 def plan(project: Project, subject: Subject, new: str) -> Plan:
     """Raises `Refused`."""
-    links = twins.chosen(project, subject)
+    links = renameable(project, subject)
     rename = Rename(project, links, Names(links[0].name.rpartition(".")[2], new))
     spelling.require_valid(rename.names)
-    for link in links:
-        _require_renameable(project, link)
     collisions.require_free_in_owners(rename)
 
     parts = registrations.plan(project, links, rename.names), native.plan(rename), PythonSide(rename).plan()
@@ -44,6 +42,14 @@ def plan(project: Project, subject: Subject, new: str) -> Plan:
 
     doubts = [*(place for part in parts for place in part.to_review), *_related(rename), *withheld]
     return _closed_by_search(rename, changes, doubts)
+
+
+def renameable(project: Project, subject: Subject) -> list[Link]:
+    """The bindings that a rename would take in. Raises `Refused` for what no new name would mend."""
+    links = twins.chosen(project, subject)
+    for link in links:
+        _require_renameable(project, link)
+    return links
 
 
 def _require_renameable(project: Project, link: Link) -> None:

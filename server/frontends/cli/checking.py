@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import click
 
-from ...navigator import RULES, Coverage, how_much_judged, rules_in_force, rules_named
+from ...navigator import RULES, Coverage, how_much_checked, rules_in_force, rules_named
 from . import baselines, dumps, output, reports
 from .session import session
 from .terminal import printable
@@ -52,5 +52,5 @@ def _require_dump(against: str | None, names: Collection[str]) -> None:
 
 
 def _summary(coverage: Coverage, in_baseline: int) -> str:
-    line = how_much_judged(coverage)
+    line = how_much_checked(coverage)
     return f"{line}. The baseline hides {in_baseline} of the findings." if in_baseline else f"{line}."

@@ -52,8 +52,8 @@ def serve(stdio: bool) -> None:
 
 
 @main.command()
-@_root_option
-def mcp(root: str) -> None:
+@click.option("--root", type=_FOLDER, help="The project's top folder.  [default: the client's roots, or .]")
+def mcp(root: str | None) -> None:
     """Answer coding agents over the Model Context Protocol, on standard input and output."""
     try:
         from ..mcp.start import serve
@@ -61,7 +61,7 @@ def mcp(root: str) -> None:
         if (error.name or "").partition(".")[0] != "mcp":
             raise
         raise UnusableInput(_NEEDS_EXTRA.format(python=sys.executable)) from None
-    serve(os.path.abspath(root))
+    serve(root)
 
 
 def query(function: Callable[..., None]) -> click.Command:

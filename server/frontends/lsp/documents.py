@@ -11,10 +11,10 @@ from typing import Any
 from lsprotocol import types
 
 from ...navigator import NOTEBOOK, SUFFIX_BY_EDITORS_NAME, Navigator
+from ..uris import path_of, untitled_name
 from .diagnostics import Diagnostics
 from .locations import Places
 from .notebooks import Notebook
-from .uris import path_of, untitled_name
 
 
 class Documents:

@@ -30,7 +30,9 @@ async def fetch_source(ls: Server, params: FetchParams) -> str:
     installed, root = await _environment_and_root(ls, params.text_document)
     report = _InEditor(ls, params.name)
     try:
-        where, lacks = await asyncio.to_thread(fetch, installed, root, params.name, report)
+        where, lacks = await asyncio.to_thread(
+            fetch, installed, root, params.name, report, params.index_url, params.source
+        )
         return f"{where}. {lacks}" if lacks else where
     except FetchFailed as error:
         raise JsonRpcException(f"{params.name}: {error}", types.LSPErrorCodes.RequestFailed) from None

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from urllib.parse import quote
 
-from ...navigator import Binding, Handler, Hover, Implementation, Location, as_unicode
-from .uris import uri_of
+from ...navigator import Binding, Handler, Hover, Implementation, Location, Package, as_unicode
+from ..uris import uri_of
 
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z\d, ]*")  # `CPU, CUDA`, which means nothing to Markdown
 _BACKTICKS = re.compile(r"`+")
@@ -65,6 +65,9 @@ LinkTo = Callable[[Location], str]
 
 def hover_text(hover: Hover, markup: Markup) -> str:
     about = hover.about
+    if isinstance(about, Package):
+        package = markup.word(f"{about.name} {about.version}")
+        return f"From {package}, which has native code. bindnav can fetch its source, and jump there."
     if isinstance(about, Binding):
         link = _linking(
             [*about.locations, *(each.location for each in about.implementations if each.url is None)], markup

@@ -7,7 +7,7 @@ from typing import Protocol
 from lsprotocol import types
 
 from ...navigator import NOTEBOOK, Edit, Location, Position, escaped
-from .uris import path_of, uri_of
+from ..uris import path_of, uri_of
 
 
 class AtPosition(Protocol):

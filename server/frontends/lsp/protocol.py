@@ -24,7 +24,7 @@ from .locations import AsJson
 
 TRACE, CALLERS, EXPLAIN = "bindnav/trace", "bindnav/callers", "bindnav/explain"
 MISSING_SOURCE, FETCH = "bindnav/missingSource", "bindnav/fetch"
-RENAME, STUBS = "bindnav/rename", "bindnav/stubs"
+PREPARE_RENAME, RENAME, STUBS = "bindnav/prepareRename", "bindnav/rename", "bindnav/stubs"
 _MALFORMED = "$/malformed"  # stands for a message that could not be read
 
 
@@ -61,10 +61,12 @@ class _TreeRequest:
 
 @attrs.define
 class FetchParams:
-    """The package is that of the document's environment."""
+    """The package is that of the document's environment. The last two are as `--index-url` and `--from`."""
 
     name: str
     text_document: types.TextDocumentIdentifier | None = None
+    index_url: str = ""
+    source: str = ""
 
 
 @attrs.define
@@ -84,6 +86,7 @@ class _RenameRequest:
 
 
 _OWN_REQUESTS = {
+    PREPARE_RENAME: _RequestAtPosition,
     RENAME: _RenameRequest,
     TRACE: _TreeRequest,
     CALLERS: _TreeRequest,

@@ -17,7 +17,6 @@ from ...navigator import (
     Location,
     Outdated,
     Position,
-    Refused,
     Symbol,
     Target,
     TraceStep,
@@ -29,7 +28,7 @@ from .diagnostics import SOURCE, as_diagnostic
 from .fetching import fetch_source, offer_of
 from .hover import Markdown, PlainText, hover_text
 from .locations import AsJson, AtPosition, Places
-from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, RENAME, STUBS, TRACE, TreeParams, UnfitText
+from .protocol import CALLERS, EXPLAIN, FETCH, MISSING_SOURCE, STUBS, TRACE, TreeParams, UnfitText
 from .server import Server
 
 T = TypeVar("T")
@@ -63,7 +62,6 @@ def add_requests(server: Server) -> None:
     server.feature(CALLERS)(callers)
     server.feature(EXPLAIN)(explain)
     server.feature(MISSING_SOURCE)(missing_source)
-    server.feature(RENAME)(rename)
     server.feature(STUBS)(write_stubs)
     server.feature(FETCH)(fetch_source)
 
@@ -184,18 +182,6 @@ async def missing_source(ls: Server, params: types.TextDocumentPositionParams) -
     explanation = await answer_at(ls, params, ls.navigator.explain)
     package = explanation and explanation.lacks_source
     return await offer_of(ls, package, params.text_document) if package else None
-
-
-async def rename(ls: Server, params: types.RenameParams) -> dict[str, object]:
-    """Not the protocol's own request, which an editor sends to one server only: that must stay the Python server."""
-    try:
-        renaming = await answer_at(ls, params, lambda position: ls.navigator.rename(position, params.new_name))
-    except Refused as refusal:
-        return {"refusal": str(refusal)}
-    if renaming is None:
-        return {"refusal": "bindnav does not read this kind of document"}
-    to_review = [{"location": ls.places.location(each), "cause": each.label} for each in renaming.to_review]
-    return {"edit": ls.places.workspace_edit(renaming.edits), "toReview": to_review}
 
 
 async def write_stubs(ls: Server, _params: object = None) -> dict[str, object]:

@@ -22,13 +22,13 @@ from pygls.lsp.server import LanguageServer
 
 from ... import VERSION
 from ...navigator import Listener, Navigator, as_unicode
+from ..uris import folders_of
 from .configuration import Configuration
 from .diagnostics import Diagnostics
 from .documents import Documents
 from .locations import Places
 from .progress import ProgressReports
 from .protocol import Protocol, converter
-from .uris import folders_of
 
 log = logging.getLogger(__name__)
 
@@ -98,8 +98,9 @@ class Server(LanguageServer):
         """At once: threads may be in the middle of something, and the workers end with their pipes."""
         os._exit(0 if self.protocol.was_shut_down else 1)
 
-    def show_count(self, bindings: int) -> None:
-        self.protocol.notify(STATUS, {"state": "ready", "bindings": bindings})
+    def show_count(self, bindings: int, packages: list[str]) -> None:
+        status = {"state": "ready", "bindings": bindings}
+        self.protocol.notify(STATUS, {**status, "packages": packages} if packages else status)
 
     def show_indexed(self) -> None:
         self._diagnostics.refresh()
@@ -155,8 +156,8 @@ class _Listener(Listener):
     def progress(self, activity: str, done: int, total: int) -> None:
         self._progress.report(activity, done, total)
 
-    def counted(self, bindings: int) -> None:
-        self._loop.call_soon_threadsafe(self._server.show_count, bindings)
+    def counted(self, bindings: int, packages: list[str]) -> None:
+        self._loop.call_soon_threadsafe(self._server.show_count, bindings, packages)
 
     def indexed(self) -> None:
         self._loop.call_soon_threadsafe(self._server.show_indexed)

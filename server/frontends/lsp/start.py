@@ -11,7 +11,7 @@ from logging.handlers import MemoryHandler
 from typing import Any, NoReturn
 
 from ...navigator import Navigator, parse_settings
-from .uris import folders_of
+from ..uris import folders_of
 
 _LONGEST_LISTING = 1.0  # seconds that the reply to `initialize` is put off for it
 
@@ -34,12 +34,14 @@ def serve() -> NoReturn:
         _begin(navigator, json.loads(body)["params"])
 
     from .editing import add_editing
+    from .renaming import add_renaming
     from .requests import add_requests
     from .server import Server
 
     server = Server(navigator, early_log)
     add_requests(server)
     add_editing(server)
+    add_renaming(server)
     server.run(headers + body, requests, replies)
     server.leave()
 

@@ -17,23 +17,37 @@ from ...navigator import (
 
 MOST_CHARACTERS = 12_000  # about 4,000 tokens, which holds a default trace of 80 lines
 _ROOM_FOR_NOTE = 300
+_SHARE_OF_FIRST = 0.7  # of the room that is left, for a function's source when others follow
+_LEAST_SOURCE = 700  # characters, below which a piece of a function says nothing
 _LONGEST_ENTRY = 1_000
 _MOST_TESTS_NAMED = 3  # of one file
 
 
-def fitted(entries: Sequence[str], to_narrow: str) -> str:
+def fitted(entries: Sequence[str], to_narrow: str, most: int = MOST_CHARACTERS) -> str:
     """As many whole entries as fit, and then a word on the rest."""
     lines = [_one_line(entry) for entry in entries]
-    if sum(len(line) + 1 for line in lines) <= MOST_CHARACTERS:
+    if sum(len(line) + 1 for line in lines) <= most:
         return "\n".join(lines)
     kept: list[str] = []
-    room = MOST_CHARACTERS - _ROOM_FOR_NOTE
+    room = most - _ROOM_FOR_NOTE
     for line in lines:
         if (room := room - len(line) - 1) < 0:
             break
         kept.append(line)
-    note = f"[Cut at {MOST_CHARACTERS:,} characters: {len(kept)} of {len(lines)} lines are shown. {to_narrow}]"
+    note = f"[Cut at {most:,} characters: {len(kept)} of {len(lines)} lines are shown. {to_narrow}]"
     return "\n".join((*kept, note))
+
+
+def worth_reading(steps: list[TraceStep]) -> list[Location]:
+    """The kernels of a trace, the main one first, and then its implementations. With neither, all its functions."""
+    every = [step for step in _flattened(steps) if step.location.body]
+    ends = [step for kind in ("kernel", "implementation") for step in every if step.kind == kind]
+    return list(dict.fromkeys(step.location for step in ends or every))
+
+
+def _flattened(steps: list[TraceStep]) -> Iterator[TraceStep]:
+    for step in steps:
+        yield from (step, *_flattened(step.children))
 
 
 def _one_line(entry: str) -> str:
@@ -51,14 +65,36 @@ class Text:
     def symbols(self, symbols: Iterable[Symbol]) -> list[str]:
         return [self._quoted(each.location, f"{each.kind} {each.location.label}") for each in symbols]
 
-    def tree(self, steps: list[TraceStep], indent: str = "") -> Iterator[str]:
+    def with_sources(self, entries: Sequence[str], locations: Sequence[Location], to_narrow: str) -> str:
+        """The entries, and below them the bodies that the locations have, as far as they fit."""
+        pending = [each for each in locations if each.body]
+        if not pending:
+            return fitted(entries, to_narrow)
+        parts = [fitted(entries, to_narrow, MOST_CHARACTERS // 2)]
+        room = MOST_CHARACTERS - _ROOM_FOR_NOTE - len(parts[0])
+        while pending and room > _LEAST_SOURCE:
+            location = pending.pop(0)
+            parts.append(self._source(location, int(room * _SHARE_OF_FIRST) if pending else room))
+            room -= len(parts[-1]) + 2
+        note = [f"[No room for the source of {len(pending)} more. Ask about one of them.]"] if pending else []
+        return "\n\n".join((*parts, *note))
+
+    def _source(self, location: Location, room: int) -> str:
+        """Each line has its number, so none can pass for an entry."""
+        assert location.body
+        first, lines = location.body
+        numbered = [f"{number}|{line.rstrip()}" for number, line in enumerate(lines, first + 1)]
+        heading = f"{location.label} {shown(location.path, self._root)}:{first + 1}-{first + len(lines)}"
+        return fitted([heading, *numbered], "The file has the rest.", room)
+
+    def tree(self, steps: list[TraceStep], indent: str = "", quotes: bool = True) -> Iterator[str]:
         for step in steps:
             heading = f"{indent}{heading_of(step)}: {step.location.label} {remark_on(step)}".rstrip()
             if step.url is None:
-                yield f"{heading} {self._quoted(step.location)}"
+                yield f"{heading} {self._quoted(step.location) if quotes else self._where(step.location)}"
             else:
                 yield f"{heading} (its source is not here) {step.url}".rstrip()
-            yield from self.tree(step.children, indent + "  ")
+            yield from self.tree(step.children, indent + "  ", quotes)
 
     def problems(self, problems: Iterable[Problem]) -> Iterator[str]:
         for each in problems:

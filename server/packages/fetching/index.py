@@ -148,5 +148,5 @@ def _as_release(index: Index, link: Link, name: str) -> Release | None:
 
 
 def _unreachable(index: Index, cause: object) -> FetchFailed:
-    advice = "Check the network, or give `--index-url`."
+    advice = "Check the network, or name another index with `--index-url`."
     return FetchFailed(f"The index {index.address} cannot be reached ({cause}). {advice}")

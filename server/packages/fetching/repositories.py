@@ -45,7 +45,9 @@ class Repository:
             except FetchFailed:
                 self._report.say(f"it does not give the commit {commit}")
         if not tags:
-            raise NoSuchRevision(f"{self._shown} has no tag for {version}. Name a revision with `--from ADDRESS@REV`.")
+            raise NoSuchRevision(
+                f"{self._shown} has no tag for {version}. Name a revision with `--from`, as ADDRESS@REV."
+            )
         return self.at(tags[0])
 
     def at(self, revision: str) -> Path:

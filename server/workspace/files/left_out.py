@@ -1,10 +1,15 @@
 """Files that are on the disk and not in the listing."""
 
 import os
+from collections.abc import Iterator
 
-from ...paths import is_installed_or_fetched
+from ....patterns.expression import occurrences
+from ....patterns.languages import defines_bindings
+from ...paths import is_installed_or_fetched, is_within
 from ..listing import Listing
+from ..reading import text_or_nothing
 from .ignore import Rules
+from .searchable import searchable_files
 
 
 def is_left_out(listing: Listing, path: str) -> bool:
@@ -22,6 +27,16 @@ def why_left_out(listing: Listing, path: str) -> str:
     if _is_excluded(Rules(listing.roots[root].exclude), listing.relative(path).split(os.sep)):
         return "This file is left out by the `exclude` setting."
     return "This file is ignored by git, or in a hidden or built folder. The `include` setting brings it in."
+
+
+def excluded_with(listing: Listing, word: str) -> Iterator[str]:
+    """The native files that have this word, and that the setting `exclude` leaves out."""
+    for root, settings in listing.roots.items():
+        rules = Rules(settings.exclude)
+        for path in sorted(searchable_files(root)) if settings.exclude else ():
+            is_unread = defines_bindings(path) and path not in listing.files and is_within(path, root)
+            if is_unread and _is_excluded(rules, os.path.relpath(path, root).split(os.sep)):
+                yield from [path] if occurrences(text_or_nothing(path), word) else ()
 
 
 def _is_excluded(rules: Rules, names: list[str]) -> bool:

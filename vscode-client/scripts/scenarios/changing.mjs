@@ -13,6 +13,7 @@ const NOT_UTF_8 = {
 
 export async function changing(project) {
   Object.entries(NOT_UTF_8).forEach(([name, saved]) => write(project, name, saved("fire")));
+  write(project, "table.py", "import kiln\nkiln.fire, 'fire'\n");
   write(project, "typo.py", "from kiln import _core\n_core.fyre\n");
   await withEditor(project, { settings: { "files.refactoring.autoSave": false } }, async (editor) => {
     const { keyboard } = editor.page;
@@ -25,6 +26,10 @@ export async function changing(project) {
     await editor.isGone(".squiggly-warning");
 
     await completesAndWritesStubs(editor, project);
+
+    await editor.go("studio.py", 10, 37);
+    await editor.command("bindnav: Rename Binding");
+    await editor.shows(".notification-toast", "Not renamed: it is no binding");
 
     await editor.go("studio.py", 10, 18);
     await editor.command("bindnav: Rename Binding");
@@ -73,6 +78,10 @@ async function renameKeepsBytes(editor, project) {
   await editor.go("latin.py", 2, 12);
   await rename("sinter");
   await editor.shows(".view-line", "kiln.sinter");
+  await editor.row("table.py:2").click();
+  await editor.isAt("table.py", 2, "kiln.sinter, '".length + 1);
+  await editor.shows(".sidebar", /string/);
+  await editor.keep("review");
   // Only tabs are saved, and a changed file gets its tab a moment after the edit.
   await editor.shows(".tab.dirty", "japanese.py");
   await editor.shows(".tab.dirty", "__init__.py");

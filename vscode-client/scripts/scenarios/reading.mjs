@@ -38,11 +38,11 @@ async function jumpAround(editor, project) {
   await keyboard.press("Escape");
 
   await editor.command("bindnav: Trace");
-  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "implementation: fire" }).click();
+  await editor.row("fire", "implementation").click();
   await editor.isAt("shelf.cpp", 11, 5);
 
   await editor.command("bindnav: Callers");
-  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "python: celadon_batch" }).click();
+  await editor.row("celadon_batch", "python").click();
   await editor.isAt("studio.py", 4, 5);
 
   await editor.go("studio.py", 2, 1);
@@ -50,14 +50,14 @@ async function jumpAround(editor, project) {
   await editor.shows(".quick-input-widget", "a kernel from a profile");
   await editor.page.locator(".quick-input-box input").fill("_ZN5Shelf3addESs");
   await keyboard.press("Enter");
-  await editor.shows(".sidebar .monaco-list-row", "function: Shelf::add");
+  await editor.row("Shelf::add", "function").waitFor();
 
   await editor.go("studio.py", 10, 12);
   for (const _ of "kiln.fire") {
     await keyboard.press("Shift+ArrowRight");
   }
   await editor.command("bindnav: Callers");
-  await editor.shows(".sidebar .monaco-list-row", "python: celadon_batch");
+  await editor.row("celadon_batch", "python").waitFor();
 
   await editor.go("studio.py", 10, 18);
   await editor.command("bindnav: Trace Backward");
@@ -76,7 +76,10 @@ async function jumpAround(editor, project) {
   await editor.command("View: Close All Editors");
   await editor.page.getByRole("button", { name: "Don't Save" }).click();
   configure(project, { "bindnav.exclude": ["src"] });
-  await editor.shows(".statusbar", "bindnav: 0 bindings");
+  await editor.shows(".statusbar", "bindnav: no native code found");
+  await editor.go("studio.py", 10, 18);
+  await editor.command("bindnav: Explain");
+  await editor.shows(".monaco-hover", "appears in src/module.cpp, which the exclude setting leaves out");
   await editor.go("src/module.cpp", 17, 11);
   await editor.command("bindnav: Explain");
   await editor.shows(".monaco-hover", "left out by the exclude setting");
@@ -94,6 +97,12 @@ async function inCythonAndRust(editor) {
   await editor.go("kiln/_dip.pyx", 3, 12);
   await keyboard.press("F12");
   await editor.isAt("_dip.pyx", 2, 10);
+  await editor.shows(".statusbar", "Cython (bindnav)");
+  await editor.page.locator(".view-line span span:not(.mtk1)", { hasText: /^cdef$/ }).waitFor();
+  await keyboard.press("Control+/");
+  await editor.shows(".view-line", /#.cdef/);
+  await editor.keep("cython");
+  await keyboard.press("Control+Z");
 
   await editor.go("kiln/_dip.pyx", 3, 20);
   await keyboard.press("F12");
@@ -102,20 +111,33 @@ async function inCythonAndRust(editor) {
   await editor.shows(".peekview-widget", "_dip.pyx");
 }
 
-export function packages(project) {
-  return withEditor(project, {}, fetchAndJump);
-}
+/** A tree that is deep and cut, through an edit and a restart. */
+export function trees(project) {
+  const calls = (count, next) => [...Array(count).keys()].map((number) => `void launch_stage_${number}() { ${next(number)} }`);
+  const chain = calls(12, (number) => (number > 0 ? `launch_stage_${number - 1}();` : "heat_kernel<<<1, 1>>>();"));
+  write(project, "src/heat.cu", ["__global__ void heat_kernel() {}", ...chain, 'PYBIND11_MODULE(_heat, m) { m.def("heat", &launch_stage_11); }'].join("\n"));
+  write(project, "oven.py", `import _heat\n_heat.heat\n${[...Array(12).keys()].map((number) => `def use${number}(): _heat.heat()\n`).join("")}`);
+  return withEditor(project, {}, async (editor) => {
+    await editor.go("oven.py", 2, 8);
+    await editor.command("bindnav: Trace");
+    const name = await editor.row("heat_kernel", "kernel").locator(".label-name").boundingBox();
+    const bar = await editor.page.locator(".part.sidebar").boundingBox();
+    assert(name.x + name.width < bar.x + bar.width * 0.7, "the deepest name has no room");
+    await editor.keep("deep-tree");
 
-async function fetchAndJump(editor) {
-  await editor.go("main.py", 2, 8);
-  await editor.shows(".statusbar", "bindnav: 0 bindings");
-  await editor.command("bindnav: Go to Native Implementation");
-  await editor.shows(".notifications-toasts", `Download it from ${new URL(process.env.PIP_INDEX_URL).host}?`);
-  await editor.page.getByRole("button", { name: "Fetch Source" }).click();
-  await editor.shows(".notifications-toasts", "glaze 1.0 is in");
-  await editor.go("main.py", 2, 8);
-  await editor.command("bindnav: Go to Native Implementation");
-  await editor.isAt("native.c", 1, 18);
+    await editor.go("src/heat.cu", 1, 1);
+    await editor.page.keyboard.press("Enter");
+    await editor.row("heat_kernel", "kernel, src/heat.cu:2").click();
+    await editor.isAt("heat.cu", 2, 17);
+
+    await editor.go("oven.py", 2, 8);
+    await editor.command("bindnav: Callers");
+    await editor.row("_heat.heat", "binding").waitFor();
+    await editor.command("bindnav: Restart");
+    await editor.shows(".statusbar", /bindnav: \d+ bindings/);
+    await editor.row("_heat.heat", "binding").locator(".monaco-tl-twistie").click();
+    await editor.row("use11", "python").waitFor();
+  });
 }
 
 export async function notebooks(project) {

@@ -1,14 +1,9 @@
 // Finding the server, setting it up, and waiting for it.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, rmSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { withEditor } from "../editor.mjs";
-import { configure, write } from "./project.mjs";
-
-const folders = process.env.PATH.split(delimiter);
-const BINDNAV = folders.map((folder) => join(folder, "bindnav")).find(existsSync);
-const WITHOUT_SERVER = folders.filter((folder) => !existsSync(join(folder, "bindnav"))).join(delimiter);
-const TOAST = ".notification-toast";
+import { BINDNAV, configure, TOAST, WITHOUT_SERVER, write } from "./project.mjs";
 
 const script = (project, name, body) => write(project, name, `#!/bin/sh\n${body}\n`, 0o755);
 
@@ -38,10 +33,21 @@ export function setUp(project) {
     await editor.until(() => readdirSync(editor.storage).length === 0);
 
     await editor.command("bindnav: Set Up the Server");
+    await editor.shows(TOAST, /Setting up.*downloading/);
+    await editor.page.reload();
+    await editor.shows(TOAST, "It downloads");
+    await editor.click("Set Up");
     await editor.shows(TOAST, "Setting up");
     await editor.command("bindnav: Set Up the Server");
     await jumps(editor);
-    assert.equal(readdirSync(editor.storage).length, 1);
+    await editor.until(() => readdirSync(editor.storage).length === 1);
+
+    // As when the Python that made it is removed
+    const [broken] = readdirSync(editor.storage);
+    readdirSync(join(editor.storage, broken, "bin")).filter((name) => name.startsWith("python")).forEach((name) => rmSync(join(editor.storage, broken, "bin", name)));
+    await editor.command("bindnav: Restart");
+    await editor.until(() => !existsSync(join(editor.storage, broken)));
+    await jumps(editor);
   });
 }
 

@@ -1,4 +1,4 @@
-"""Between the protocol's URIs and our paths. pygls's conversions fail on a name that is not UTF-8."""
+"""Between URIs and our paths. pygls's conversions fail on a name that is not UTF-8."""
 
 import os
 import re
