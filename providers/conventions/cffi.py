@@ -16,7 +16,7 @@ from ...patterns.cpp.brackets import Brackets
 from ...patterns.cpp.mask import mask
 from ...patterns.cpp.prototypes import declarations
 from ...patterns.expression import pattern
-from ...patterns.python.nodes import String
+from ...patterns.python.nodes import Attribute, Call, Constant, Expression, Operation, String, parts, walk
 from ..declarations import Binder
 from ..facts import DECLARED_SYMBOLS, Binding, Declares
 from ..files import NativeFile, PythonFile
@@ -29,19 +29,29 @@ CONVENTION = "cffi"
 _CONSTANT = pattern(r"(?m) ^ [ \t]*+ \# [ \t]*+ define [ \t]++ (?P<name> \w++ )")
 _BUILD_SCRIPT = pattern(r"""["'] ( [\w./-]+ \.py ) : \w++ ["']""")
 _HEADER = pattern(r"""["'] ( [\w./-]+ \.h ) ["']""")
-_ENDS_STRING = pattern(r"""["']++ \s*+ (?! [a-zA-Z]{0,2} ["'] | [%\#.] )""")
+_ENDS_STRING = pattern(r"""["']++ \s*+ (?! [a-zA-Z]{0,2} ["'] | [%\#] )""")
 _ESCAPED_LINE_END = pattern(r"\\ [n\n]")
 
 
 def scan(file: PythonFile) -> Iterator[Binding | Declares]:
     calls = (found.call for found in file.calls(["cdef"]))
-    pieces = [piece for call in calls for text in call.arguments[:1] for piece in file.pieces(text)]
+    pieces = [piece for call in calls for text in call.arguments[:1] for piece in file.pieces(_unformatted(file, text))]
     strings = [piece for piece in pieces if isinstance(piece, String)]
     for string in strings:
         yield from _declared_in(file, string)
     if pieces:
         is_read = len(strings) == len(pieces) and all(_is_whole(file.text, each) for each in strings)
         yield Declares(is_read, () if is_read else tuple(_HEADER.findall(file.text)))
+
+
+def _unformatted(file: PythonFile, text: Expression) -> Expression:
+    """Numbers that `"…".format` fills in declare nothing."""
+    match file.value(text):
+        case Call(Attribute(String() as template, "format")) as call:
+            values = walk([file.value(each) or each for each in parts(call)[1:]])
+            return template if all(isinstance(each, Constant | Operation) for each in values) else text
+        case _:
+            return text
 
 
 def _is_whole(text: str, string: String) -> bool:

@@ -6,7 +6,7 @@ else:
     import kiln_native as backend
 """
 
-from ...patterns.expression import occurrences, pattern
+from ...patterns.expression import pattern
 from ...patterns.python import nodes
 from ..python.resolver import sites
 from ..python.resolver.resolver import Resolver
@@ -36,7 +36,8 @@ def _is_import(value: nodes.Expression) -> bool:
 def _may_be_chosen(resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute) -> bool:
     """It stands under a condition, or its function has another call of the name, which may be the native one's."""
     scope, text = resolver.chain(path, callee.at)[-1], resolver.sources.text(path)
-    if scope.kind == "function" and len(occurrences(text, callee.name, scope.start, scope.end)) > 1:
+    alike = (call for call in scope.body.calls.values() if nodes.dotted(call.function) == nodes.dotted(callee))
+    if scope.kind == "function" and len(list(alike)) > 1:
         return True
     start, end = text.rfind("\n", 0, scope.start) + 1, text.find("\n", callee.at)
     *above, own = text[start : end if end >= 0 else None].split("\n")

@@ -76,7 +76,9 @@ def _parameters(project: Project, path: str, kernel: Scope) -> tuple[Parameter, 
     if not others:
         return of_python(kernel.parameters)
     strings = {each.value for each in nodes.walk(kernel.decorators) if isinstance(each, nodes.String)}
-    are_all_written = all(isinstance(each, nodes.Dictionary) for each in _supplies(kernel))
+    start = min((each.at for each in kernel.decorators if isinstance(each, nodes.Call)), default=kernel.at)
+    merges = project.sources.text(path).find("**", start, kernel.at) >= 0
+    are_all_written = not merges and all(map(_spells_its_names, _supplies(kernel)))
 
     def as_supplied(each: Parameter) -> Parameter:
         is_constant = bool(each.annotation) or each.name.isupper()
@@ -84,6 +86,14 @@ def _parameters(project: Project, path: str, kernel: Scope) -> tuple[Parameter, 
         return replace(each, default="...") if may_be_supplied else each
 
     return tuple(map(as_supplied, of_python(kernel.parameters))) if others <= set(TRAITS.supplying_decorators) else ()
+
+
+def _spells_its_names(supply: nodes.Expression) -> bool:
+    """All configurations supply the same parameters, so one that is written out is enough."""
+    dictionaries = [each for each in nodes.walk([supply]) if isinstance(each, nodes.Dictionary)]
+    return any(each.keys for each in dictionaries) and all(
+        isinstance(key, nodes.String) for each in dictionaries for key in each.keys
+    )
 
 
 def _supplies(kernel: Scope) -> Iterator[nodes.Expression]:

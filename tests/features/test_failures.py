@@ -255,6 +255,8 @@ def test_what_ctypes_must_be_told(sample, rule, python):
     ("rule", "declared", "python"),
     [
         ("undeclared-function", '"int kiln_fire(int, double);"', "lib.kiln_fire(1, 2), lib.«kiln_cool»()"),
+        ("undeclared-function", '"#define HOT {}".format(1 << 2)', "lib.«kiln_cool»()"),
+        ("undeclared-function", '"#define HOT {}".format(more)', "lib.kiln_cool()"),
         ("undeclared-function", '"int kiln_fire(int, double);" + more()', "lib.kiln_cool()"),
         ("undeclared-function", '"int kiln_fire(int, double);"', "hasattr(lib, 'kiln_cool') and lib.kiln_cool()"),
         ("declaration-mismatch", '"int «kiln_fire»(int heat);"', ""),
@@ -280,6 +282,8 @@ def test_what_cffi_must_be_told(sample, rule, declared, python):
         ("@triton.heuristics({'count': len})", "fire[grid](pots, BLOCK=8)"),
         ("@triton.autotune(configs(), [])", "fire[grid](pots, 1), «fire»[grid](pots)"),
         ("@triton.heuristics({'count': len})", "«fire»[grid](pots)"),
+        ("@triton.autotune(best([triton.Config({'FAST': 1})]), [])", "«fire»[grid](pots, 1)"),
+        ("@triton.autotune([triton.Config({**USUAL, 'FAST': 1})], [])", "fire[grid](pots, 1)"),
         ("@tuned", "fire[grid](pots)"),
         ("", "fire = tuned(fire)\n    fire[grid](pots)"),
     ],

@@ -1,4 +1,5 @@
 // The side view that shows a trace, or a tree of callers.
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient/node";
 import type { Anchor } from "./anchors";
@@ -28,12 +29,16 @@ export interface Step {
 }
 
 interface Branch extends Step {
+  /** The editor would otherwise carry over which rows are open from the tree before. */
+  id: string;
   anchor: Anchor;
   children: Branch[];
   /** It is a derivative, or is below one. */
   isDerived: boolean;
   /** It is the only child of the row above, and is not indented further. */
   continues?: boolean;
+  /** It opens to the children that the server has left out beside these. */
+  besides?: Branch[];
 }
 
 const MOST_INDENTED = 3; // levels, below which a chain takes no more width
@@ -87,17 +92,25 @@ export class CallTree extends PlacesView<Branch> {
     if (!branch.cut) {
       return withChainsFlat(branch.children);
     }
+    if (branch.children.length > 0) {
+      return [...branch.children, { ...branch, id: `${branch.id} more`, children: [], besides: branch.children }];
+    }
     const { question, direction } = this.shown;
     const { method, backward } = REQUESTS[branch.isDerived ? "trace" : direction];
     const { line, character } = branch.anchor.point;
     const params = { textDocument: { uri: branch.location.uri }, position: { line, character }, depth: 2, backward };
     const steps = await (await question.session.connected())?.sendRequest<Step[]>(method, params);
-    return this.nested(question, steps ?? []).flatMap((root) => root.children);
+    const shown = new Set(branch.besides?.map(({ anchor }) => whereIs(anchor)));
+    return this.nested(question, steps ?? []).flatMap((root) => root.children).filter(({ anchor }) => !shown.has(whereIs(anchor)));
   }
 
   getTreeItem(branch: Branch): vscode.TreeItem {
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
-    const item = new vscode.TreeItem(labelOf(branch), branch.cut ? Collapsed : branch.children.length > 0 ? Expanded : None);
+    if (branch.besides) {
+      return { id: branch.id, label: "more", collapsibleState: Collapsed };
+    }
+    const item = new vscode.TreeItem(labelOf(branch), branch.children.length > 0 ? Expanded : branch.cut ? Collapsed : None);
+    item.id = branch.id;
     const kind = branch.kind === "implementation" && branch.backend ? branch.backend : branch.kind;
     item.description = [kind, ...remark(branch), whereIs(branch.anchor)].join(", ");
     item.tooltip = `${branch.name}\n${item.description}`;
@@ -111,7 +124,7 @@ export class CallTree extends PlacesView<Branch> {
     const levels: Branch[][] = [[]];
     for (const step of steps) {
       const isDerived = step.kind === "derivative" || Boolean(levels[step.depth - 1]?.at(-1)?.isDerived);
-      const branch = { ...step, anchor: this.anchors.add(question.location(step.location)), children: [], isDerived };
+      const branch = { ...step, id: randomUUID(), anchor: this.anchors.add(question.location(step.location)), children: [], isDerived };
       levels[step.depth].push(branch);
       levels[step.depth + 1] = branch.children;
     }

@@ -132,10 +132,10 @@ export function trees(project) {
 
     await editor.go("oven.py", 2, 8);
     await editor.command("bindnav: Callers");
-    await editor.row("_heat.heat", "binding").waitFor();
+    await editor.row("use0", "python").waitFor();
     await editor.command("bindnav: Restart");
     await editor.shows(".statusbar", /bindnav: \d+ bindings/);
-    await editor.row("_heat.heat", "binding").locator(".monaco-tl-twistie").click();
+    await editor.row("more").click();
     await editor.row("use11", "python").waitFor();
   });
 }
