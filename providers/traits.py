@@ -140,9 +140,13 @@ class Traits(NamedTuple):
     # The conventions in which a second function of a name replaces the first, and those in which it is an overload.
     without_overloads: tuple[str, ...] = ()
     with_overloads: tuple[str, ...] = ()
-    # The decorators of a kernel that is launched as `kernel[grid](…)`, and those that supply some of its parameters.
-    launched_by_subscript: tuple[str, ...] = ()
-    supplying_decorators: tuple[str, ...] = ()
+    launched_by_subscript: tuple[str, ...] = ()  # the decorators of a kernel that is launched as `kernel[grid](…)`
+    # The decorators that supply some of its parameters, each with the keyword of its first argument. That argument is a
+    # dictionary of those parameters, or holds objects of the `configuration_classes`, which are each given one.
+    supplying_decorators: tuple[tuple[str, str], ...] = ()
+    configuration_classes: tuple[str, ...] = ()
+    # The headers that hold no caster, though no file here has them.
+    plain_headers: tuple[Pattern, ...] = ()
     # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
     generated_from_name: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()

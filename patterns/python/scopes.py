@@ -18,6 +18,7 @@ from .nodes import (
     Expression,
     Import,
     Name,
+    Operation,
     String,
     Subscript,
     Typed,
@@ -101,6 +102,15 @@ class Suite(Struct, array_like=True, dict=True):
         """The calls of names and attributes, by the offset of that name."""
         calls = (node for node in self.nodes if type(node) is Call)
         return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
+
+    @cached_property
+    def additions(self) -> dict[str, list[Expression]]:
+        """What `name += more` and its like add to each name. They are not among its definitions."""
+        found: dict[str, list[Expression]] = {}
+        for node in self.expressions:
+            if type(node) is Operation and node.operator == "+=":
+                found.setdefault(dotted(node.operands[0]), []).append(node.operands[1])
+        return found
 
     @cached_property
     def annotations(self) -> set[int]:

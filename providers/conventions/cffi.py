@@ -16,7 +16,7 @@ from ...patterns.cpp.brackets import Brackets
 from ...patterns.cpp.mask import mask
 from ...patterns.cpp.prototypes import declarations
 from ...patterns.expression import pattern
-from ...patterns.python.nodes import Attribute, Call, Constant, Expression, Operation, String, parts, walk
+from ...patterns.python.nodes import Attribute, Call, Constant, Expression, Name, Operation, String, parts, walk
 from ..declarations import Binder
 from ..facts import DECLARED_SYMBOLS, Binding, Declares
 from ..files import NativeFile, PythonFile
@@ -35,13 +35,21 @@ _ESCAPED_LINE_END = pattern(r"\\ [n\n]")
 
 def scan(file: PythonFile) -> Iterator[Binding | Declares]:
     calls = (found.call for found in file.calls(["cdef"]))
-    pieces = [piece for call in calls for text in call.arguments[:1] for piece in file.pieces(_unformatted(file, text))]
+    texts = (each for call in calls for text in call.arguments[:1] for each in (text, *_added_to(file, text)))
+    pieces = [piece for text in texts for piece in file.pieces(_unformatted(file, text))]
     strings = [piece for piece in pieces if isinstance(piece, String)]
     for string in strings:
         yield from _declared_in(file, string)
     if pieces:
         is_read = len(strings) == len(pieces) and all(_is_whole(file.text, each) for each in strings)
         yield Declares(is_read, () if is_read else tuple(_HEADER.findall(file.text)))
+
+
+def _added_to(file: PythonFile, text: Expression) -> Iterator[Expression]:
+    """`SOURCE += "int kiln_cool(void);"`"""
+    for name in (each for each in walk([text]) if isinstance(each, Name)):
+        for scope in file.module.chain(name.at):
+            yield from scope.body.additions.get(name.name, ())
 
 
 def _unformatted(file: PythonFile, text: Expression) -> Expression:

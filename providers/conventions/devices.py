@@ -29,7 +29,8 @@ TRAITS = Traits(
         """),
     ),
     launched_by_subscript=("triton.jit",),
-    supplying_decorators=("triton.autotune", "triton.heuristics"),
+    supplying_decorators=(("triton.autotune", "configs"), ("triton.heuristics", "values")),
+    configuration_classes=("Config",),
     kernel_decorators=(
         "triton.jit",
         "numba.cuda.jit",

@@ -13,6 +13,8 @@ from ..python.resolver.resolver import Resolver
 from ..python.resolver.values import Native
 
 _CHOOSES = pattern(r"\b (?: if | elif | else | except | case | and | or ) \b")
+_CONDITION = pattern(r"(?m) ^ [ \t]*+ (?: if | elif | assert ) \b (?P<test> [^\n]*+ )")
+_NAME = pattern(r"(?<! [\w.] ) \w++")
 
 
 def on_native_branch(resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute) -> list[Native]:
@@ -26,7 +28,9 @@ def on_native_branch(resolver: Resolver, path: str, callee: nodes.Name | nodes.A
     resolver.inference.guessed = False
     values = sites.values_at(resolver, path, callee.at, callee.name)
     found = [value for value in values if isinstance(value, Native) and value.named]
-    return [] if not found or resolver.inference.guessed or _may_be_chosen(resolver, path, callee) else found
+    if not found or resolver.inference.guessed or _may_be_chosen(resolver, path, callee):
+        return []
+    return [] if _may_be_kept_away(resolver, path, callee, max(each.start for each in definitions)) else found
 
 
 def _is_import(value: nodes.Expression) -> bool:
@@ -39,6 +43,8 @@ def _may_be_chosen(resolver: Resolver, path: str, callee: nodes.Name | nodes.Att
     alike = (call for call in scope.body.calls.values() if nodes.dotted(call.function) == nodes.dotted(callee))
     if scope.kind == "function" and len(list(alike)) > 1:
         return True
+    if callee in nodes.walk(each for each in scope.body.nodes if isinstance(each, nodes.Either)):
+        return True
     start, end = text.rfind("\n", 0, scope.start) + 1, text.find("\n", callee.at)
     *above, own = text[start : end if end >= 0 else None].split("\n")
     heads, indent = [own], _indent(own)
@@ -47,6 +53,14 @@ def _may_be_chosen(resolver: Resolver, path: str, callee: nodes.Name | nodes.Att
             heads.append(line)
             indent = _indent(line)
     return any(map(_CHOOSES.search, heads))
+
+
+def _may_be_kept_away(resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute, imported_at: int) -> bool:
+    """An earlier `if` or `assert` asks about a name of the module, as in `if not ON_OTHER_DEVICE: return`."""
+    chain = resolver.chain(path, callee.at)
+    start = max(chain[-1].start, imported_at) if imported_at < callee.at else chain[-1].start
+    conditions = _CONDITION.finditer(resolver.sources.text(path), start, callee.at)
+    return any(name in chain[0].body.definitions for each in conditions for name in _NAME.findall(each["test"]))
 
 
 def _indent(line: str) -> int:

@@ -18,13 +18,6 @@ from .includes import Included, Includes
 
 _CONVENTIONS = {each.convention for each in TRAITS.casters}
 _FOLDERS = tuple({header.partition("/")[0] + "/" for each in TRAITS.casters for header in each.headers})
-# They convert nothing: those of C++ have no suffix, and those of C, of the system and of Python are well known.
-_STANDARD_HEADER = pattern(r"""
-    [a-z_]++ | (?: sys | machine | linux | mach | netinet | arpa | numpy ) / \w++ \.h
-    | (?: Python | assert | ctype | errno | float | limits | locale | math | signal | std \w++ | strings? | time
-        | inttypes | [wt]char | alloca | dirent | dlfcn | endian | fcntl | io | libgen | malloc | pthread | unistd
-        | [wW]indows | \w*? intrin | arm_ \w++ | cpuid | omp | zlib | cuda \w*+ ) \.h
-""")
 _INCLUDE = pattern(r"""(?m) ^ \#include [ ]*+ [<"] (?P<name> [^>"\n]++ ) [^\n]*+ \n""")
 
 
@@ -34,13 +27,15 @@ def missing_casters(project: Project, includes: Includes, path: str, links: list
     if not links or path.endswith(HEADERS) or not _is_all_seen(included := includes.of(path)):
         return
     lacking = [each for each in TRAITS.casters if included.written.isdisjoint(each.headers)]
+    needs: dict[Caster, tuple[Link, Type]] = {}  # the first binding that needs each
     for link in links:
         for type_ in _converted_types(project, link):
             caster = next((each for each in lacking if _is_for(each, link, type_)), None)
             if caster and type_.last not in project.linker.structure.bound_types:
-                lacking.remove(caster)
-                if not _has_own(project, included, caster) and not includes.is_included(path):
-                    yield _finding(project, link, type_, caster.headers[0])
+                needs.setdefault(caster, (link, type_))
+    for caster, (link, type_) in needs.items():
+        if not _has_own(project, included, caster) and not includes.is_included(path):
+            yield _finding(project, link, type_, caster.headers[0])
 
 
 def _is_for(caster: Caster, link: Link, type_: Type) -> bool:
@@ -48,8 +43,9 @@ def _is_for(caster: Caster, link: Link, type_: Type) -> bool:
 
 
 def _is_all_seen(included: Included) -> bool:
-    is_known = (name.startswith(_FOLDERS) or _STANDARD_HEADER.fullmatch(name) for name in included.unseen)
-    return all(is_known) and any(name.startswith(_FOLDERS) for name in included.written)
+    others = (name for name in included.unseen if not name.startswith(_FOLDERS))
+    are_plain = all(any(header.fullmatch(name) for header in TRAITS.plain_headers) for name in others)
+    return are_plain and any(name.startswith(_FOLDERS) for name in included.written)
 
 
 def _has_own(project: Project, included: Included, caster: Caster) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...providers.facts import Registry, Unread
+from ...providers.facts import DECLARED_SYMBOLS, Registry, Unread
 from ..bindings.owners import Owner
 from ..db.jobs.job import STORE_JOBS
 from ..paths import is_within
@@ -33,6 +33,8 @@ def doubts_by_module(project: Project, receivers: Receivers) -> dict[str, str]:
     """For each native module and op namespace of the project, why not all its members are known, if they are not."""
     facts, doubts = project.store.facts, dict[str, str]()
     for owner in _owners(project):
+        if owner == DECLARED_SYMBOLS:  # they stand for a library's functions, and are no module
+            continue
         if isinstance(owner, Registry) and owner.family:
             doubts[owner.family] = "Python asks for these by strings, and may add others at run time"
         elif owner.name and owner not in project.linker.structure.classes:

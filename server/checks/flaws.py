@@ -21,7 +21,8 @@ def flaws_in(project: Project, includes: Includes, path: str) -> Iterator[Findin
 
 
 def _may_be_several(project: Project, includes: Includes, path: str, constant: str) -> bool:
-    """The project defines it as a macro with a comma, or by way of another. One from elsewhere is a single value."""
+    """As after `#define BOTH 900, 1200` or `#define BOTH OTHER`. A macro from elsewhere is a single value."""
+    # A capital begins another macro, unless it is a digit or a suffix of a number, as in `0xFFUL`.
     several = pattern(rf"\# \s*+ define \s++ {constant} \b [^\n/]*? [,\\A-Z] (?<! 0[xX] \w* | \d [UL]+ )")
     texts = (project.sources.text(file) for file in includes.of(path).files)
     return "__VA_" in constant or any(constant in text and several.search(text) for text in texts)

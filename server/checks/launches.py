@@ -17,6 +17,7 @@ from .fit import misfit
 from .guards import may_be_wrong
 
 _OPTIONS = Parameter("options", "rest of keywords")  # of the compiler, which differ from device to device
+_FIRST_KEYWORDS = dict(TRAITS.supplying_decorators)
 
 
 def mismatched_launches(project: Project, path: str, scope: Scope) -> Iterator[Finding]:
@@ -39,6 +40,8 @@ def _length(project: Project, path: str, spread: nodes.Expression) -> int | None
     """Of a tuple, if all that it may be agree."""
     values = [spread]
     if isinstance(spread, nodes.Name):
+        if any(spread.name in scope.body.additions for scope in project.resolver.chain(path, spread.at)):
+            return None
         values = [each.value for each in project.resolver.definitions(path, spread.name, spread.at).definitions]
     options = (option for each in values for option in (each.options if isinstance(each, nodes.Either) else [each]))
     lengths = {len(each.items) if _is_plain_tuple(each) else None for each in options}
@@ -67,39 +70,41 @@ def _of_launch(
 
 def _parameters(project: Project, path: str, kernel: Scope) -> tuple[Parameter, ...]:
     """Nothing unless all its decorators are known. Those that one of them may supply have a default."""
-    named = (each.function if isinstance(each, nodes.Call) else each for each in kernel.decorators)
-    values = [project.resolver.evaluate(path, each) for each in named]
-    decorators = {each.name if isinstance(each, External) else "" for own in values for each in own}
-    if decorators.isdisjoint(TRAITS.launched_by_subscript):
+    decorators = [(_imported_name(project, path, each), each) for each in kernel.decorators]
+    others = [(name, each) for name, each in decorators if name not in TRAITS.launched_by_subscript]
+    if len(others) == len(decorators) or not all(name in _FIRST_KEYWORDS for name, _ in others):
         return ()
-    others = decorators.difference(TRAITS.launched_by_subscript)
-    if not others:
-        return of_python(kernel.parameters)
-    strings = {each.value for each in nodes.walk(kernel.decorators) if isinstance(each, nodes.String)}
-    start = min((each.at for each in kernel.decorators if isinstance(each, nodes.Call)), default=kernel.at)
-    merges = project.sources.text(path).find("**", start, kernel.at) >= 0
-    are_all_written = not merges and all(map(_spells_its_names, _supplies(kernel)))
-
-    def as_supplied(each: Parameter) -> Parameter:
-        is_constant = bool(each.annotation) or each.name.isupper()
-        may_be_supplied = each.name in strings or (is_constant and not are_all_written)
-        return replace(each, default="...") if may_be_supplied else each
-
-    return tuple(map(as_supplied, of_python(kernel.parameters))) if others <= set(TRAITS.supplying_decorators) else ()
+    parameters, supplied = of_python(kernel.parameters), set[str]()
+    for name, decorator in others:
+        if isinstance(decorator, nodes.Call):
+            may_merge = "**" in project.sources.text(path)[decorator.at : kernel.at]
+            supplied |= _supplied_by(decorator.argument(0, _FIRST_KEYWORDS[name]), parameters, may_merge)
+    return tuple(replace(each, default="...") if each.name in supplied else each for each in parameters)
 
 
-def _spells_its_names(supply: nodes.Expression) -> bool:
-    """All configurations supply the same parameters, so one that is written out is enough."""
-    dictionaries = [each for each in nodes.walk([supply]) if isinstance(each, nodes.Dictionary)]
-    return any(each.keys for each in dictionaries) and all(
-        isinstance(key, nodes.String) for each in dictionaries for key in each.keys
-    )
+def _imported_name(project: Project, path: str, decorator: nodes.Expression) -> str:
+    match project.resolver.evaluate(path, decorator.function if isinstance(decorator, nodes.Call) else decorator):
+        case (External(name),):
+            return name
+        case _:
+            return ""
 
 
-def _supplies(kernel: Scope) -> Iterator[nodes.Expression]:
-    """What each decorator is given first."""
-    calls = (each for each in kernel.decorators if isinstance(each, nodes.Call))
-    return (part for call in calls for part in nodes.parts(call)[1:2])
+def _supplied_by(supply: nodes.Expression | None, parameters: tuple[Parameter, ...], may_merge: bool) -> set[str]:
+    """The names that it spells. Unless those are surely all, any constant of the kernel may be among them."""
+    parts = nodes.walk([supply] if supply else [])
+    spelled = {each.value for each in parts if isinstance(each, nodes.String)}
+    calls = (each for each in parts if isinstance(each, nodes.Call))
+    # All configurations supply the same parameters, so those that are written out speak for the rest.
+    tables = [call.argument(0) for call in calls if nodes.last_name(call.function) in TRAITS.configuration_classes]
+    if not may_merge and all(map(_spells_its_keys, tables or [supply])):
+        return spelled
+    return spelled | {each.name for each in parameters if each.annotation or each.name.isupper()}
+
+
+def _spells_its_keys(table: nodes.Expression | None) -> bool:
+    keys = table.keys if isinstance(table, nodes.Dictionary) else ()
+    return bool(keys) and all(isinstance(key, nodes.String) for key in keys)
 
 
 def _is_as_defined(project: Project, path: str, kernel: Scope) -> bool:

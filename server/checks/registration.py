@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from ...patterns.expression import pattern
 from ...patterns.names import last_part
@@ -17,12 +18,22 @@ from ..project import Project
 from ..ranking import grouped
 from .findings import Finding
 
-_TYPE_OF_DEFAULT = pattern(r"(?P<type> [A-Za-z]\w*+ ) (?: \. \w++ ) | (?P<type> [\w:]++ ) [({] .*")  # Glaze.Matt, Pot()
+_MEMBER = pattern(r"(?P<type> [A-Za-z]\w*+ ) \. \w++")  # `Glaze.Matt`, as a signature shows `Glaze::Matt`
+# `Pot(1)` and `Pot{}`, but not `Pot().heat`
+_MADE = pattern(r"(?P<type> [\w:]++ ) (?P<brackets> [({] (?: [^(){}]++ | (?&brackets) )*+ [)}] )")
 _DIRECTIVE = pattern(r"\# [ \t]*+ (?: el | endif ) | \b cfg (?: _if )? [(!]")
 _CONFIGURATION = pattern(r"\b cfg \w*+ [(!]")
 _CONDITION = pattern(r"\b (?: else | case ) \b | \b cfg \w*+ [(!]")
 _NEXT_TABLE = pattern(r"\w \s*+ \[ \w*+ \] \s*+ = \s*+ \{")
 _JUST_BEFORE = 300  # characters before a binding, in which a condition for it may stand
+
+
+class _Step(NamedTuple):
+    """A statement on the way to a binding. It has no `offset` if it cannot be told from others in its function."""
+
+    path: str
+    function: int
+    offset: int | None
 
 
 def bound_too_early(project: Project, links: list[Link]) -> Iterator[Finding]:
@@ -58,8 +69,17 @@ def _needed_types(project: Project, link: Link) -> Iterator[tuple[Type, str]]:
     for _, fact, frame in facts if link.binding.kind == "class" else ():
         yield from ((type_in(base, frame), "which is its base") for base in fact.bases if isinstance(base, str))
     for each in link.binding.signature.parameters if link.binding.signature else ():
-        if found := _TYPE_OF_DEFAULT.fullmatch(each.default):
+        member = _MEMBER.fullmatch(each.default)
+        # A constant of a class that is no enum has a type of its own.
+        found = member if member and _is_enum(project, link, Type(member["type"])) else _MADE.fullmatch(each.default)
+        if found:
             yield Type(found["type"]), f"which is the type of the default of `{each.name}`"
+
+
+def _is_enum(project: Project, user: Link, type_: Type) -> bool:
+    structure, bound = project.linker.structure, _only_binding_of(project, user, type_)
+    values = structure.values(bound) if bound else ()
+    return any(fact.is_enum for value in values for _, fact, _ in structure.classes.get(value, ()))
 
 
 def _only_binding_of(project: Project, user: Link, type_: Type) -> Link | None:
@@ -73,38 +93,49 @@ def _only_binding_of(project: Project, user: Link, type_: Type) -> Link | None:
 def _precedes(project: Project, one: Link, other: Link) -> bool:
     """Surely, as two statements of one function do, or two that it leads to."""
     for ours, theirs in zip(_steps(project, one), _steps(project, other), strict=False):
-        if ours[:2] != theirs[:2] or None in (ours[2], theirs[2]):
+        is_same_function = (ours.path, ours.function) == (theirs.path, theirs.function)
+        if not is_same_function or ours.offset is None or theirs.offset is None:
             return False
-        if ours[2] != theirs[2]:
-            return (ours[2] or 0) < (theirs[2] or 0)
+        if ours.offset != theirs.offset:
+            return ours.offset < theirs.offset
     return False
 
 
-def _steps(project: Project, link: Link) -> Iterator[tuple[str, int, int | None]]:
-    """The file, the function and the offset of each call that leads to it, and then of itself."""
+def _steps(project: Project, link: Link) -> Iterator[_Step]:
+    """Each call that leads to it, and then its own statement."""
     outlines = project.store.outlines
     for caller, call, _, _ in link.frame:
         sites = (site for function in outlines.of(caller).functions for site in outlines.calls(caller, function))
         offsets = [site.at for site in sites if last_part(site.name) == last_part(call.callee)]
-        yield caller, call.function, offsets[0] if len(offsets) == 1 else None
-    yield link.file, link.binding.function, project.linker.span(link)[0] if link.path == link.file else None
+        yield _Step(caller, call.function, offsets[0] if len(offsets) == 1 else None)
+    yield _Step(link.file, link.binding.function, project.linker.span(link)[0] if link.path == link.file else None)
 
 
 def _replaces(project: Project, first: Link, second: Link) -> bool:
+    one, other = first.binding, second.binding
+    is_harmless = (one.bodies, one.value) == (other.bodies, other.value) or one.is_fallback or other.is_fallback
+    return (
+        not is_harmless
+        and not first.name.startswith("__")
+        and _are_bound_side_by_side(project, first, second)
+        and _leaves_only_one(project, first, second)
+        and not _may_be_variants(project, first, second)
+    )
+
+
+def _are_bound_side_by_side(project: Project, first: Link, second: Link) -> bool:
+    """In one owner, by one run of one function."""
     linker, one, other = project.linker, first.binding, second.binding
     has_same_owner = first.owner is not None and first.owner == second.owner
     is_namesake = has_same_owner or not set(linker.full_names(first)).isdisjoint(linker.full_names(second))
-    if not is_namesake or one.rank != other.rank or first.frame != second.frame:
-        return False
-    if first.name.startswith("__") or one.is_fallback or other.is_fallback or one.function != other.function:
-        return False
-    are_functions = {linker.kind(first), linker.kind(second)} <= {"function", "method"}
-    if one.convention not in (
-        TRAITS.without_overloads if are_functions else (*TRAITS.without_overloads, *TRAITS.with_overloads)
-    ):
-        return False
-    is_same_twice = (one.bodies, one.value) == (other.bodies, other.value)
-    return not is_same_twice and not _may_be_variants(project, first, second)
+    return is_namesake and (one.rank, one.function, first.frame) == (other.rank, other.function, second.frame)
+
+
+def _leaves_only_one(project: Project, first: Link, second: Link) -> bool:
+    """Where a convention has overloads, only two functions can share a name."""
+    convention = first.binding.convention
+    are_functions = {project.linker.kind(first), project.linker.kind(second)} <= {"function", "method"}
+    return convention in TRAITS.without_overloads or (convention in TRAITS.with_overloads and not are_functions)
 
 
 def _may_be_variants(project: Project, first: Link, second: Link) -> bool:

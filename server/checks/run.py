@@ -17,6 +17,8 @@ from .certainty import Certainty
 from .coverage import Coverage, coverage, doubts_by_module, is_checked
 from .findings import Finding
 from .flaws import flaws_in
+from .function_attributes import FunctionAttributes
+from .function_declarations import FunctionDeclarations
 from .includes import Includes
 from .instances import MissingAttributes
 from .kernel_parameters import mismatched_kernels
@@ -59,7 +61,9 @@ class Checker(StoredQueries):
         self._missing_implementations = MissingImplementations(project, certainty)
         self._mismatched_calls = MismatchedCalls(project, overloads, certainty)
         self._includes = Includes(project)
-        self._libraries = SharedLibraries(project, self._includes)
+        libraries = SharedLibraries(project)
+        self._attributes = FunctionAttributes(project, libraries)
+        self._declarations = FunctionDeclarations(project, self._includes, libraries)
         self._passes = {
             _CODE: _Pass(_RULES_OF_CODE, _is_code, self._of_code),
             "facts": _Pass(RULES, self._has_facts, self._of_facts),
@@ -143,8 +147,10 @@ class Checker(StoredQueries):
             yield from self._in_scope(path, scope)
 
     def _in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
-        for rule in (self._missing_bindings, self._missing_attributes, self._mismatched_calls, self._libraries):
+        for rule in (self._missing_bindings, self._missing_attributes, self._mismatched_calls):
             yield from rule.in_scope(path, scope)
+        yield from self._attributes.in_scope(path, scope)
+        yield from self._declarations.in_scope(path, scope)
         yield from mismatched_launches(self._project, path, scope)
 
     def _of_facts(self, path: str) -> Iterator[Finding]:
@@ -153,7 +159,7 @@ class Checker(StoredQueries):
         yield from bound_functions.swapped_names(self._project, path)
         yield from bound_functions.underfed_functions(self._project, path)
         yield from flaws_in(self._project, self._includes, path)
-        yield from self._libraries.mismatched_declarations(path)
+        yield from self._declarations.mismatched(path)
         if only_uses_bindings(path):
             yield from mismatched_structs(self._project, path)
         elif not self._files.listing.is_test(path):  # tests of a library make these faults on purpose

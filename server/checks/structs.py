@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...patterns.outline import Field
 from ...providers.facts import Mirror
 from ..features.mirrors import mirrors_in, originals_of
 from ..project import Project
 from .findings import Finding
+
+_SIZES_OF_ENUMS_AND_POINTERS = 4, 8
 
 
 class _Difference(NamedTuple):
@@ -34,10 +38,13 @@ def _difference(mirror: Mirror, native: tuple[Field, ...]) -> _Difference | None
     own_names, names = ([_plain(each.name) for each in fields] for fields in (mirror.fields, native))
     if 2 * len(set(names).intersection(own_names)) < min(len(names), len(own_names)) or not mirror.fields:
         return None
+    if _is_regrouped(mirror.fields, native):
+        return None
     for number, (own, other) in enumerate(zip(mirror.fields, native, strict=False)):
         if own_names[number] != names[number] and (own_names[number] in names or names[number] in own_names):
             return _Difference(number, f"the struct has `{other.name}` where this class has `{own.name}`")
-        if _differ(own, other):
+        is_open_ended = number == len(native) - 1 and other.count == 1 and own.count > 1  # `char text[1];`
+        if _differ(replace(own, count=1) if is_open_ended else own, other):
             return _Difference(number, f"`{own.name}` is {_described(own)} here, and {_described(other)} in the struct")
     if len(mirror.fields) > len(native):
         return _Difference(len(native), f"the struct ends before `{mirror.fields[len(native)].name}`")
@@ -46,6 +53,28 @@ def _difference(mirror: Mirror, native: tuple[Field, ...]) -> _Difference | None
             len(mirror.fields), f"this class lacks `{native[len(mirror.fields)].name}`, which the struct has"
         )
     return None
+
+
+def _is_regrouped(own: tuple[Field, ...], native: tuple[Field, ...]) -> bool:
+    """They divide the same bytes otherwise, as with padding that is written out, or `x, y` for `position[2]`."""
+    if len(own) == len(native):
+        return False
+    for unknown_size in _SIZES_OF_ENUMS_AND_POINTERS:
+        (own_offsets, own_size), (offsets, size) = _layout(own, unknown_size), _layout(native, unknown_size)
+        unshared = own_offsets.keys() - offsets.keys()
+        if unshared and own_size == size and all(own_offsets.get(name, at) == at for name, at in offsets.items()):
+            return True
+    return False
+
+
+def _layout(fields: tuple[Field, ...], unknown_size: int) -> tuple[dict[str, int], int]:
+    """The offset of each field, and the size of the whole."""
+    offsets, end, alignment = dict[str, int](), 0, 1
+    for field in fields:
+        size = field.size or unknown_size
+        offset = offsets[_plain(field.name)] = end + -end % size
+        end, alignment = offset + size * max(field.count, 1), max(alignment, size)
+    return offsets, end + -end % alignment
 
 
 def _plain(name: str) -> str:
@@ -58,4 +87,5 @@ def _differ(one: Field, other: Field) -> bool:
 
 
 def _described(field: Field) -> str:
-    return f"{field.size * field.count} bytes{' of floating point' if field.is_floating else ''}"
+    size = field.size * field.count
+    return f"{size} byte{'s' * (size > 1)}{' of floating point' if field.is_floating else ''}"

@@ -26,21 +26,27 @@ def undefined_functions(project: Project, includes: Includes, path: str) -> Iter
     named = (includes.meant_by(path, each)[:1] for each in project.store.outlines.of(path).includes)
     seen = [path, *(header for own in named for header in own)]
     for symbol in dict.fromkeys(body.symbol for body in _bodies_in(project, path) if not body.mark):
-        name, definitions = last_part(symbol), _definitions(project, symbol)
-        if not definitions or any(
-            each.path in seen or each.function.is_c or each.function.template for each in definitions
-        ):
+        definitions = _definitions(project, symbol)
+        if not definitions or any(each.path in seen or _links_by_name(each) for each in definitions):
             continue
+        name = last_part(symbol)
         texts = ((file, text) for file in seen if name in (text := project.sources.text(file)))
         declared = [(file, each) for file, text in texts for each in language.prototypes(text, name)]
-        if len(declared) != 1 or not all(ends_with(each.function.name, declared[0][1].name) for each in definitions):
+        if len(declared) != 1:
             continue
-        types = language.linked_types(declared[0][1].parameters)
+        ((file, prototype),) = declared
+        if not all(ends_with(each.function.name, prototype.name) for each in definitions):
+            continue
+        types = language.linked_types(prototype.parameters)
         aliases = {name for name, _ in types if name and project.symbols.alias(Type(name), path)}
-        defined = (language.linked_types(each.function.parameters) for each in definitions)
-        causes = [_difference(types, each, aliases) for each in defined]
+        causes = [_difference(types, language.linked_types(each.function.parameters), aliases) for each in definitions]
         if all(causes):
-            yield _finding(*declared[0], definitions[0], causes[0])
+            yield _finding(file, prototype, definitions[0], causes[0])
+
+
+def _links_by_name(definition: NativeFunction) -> bool:
+    """Its written parameters do not decide which declarations it serves."""
+    return bool(definition.function.is_c or definition.function.template)
 
 
 def _bodies_in(project: Project, path: str) -> Iterator[Body]:

@@ -165,10 +165,12 @@ def in_built_values(file: NativeFile) -> Iterator[Flaw]:
 
 def _against_values(file: NativeFile, function: Function, format_: str, at: Span, values: list[Span]) -> Iterator[Flaw]:
     source, units = file.source, _TAKES_VALUE.findall(format_)
-    macros = tuple(source[part] for part in values if _MAY_BE_SEVERAL.fullmatch(source[part]))
+    macros = [source[part] for part in values if _MAY_BE_SEVERAL.fullmatch(source[part])]
     message = f"the format `{format_}` takes {_counted(len(units), 'value')}, and the call has {len(values)}"
     if len(values) < len(units) and all(map(str.isidentifier, macros)):
-        yield Flaw("format-mismatch", f"{message}; pass the rest", _mark(file, at), constants=macros)
+        names = (source[part].partition("(")[0].strip() for part in values)  # a macro may be in lower case too
+        constants = tuple(filter(str.isidentifier, names))
+        yield Flaw("format-mismatch", f"{message}; pass the rest", _mark(file, at), constants=constants)
     elif len(values) > len(units) and not any(source[part] == "NULL" or "<" in source[part] for part in values):
         yield Flaw(
             "surplus-argument",

@@ -19,7 +19,7 @@ from ...files import NativeFile
 from ...handles import extension
 from ...provider import Provider
 from ...traits import Traits
-from .casters import CASTERS
+from .casters import CASTERS, PLAIN_HEADER
 from .classes import Classes
 from .enrolments import enrolled
 from .listed_enums import listed_enums
@@ -106,6 +106,7 @@ PROVIDER = Provider(
     naming_calls=Words(r"def(?:_\w+)?", "value", "attr"),
     traits=Traits(
         casters=CASTERS,
+        plain_headers=(PLAIN_HEADER,),
         with_overloads=("pybind11", "nanobind"),
         types=(_TYPE_NAMES,),
         rest_types=tuple(TAKE_THE_REST.items()),

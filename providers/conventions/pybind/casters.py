@@ -26,3 +26,12 @@ CASTERS = (
     _caster("nanobind", ["pair"], *_WITH_PAIRS),
     *(_caster(convention, ["filesystem::path"], "stl/filesystem.h") for convention in ("pybind11", "nanobind")),
 )
+
+
+# They convert nothing: those of C++ have no suffix, and those of C, of the system and of Python are well known.
+PLAIN_HEADER = pattern(r"""
+    [a-z_]++ | (?: sys | machine | linux | mach | netinet | arpa | numpy ) / \w++ \.h
+    | (?: Python | assert | ctype | errno | float | limits | locale | math | signal | std \w++ | strings? | time
+        | inttypes | [wt]char | alloca | dirent | dlfcn | endian | fcntl | io | libgen | malloc | pthread | unistd
+        | [wW]indows | \w*? intrin | arm_ \w++ | cpuid | omp | zlib | cuda \w*+ ) \.h
+""")

@@ -9,6 +9,7 @@ TABLE = """
     --- heats.h
     #define HEAT 0xFFUL
     #define BOTH_HEATS 900, 1200
+    #define heats(pot) pot->low, pot->high
     --- module.c
     #include "heats.h"
     static PyObject *fire(PyObject *self, PyObject *pot) {{ {body} }}
@@ -102,6 +103,7 @@ def test_a_table_without_its_sentinel(sample, table):
         ("format-mismatch", 'float heat = 1; return PyObject_CallFunction(pot, "d", heat);'),
         ("format-mismatch", 'return Py_BuildValue("ii", BOTH_HEATS), Py_BuildValue("ii", BOTH(1));'),
         ("format-mismatch", 'return Py_BuildValue(«"ii"», HEAT), Py_BuildValue(«"ii"», AF_INET);'),
+        ("format-mismatch", 'return Py_BuildValue("ii", heats(pot)), Py_BuildValue(«"ii"», heat(pot));'),
         ("surplus-argument", 'return Py_BuildValue(«"i"», 1, 2);'),
         ("surplus-argument", 'return PyObject_CallMethod(pot, "fire", "", NULL);'),
     ],
@@ -152,6 +154,8 @@ HELPERS = f"void wares(py::module_& m) {{ {WARE} }}\n    void pots(py::module_& 
         pybind(POT.format("Pot")),
         pybind(FIRE.format("«fire»") + GLAZE),
         pybind(GLAZE + FIRE.format("fire")),
+        pybind('m.def("«fire»", &f, py::arg("ware") = Ware(size(1)));' + WARE),
+        pybind('m.def("fire", &f, py::arg("heat") = Ware::kHeat, py::arg("hours") = Ware().hours());' + WARE),
         pybind("pots(m); wares(m);", HELPERS.replace("{}", "«Pot»")),
         pybind("wares(m); pots(m);", HELPERS.replace("{}", "Pot")),
     ],
@@ -219,6 +223,10 @@ def test_a_declaration_that_no_definition_matches(sample, declared, defined):
         ("int heat, hours;", "«Pot»", '("heat", c_int)'),
         ("int heat, hours;", "Pot", '("heat", c_int), ("duration", c_uint32)'),
         ("int heat; POT_FIELDS int hours;", "Pot", '("heat", c_int), ("more", c_int), ("hours", c_int)'),
+        ("char hot; int heat;", "Pot", '("hot", c_char), ("_pad", c_char * 3), ("heat", c_int)'),
+        ("char hot; int heat;", "Pot", '("hot", c_char), ("«_pad»", c_char * 4), ("heat", c_int)'),
+        ("int heat; float at[2];", "Pot", '("heat", c_int), ("x", c_float), ("y", c_float)'),
+        ("int heat; char name[1];", "Pot", '("heat", c_int), ("name", c_char * 64)'),
         ("int clay, glaze;", "Pot", '("heat", c_double)'),
     ],
 )
@@ -243,7 +251,7 @@ def test_a_structure_leads_to_its_struct(navigate):
         ("missing-restype", "for each in ALL: each.restype = c_double\n    print(lib.kiln_heat())"),
         ("missing-restype", "name = lib.kiln_name\n    name.restype = c_char_p\n    print(lib.«kiln_heat»())"),
         ("missing-restype", "setattr(lib.kiln_heat, 'restype', c_double)\n    print(lib.kiln_heat())"),
-        ("missing-restype", "lib.kiln_heat()"),
+        ("missing-restype", "lib.kiln_heat()\n    _ = lib.kiln_heat()"),
     ],
 )
 def test_what_ctypes_must_be_told(sample, rule, python):
@@ -259,6 +267,13 @@ def test_what_ctypes_must_be_told(sample, rule, python):
         ("undeclared-function", '"#define HOT {}".format(more)', "lib.kiln_cool()"),
         ("undeclared-function", '"int kiln_fire(int, double);" + more()', "lib.kiln_cool()"),
         ("undeclared-function", '"int kiln_fire(int, double);"', "hasattr(lib, 'kiln_cool') and lib.kiln_cool()"),
+        (
+            "undeclared-function",
+            "ALL",
+            'ALL = "int a();"; ALL += "int b();"; lib.b(), lib.«kiln_cool»()',
+        ),
+        ("undeclared-function", "ALL", 'ALL = "int a();"; ALL += more(); lib.kiln_cool()'),
+        ("undeclared-function", '"int a();"', "lib.__dir__()"),
         ("declaration-mismatch", '"int «kiln_fire»(int heat);"', ""),
         ("declaration-mismatch", '"int «kiln_fire»(int heat, float hours);"', ""),
         ("declaration-mismatch", '"double «kiln_cool»(void);"', ""),
@@ -284,6 +299,9 @@ def test_what_cffi_must_be_told(sample, rule, declared, python):
         ("@triton.heuristics({'count': len})", "«fire»[grid](pots)"),
         ("@triton.autotune(best([triton.Config({'FAST': 1})]), [])", "«fire»[grid](pots, 1)"),
         ("@triton.autotune([triton.Config({**USUAL, 'FAST': 1})], [])", "fire[grid](pots, 1)"),
+        ("", "all = (1, 2)\n    all += (8,)\n    fire[grid](*all)"),
+        ("@triton.autotune(key=['count'], configs=[triton.Config({'BLOCK': 8})])", "fire[g](1, 2), «fire»[g](1)"),
+        ("@triton.autotune(configs({'size': 1}), [])", "fire[grid](pots, 1)"),
         ("@tuned", "fire[grid](pots)"),
         ("", "fire = tuned(fire)\n    fire[grid](pots)"),
     ],
@@ -293,10 +311,21 @@ def test_a_launch(sample, decorator, launch):
 
 
 @pytest.mark.parametrize(
-    "call", ["backend.«fire»()", "backend.fire(1)", "if OTHER: backend.fire()", "backend.fire() if OTHER else None"]
+    "call",
+    [
+        "backend.«fire»()",
+        "backend.fire(1)",
+        "if OTHER: backend.fire()",
+        "backend.fire() if OTHER else None",
+        "return (\n        backend.fire()\n        if OTHER else None)",
+        "if not OTHER: return\n      backend.fire()",
+        "assert OTHER\n      backend.fire()",
+        "assert pot\n      backend.«fire»()",
+    ],
 )
 def test_a_call_behind_a_conditional_import(sample, call):
-    python = f"if OTHER: import fallback as backend\n    else: import _core as backend\n    def run():\n      {call}"
+    imports = "OTHER = ask()\n    if OTHER: import fallback as backend\n    else: import _core as backend"
+    python = f"{imports}\n    def run(pot):\n      {call}"
     check(sample(pybind('m.def("fire", [](int heat) {});') + f"    --- app.py\n    {python}"), "call-mismatch")
 
 
