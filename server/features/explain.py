@@ -194,6 +194,8 @@ def _about_position(project: Project, subject: Subject, name: str) -> str:
 
 def _about_typed_name(project: Project, subject: Subject, dotted: str) -> list[str]:
     """Of `kiln.oven.fyre`, it is the longest known beginning that tells most: `kiln.oven` has no `fyre`."""
+    if any(map(_is_in_python, subject.values)):
+        return [_what_it_is(project, subject, dotted)]
     parts = dotted.split(".")
     for count in range(len(parts), 0, -1):
         prefix = ".".join(parts[:count])

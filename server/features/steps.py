@@ -49,6 +49,12 @@ def starts(project: Project, subject: Subject) -> list[Node]:
     return list(dict.fromkeys(named or project.graph.native.around(subject.path, subject.span[0])))
 
 
+def named_functions(project: Project, subject: Subject) -> list[Place]:
+    """The native functions and kernels that the subject names or points at."""
+    functions = subject.functions or (functions_at(project, subject.path, subject.span[0]) if subject.path else ())
+    return [place_of(project, each) for each in functions]
+
+
 def place_of(project: Project, node: Node) -> Place:
     """With the node's name as its label."""
     match node:

@@ -75,20 +75,26 @@ def _by_match(names: Iterable[str], letters: str) -> dict[_Match, list[str]]:
 
 
 def _match_of(name: str, letters: str) -> _Match:
-    if letters not in name.lower():
+    if _joined(letters) not in _joined(name):
         return _Match.LETTERS
-    words, wanted = [word.rstrip(digits) or word for word in words_in(name)], letters.replace("_", "").rstrip(digits)
+    words, wanted = [word.rstrip(digits) or word for word in words_in(name)], _joined(letters).rstrip(digits)
     runs = (run for start in range(len(words)) for run in accumulate(words[start:]))  # `ro`, `rope` of `RoPE`
     return _Match.WHOLE_WORDS if wanted in runs or letters == name.lower() else _Match.ONE_PIECE
 
 
+def _joined(name: str) -> str:
+    """`layernorm` for `layer_norm` and `LayerNorm`."""
+    return name.lower().replace("_", "")
+
+
 def _functions(project: Project, query: _Query) -> dict[_Match, list[Symbol]]:
     """Those that have the name in one piece. Kernels come first, and tests last."""
-    names = _by_match(project.store.outlines.defined_with(query.name), query.name)
+    piece = _joined(query.name)
+    names = _by_match((name for name in project.store.outlines.defined_names() if piece in _joined(name)), piece)
     best = list(islice((name for match in _Match for name in names.get(match, ())), _MOST_FUNCTION_NAMES))
     found = [
         Symbol(place, "kernel" if project.graph.is_kernel(node) else "native function")
-        for node in (*_native_functions(project, best), *_python_kernels(project, query.name))
+        for node in (*_native_functions(project, best), *_python_kernels(project, piece))
         if _has_letters((place := place_of(project, node)).label.replace("::", "."), query.scope)
     ]
     found.sort(key=lambda each: (project.store.listing.is_test(each.place.path), each.kind != "kernel"))
@@ -105,9 +111,11 @@ def _native_functions(project: Project, names: list[str]) -> Iterator[NativeFunc
 def _python_kernels(project: Project, piece: str) -> Iterator[Definition]:
     decorators = {name.rpartition(".")[2] for name in TRAITS.kernel_decorators}
     for path in sorted({path for word in decorators for path in project.store.python_index.mentioners(word)}):
-        for outer in project.sources.module(path).body.children if piece in project.sources.text(path).lower() else ():
+        if piece not in _joined(project.sources.text(path)):
+            continue
+        for outer in project.sources.module(path).body.children:
             scopes = outer.body.children if outer.kind == "class" else [outer]
-            named = (Definition(path, scope.at) for scope in scopes if piece in scope.name.lower())
+            named = (Definition(path, scope.at) for scope in scopes if piece in _joined(scope.name))
             yield from filter(project.graph.is_kernel, named)
 
 

@@ -2,7 +2,7 @@
 
 import builtins
 
-from ...patterns.languages import LANGUAGES, language_of
+from ...patterns.languages import LANGUAGES, STUBS, language_of
 from ...patterns.names import ends_with, last_part
 from ...patterns.outline import Function
 from ...providers import TRAITS
@@ -11,7 +11,7 @@ from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Definition
 from ..project import Project
 from ..python.resolver import imports, sites, standard
-from ..python.resolver.values import External, Unsure, union
+from ..python.resolver.values import External, PythonClass, PythonFunction, Unsure, Values, union
 from .cursor import Subject
 
 
@@ -41,7 +41,23 @@ def subject_named(project: Project, target: str) -> Subject:
     is_python = "." in target or (values and not any(isinstance(value, External | Unsure) for value in values))
     is_foreign = values == (External(f"builtins.{target}"),)
     functions = () if links or is_python or is_foreign else functions_named(project, target)
+    if not (links or is_python or is_foreign or functions):
+        values = _defined_in_python(project, target) or values
     return Subject("", (0, 0), links, values, functions=functions)
+
+
+def _defined_in_python(project: Project, name: str) -> Values:
+    """The class or the function of that name at the top of a module, if only one outside the tests has it."""
+    listing = project.store.listing
+    paths = (path for path in project.store.python_index.mentioners(name) if not path.endswith(STUBS))
+    found = [
+        PythonClass(path, scope.at) if scope.kind == "class" else PythonFunction(path, scope.at)
+        for path in paths
+        if not listing.is_test(path) and not listing.is_in_library(path)
+        for scope in project.sources.module(path).body.children
+        if scope.name == name
+    ]
+    return tuple(found) if len(found) == 1 else ()
 
 
 def functions_named(project: Project, name: str) -> tuple[NativeFunction | Definition, ...]:

@@ -29,6 +29,7 @@ from ..features.hover import Description
 from ..features.packages import Package
 from ..features.renaming.plan import plan, renameable
 from ..features.status import Status, status
+from ..features.steps import named_functions
 from ..features.trace import Way, trace
 from ..packages.environment.installed import Installed
 from ..project import Project
@@ -162,8 +163,11 @@ class Navigator:
         return self._about(target, Asking(answer))
 
     def implementation(self, target: Target, with_bodies: bool = False) -> Future[list[Location]]:
+        """With bodies, a native function or a kernel stands for itself."""
+
         def answer(subject: Subject, show: Presenter) -> list[Location]:
-            places = jumps.implementation(show.project, subject)
+            named = named_functions(show.project, subject) if with_bodies else []
+            places = named or jumps.implementation(show.project, subject)
             return list(map(show.with_body if with_bodies else show.location, places))
 
         return self._about(target, Asking(answer, reads_below="if nothing is found"))

@@ -164,6 +164,25 @@ def test_symbols_has_kernels_and_functions_and_whole_words_first(agent, kiln):
     ]
 
 
+@pytest.mark.parametrize("query", ["ropekernel", "rope kernel", "Rope_Kernel"])
+def test_symbols_join_words_in_any_way(agent, kiln, query):
+    write(kiln, {"src/more.cu": KERNELS})
+    assert "kernel rope_kernel |" in agent.ask("symbols", query=query).split("\n")[0]
+
+
+def test_a_kernel_is_its_own_source(agent, kiln):
+    write(kiln, {"src/more.cu": KERNELS, "turn.py": "import triton\n@triton.jit\ndef turn(pots):\n    pots += 2\n"})
+    for target in ("src/more.cu:1:17", "rope_kernel"):
+        assert agent.ask("implementation", target=target, source=True).endswith("2|  pots[0] += 1;\n3|}")
+    assert agent.ask("implementation", target="turn.py:3:5", source=True).endswith("4|    pots += 2")
+
+
+def test_a_python_name_needs_no_module_where_only_one_has_it(agent, kiln):
+    assert agent.ask("trace", target="celadon_batch") == agent.ask("trace", target="studio.celadon_batch")
+    write(kiln, {"other.py": "def celadon_batch(): ..."})
+    assert agent.ask("trace", target="celadon_batch").startswith("Nothing found")
+
+
 def test_the_source_comes_on_request_and_within_the_limit(agent, kiln):
     write(kiln, {"src/more.cu": KERNELS})
     kernel = "rope_kernel src/more.cu:1-3\n1|__global__ void rope_kernel(float* pots) {\n2|  pots[0] += 1;\n3|}"

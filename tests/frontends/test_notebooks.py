@@ -153,6 +153,6 @@ def test_an_untitled_file(client, kiln, uri):
     client.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
     assert list(map(client.shown, client.request("textDocument/definition", at(uri, 1, 6)))) == [FIRE]
     assert uses_of_fire(client, kiln) == [(uri, span(1, 5, 9))]
-    assert "plain Python" in client.request("bindnav/explain", at(uri, 1, 12))[0]
+    assert "standard library" in client.request("bindnav/explain", at(uri, 1, 12))[0]
     client.notify("textDocument/didClose", {"textDocument": document})
     assert uses_of_fire(client, kiln) == []

@@ -218,7 +218,7 @@ def test_from_takes_a_repository_a_revision_an_archive_or_a_folder(site, fetch, 
     assert list(map(state_from, origins)) == ["tagged", "other", "packed"]
     assert "There is no source at" in fetch("glaze", "--from", "nowhere", status=2).stderr
     git(repository, "tag", "--delete", "v1.0.0")
-    assert "`--from ADDRESS@REV`" in fetch("glaze", "--from", repository.as_uri(), status=2).stderr
+    assert "as ADDRESS@REV" in fetch("glaze", "--from", repository.as_uri(), status=2).stderr
     assert names_in(sources_home / "glaze-1.0") == ["state"]
     assert "taken as they are" in fetch("glaze", "--from", repository).stderr
     assert names_in(sources_home / "glaze-1.0") == ["glaze", "setup.py", "src"]

@@ -48,9 +48,9 @@ class Outlines(Queries):
         return self._definers[name]
 
     @lookup(Job.OUTLINES, Index.DEFINED_NAMES)
-    def defined_with(self, piece: str) -> list[str]:
-        """The unqualified names that have this piece, which is in lower case."""
-        return sorted(name for name in self._definers.names() if piece in name.lower() and name.isidentifier())
+    def defined_names(self) -> list[str]:
+        """The unqualified ones."""
+        return [name for name in self._definers.names() if name.isidentifier()]
 
     def definers_for(self, near: str, name: str) -> list[str]:
         """Those that a file may be linked with. A bare name never leads from one installed package to another."""

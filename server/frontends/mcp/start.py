@@ -13,8 +13,8 @@ from .text import MOST_CHARACTERS
 from .tools import TOOLS
 
 _INSTRUCTIONS = f"""\
-Use bindnav before grep whenever a question crosses between Python and C, C++, CUDA, Cython or Rust. Names change at \
-that border, and macros hide them, so grep takes many calls there and these tools take one.
+Use bindnav before grep whenever a question crosses between Python and C, C++, Cython, Rust or a GPU kernel. Names \
+change at that border, and macros hide them, so grep takes many calls there and these tools take one.
 - What runs for this Python name? `implementation`, with `source` to read it in the same call.
 - Which GPU kernel does this function or layer launch? `trace`.
 - Which Python reaches this native function, or this kernel, frame or error from a log? `callers`.

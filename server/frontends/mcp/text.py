@@ -18,8 +18,9 @@ from ...navigator import (
 MOST_CHARACTERS = 12_000  # about 4,000 tokens, which holds a default trace of 80 lines
 _ROOM_FOR_NOTE = 300
 _SHARE_OF_FIRST = 0.7  # of the room that is left, for a function's source when others follow
-_LEAST_SOURCE = 700  # characters, below which a piece of a function says nothing
+_LEAST_SOURCE = 1_200  # characters, below which a piece of a function says nothing
 _LONGEST_ENTRY = 1_000
+_MOST_LEFT_OUT_NAMED = 2
 _MOST_TESTS_NAMED = 3  # of one file
 
 
@@ -76,8 +77,11 @@ class Text:
             location = pending.pop(0)
             parts.append(self._source(location, int(room * _SHARE_OF_FIRST) if pending else room))
             room -= len(parts[-1]) + 2
-        note = [f"[No room for the source of {len(pending)} more. Ask about one of them.]"] if pending else []
-        return "\n\n".join((*parts, *note))
+        if pending:
+            places = ", ".join(map(self._where, pending[:_MOST_LEFT_OUT_NAMED]))
+            note = f"[No room for the source of {len(pending)} more. Give one to `implementation`, such as {places}]"
+            parts.append(_one_line(note[:_ROOM_FOR_NOTE]))
+        return "\n\n".join(parts)
 
     def _source(self, location: Location, room: int) -> str:
         """Each line has its number, so none can pass for an entry."""

@@ -66,6 +66,8 @@ async def implementation(project: CurrentProject, target: _Target, source: _Sour
     parsed = project.target(target)
     found = await _result(project.navigator.implementation(parsed, source))
     text = project.text.with_sources(project.text.places(found), found, _BY_TARGET)
+    if not text and await _result(project.navigator.trace(parsed)):
+        return f"{await _why_nothing(project, parsed)} `trace` shows the native code below it."
     return text or await _why_nothing(project, parsed)
 
 
@@ -86,11 +88,11 @@ async def trace(
     project: CurrentProject,
     target: _Target,
     depth: _Depth = None,
-    backend: Annotated[str, Field(description="Only the code of this backend, such as `cpu` or `cuda`.")] = "",
+    backend: Annotated[str, Field(description="Only the code of this backend, such as `cpu`, as traces name it.")] = "",
     backward: Annotated[bool, Field(description="Follow the derivatives, down to the backward kernels.")] = False,
     source: _Source = False,
 ) -> str:
-    """Find the GPU kernels of a Python function or layer: the whole way through wrappers, bindings and ops.
+    """Find the CUDA or Triton kernels of a Python function or layer: the whole way through wrappers, bindings and ops.
 
     Use it in place of opening one file after another. Only ways that end in a kernel, an op or a vendor's library are
     shown, the main one first. A `gap` is a call that cannot be followed. Where there is no such way, a `depth` shows
