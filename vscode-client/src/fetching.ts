@@ -44,6 +44,9 @@ export async function offerSource(question: Question, missing: Package): Promise
 }
 
 async function fetchSource(question: Question, missing: Package, origin: Origin): Promise<boolean> {
+  if (origin.indexUrl || origin.source) {
+    await downloads.get(missing.name)?.catch(() => undefined); // it is from elsewhere, and cannot be joined
+  }
   const running = downloads.get(missing.name) ?? download(question, missing, origin).finally(() => downloads.delete(missing.name));
   downloads.set(missing.name, running);
   try {
@@ -65,7 +68,7 @@ async function offerRemedies(question: Question, missing: Package, origin: Origi
   // The user has not yet seen which hosts would be asked.
   if (missing.failure && !origin.indexUrl && !origin.source) {
     const again = await (await question.session.connected())?.sendRequest<Package | null>("bindnav/missingSource", question.place);
-    return again ? offerSource(question, again) : false;
+    return again ? offerSource(question, again) : again === null;
   }
   return fetchSource(question, missing, origin);
 }

@@ -11,6 +11,10 @@ import { SetUp } from "./setup";
 import { Status } from "./status";
 import { Storage } from "./storage";
 
+/**
+ * Starts and stops run one after another, in `queue`, and a new one breaks off the `attempt` before it. A start that
+ * finds no program ends with an offer. The installation runs outside the queue, and queues a start when it is done.
+ */
 export class Session {
   /** The one that runs, or that ran last. */
   program: string | undefined;
@@ -26,6 +30,7 @@ export class Session {
   private installing: Promise<void> | undefined;
   private offered: Promise<void> | undefined; // ends with the installation, if the user accepts
   private hoverWithoutServer: vscode.Disposable | undefined;
+  private readonly lifetime = new AbortController();
   private attempt = new AbortController();
   private queue = Promise.resolve();
 
@@ -40,19 +45,23 @@ export class Session {
   }
 
   /** Ends once no start is under way. */
-  settled(): Promise<void> {
-    return this.queue;
+  async settled(): Promise<void> {
+    for (let awaited; awaited !== this.queue; ) {
+      await (awaited = this.queue);
+    }
   }
 
   /** For a command, which waits for Set Up. If there is no client, the user has declined or been told why. */
   async connected(): Promise<LanguageClient | undefined> {
-    await this.queue;
+    await this.settled();
     if (!this.client && !this.installing) {
-      await this.restart(true);
+      void this.restart(true);
+      await this.settled();
       await this.offered;
     }
     if (!this.client) {
       await this.installing;
+      await this.settled();
     }
     return this.client;
   }
@@ -61,6 +70,9 @@ export class Session {
   restart(isAskedFor = false): Promise<void> {
     this.attempt.abort();
     const { signal } = (this.attempt = new AbortController());
+    if (this.lifetime.signal.aborted) {
+      this.attempt.abort();
+    }
     this.queue = this.queue.then(async () => {
       try {
         await this.disconnect();
@@ -75,7 +87,9 @@ export class Session {
     return this.queue;
   }
 
+  /** For good. */
   async stop(): Promise<void> {
+    this.lifetime.abort();
     this.attempt.abort();
     this.setUp.breakOff();
     await this.installing;
@@ -91,7 +105,7 @@ export class Session {
   /** Sets the server up, or repairs it. A second call joins the first. */
   install(): Promise<void> {
     const work = async () => {
-      const isThere = (await this.storage.working(new AbortController().signal))?.isCurrent;
+      const isThere = (await this.storage.working(this.lifetime.signal))?.isCurrent;
       if (!this.client) {
         this.status.settingUp();
       }
@@ -101,7 +115,11 @@ export class Session {
         this.status.notSetUp();
       }
     };
-    const onFailure = (error: unknown) => void (this.client ? this.failure.show(error) : this.fail(error));
+    const onFailure = (error: unknown) => {
+      if (!this.lifetime.signal.aborted) {
+        void (this.client ? this.failure.show(error) : this.fail(error));
+      }
+    };
     return (this.installing ??= work().catch(onFailure).finally(() => (this.installing = undefined)));
   }
 
@@ -114,7 +132,7 @@ export class Session {
     this.program = (await findProgram(signal)) ?? (await this.takeStoredProgram(signal));
     this.programChanged.fire();
     if (this.program === undefined) {
-      return this.withoutServer(isAskedFor);
+      return this.withoutServer(signal, isAskedFor);
     }
     this.log.info(`Starting ${this.program}`);
     await this.connection.start(this.program, signal);
@@ -134,9 +152,10 @@ export class Session {
     return stored?.program;
   }
 
-  private async withoutServer(isAskedFor: boolean): Promise<void> {
+  private async withoutServer(signal: AbortSignal, isAskedFor: boolean): Promise<void> {
     const packages = this.setUp.isDeclined ? [] : await nativePackages();
     const isOffered = isAskedFor || (!this.setUp.isDeclined && (await this.setUp.isWelcome(packages)));
+    signal.throwIfAborted();
     this.log.info("No bindnav program was found.");
     if (this.installing) {
       this.status.settingUp();

@@ -52,9 +52,10 @@ export class Storage {
     await Promise.all(this.environments().filter(isAbandoned).map(remove));
   }
 
-  /** Once a current one runs. */
+  /** Once a current one runs. Another window may have a newer extension, or be making one. */
   async removeReplaced(): Promise<void> {
-    await Promise.all(this.environments().filter((each) => !this.isCurrent(each) || this.broken.has(each)).map(remove));
+    const isOlder = (each: string) => !this.isCurrent(each) && each.localeCompare(this.prefix, "en", { numeric: true }) < 0;
+    await Promise.all(this.environments().filter((each) => isFinished(each) && (isOlder(each) || this.broken.has(each))).map(remove));
   }
 
   /** Installs the wheel that ships with the extension. Only its dependencies come from a registry. */

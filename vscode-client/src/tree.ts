@@ -39,6 +39,8 @@ interface Branch extends Step {
   continues?: boolean;
   /** It opens to the children that the server has left out beside these. */
   besides?: Branch[];
+  /** What the server has given when it was opened. */
+  fetched?: Branch[];
 }
 
 const MOST_INDENTED = 3; // levels, below which a chain takes no more width
@@ -95,13 +97,17 @@ export class CallTree extends PlacesView<Branch> {
     if (branch.children.length > 0) {
       return [...branch.children, { ...branch, id: `${branch.id} more`, children: [], besides: branch.children }];
     }
-    const { question, direction } = this.shown;
+    return (branch.fetched ??= await this.fetchChildren(branch, this.shown.question, this.shown.direction)) ?? [];
+  }
+
+  /** Undefined if there is no server to ask. */
+  private async fetchChildren(branch: Branch, question: Question, direction: Direction): Promise<Branch[] | undefined> {
     const { method, backward } = REQUESTS[branch.isDerived ? "trace" : direction];
     const { line, character } = branch.anchor.point;
     const params = { textDocument: { uri: branch.location.uri }, position: { line, character }, depth: 2, backward };
     const steps = await (await question.session.connected())?.sendRequest<Step[]>(method, params);
     const shown = new Set(branch.besides?.map(({ anchor }) => whereIs(anchor)));
-    return this.nested(question, steps ?? []).flatMap((root) => root.children).filter(({ anchor }) => !shown.has(whereIs(anchor)));
+    return steps && this.nested(question, steps).flatMap((root) => root.children).filter(({ anchor }) => !shown.has(whereIs(anchor)));
   }
 
   getTreeItem(branch: Branch): vscode.TreeItem {
