@@ -29,7 +29,7 @@ from ..python.uses import python_calls
 from ..python.uses.python_calls import Mention
 from ..python.uses.search import lookups_of, uses_of
 from ..python.uses.stored import StoredUses
-from . import abstract, computed, fixtures, layers
+from . import abstract, computed, fetched, fixtures, layers
 from .definitions import decorated_at, enclosing, scopes_of
 from .nodes import WHOLE_FILE, Bound, Definition, Edge, Node, mention
 
@@ -113,6 +113,8 @@ class PythonCalls(Queries):
             for use in uses
             if use.kind not in _NO_CALLS and not (use.kind == "string" and self._only_asks(path, use.at))
         ]
+        strings = ((path, use.at) for path, _, uses in found for use in uses if use.kind == "string")
+        named += (Site(*each) for string in strings for each in fetched.calls_of(self._resolver, *string, links[0]))
         lookups = lookups_of(self._resolver.linker, list(links))
         named += (Site(path, span[0], is_guess=False) for path, span in lookups if uses_bindings(path))
         if named or links[0].binding.kind == "op" or links[0].is_symbol:

@@ -62,7 +62,7 @@ def _about_subject_and_package(project: Project, subject: Subject, target: str, 
         name, version, _ = lacking
         advice = f"The native source of {name} {version} is not here; `bindnav fetch {name}` gets it."
         is_reason = name != PYTHON and not (subject.links or wrapped(project, subject))
-        return [advice] if is_reason else [first, advice, *rest]
+        return [advice] if is_reason else [first, advice, *(rest if subject.links else ())]
     # A name that is typed and leads nowhere is more likely misspelled than from a package.
     may_be_in_package = subject.external_modules and (subject.path or External in map(type, subject.values))
     if subject.links or subject.functions or not may_be_in_package:
@@ -277,7 +277,7 @@ def _hints(project: Project, subject: Subject, name: str) -> Iterator[str]:
             f"`{each}`" for each in list(dict.fromkeys(title(project, link) for link in links))[:_MOST_HINTS]
         )
 
-    if not name:
+    if not name or wrapped(project, subject):
         return
     if not linker.all_names():
         yield "No bindings were found in the workspace."

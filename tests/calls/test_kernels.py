@@ -459,6 +459,24 @@ def test_gaps_in_python(ask_tree, body, gap):
     assert ask_tree("trace", text, "app.start") == (["wrapper: start", f" gap: {gap}"] if gap else [])
 
 
+def test_a_name_for_what_a_helper_fetches(kernels):
+    text = """
+        --- a.cu
+        __global__ void heat() {}
+        void fire() { heat<<<1, 1>>>(); }
+        PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }
+        --- lazy.py
+        import _core
+        def later(name):
+            return lambda *given: getattr(_core, name)(*given)
+        burn = later("fire")
+        --- app.py
+        import lazy
+        def start(): lazy.burn()
+    """
+    assert kernels(text, "app.start") == ["heat"]
+
+
 def test_a_kernel_calls_no_namesake_that_it_cannot_see(ask_tree):
     text = """
         --- rows.cu
