@@ -104,9 +104,10 @@ class _Derivation:
             or made.last in self._collections
         ):
             return _Seen(made, near)
-        for path, function in self._symbols.functions(made.name, near):
-            arguments = dict(zip(function.template, made.arguments, strict=False))
-            return _Seen(parse_type(function.returns).substitute(arguments), path)
+        for found in self._symbols.functions(made.name, near):
+            arguments = dict(zip(found.function.template, made.arguments, strict=False))
+            returned = parse_type(found.function.returns).substitute(arguments)
+            return _Seen(self._conversion.in_scope(returned, found.scope), found.path)
         return None
 
     def _element(self, container: Type) -> Type | None:

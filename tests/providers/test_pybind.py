@@ -346,3 +346,21 @@ def test_a_build_is_not_that_of_a_nameless_module_if_another_spells_its_name(ask
         PYBIND11_MODULE(kiln_wood, m) {}
     """
     assert ask_tree("trace", text, "fire") == ["binding: kiln_gas.fire"]
+
+
+@pytest.mark.parametrize("made", ["shelf.add(shelf)", "(shelf + shelf)"])
+def test_the_first_argument_chooses_among_overloads(navigate, made):
+    overloads = "".join(
+        f'.def("{name}", [](Shelf&, const {type_}& other) -> {type_} {{ return other; }})'
+        for name in ("add", "__add__")
+        for type_ in ("Pot", "Shelf")
+    )
+    body = f'py::class_<Pot>(m, "Pot").def("size", &f); py::class_<Shelf>(m, "Shelf").def("«size»", &g){overloads};'
+    navigate.definition(in_module(body, f"shelf = _kiln.Shelf(); {made}.si│ze"))
+
+
+def test_a_result_is_of_its_functions_own_class_among_namesakes(navigate):
+    before = "struct Gas { static Row& first() { return row; } }; struct Wood { static Row& first() { return row; } };"
+    rows = 'py::class_<Gas::Row>(m, "GasRow").def("size", &f); py::class_<Wood::Row>(m, "WoodRow").def("«size»", &g);'
+    body = rows + 'm.def("first", []() { return Wood::first(); });'
+    navigate.definition(in_module(body, "_kiln.first().si│ze", before))

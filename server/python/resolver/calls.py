@@ -61,14 +61,14 @@ def result(resolver: Resolver, path: str, call: nodes.Call) -> Values:
     return union([_called(resolver, path, call, callee) for callee in resolver.evaluate(path, function)]) or UNKNOWN
 
 
-def invoke(resolver: Resolver, receiver: Value, method: str) -> Values:
+def invoke(resolver: Resolver, receiver: Value, method: str, argument: Values = ()) -> Values:
     """What a special method of `receiver` returns."""
     results: list[Values] = []
     for found in known(attributes.attribute(resolver, receiver, method)):
         if isinstance(found, PythonFunction):
             results.append(returned(resolver, found))
         elif isinstance(found, Native):
-            results.append(natives.result(resolver, found))
+            results.append(natives.result_for(resolver, found, lambda: argument))
     return union(results)
 
 
@@ -129,7 +129,7 @@ def _called(resolver: Resolver, path: str, call: nodes.Call, callee: Value) -> V
         case Native(links) if call.arguments and links[0].binding.returns == _GIVES_BACK:
             return resolver.evaluate(path, call.arguments[0])
         case Native():
-            return natives.result(resolver, callee)
+            return natives.result_for(resolver, callee, lambda: resolver.any_of(path, call.arguments[:1]))
         case Instance():
             return invoke(resolver, callee, "__call__") or UNKNOWN
         case Builtin():

@@ -197,7 +197,8 @@ def _operation(resolver: Resolver, sign: str, left: Values, right: Values | None
     instances = [value for value in natives.contents(resolver, operands) if isinstance(value, Instance)]
     for value in instances:
         methods = [method] if value in left or right is None else [reflected_method_of(sign), method]
-        found = next(filter(None, (known(calls.invoke(resolver, value, each)) for each in methods)), ())
+        other = (right or ()) if value in left else left
+        found = next(filter(None, (known(calls.invoke(resolver, value, each, other)) for each in methods)), ())
         if found or _is_native(resolver, value):
             return found or (value,)
     if instances or any(isinstance(value, Unsure) for value in operands):

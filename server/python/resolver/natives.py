@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ....patterns.languages import STUBS
@@ -15,8 +15,11 @@ from ....patterns.python.types import UNION
 from ....patterns.types import Type
 from ....providers import TRAITS
 from ....providers.facts import SELF, Registry
+from ...bindings.conversion import Conversion
+from ...bindings.frames import type_in
 from ...bindings.links import Link
 from ...bindings.owners import Dotted, Owner, Unplaced, home_of
+from ...bindings.parameters import signatures_of
 from ...bindings.python_types import ITERATOR, NONE, ONE_OF, PythonType
 from ...bindings.python_types import SELF as OWN_CLASS
 from . import attributes, imports, stubs, two_sided
@@ -104,6 +107,32 @@ def result(resolver: Resolver, value: Native) -> Values:
         return union(derived) or stubbed or UNKNOWN
 
     return resolver.inference.step((value.links, value.receiver, result), find)
+
+
+def result_for(resolver: Resolver, value: Native, first_argument: Callable[[], Values]) -> Values:
+    """If overloads give different results, one that takes the argument's class rules out those for other classes."""
+    results = result(resolver, value)
+    if len(results) < 2 or not 1 < len(value.links) <= MOST_OVERLOADS:
+        return results
+    match contents(resolver, first_argument()):
+        case (Instance(NativeObject(class_) as given),):
+            taken = {link: _class_taken_first(resolver, link) for link in value.links}
+            lineage = attributes.lineage(resolver, given)
+            fitting = tuple(link for link, own in taken.items() if own is None or NativeObject(own) in lineage)
+            chosen = Native(fitting, value.named, value.receiver)
+            return result(resolver, chosen) if class_ in taken.values() else results
+        case _:
+            return results
+
+
+def _class_taken_first(resolver: Resolver, link: Link) -> Owner | None:
+    """None unless it is a bound one."""
+    signatures = signatures_of(resolver.linker, resolver.symbols, link)
+    types = {each.type for signature in signatures for each in signature.parameters[:1]}
+    if len(types) != 1:
+        return None
+    class_ = Conversion(resolver.linker, resolver.symbols, link.file).of_native(type_in(types.pop(), link.frame)).of
+    return None if isinstance(class_, str) else class_
 
 
 def instance_of(resolver: Resolver, class_: Owner, near: str) -> Values:
