@@ -58,6 +58,8 @@ def _fields(body: str) -> tuple[Field, ...] | None:
             size, is_floating = (_POINTER_SIZE, False) if each["star"] else size_of_number(declaration["type"])
             length = _LENGTH.fullmatch(each["array"] or "[1]")
             fields.append(Field(each["name"], size, is_floating, int(length[1]) if length else 0))
+    if fields and body.rstrip().removesuffix(";").replace(" ", "").endswith("[1]"):  # an old way to write `text[]`
+        fields[-1] = Field(fields[-1].name, fields[-1].size, fields[-1].is_floating, count=0)
     return tuple(fields)
 
 

@@ -104,8 +104,8 @@ class Suite(Struct, array_like=True, dict=True):
         return {call.function.at: call for call in calls if isinstance(call.function, Name | Attribute)}
 
     @cached_property
-    def additions(self) -> dict[str, list[Expression]]:
-        """What `name += more` and its like add to each name. They are not among its definitions."""
+    def augmented(self) -> dict[str, list[Expression]]:
+        """The right sides of each name's augmented assignments, such as `+=`. They are not among its definitions."""
         found: dict[str, list[Expression]] = {}
         for node in self.expressions:
             if type(node) is Operation and node.operator == "+=":

@@ -49,7 +49,7 @@ def _added_to(file: PythonFile, text: Expression) -> Iterator[Expression]:
     """`SOURCE += "int kiln_cool(void);"`"""
     for name in (each for each in walk([text]) if isinstance(each, Name)):
         for scope in file.module.chain(name.at):
-            yield from scope.body.additions.get(name.name, ())
+            yield from scope.body.augmented.get(name.name, ())
 
 
 def _unformatted(file: PythonFile, text: Expression) -> Expression:

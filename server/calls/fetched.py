@@ -11,17 +11,21 @@ from ...patterns.python import nodes
 from ..bindings.links import Link
 from ..python.resolver.resolver import Resolver
 from ..python.resolver.values import Native
+from ..python.uses.python_calls import aliases_at
 
 
 def calls_of(resolver: Resolver, path: str, string_at: int, link: Link) -> Iterator[tuple[str, int]]:
     """The file and the offset of each call that reaches the binding through the string at this place."""
-    for name in _names_for(resolver, path, string_at):
+    names = _names_for(resolver, path, string_at)
+    for name in names:
         for user in resolver.store.python_index.mentioners(name):
             for at in resolver.sources.occurrences(user, name):
-                call = resolver.chain(user, at)[-1].body.calls.get(at)
-                values = resolver.evaluate(user, call.function) if call else ()
+                scope = resolver.chain(user, at)[-1]
+                site = scope.body.sites.get(at)
+                values = resolver.evaluate(user, site) if site else ()
                 if any(isinstance(each, Native) and not each.named and link in each.links for each in values):
-                    yield user, at
+                    names += (alias for alias in aliases_at(scope, at, name) if alias not in names)
+                    yield from [(user, at)] if at in scope.body.calls else ()
 
 
 def _names_for(resolver: Resolver, path: str, string_at: int) -> list[str]:

@@ -84,6 +84,8 @@ class MismatchedCalls:
             is_unbound = link.name == "__new__" or not (isinstance(value.receiver, Instance) or _is_static(value.links))
             if kind == "method" and is_unbound and arguments.count:
                 yield Arguments(arguments.count - 1, arguments.keywords)
+            elif kind == "method" and is_unbound and "self" in arguments.keywords:
+                yield Arguments(0, tuple(each for each in arguments.keywords if each != "self"))
             elif kind == "function" and value.receiver is None and self._is_held_by_instance(path, callee):
                 yield Arguments(arguments.count + 1, arguments.keywords)
 

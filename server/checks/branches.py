@@ -13,7 +13,10 @@ from ..python.resolver.resolver import Resolver
 from ..python.resolver.values import Native
 
 _CHOOSES = pattern(r"\b (?: if | elif | else | except | case | and | or ) \b")
-_CONDITION = pattern(r"(?m) ^ [ \t]*+ (?: if | elif | assert ) \b (?P<test> [^\n]*+ )")
+_CONDITION = pattern(r"""(?m) ^ [ \t]*+ (?: if | elif | assert ) \b
+    (?P<test> (?: [^\n\#()]++ | (?P<brackets> \( (?: [^()]++ | (?&brackets) )*+ \) ) )*+ )
+""")
+_CHOICE = pattern(r"(?mr) ^ [ \t]*+ (?: if | try ) \b")  # the last before an offset
 _NAME = pattern(r"(?<! [\w.] ) \w++")
 
 
@@ -30,7 +33,7 @@ def on_native_branch(resolver: Resolver, path: str, callee: nodes.Name | nodes.A
     found = [value for value in values if isinstance(value, Native) and value.named]
     if not found or resolver.inference.guessed or _may_be_chosen(resolver, path, callee):
         return []
-    return [] if _may_be_kept_away(resolver, path, callee, max(each.start for each in definitions)) else found
+    return [] if _follows_guard_clause(resolver, path, callee, [each.start for each in definitions]) else found
 
 
 def _is_import(value: nodes.Expression) -> bool:
@@ -55,12 +58,25 @@ def _may_be_chosen(resolver: Resolver, path: str, callee: nodes.Name | nodes.Att
     return any(map(_CHOOSES.search, heads))
 
 
-def _may_be_kept_away(resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute, imported_at: int) -> bool:
-    """An earlier `if` or `assert` asks about a name of the module, as in `if not ON_OTHER_DEVICE: return`."""
-    chain = resolver.chain(path, callee.at)
-    start = max(chain[-1].start, imported_at) if imported_at < callee.at else chain[-1].start
-    conditions = _CONDITION.finditer(resolver.sources.text(path), start, callee.at)
-    return any(name in chain[0].body.definitions for each in conditions for name in _NAME.findall(each["test"]))
+def _follows_guard_clause(
+    resolver: Resolver, path: str, callee: nodes.Name | nodes.Attribute, imports_at: list[int]
+) -> bool:
+    """An earlier `if` or `assert` may ask which branch was taken, as `if not ON_OTHER_DEVICE: return` does.
+
+    It names something of the module's. An imported module counts only if the conditional import names it too.
+    """
+    module, scope = resolver.sources.module(path), resolver.chain(path, callee.at)[-1]
+    text = resolver.sources.text(path)
+    choice = _CHOICE.search(text, 0, min(imports_at))
+    in_choice = _NAME.findall(text, choice.start() if choice else 0, max(imports_at))
+
+    def may_tell(name: str) -> bool:
+        values = (each.value for each in module.body.definitions.get(name, ()))
+        return any(name in in_choice or not isinstance(value, nodes.Import) for value in values)
+
+    start = max(scope.start, *(at for at in (0, *imports_at) if at < callee.at))
+    tests = (each["test"] for each in _CONDITION.finditer(text, start, callee.at))
+    return any(may_tell(name) for test in tests for name in _NAME.findall(test))
 
 
 def _indent(line: str) -> int:

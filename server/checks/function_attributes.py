@@ -30,11 +30,12 @@ class FunctionAttributes(StoredQueries):
         self._resolver, self._linker = project.resolver, project.linker
 
     def in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
-        if not self._libraries.loads_one(needing_declarations=False):
+        loaded = self._libraries.loaded()
+        if not loaded.without_declarations:
             return
         targets = (store.target for store in scope.body.stores)
         yield from filter(None, (self._misspelt(path, each) for each in targets if type(each) is nodes.Attribute))
-        if self._libraries.loads_one(needing_declarations=True):  # which library a call means is not known
+        if loaded.with_declarations:  # which library a call means is not known
             return
         for call in scope.body.calls.values():
             callee = call.function
@@ -52,7 +53,7 @@ class FunctionAttributes(StoredQueries):
 
     def _is_function_of_library(self, path: str, member: nodes.Attribute) -> bool:
         """It is known to be, or the file gives the types of another member of the same receiver."""
-        if self._libraries.is_asked_for(path, member) or self._symbols_at(path, member):
+        if self._libraries.is_receiver_of(path, member) or self._symbols_at(path, member):
             return True
         receiver, text = nodes.dotted(member.value), self._project.sources.text(path)
         sibling = pattern(rf"\b {regex.escape(receiver)} \. \w++ \. (?: {' | '.join(sorted(_ATTRIBUTES))} ) \s*+ =")

@@ -27,8 +27,8 @@ class FunctionDeclarations:
 
     def in_scope(self, path: str, scope: Scope) -> Iterator[Finding]:
         """With libraries of both kinds, which one a call means is not known."""
-        loads_one = self._libraries.loads_one
-        if loads_one(needing_declarations=True) and not loads_one(needing_declarations=False):
+        loaded = self._libraries.loaded()
+        if loaded.with_declarations and not loaded.without_declarations:
             for callee in (call.function for call in scope.body.calls.values()):
                 if type(callee) is nodes.Attribute and not callee.name.startswith("__"):
                     yield from self._undeclared(path, callee)
@@ -52,7 +52,7 @@ class FunctionDeclarations:
     def _undeclared(self, path: str, callee: nodes.Attribute) -> Iterator[Finding]:
         if self._linker.members(DECLARED_SYMBOLS, callee.name):
             return
-        if not self._libraries.is_asked_for(path, callee) or is_guarded(self._resolver, path, callee.at):
+        if not self._libraries.is_receiver_of(path, callee) or is_guarded(self._resolver, path, callee.at):
             return
         defined = self._linker.symbols_named(callee.name)
         if declarer := self._file_that_lacks(callee.name, is_defined=bool(defined)):

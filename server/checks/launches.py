@@ -40,7 +40,7 @@ def _length(project: Project, path: str, spread: nodes.Expression) -> int | None
     """Of a tuple, if all that it may be agree."""
     values = [spread]
     if isinstance(spread, nodes.Name):
-        if any(spread.name in scope.body.additions for scope in project.resolver.chain(path, spread.at)):
+        if any(spread.name in scope.body.augmented for scope in project.resolver.chain(path, spread.at)):
             return None
         values = [each.value for each in project.resolver.definitions(path, spread.name, spread.at).definitions]
     options = (option for each in values for option in (each.options if isinstance(each, nodes.Either) else [each]))

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from ...patterns.outline import Field
 from ...providers.facts import Mirror
 from ..features.mirrors import mirrors_in, originals_of
@@ -38,14 +36,17 @@ def _difference(mirror: Mirror, native: tuple[Field, ...]) -> _Difference | None
     own_names, names = ([_plain(each.name) for each in fields] for fields in (mirror.fields, native))
     if 2 * len(set(names).intersection(own_names)) < min(len(names), len(own_names)) or not mirror.fields:
         return None
+    by_name = dict(zip(names, native, strict=True))
+    for number, (name, own) in enumerate(zip(own_names, mirror.fields, strict=True)):
+        if name in by_name and _differ(own, by_name[name]):
+            return _of_types(number, own, by_name[name])
     if _is_regrouped(mirror.fields, native):
         return None
     for number, (own, other) in enumerate(zip(mirror.fields, native, strict=False)):
         if own_names[number] != names[number] and (own_names[number] in names or names[number] in own_names):
             return _Difference(number, f"the struct has `{other.name}` where this class has `{own.name}`")
-        is_open_ended = number == len(native) - 1 and other.count == 1 and own.count > 1  # `char text[1];`
-        if _differ(replace(own, count=1) if is_open_ended else own, other):
-            return _Difference(number, f"`{own.name}` is {_described(own)} here, and {_described(other)} in the struct")
+        if _differ(own, other):
+            return _of_types(number, own, other)
     if len(mirror.fields) > len(native):
         return _Difference(len(native), f"the struct ends before `{mirror.fields[len(native)].name}`")
     if len(mirror.fields) < len(native) and mirror.is_allocated and native[len(mirror.fields)].count:
@@ -53,6 +54,10 @@ def _difference(mirror: Mirror, native: tuple[Field, ...]) -> _Difference | None
             len(mirror.fields), f"this class lacks `{native[len(mirror.fields)].name}`, which the struct has"
         )
     return None
+
+
+def _of_types(number: int, own: Field, other: Field) -> _Difference:
+    return _Difference(number, f"`{own.name}` is {_described(own)} here, and {_described(other)} in the struct")
 
 
 def _is_regrouped(own: tuple[Field, ...], native: tuple[Field, ...]) -> bool:

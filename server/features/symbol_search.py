@@ -59,7 +59,7 @@ def _first(symbols: Iterator[Symbol]) -> list[Symbol]:
 def _matches(project: Project, query: _Query, with_functions: bool) -> Iterator[Symbol]:
     python_names = _by_match(project.linker.all_names(), query.name)
     native_names = _by_match(project.store.facts.names(Body) if query.name else [], query.name)
-    functions = _functions(project, query) if with_functions and query.name else {}
+    functions = _functions(project, query) if with_functions and _joined(query.name) else {}
     for match in _Match:
         for name in python_names.get(match, ()):
             yield from _symbols(project, project.linker.named_anywhere(name), query)

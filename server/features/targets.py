@@ -10,8 +10,8 @@ from ..bindings.links import Link
 from ..bindings.symbols import NativeFunction
 from ..calls.nodes import Definition
 from ..project import Project
-from ..python.resolver import imports, sites, standard
-from ..python.resolver.values import External, PythonClass, PythonFunction, Unsure, Values, union
+from ..python.resolver import attributes, imports, sites, standard
+from ..python.resolver.values import External, PythonClass, PythonFunction, Unsure, Values, known, union
 from .cursor import Subject
 
 
@@ -41,23 +41,23 @@ def subject_named(project: Project, target: str) -> Subject:
     is_python = "." in target or (values and not any(isinstance(value, External | Unsure) for value in values))
     is_foreign = values == (External(f"builtins.{target}"),)
     functions = () if links or is_python or is_foreign else functions_named(project, target)
-    if not (links or is_python or is_foreign or functions):
+    if not (links or is_foreign or functions) and all(isinstance(value, External | Unsure) for value in values):
         values = _defined_in_python(project, target) or values
     return Subject("", (0, 0), links, values, functions=functions)
 
 
-def _defined_in_python(project: Project, name: str) -> Values:
-    """The class or the function of that name at the top of a module, if only one outside the tests has it."""
-    listing = project.store.listing
+def _defined_in_python(project: Project, dotted: str) -> Values:
+    """`Oven` or `Oven.forward`, in whichever of the project's modules outside the tests has that at its top."""
+    listing, (name, *members) = project.store.listing, dotted.split(".")
     paths = (path for path in project.store.python_index.mentioners(name) if not path.endswith(STUBS))
-    found = [
+    found = tuple(
         PythonClass(path, scope.at) if scope.kind == "class" else PythonFunction(path, scope.at)
-        for path in paths
+        for path in sorted(paths)
         if not listing.is_test(path) and not listing.is_in_library(path)
         for scope in project.sources.module(path).body.children
-        if scope.name == name
-    ]
-    return tuple(found) if len(found) == 1 else ()
+        if scope.name == name and (scope.kind == "class" or not members)
+    )
+    return known(attributes.along(project.resolver, found, members)) if found else ()
 
 
 def functions_named(project: Project, name: str) -> tuple[NativeFunction | Definition, ...]:

@@ -55,7 +55,8 @@ def notes_on(steps: Sequence[TraceStep], backend: str) -> list[str]:
         f"{name} is here as a wheel; `bindnav fetch {name}` adds its native functions and kernels" for name in packages
     ]
     if every and not any(backend_named(backend).lower() in step.backend.lower() for step in every):
-        notes.append(f"nothing here is for the backend {backend} in particular; a trace without one names the others")
+        others = "; trace again with no backend to see which there are"
+        notes.append(f"nothing here is for the backend {backend} in particular{others}")
     return notes
 
 

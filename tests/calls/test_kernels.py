@@ -459,7 +459,8 @@ def test_gaps_in_python(ask_tree, body, gap):
     assert ask_tree("trace", text, "app.start") == (["wrapper: start", f" gap: {gap}"] if gap else [])
 
 
-def test_a_name_for_what_a_helper_fetches(kernels):
+@pytest.mark.parametrize("use", ["import lazy; lazy.burn()", "from lazy import burn as bake; bake()"])
+def test_a_name_for_what_a_helper_fetches(kernels, use):
     text = """
         --- a.cu
         __global__ void heat() {}
@@ -471,10 +472,9 @@ def test_a_name_for_what_a_helper_fetches(kernels):
             return lambda *given: getattr(_core, name)(*given)
         burn = later("fire")
         --- app.py
-        import lazy
-        def start(): lazy.burn()
+        def start(): {use}
     """
-    assert kernels(text, "app.start") == ["heat"]
+    assert kernels(text.replace("{use}", use), "app.start") == ["heat"]
 
 
 def test_a_kernel_calls_no_namesake_that_it_cannot_see(ask_tree):

@@ -105,7 +105,7 @@ def test_a_table_without_its_sentinel(sample, table):
         ("format-mismatch", 'return Py_BuildValue(«"ii"», HEAT), Py_BuildValue(«"ii"», AF_INET);'),
         ("format-mismatch", 'return Py_BuildValue("ii", heats(pot)), Py_BuildValue(«"ii"», heat(pot));'),
         ("surplus-argument", 'return Py_BuildValue(«"i"», 1, 2);'),
-        ("surplus-argument", 'return PyObject_CallMethod(pot, "fire", "", NULL);'),
+        ("surplus-argument", 'return PyObject_CallMethod(pot, "fire", "", NULL), Py_BuildValue("i", 1, nullptr);'),
     ],
 )
 def test_formats(sample, rule, body):
@@ -227,6 +227,8 @@ def test_a_declaration_that_no_definition_matches(sample, declared, defined):
         ("char hot; int heat;", "Pot", '("hot", c_char), ("«_pad»", c_char * 4), ("heat", c_int)'),
         ("int heat; float at[2];", "Pot", '("heat", c_int), ("x", c_float), ("y", c_float)'),
         ("int heat; char name[1];", "Pot", '("heat", c_int), ("name", c_char * 64)'),
+        ("int heat, hours;", "Pot", '("heat", c_int), ("«hours»", c_int * 8)'),
+        ("char hot; int heat;", "Pot", '("hot", c_char), ("_pad", c_char * 3), ("«heat»", c_float)'),
         ("int clay, glaze;", "Pot", '("heat", c_double)'),
     ],
 )
@@ -320,11 +322,14 @@ def test_a_launch(sample, decorator, launch):
         "return (\n        backend.fire()\n        if OTHER else None)",
         "if not OTHER: return\n      backend.fire()",
         "assert OTHER\n      backend.fire()",
-        "assert pot\n      backend.«fire»()",
+        "if (\n        OTHER\n      ): return\n      backend.fire()",
+        "assert pot.clay is clays.RED  # before a run\n      backend.«fire»()",
     ],
 )
 def test_a_call_behind_a_conditional_import(sample, call):
-    imports = "OTHER = ask()\n    if OTHER: import fallback as backend\n    else: import _core as backend"
+    imports = (
+        "import clays\n    OTHER = ask()\n    if OTHER: import fallback as backend\n    else: import _core as backend"
+    )
     python = f"{imports}\n    def run(pot):\n      {call}"
     check(sample(pybind('m.def("fire", [](int heat) {});') + f"    --- app.py\n    {python}"), "call-mismatch")
 

@@ -230,11 +230,18 @@ def test_a_kernel_that_only_swaps_names_is_no_certain_failure(sample, function, 
         'm.def("air", [](int a, int b) {}, "«b»"_a, "a"_a);',
         'py::class_<Pot>(m, "Pot").def("air", [](Pot& pot, int a, int b) {}, "«b»"_a, "a"_a);',
         'm.def("air", &dry, py::arg("time"), py::arg("hours"));',
+        'm.def("air", [](int a, int b, int c, py::kwargs more) {}, "a"_a, "b"_a, "c"_a);',
         'm.def("air", adapt(&dry), py::arg("fan"), py::arg("hours"));',
     ],
 )
 def test_swapped_names(sample, native):
     check(sample(PYBIND.format(native=native, python="")), "swapped-names")
+
+
+def test_self_may_be_a_keyword(sample):
+    native = 'py::class_<Vat>(m, "Vat").def("stir", [](Vat& vat, int hours) {}, "hours"_a);'
+    python = "core.Vat.stir(self=vat, hours=1), core.Vat().stir(«self»=vat, hours=1)"
+    check(sample(PYBIND.format(native=native, python=python)), "call-mismatch")
 
 
 @pytest.mark.parametrize(

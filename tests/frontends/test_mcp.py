@@ -177,10 +177,17 @@ def test_a_kernel_is_its_own_source(agent, kiln):
     assert agent.ask("implementation", target="turn.py:3:5", source=True).endswith("4|    pots += 2")
 
 
-def test_a_python_name_needs_no_module_where_only_one_has_it(agent, kiln):
+def test_a_python_name_needs_no_module(agent, kiln):
     assert agent.ask("trace", target="celadon_batch") == agent.ask("trace", target="studio.celadon_batch")
-    write(kiln, {"other.py": "def celadon_batch(): ..."})
-    assert agent.ask("trace", target="celadon_batch").startswith("Nothing found")
+    body = "import kiln\ndef celadon_batch(): kiln.fire()\nclass Oven:\n    def bake(self): kiln.fire()\n"
+    write(kiln, {"other.py": body})
+    assert agent.ask("trace", target="celadon_batch").count("wrapper: celadon_batch") == 2
+    assert agent.ask("trace", target="Oven.bake").startswith("wrapper: Oven.bake other.py:4:9")
+
+
+def test_an_empty_answer_names_trace_only_if_that_has_more(agent):
+    assert "`trace`" not in agent.ask("implementation", target="kiln.Shelf")
+    assert agent.ask("symbols", query="__").count("native function") == 0
 
 
 def test_the_source_comes_on_request_and_within_the_limit(agent, kiln):

@@ -87,7 +87,7 @@ export class Session {
     return this.queue;
   }
 
-  /** For good. */
+  /** When the extension ends. Nothing starts afterwards. */
   async stop(): Promise<void> {
     this.lifetime.abort();
     this.attempt.abort();

@@ -56,6 +56,7 @@ _DECLARATION = pattern(rf"""
 """)
 _BEFORE_FORMAT = {"Py_BuildValue": 0, "PyObject_CallFunction": 1, "PyObject_CallMethod": 2}  # arguments
 _BUILDING = pattern(r"\b (?P<name> Py (?: _BuildValue | Object_Call (?: Function | Method ) ) ) \s*+ (?=\()")
+_NULLS = ("NULL", "nullptr")  # a needless end of the values, which is common and harmless
 _TAKES_INTEGER = "bBhHiIlkLKncCp#"
 _TAKES_VALUE = pattern(r"[A-Za-z\#&]")  # `s#` and `O&` take two
 _BUILT_FORMAT = pattern(r"[bBhHiIlkLKncCpfdDszyuUOSN\#&()\[\]{}:,\s]*+")
@@ -171,7 +172,7 @@ def _against_values(file: NativeFile, function: Function, format_: str, at: Span
         names = (source[part].partition("(")[0].strip() for part in values)  # a macro may be in lower case too
         constants = tuple(filter(str.isidentifier, names))
         yield Flaw("format-mismatch", f"{message}; pass the rest", _mark(file, at), constants=constants)
-    elif len(values) > len(units) and not any(source[part] == "NULL" or "<" in source[part] for part in values):
+    elif len(values) > len(units) and not any(source[part] in _NULLS or "<" in source[part] for part in values):
         yield Flaw(
             "surplus-argument",
             f"{message}; add a unit for each",

@@ -66,7 +66,7 @@ async def implementation(project: CurrentProject, target: _Target, source: _Sour
     parsed = project.target(target)
     found = await _result(project.navigator.implementation(parsed, source))
     text = project.text.with_sources(project.text.places(found), found, _BY_TARGET)
-    if not text and await _result(project.navigator.trace(parsed)):
+    if not text and any(step.children for step in await _result(project.navigator.trace(parsed))):
         return f"{await _why_nothing(project, parsed)} `trace` shows the native code below it."
     return text or await _why_nothing(project, parsed)
 

@@ -115,12 +115,12 @@ def result_for(resolver: Resolver, value: Native, first_argument: Callable[[], V
     if len(results) < 2 or not 1 < len(value.links) <= MOST_OVERLOADS:
         return results
     match contents(resolver, first_argument()):
-        case (Instance(NativeObject(class_) as given),):
+        case (Instance(NativeObject() as given),):
             taken = {link: _class_taken_first(resolver, link) for link in value.links}
             lineage = attributes.lineage(resolver, given)
             fitting = tuple(link for link, own in taken.items() if own is None or NativeObject(own) in lineage)
             chosen = Native(fitting, value.named, value.receiver)
-            return result(resolver, chosen) if class_ in taken.values() else results
+            return result(resolver, chosen) if any(taken[link] is not None for link in fitting) else results
         case _:
             return results
 
