@@ -3,7 +3,7 @@
 from ...patterns.names import last_part
 from ...patterns.outline import Function
 from ...providers import TRAITS
-from ...providers.facts import SYMBOLS, Binding, Body, Export, Mark, Registry, Signature, Text
+from ...providers.facts import SYMBOLS, Binding, Body, Declares, Export, Mark, Registry, Signature, Text
 from ..db.inputs.store import Store
 from ..db.jobs.job import Job
 from .links import Link
@@ -56,6 +56,12 @@ def _is_exported_as(function: Function, name: str) -> bool:
 
 def is_library(registry: Registry) -> bool:
     return registry == SYMBOLS
+
+
+def built_library(store: Store, name: str) -> Registry | None:
+    """What `lib` is in a module that only the build makes, where Python declares a library's functions for one."""
+    is_usual_name = any(name == loader.attribute for loader in TRAITS.loaders)
+    return SYMBOLS if is_usual_name and any(store.facts.find(Declares, job=Job.PYTHON)) else None
 
 
 def function_of(store: Store, symbol: Link) -> Function:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ...patterns.expression import occurrences
+from ...patterns.languages import only_uses_bindings
 from ...patterns.outline import Function
 from ...patterns.python import nodes
 from ...patterns.python.scopes import Scope
@@ -50,7 +51,7 @@ class FunctionDeclarations:
                 yield Finding(path, store.facts.span(path, name.mark), "declaration-mismatch", message, other_side)
 
     def _undeclared(self, path: str, callee: nodes.Attribute) -> Iterator[Finding]:
-        if self._linker.members(DECLARED_SYMBOLS, callee.name):
+        if self._is_declared(callee.name):
             return
         if not self._libraries.is_receiver_of(path, callee) or is_guarded(self._resolver, path, callee.at):
             return
@@ -59,6 +60,13 @@ class FunctionDeclarations:
             message = f"`{callee.name}` is not among the functions that {declarer} declares; declare it there"
             other_side = self._project.place(defined[0], "its definition") if defined else None
             yield Finding(path, (callee.at, callee.at + len(callee.name)), "undeclared-function", message, other_side)
+
+    def _is_declared(self, name: str) -> bool:
+        """A header counts only where Python may read its declarations from files."""
+        links = self._linker.members(DECLARED_SYMBOLS, name)
+        if not links or any(only_uses_bindings(link.path) for link in links):
+            return bool(links)
+        return not all(each.is_read for _, each in self._project.store.facts.find(Declares, job=Job.PYTHON))
 
     def _file_that_lacks(self, name: str, is_defined: bool) -> str:
         """Empty if one may declare it.

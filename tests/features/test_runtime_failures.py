@@ -288,6 +288,17 @@ def test_what_cffi_must_be_told(sample, rule, declared, python):
     check(sample(CFFI.format(declared=declared, python=python)), rule)
 
 
+@pytest.mark.parametrize(("declared", "called"), [('"int kiln_fire(void);"', "«kiln_cool»"), ("read()", "kiln_cool")])
+def test_a_header_declares_only_where_the_cdef_may_be_read_from_it(sample, declared, called):
+    more = """    --- setup.py
+    setup(cffi_modules=["kiln.py:ffi"])
+    --- kiln.h
+    int kiln_cool(void);
+    """
+    text = CFFI.format(declared=declared, python=f"lib.{called}()").replace("int heat, double hours", "void")
+    check(sample(text + more), "undeclared-function")
+
+
 @pytest.mark.parametrize(
     ("decorator", "launch"),
     [
@@ -352,3 +363,16 @@ def test_a_quick_fix_mends_its_finding(sample, text, title):
     start, end = (finding.insertion[0],) * 2 if finding.insertion else finding.span
     mended = project.files | {name: project.files[name][:start] + edit.text + project.files[name][end:]}
     assert findings(sample("".join(f"--- {name}\n{text}" for name, text in mended.items())), RECOMMENDED_RULES) == []
+
+
+def test_a_built_module_may_give_its_library_alone(sample):
+    text = """
+        --- build.py
+        builder.cdef("int kiln_fire(void);")
+        --- kiln/__init__.py
+        from ._built import ffi, lib
+        --- kiln/oven.py
+        from ._built import lib
+        lib.kiln_fire(), lib.«kiln_cool»()
+    """
+    check(sample(text), "undeclared-function")

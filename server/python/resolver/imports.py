@@ -12,6 +12,7 @@ from ....patterns.names import ends_with
 from ....patterns.python import nodes
 from ....patterns.python.scopes import STAR, Definition, reaching
 from ....providers.facts import Export
+from ...bindings.library import built_library
 from ...bindings.links import Link
 from ...bindings.owners import Dotted, Owner
 from . import attributes, natives, standard, two_sided
@@ -95,6 +96,8 @@ def imported_name(resolver: Resolver, path: str, module: nodes.Import, name: str
             earlier = [definition for definition in reaching(history, offset)[0] if definition.start < offset]
             return resolver.values_of(path, earlier) or submodule(resolver, origin, name)
         if isinstance(origin, Unsure):
+            if library := built_library(resolver.store, name):
+                return (Namespace(library),)
             return natives.native(resolver.linker.ownerless(name, path)) or MISSING
         return attributes.attribute(resolver, origin, name)
 
