@@ -75,7 +75,10 @@ class FunctionAttributes(StoredQueries):
 
     def _lacks_result_type(self, name: str) -> bool:
         typed = self._with_result_types()
-        return typed is not None and name not in typed and bool(self._linker.symbols_named(name))
+        if typed is None or name in typed:
+            return False
+        # A name that is bound anyway, such as `size`, has too many definitions to look through.
+        return bool(self._linker.named_anywhere(name) or self._linker.symbols_named(name))
 
     @stored(list[str] | None)
     def _with_result_types(self) -> list[str] | None:
