@@ -82,7 +82,7 @@ class _Files:
         fitting = list(self._ending_in(name))
         if beside in fitting or not fitting:
             return beside
-        return max(fitting, key=lambda path: len(posixpath.commonprefix([path, beside])))
+        return max(fitting, key=lambda path: len(posixpath.commonpath([f"/{path}", f"/{beside}"])))
 
     def _ending_in(self, name: str) -> Iterator[str]:
         tail = "/".join(part for part in name.split("/") if part not in (".", ".."))
