@@ -147,7 +147,7 @@ class _Code:
         tree = Parser(_PYTHON).parse(_BARE_HEADER + self._bytes(function.start, function.end))
         root = tree.root_node_with_offset(function.start - len(_BARE_HEADER), (0, 0))
         reader = self._translated.reader(self._translated.text, {})
-        suite = reader.suite(function, _statements(root))
+        suite = reader.suite(function, _statements(root, function.start))
         self._note_problem(reader)
         return suite
 
@@ -179,12 +179,17 @@ def _ranges(source: bytearray, parts: list[Span]) -> list[Range]:
     return ranges
 
 
-def _statements(root: Node | None) -> list[Node]:
-    """The statements of a body that was parsed alone. After a syntax error, some may stand beside the function."""
-    nodes = root.named_children if root else []
-    if nodes and nodes[0].type == "function_definition":
-        return [node for node in nodes[0].named_children if node.type in ("block", "ERROR")] + nodes[1:]
-    return nodes
+def _statements(root: Node | None, start: int) -> list[Node]:
+    """The statements of a body that was parsed alone, and begins at `start`.
+
+    After a syntax error they may lie beside the bare header's function, and that may lie within an error.
+    """
+    found: list[Node] = []
+    while root:
+        children = root.named_children
+        found[:0] = (node for node in children if node.start_byte >= start)
+        root = next((node for node in children if node.start_byte < start < node.end_byte), None)
+    return found
 
 
 def _assigned_by(method: Scope | None, field: str) -> Iterator[Expression]:

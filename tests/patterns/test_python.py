@@ -4,6 +4,29 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from bindnav.patterns.python import nodes
 from bindnav.patterns.python.summary import Summary
+from hypothesis import given
+from hypothesis import strategies as st
+
+NESTED = """
+class Kiln(Oven):
+    @timed
+    def fire(self, clay, heat=(1, 2)) -> "Pot":
+        def glaze(pot):
+            return mix(pot, [each for each in clay])
+        if isinstance(clay, str):
+            return glaze(dig(clay))
+        elif heat:
+            class Pot: pass
+        return Pot(
+            lambda: heat,
+        )
+
+    def cool(self): ...
+
+def dig(place):
+    with open(place) as pit:
+        return pit.read()
+"""
 
 
 def names(text):
@@ -62,6 +85,27 @@ def test_an_open_bracket_spoils_no_other_function():
                 return air
     """)
     assert found["cool"] == ["air"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "        lambda pot: glaze(pot) if hot(pot) else pot,\n    )\n    return pot",
+        '    eli"f isinstance(clay, str):\n        return getattr(super(), glaze)(clay)',
+    ],
+)
+def test_a_syntax_error_in_a_body_invents_no_function(body):
+    assert list(names(f"def fire(clay):\n{body}\n")) == ["", "fire"]
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from([*"x ()[\"':\n", "def ", "class "])), max_size=4))
+def test_however_code_is_damaged_each_scope_is_found_at_its_name(insertions):
+    text = NESTED
+    for share, inserted in insertions:
+        at = int(share * len(text))
+        text = text[:at] + inserted + text[at:]
+    module = Summary(text).module
+    assert [scope.name for scope in module.descendants() if module.chain_to(scope.at)[-1] is not scope] == []
 
 
 def test_a_global_that_a_function_sets_is_the_modules():
