@@ -6,6 +6,9 @@ so little is lost.
 
 An edit can undo that work, and a stream of edits could do so for ever. So with each change that a question has had to
 let pass, it gets a longer turn before it gives way to the next.
+
+A question may read a file that has changed on disk since the snapshot. What is remembered does not fit that text, so
+the outcome is dropped, and the question is asked again of a newer snapshot.
 """
 
 import contextlib
@@ -29,6 +32,7 @@ log = logging.getLogger(__name__)
 
 _QUICK = 0.05  # seconds that a user does not notice
 _LONG = 0.5  # seconds that a user does
+_MOST_DRIFTS = 3  # outcomes of one question that are dropped; a file that is written without pause must not hold it up
 _BETWEEN_LOOKS = 50  # reads, in which a running question does not look at the clock and the queue again
 
 
@@ -61,6 +65,7 @@ class Question:
     is_optional: bool = False
     needs: tuple[Need, ...] = ()  # what it has had to wait for, the latest first
     setbacks: int = 0  # the changes that were taken in while it waited or worked
+    drifts: int = 0  # its attempts that met a file newer than the snapshot
     spent: float = 0.0  # seconds, in the attempts that have ended
     asked_at: float = field(default_factory=time.monotonic)
     future: Future[Any] = field(default_factory=Future[Any])
@@ -215,13 +220,13 @@ class Queue:
 
     def _attempt(self, question: Question) -> None:
         try:
-            question.settle(question.answer())
+            self._conclude(question, question.answer())
         except NotReady as missing:
             question.needs = tuple(dict.fromkeys((*self._scopes.needs(missing), *question.needs)))
         except _GivenWay:
             pass
         except Exception as error:
-            question.settle(error=error)
+            self._conclude(question, error=error)
         finally:
             self._running = None
             for store in self._scopes.stores:
@@ -229,6 +234,16 @@ class Queue:
                 store.db.free_unused()
             question.spent += time.monotonic() - self._running_since
             self._updates_go_first |= question.priority is Priority.SLOW
+
+    def _conclude(self, question: Question, result: Any = None, error: Exception | None = None) -> None:
+        if self._scopes.report_drift():
+            question.drifts += 1
+            with self._changed:
+                for waiting in self._questions:
+                    waiting.version = self._project.workspace.version
+            if question.drifts <= _MOST_DRIFTS:
+                return
+        question.settle(result, error)
 
     def _can_run(self, question: Question) -> bool:
         is_current = not self._holds and self._project.version >= question.version

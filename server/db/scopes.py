@@ -73,6 +73,16 @@ class Scopes:
         for scope in self._scopes.values():
             scope.apply(roots.store, update)
 
+    def report_drift(self) -> bool:
+        """Tells the workspaces of the files that have proved newer than their snapshots. Returns whether any has."""
+        paths = {path for store in self.stores for path in store.files.newly_drifted}
+        for store in self.stores:
+            store.files.newly_drifted.clear()
+        for path in paths:
+            self.project.workspace.disk_changed(path)
+            self.libraries.workspace.disk_changed(path)
+        return bool(paths)
+
     def needs(self, missing: NotReady) -> list[Need]:
         is_of_project = missing.db is self.project.store.db
         return [

@@ -1,3 +1,5 @@
+import itertools
+import os
 import threading
 import time
 
@@ -6,6 +8,7 @@ from bindnav.server.db.jobs.job import Job
 from bindnav.server.db.queries import Database
 from bindnav.server.db.queue import Priority
 from bindnav.server.navigator import Navigator, Outdated
+from bindnav.server.python.resolver.values import PythonFunction
 from sample import PATIENCE
 
 
@@ -82,6 +85,43 @@ def test_a_question_that_fails_costs_only_itself(project):
     with pytest.raises(ZeroDivisionError):
         project.about_project(lambda _: 1 / 0)
     assert project.about_project(lambda _: "next") == "next"
+
+
+@pytest.mark.parametrize("new", ["import os\n\n\ndef load():\n    return fire\n", None])
+def test_a_file_that_proves_newer_than_the_snapshot_is_taken_in_before_the_answer(sample, new):
+    """Remembered results hold offsets in the old text."""
+    project = sample("""
+        --- kiln.py
+        def load():
+            return fire
+        --- app.py
+        from kiln import load
+        load()
+    """)
+    kiln = project.path("kiln.py")
+
+    def name_of_function(each):
+        (call,) = each.sources.module(project.path("app.py")).body.calls.values()
+        values = each.resolver.evaluate(project.path("app.py"), call.function)
+        return [each.resolver.scope(value).name for value in values if isinstance(value, PythonFunction)]
+
+    assert project.about_project(name_of_function) == ["load"]
+    project.about_project(lambda each: each.sources.release(kiln))
+    os.remove(kiln)
+    if new:
+        project.write("kiln.py", new)
+    assert project.about_project(name_of_function) == (["load"] if new else [])
+
+
+def test_a_file_that_never_rests_does_not_hold_up_the_answer(project):
+    def rewrite_and_read(each):
+        each.store.require(Job.LISTING)
+        project.write("other.py", "#" * next(sizes))
+        each.sources.release(project.path("other.py"))
+        return each.sources.text(project.path("other.py"))
+
+    sizes = itertools.count(20)
+    assert project.about_project(rewrite_and_read).startswith("#")
 
 
 def test_closing_cancels_what_waits_for_the_uses(tmp_path):

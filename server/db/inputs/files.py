@@ -79,6 +79,7 @@ class Files(Queries):
         self.setup_scripts: frozenset[str] = frozenset()
         self.layout_digest = 0
         self.drifted: set[str] = set()  # the files that proved newer than the snapshot, or could not be read
+        self.newly_drifted: set[str] = set()  # those of them that the workspace has not been told of
         self.scans: dict[Job, dict[str, Scan]] = {job: {} for job in STORE_JOBS}
         self._layout: object = None
         self._roots: list[tuple[int, str]] = []  # with their numbers, the longest first
@@ -93,6 +94,7 @@ class Files(Queries):
     def follow(self, new: Snapshot) -> None:
         old, self.snapshot = self.snapshot, new
         self.drifted -= new.changed
+        self.newly_drifted -= new.changed
         have_moved = any((path in old.stamps) != (path in new.stamps) for path in new.changed)
         if have_moved:
             self._by_name = _ByName(sorted(new.stamps))
@@ -111,6 +113,11 @@ class Files(Queries):
             return  # as after a change to an ignored file, which must cost no question its work
         self.db.changed(Job.LISTING, [*new.changed, Index.PATHS] if have_moved else new.changed)
         self.db.set_ready([Job.LISTING])
+
+    def note_drift(self, path: str) -> None:
+        if path not in self.drifted:
+            self.drifted.add(path)
+            self.newly_drifted.add(path)
 
     def record(self, job: Job, path: str, scan: Scan) -> Scan:
         """Returns the scan that it replaces."""

@@ -212,10 +212,10 @@ class Sources(Queries):
             text, stamp = read_stamped(path)
         except UnusableFile as error:
             if path in snapshot.stamps and isinstance(error, TransientError):
-                self._files.drifted.add(path)
+                self._files.note_drift(path)
             return ""
         if stamp != snapshot.stamps.get(path, stamp):
-            self._files.drifted.add(path)
+            self._files.note_drift(path)
         return text
 
 
