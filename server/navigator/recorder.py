@@ -203,8 +203,7 @@ def _report(project: Project, problems: dict[str, str]) -> None:
 
 
 def _tidy_up(project: Project) -> None:
-    """To verify the new rows and to index the words spares the next search that work."""
-    project.store.python_index.prepare()
+    """To verify the new rows spares the next search that work."""
     FindUses().missing(project)
     project.store.storage.write_all()
 

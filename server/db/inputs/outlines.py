@@ -35,7 +35,7 @@ class Outlines(Queries):
         self._unpacked_calls.pop(path, None)
         changed: list[Source] = [path]
         if old.words != new.words:
-            self._callers.replace(path, old, new)
+            self._callers.outdate()
             changed.append(Index.CALLED_NAMES)
         if (old.defines, old.has_kernels, bool(old.outline)) != (new.defines, new.has_kernels, bool(new.outline)):
             self._definers.replace(path, old, new)

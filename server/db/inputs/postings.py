@@ -3,9 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 
 from ..jobs.job import Scan
-
-_BUCKETS = 2**14
-_SEARCHES = 12  # through the words of all files, which together take half as long as to index them
+from ..jobs.word_filter import FILTER_BYTES, place_in_filter
 
 
 class Postings:
@@ -40,34 +38,24 @@ class Postings:
 
 
 class WordPostings:
-    """For the `words` of the scans, which are too many to list by name. Words of one hash share a list of files."""
+    """For the `words` of the scans, which are too many to list by name. Their filters are searched instead."""
 
     def __init__(self, scans: Mapping[str, Scan]) -> None:
         self._scans = scans
-        self._searches = 0
-        self._buckets: list[list[str]] = []
+        self._paths: list[str] | None = None
+        self._filters = b""  # of those files, one after another
 
     def __getitem__(self, word: str) -> list[str]:
-        self._searches += 1
-        if self._searches == _SEARCHES:
-            self.build()
         scans = self._scans
-        candidates = scans.keys() & self._buckets[hash(word) % _BUCKETS] if self._buckets else scans
+        if self._paths is None:
+            self._paths = sorted(path for path, scan in scans.items() if len(scan.word_filter) == FILTER_BYTES)
+            self._filters = b"".join(scans[path].word_filter for path in self._paths)
+        index, bits = place_in_filter(word)
+        bytes_by_path = zip(self._paths, self._filters[index::FILTER_BYTES], strict=True)
+        candidates = [path for path, byte in bytes_by_path if byte & bits == bits]
         # A search skips ahead by its last character, so it is quicker without the final space.
         begun, whole = f" {word}", f" {word} "
-        return sorted(path for path in candidates if begun in scans[path].words and whole in scans[path].words)
+        return [path for path in candidates if begun in scans[path].words and whole in scans[path].words]
 
-    def build(self) -> None:
-        if not self._buckets:
-            self._buckets = [[] for _ in range(_BUCKETS)]
-            for path, scan in self._scans.items():
-                self._add(path, scan.words.split())
-
-    def replace(self, path: str, old: Scan, new: Scan) -> None:
-        if self._buckets:
-            self._add(path, set(new.words.split()).difference(old.words.split()))
-
-    def _add(self, path: str, words: Collection[str]) -> None:
-        buckets = self._buckets
-        for word in words:
-            buckets[hash(word) % _BUCKETS].append(path)
+    def outdate(self) -> None:
+        self._paths = None

@@ -48,7 +48,7 @@ class PythonIndex(Queries):
         changed: list[Source] = []
         if (old.words, old.imports, old.library_calls) != (new.words, new.imports, new.library_calls):
             changed.append(Index.WORDS)
-            self._by_word.replace(path, old, new)
+            self._by_word.outdate()
             self._word_sets.pop(path, None)
             for word in set(old.words.split()).symmetric_difference(new.words.split()) if self._mentioners else ():
                 self._mentioners.pop(word, None)
@@ -59,11 +59,6 @@ class PythonIndex(Queries):
             self._named, self._declaring = {}, {}
             self._numbers.pop(path, None)
         self.db.changed(Job.PYTHON, changed)
-
-    def prepare(self) -> None:
-        """Work out ahead what a run of searches would."""
-        self.db.require(Job.PYTHON)
-        self._by_word.build()
 
     @lookup(Job.PYTHON)
     def words_among(self, path: str, words: str) -> list[str]:

@@ -24,6 +24,7 @@ from ...workspace.digests import digest
 from ...workspace.reading import check_size, read_text
 from .content_keys import content_key
 from .job import Job, Scan, as_table, concerns
+from .word_filter import word_filter
 
 _NOWHERE = 0, 0
 
@@ -93,7 +94,7 @@ class Scanner:
         scan = Scan(context=digest((helpers, self.patterns)))
         if scan.context == earlier_context:
             return None
-        scan.words, scan.imports = words, skim.imports(text)
+        scan.words, scan.word_filter, scan.imports = words, word_filter(words.split()), skim.imports(text)
         if not concerns(Job.BINDINGS, path):
             _keep_facts(scan, scanning.scan_python(summary_of(path, text), self.patterns, helpers))
         if only_uses_bindings(path):
@@ -141,6 +142,7 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
     names.update(members, outline.macros, outline.structs, map(as_table, outline.registries))
     scan.defines = "\n".join(sorted({name.replace("\n", " ") for name in names - {INITIALISER}}))
     scan.words = f" {' '.join(sorted(called))} "
+    scan.word_filter = word_filter(scan.words.split())
     scan.outline, scan.calls = _packed(replace(outline, calls={}, macros=[])), _packed(outline.calls)
     scan.has_kernels = any(function.is_kernel for function in functions)
     scan.declarations_digest = digest(
