@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ....patterns.expression import pattern
+from ....patterns.expression import occurrences, pattern
 from ....patterns.python.nodes import (
     Attribute,
     Call,
@@ -25,22 +25,22 @@ from .sources import sources_in, target_of
 from .tables import table_in
 
 _MODULE_NAME = pattern(r"[\w.]++")  # kiln._core
-_MAKER = pattern(r"\w* Extension | extension")  # a class, or the variable that holds one of several
+# A class, the variable that holds one of several, or mypyc's function
+_MAKER = pattern(r"\b (?: \w* Extension | extension | mypycify ) \b")
 _PACKAGE_DIR = "package_dir"
 
 
 def targets(text: str) -> Iterator[Target | Unread]:
     """One for each call of `Extension`, `CUDAExtension` and their like that spells out the module's name."""
     module = Summary(text).module
-    calls = {at: call for scope in module.descendants() for at, call in scope.body.calls.items()}
-    for _, call in sorted(calls.items()):
+    offsets = (found.start() for found in _MAKER.finditer(text))
+    for call in filter(None, (module.chain(at)[-1].body.calls.get(at) for at in offsets)):
         match call.function, call.argument(0, "name"):
-            case Name(maker) | Attribute(_, maker), String(name) if _MAKER.fullmatch(maker):
-                if _MODULE_NAME.fullmatch(name):
-                    yield target_of(name, " ".join(_strings_in(module, call)))
             case Name("mypycify") | Attribute(_, "mypycify"), _:
                 files = (posixpath.basename(each) for each in _strings_in(module, call) if each.endswith(".py"))
                 yield from (Unread(file.removesuffix(".py"), "mypyc") for file in files)
+            case _, String(name) if _MODULE_NAME.fullmatch(name):
+                yield target_of(name, " ".join(_strings_in(module, call)))
             case _:
                 pass
 
@@ -79,7 +79,9 @@ def _table(text: str) -> _Table:
 
 
 def _folders_in_script(text: str) -> Iterator[tuple[str, str]]:
-    for scope in Summary(text).module.descendants():
+    module = Summary(text).module
+    scopes = {module.chain(at)[-1] for at in occurrences(text, _PACKAGE_DIR)}
+    for scope in sorted(scopes, key=lambda each: each.start):
         for name, value in _named_values(scope):
             if name == _PACKAGE_DIR:
                 yield from ((package, folder.value) for package, folder in _items(value) if isinstance(folder, String))

@@ -1,7 +1,8 @@
 """The modules of a project that its `setup.py` imports, in which an extension may be named too."""
 
 import os
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 
 from ....providers.scanning import SETUP_SCRIPT
 
@@ -20,9 +21,9 @@ def setup_helpers(imports: Mapping[str, Sequence[str]], files: Container[str]) -
     return {path for path in helpers if os.path.basename(path) != SETUP_SCRIPT}
 
 
-def _paths_of(name: str, importer: str, top: str) -> Iterator[str]:
+@lru_cache(maxsize=10_000)  # the helpers are worked out anew as each one is read
+def _paths_of(name: str, importer: str, top: str) -> tuple[str, str]:
     dots = len(name) - len(name.lstrip("."))
     folder = os.path.normpath(os.path.join(importer, *[os.pardir] * dots)) if dots else top
     stem = os.path.join(folder, *name[dots:].split("."))
-    yield f"{stem}.py"
-    yield os.path.join(stem, "__init__.py")
+    return f"{stem}.py", os.path.join(stem, "__init__.py")
