@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from ..expression import pattern
 from ..limits import deeper
-from ..text import Span
 from ..written import Piece, Written, copied
 
 SUFFIX = ".src"
@@ -31,20 +30,19 @@ _REPEATED = pattern(r"(?: \( (?P<items> [^()]*+ ) \) | (?<! [^,] ) (?P<items> [^
 
 class _Placeholder(NamedTuple):
     name: str
-    span: Span
+    unfilled: Piece
 
 
 class _Block(NamedTuple):
     """Each of its `parts` is a stretch of the file to copy, a placeholder, or a block inside this one."""
 
     variables: dict[str, list[str]]
-    parts: list["Span | _Placeholder | _Block"]
+    parts: list["Piece | _Placeholder | _Block"]
 
 
 def written_out(template: str) -> Written:
     """A value is taken back to its placeholder."""
-    pieces = _written(_parsed(template), {})
-    return Written(copied(template, *origin) if value is None else Piece(value, origin) for origin, value in pieces)
+    return Written(_written(_parsed(template), {}))
 
 
 def _parsed(template: str) -> _Block:
@@ -52,17 +50,17 @@ def _parsed(template: str) -> _Block:
     open_blocks, done = [_Block({}, [])], 0
     for mark in _MARK.finditer(template):
         parts = open_blocks[-1].parts
-        parts.append((done, mark.start()))
+        parts.append(copied(template, done, mark.start()))
         done = mark.end()
         if mark["variable"]:
-            parts.append(_Placeholder(mark["variable"], mark.span()))
+            parts.append(_Placeholder(mark["variable"], copied(template, *mark.span())))
         elif not mark["end"]:
             deeper(len(open_blocks))
             open_blocks.append(_Block(_variables(mark["header"]), []))
             parts.append(open_blocks[-1])
         elif len(open_blocks) > 1:
             open_blocks.pop()
-    open_blocks[-1].parts.append((done, len(template)))
+    open_blocks[-1].parts.append(copied(template, done, len(template)))
     return open_blocks[0]
 
 
@@ -76,14 +74,13 @@ def _values(listed: str) -> list[str]:
     return [value.strip() for value in listed.split(",")]
 
 
-def _written(block: _Block, outer: dict[str, str]) -> Iterator[tuple[Span, str | None]]:
-    """The pieces of the text in order, each with its place in the file, and its value unless it is copied."""
+def _written(block: _Block, outer: dict[str, str]) -> Iterator[Piece]:
     for values in zip(*block.variables.values(), strict=False) if block.variables else [()]:
         known = outer | dict(zip(block.variables, values, strict=True))
         for part in block.parts:
-            if isinstance(part, _Block):
+            if isinstance(part, Piece):
+                yield part
+            elif isinstance(part, _Block):
                 yield from _written(part, known)
-            elif isinstance(part, _Placeholder):
-                yield part.span, known.get(part.name)
             else:
-                yield part, None
+                yield Piece(known[part.name], part.unfilled.origin) if part.name in known else part.unfilled

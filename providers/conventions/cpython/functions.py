@@ -36,6 +36,7 @@ _MOST_CALLS_FOLLOWED = 2  # `return make_shelf(…)`; each step may branch `_SIG
 class Functions:
     def __init__(self, file: NativeFile) -> None:
         self._file, self._source = file, file.source
+        self._uses_clinic = "[clinic input]" in file.source.text
 
     def signature(self, symbol: str, flags: str, doc: str) -> Signature | None:
         described = self.described(symbol)
@@ -43,7 +44,7 @@ class Functions:
         return replace(signature, is_static=True) if signature and _TAKES_NO_INSTANCE.search(flags) else signature
 
     def described(self, symbol: str) -> clinic.Described | None:
-        function = self.named(symbol) if "[clinic input]" in self._source.text else None
+        function = self.named(symbol) if self._uses_clinic else None
         return function and clinic.described(self._file, function)
 
     def result(self, symbol: str) -> str:

@@ -1,6 +1,6 @@
 """The providers' facts, kept by file and found by kind and name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -12,7 +12,6 @@ from ....patterns.text import Span
 from ....providers.facts import (
     Binding,
     Body,
-    Export,
     Fact,
     Fetch,
     Flaw,
@@ -43,6 +42,7 @@ FACT_JOBS = (Job.BINDINGS, Job.PYTHON)
 _INDEXES = {Job.BINDINGS: Index.NATIVE_FACTS, Job.PYTHON: Index.PYTHON_FACTS}
 _ALL_FACTS = {job: Input(f"all {index.name}", job, index, shows_all=True) for job, index in _INDEXES.items()}
 _POSITIONS = Input("positions", Job.LISTING)
+_BODY = Body.__name__  # as a kind of heading, with the function that a fact names
 _FORMULA = "formula"  # as a kind of heading, with a name that one calls
 _OF_ONE_NAME = {
     _FORMULA,
@@ -119,7 +119,7 @@ class Facts(Queries):
         return self.find(kind, name) + self.find(kind, name, Job.PYTHON)
 
     def implemented_by(self, symbol: str, job: Job = Job.BINDINGS) -> list[tuple[str, Binding | Implementation]]:
-        return self._find(Body.__name__, symbol, job)
+        return self._find(_BODY, symbol, job)
 
     def formulas_calling(self, name: str) -> list[tuple[str, Implementation]]:
         return self._find(_FORMULA, name, Job.BINDINGS)
@@ -221,23 +221,18 @@ def _by_heading(files: Iterable[tuple[str, Sequence[Fact]]]) -> _Filed:
     return filed
 
 
-def _headings(fact: Fact) -> Iterator[_Heading]:
+def _headings(fact: Fact) -> list[_Heading]:
     kind = type(fact).__name__
+    if isinstance(fact, Binding):
+        symbols = {last_part(body.symbol) for body in fact.bodies if not body.mark or body.is_reference}
+        own = [(kind, fact.name.value if isinstance(fact.name, Text) else COMPUTED)]
+        return own + ([(kind, WITH_VALUE)] if fact.value else []) + [(_BODY, symbol) for symbol in symbols]
+    if isinstance(fact, Implementation):
+        formulas = ((_FORMULA, called) for called in fact.body.calls)
+        return [(kind, fact.name), (_BODY, last_part(fact.body.symbol)), *formulas]
     match fact:
-        case Binding(name):
-            yield kind, name.value if isinstance(name, Text) else COMPUTED
-            if fact.value:
-                yield kind, WITH_VALUE
-            symbols = {last_part(body.symbol) for body in fact.bodies if not body.mark or body.is_reference}
-            yield from ((Body.__name__, symbol) for symbol in symbols)
-        case Implementation(_, name, _, body):
-            yield kind, name
-            yield Body.__name__, last_part(body.symbol)
-            yield from ((_FORMULA, called) for called in body.calls)
         case Fetch(_, name):
-            yield kind, name.value
-        case Export():
-            yield kind, ""
+            return [(kind, name.value)]
         case (
             Routine(name)
             | PassingCall(name)
@@ -247,6 +242,6 @@ def _headings(fact: Fact) -> Iterator[_Heading]:
             | Takes(name)
             | Gives(name)
         ):
-            yield kind, last_part(name)
+            return [(kind, last_part(name))]
         case _:
-            yield kind, ""
+            return [(kind, "")]
