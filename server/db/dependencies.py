@@ -119,13 +119,16 @@ class Digests:
         for spelled, source_digest, ids, digests in decoded(_KNOWN, exported) or ():
             source = Index(spelled) if isinstance(spelled, int) else self._files.unpacked(spelled)
             if source_digest == self._files.digest_of(source):
-                known, group = dict(zip(array("q", ids), array("q", digests), strict=True)), self._by_source[source]
-                for id_ in known.keys() & group.ids:
-                    del known[id_]
-                at = len(group.ids) if are_news else 0
-                group.ids[at:at], group.digests[at:at] = array("q", known), array("q", known.values())
-                group.exported += 0 if are_news else len(known)
-                self._digests |= known
+                self._add(self._by_source[source], array("q", ids), array("q", digests), are_news)
+
+    def _add(self, group: _Group, ids: "array[int]", digests: "array[int]", are_news: bool) -> None:
+        if present := set(group.ids):
+            are_new = [id_ not in present for id_ in ids]
+            ids, digests = array("q", compress(ids, are_new)), array("q", compress(digests, are_new))
+        at = len(group.ids) if are_news else 0
+        group.ids[at:at], group.digests[at:at] = ids, digests
+        group.exported += 0 if are_news else len(ids)
+        self._digests.update(zip(ids, digests, strict=True))
 
     def _calls_of(self, unknown: set[int], ids: Sequence[int], spellings: bytes) -> Iterator[tuple[int, _Call]]:
         if unknown <= self._on_unsaved.keys():

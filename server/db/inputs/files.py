@@ -205,7 +205,7 @@ class Files(Queries):
         for job in STORE_JOBS:
             if concerns(job, source):
                 self.db.require(job)
-                digest = text_digest(f"{digest} {self.scans[job].get(source, Scan()).checksum}")
+                digest += scan.checksum if (scan := self.scans[job].get(source)) else 1
         return digest
 
     def _digest_index(self, index: Index) -> int:

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs, so that `serve` and `--help` start quickly."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -40,6 +41,8 @@ def main() -> None:
     The exit status is 0 if something was found, 1 if nothing was, 2 for a wrong call or any failure, and 130 after
     Ctrl-C.
     """
+    # Most of what is allocated lives long, and the default would go through it again and again.
+    gc.set_threshold(100_000)
 
 
 @main.command()

@@ -1,6 +1,5 @@
 """A workspace for the length of one command."""
 
-import gc
 import logging
 import os
 from collections.abc import Generator
@@ -12,7 +11,6 @@ from .terminal import ProgressBar, UnusableInput, WarningFormatter
 
 @contextmanager
 def session(root: str) -> Generator[Navigator]:
-    gc.set_threshold(100_000)
     warnings = logging.StreamHandler()
     warnings.setFormatter(WarningFormatter())
     logging.basicConfig(handlers=[warnings], level=logging.WARNING)

@@ -1,7 +1,6 @@
 """Starting the server. The indexing begins first, because importing the protocol's types takes half a second."""
 
 import contextlib
-import gc
 import json
 import logging
 import os
@@ -21,8 +20,6 @@ def serve() -> NoReturn:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    # Most of what is allocated lives long, and the default would go through it again and again.
-    gc.set_threshold(50_000)
     sys.setswitchinterval(0.001)  # a request crosses several threads, and each crossing can take this long
     early_log = MemoryHandler(sys.maxsize, flushLevel=sys.maxsize)
     logging.getLogger("bindnav").addHandler(early_log)

@@ -1,6 +1,5 @@
 """The server's life."""
 
-import gc
 import inspect
 from contextlib import closing
 
@@ -31,7 +30,6 @@ _ONLY_READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idemp
 
 def serve(given_root: str | None) -> None:
     """Until the input ends. Nothing is read before the first call, since an agent starts its servers in any case."""
-    gc.set_threshold(100_000)
     project = Project(given_root)
     root = as_unicode(project.root)
     server = Server(project, _INSTRUCTIONS.format(root=root if given_root else f"your first root, or else {root}"))

@@ -3,12 +3,12 @@
 import contextlib
 import csv
 import hashlib
-import importlib.metadata
 import logging
 import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,6 +16,9 @@ from ....patterns.expression import WORD, pattern
 from ....patterns.languages import defines_bindings
 from ...workspace.reading import text_or_nothing
 from .names import canonical_name
+
+if TYPE_CHECKING:
+    from importlib.metadata import PackageMetadata
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +67,7 @@ class Distribution:
     def __init__(self, site: Path, metadata_folder: Path, linked_checkout: str = "") -> None:
         self.site, self._linked_checkout = str(site), linked_checkout
         self.name = canonical_name(metadata_folder.stem.partition("-")[0])
-        self._folder, self._metadata = metadata_folder, importlib.metadata.PathDistribution(metadata_folder)
+        self._folder = metadata_folder
 
     @cached_property
     def version(self) -> str:
@@ -215,9 +218,11 @@ class Distribution:
         return self._headers.get_all(key, []) if self._headers else []
 
     @cached_property
-    def _headers(self) -> importlib.metadata.PackageMetadata | None:
+    def _headers(self) -> "PackageMetadata | None":
+        from importlib.metadata import PathDistribution  # the import takes a while
+
         try:
-            return self._metadata.metadata
+            return PathDistribution(self._folder).metadata
         except (OSError, ValueError, TypeError) as error:
             log.warning("%s: its metadata cannot be read: %s", self._folder, error)
             return None

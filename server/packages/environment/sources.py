@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-import psutil
 
 from ....patterns.expression import pattern
 from ...paths import sources_folder
@@ -123,6 +122,8 @@ def remove(source: Source) -> None:
 @contextlib.contextmanager
 def scratch() -> Generator[Path]:
     """A folder beside the sources. Those that killed processes have left are cleared away first."""
+    import psutil  # the import takes a while
+
     home = Path(sources_folder())
     home.mkdir(parents=True, exist_ok=True)
     for left in home.iterdir():
