@@ -1,4 +1,5 @@
 import pytest
+from bindnav.patterns.cpp import substitution
 from bindnav.patterns.cpp.brackets import Brackets
 from bindnav.patterns.cpp.expand import Shared
 from bindnav.patterns.cpp.mask import definitions, mask
@@ -89,7 +90,8 @@ def test_expansion(text, expanded):
     assert "".join("".join(lines).split()) == expanded
 
 
-def test_runaway_macros_meet_a_limit():
+def test_runaway_macros_meet_a_limit(monkeypatch):
+    monkeypatch.setattr(substitution, "MACRO_TOKENS", 50_000)
     doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
     with pytest.raises(UnusableFile, match="limit"):
         source(f"#define M0 x\n{doubling}M40")

@@ -1,5 +1,7 @@
 """NumPy's ways: universal functions, templates with repeated blocks, and types inside larger structs."""
 
+from bindnav.patterns import written
+
 MODULE = """
     --- src/module.c
     static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_oven", NULL, -1, NULL};
@@ -87,7 +89,8 @@ def test_a_template_binds_a_name_for_each_value(navigate):
     """)
 
 
-def test_a_template_that_would_grow_without_end_is_skipped_with_the_cause(sample):
+def test_a_template_that_would_grow_without_end_is_skipped_with_the_cause(sample, monkeypatch):
+    monkeypatch.setattr(written, "FILE_BYTES", 2**20)
     opening = "/**begin repeat\n * #a = x*999#\n */\n"
     project = sample(f"--- m.c.src\nPyMethodDef rows;\n{opening * 4}int @a@;\n{'/**end repeat**/' * 4}")
     (problem,) = project.navigator.status().result().skipped.values()
