@@ -1,30 +1,30 @@
 """What a stored result rests on, in a form that any process can verify, in any checkout.
 
-A *dependency* is an input or a stored query, with its arguments. Its *digest* is that of what it shows. No digest
-covers a position, so an edit outdates only the results that read the edited part. A result that holds a position must
-therefore read the text of that file.
+A *dependency* is an input or a stored query, with its arguments. Its *digest* covers both its spelling and what it
+shows, so a result holds if each of its digests is among the present ones. No digest covers a position, so an edit
+outdates only the results that read the edited part. A result that holds a position must therefore read the text of
+that file.
 """
 
-import contextlib
 import json
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, filterfalse
 from typing import Any, NamedTuple
 
 import msgspec
 
-from ..workspace.digests import text_digest
+from ..workspace.digests import bytes_digest
 from .cache import decoded
 from .inputs.files import Files
 from .jobs.job import STORE_JOBS
 from .queries import Index, Input, InputRead, Source, source_of
 
 _DIGEST_LIMIT = 2**62
+_NEVER_PRESENT = -1
 
-_Call = tuple[str, list[Any]]  # a dependency's name and arguments
 # The digest of a stored query's result, given its name and arguments. None if that cannot be told.
 StoredDigest = Callable[[str, list[Any]], int | None]
 
@@ -32,9 +32,13 @@ StoredDigest = Callable[[str, list[Any]], int | None]
 class Dependencies(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Those of one result."""
 
-    ids: bytes  # an array with the hash of each one's spelling
+    digests: bytes  # an array, as of when the result was worked out
     spellings: bytes  # a compressed list, in the same order, which is needed only for a digest that is not known
-    digest: int  # of all together, as of when the result was worked out
+
+    @property
+    def digest(self) -> int:
+        """Of all together."""
+        return sum(array("q", self.digests)) % _DIGEST_LIMIT
 
 
 class _Known(NamedTuple):
@@ -42,7 +46,6 @@ class _Known(NamedTuple):
 
     source: str | int  # a packed path, or an index's number
     source_digest: int
-    ids: bytes
     digests: bytes
 
 
@@ -50,12 +53,13 @@ _KNOWN = msgspec.msgpack.Decoder(list[_Known])
 
 
 class _Group:
-    """The known dependencies on one source. Those from the index `exported` on are news to other processes."""
+    """The present digests of dependencies on one source. Those from the index `exported` on are news to others."""
 
-    __slots__ = ("digests", "exported", "ids")
+    __slots__ = ("digests", "exported", "spellings")
 
     def __init__(self) -> None:
-        self.ids, self.digests, self.exported = array("q"), array("q"), 0
+        self.digests, self.exported = array("q"), 0
+        self.spellings: list[bytes] = []  # of those that this process has made
 
 
 class Digests:
@@ -63,52 +67,48 @@ class Digests:
 
     def __init__(self, files: Files, of_stored: StoredDigest) -> None:
         self._files, self._db, self._of_stored = files, files.db, of_stored
-        self._digests: dict[int, int] = {}
+        self._present: set[int] = set()  # also those from other processes, which come without their spellings
+        self._by_spelling: dict[bytes, int] = {}
         self._by_source: dict[Source | None, _Group] = defaultdict(_Group)  # under None, the stored queries
-        self._on_unsaved: dict[int, _Call] = {}  # which are needed again after each key
+        self._on_unsaved: dict[int, bytes] = {}  # the spellings that are needed again after each key, by their digests
         self._revision = self._db.revision
 
     def record(self, inputs: Iterable[InputRead], stored: Iterable[tuple[str, tuple[Any, ...]]]) -> Dependencies:
         """The stored queries are given by their names and arguments."""
         self._follow_changes()
         calls = [*((read[0].name, read[1:]) for read in inputs), *stored]
-        spellings = [json.dumps([name, *map(self._files.portable, arguments)]) for name, arguments in calls]
-        ids = array("q", map(text_digest, spellings))
-        for id_, (name, arguments) in zip(ids, calls, strict=True):
-            if id_ not in self._digests:
-                self._compute(id_, name, list(arguments))
-        return Dependencies(ids.tobytes(), zlib.compress("\n".join(spellings).encode(), 1), self._sum(ids))
+        spellings = [json.dumps([name, *map(self._files.portable, arguments)]).encode() for name, arguments in calls]
+        digests = array("q", (self._digest(spelling) or _NEVER_PRESENT for spelling in spellings))
+        return Dependencies(digests.tobytes(), zlib.compress(b"\n".join(spellings), 1))
 
     def are_unchanged(self, dependencies: Dependencies) -> bool:
         """False also if that cannot be told without their spellings."""
         self._follow_changes()
-        ids = array("q", dependencies.ids)
-        with contextlib.suppress(KeyError):
-            return self._sum(ids) == dependencies.digest
-        unknown = set(ids).difference(self._digests)
-        if not (dependencies.spellings or unknown <= self._on_unsaved.keys()):
+        digests = array("q", dependencies.digests)
+        doubtful = set(filterfalse(self._present.__contains__, digests))
+        if doubtful <= self._on_unsaved.keys():
+            spelled = [(digest, self._on_unsaved[digest]) for digest in doubtful]
+        elif dependencies.spellings:
+            pairs = zip(digests, zlib.decompress(dependencies.spellings).split(b"\n"), strict=True)
+            spelled = compress(pairs, map(doubtful.__contains__, digests))
+        else:
             return False
-        for id_, call in self._calls_of(unknown, ids, dependencies.spellings):
-            if id_ not in self._digests and not self._compute(id_, *call):  # one before it may have needed it too
-                return False
-        return self._sum(ids) == dependencies.digest
+        return all(self._digest(spelling) == digest for digest, spelling in spelled)
 
     @property
     def has_news(self) -> bool:
         """Whether any digests have not been exported."""
-        return any(source and len(group.ids) > group.exported for source, group in self._by_source.items())
+        return any(source and len(group.digests) > group.exported for source, group in self._by_source.items())
 
     def export(self, only_news: bool) -> bytes:
         """For another process. It spares that one from reading every file that its results have read."""
         self._follow_changes()
         known: list[_Known] = []
         for source, group in self._by_source.items():
-            first, group.exported = group.exported if only_news else 0, len(group.ids)
-            if source is not None and first < len(group.ids) and (source_digest := self._files.digest_of(source)):
+            first, group.exported = group.exported if only_news else 0, len(group.digests)
+            if source is not None and first < len(group.digests) and (source_digest := self._files.digest_of(source)):
                 spelled = source.value if isinstance(source, Index) else self._files.packed(source)
-                known.append(
-                    _Known(spelled, source_digest, group.ids[first:].tobytes(), group.digests[first:].tobytes())
-                )
+                known.append(_Known(spelled, source_digest, group.digests[first:].tobytes()))
         return msgspec.msgpack.encode(known)
 
     def take_in(self, exported: bytes, are_news: bool) -> None:
@@ -116,59 +116,53 @@ class Digests:
         for job in STORE_JOBS:
             self._db.require(job)
         self._follow_changes()
-        for spelled, source_digest, ids, digests in decoded(_KNOWN, exported) or ():
+        for spelled, source_digest, digests in decoded(_KNOWN, exported) or ():
             source = Index(spelled) if isinstance(spelled, int) else self._files.unpacked(spelled)
             if source_digest == self._files.digest_of(source):
-                self._add(self._by_source[source], array("q", ids), array("q", digests), are_news)
+                self._add(self._by_source[source], array("q", digests), are_news)
 
-    def _add(self, group: _Group, ids: "array[int]", digests: "array[int]", are_news: bool) -> None:
-        if present := set(group.ids):
-            are_new = [id_ not in present for id_ in ids]
-            ids, digests = array("q", compress(ids, are_new)), array("q", compress(digests, are_new))
-        at = len(group.ids) if are_news else 0
-        group.ids[at:at], group.digests[at:at] = ids, digests
-        group.exported += 0 if are_news else len(ids)
-        self._digests.update(zip(ids, digests, strict=True))
+    def _add(self, group: _Group, digests: Sequence[int], are_news: bool) -> None:
+        new = array("q", filterfalse(self._present.__contains__, digests) if group.digests else digests)
+        at = len(group.digests) if are_news else 0
+        group.digests[at:at] = new
+        group.exported += 0 if are_news else len(new)
+        self._present.update(new)
 
-    def _calls_of(self, unknown: set[int], ids: Sequence[int], spellings: bytes) -> Iterator[tuple[int, _Call]]:
-        if unknown <= self._on_unsaved.keys():
-            yield from [(id_, self._on_unsaved[id_]) for id_ in unknown]
-            return
-        spelled = zip(ids, zlib.decompress(spellings).split(b"\n"), strict=True)
-        for id_, spelling in compress(spelled, map(unknown.__contains__, ids)):
-            name, *arguments = json.loads(spelling)
-            yield id_, (name, list(map(self._files.absolute, arguments)))
-
-    def _sum(self, ids: Iterable[int]) -> int:
-        return sum(map(self._digests.__getitem__, ids)) % _DIGEST_LIMIT
-
-    def _compute(self, id_: int, name: str, arguments: list[Any]) -> bool:
-        """Returns whether the digest could be made."""
+    def _digest(self, spelling: bytes) -> int | None:
+        """None if it cannot be told."""
+        if spelling in self._by_spelling:
+            return self._by_spelling[spelling]
+        name, *portable = json.loads(spelling)
+        arguments = list(map(self._files.absolute, portable))
         source: Source | None = None
         if input_ := Input.by_name.get(name):
             source = source_of((input_, *arguments))
-            self._db.require(input_.job)
-            if input_.shows:
-                part = self._db.parts[name.partition(".")[0]]
-                shown, _ = self._db.run(input_.shows, (part, *arguments))
-            else:
-                shown = self._files.digest_of(source)
+            shown = self._shown_by(input_, source, arguments)
         elif (shown := self._of_stored(name, arguments)) is None:
-            return False
-        digest = self._digests[id_] = self._files.portable_digest((id_, shown))
+            return None
+        digest = self._by_spelling[spelling] = self._files.portable_digest((bytes_digest(spelling), shown))
         if source in self._files.snapshot.unsaved:
-            self._on_unsaved[id_] = name, arguments
-        self._by_source[source].ids.append(id_)
-        self._by_source[source].digests.append(digest)
-        return True
+            self._on_unsaved[digest] = spelling
+        self._by_source[source].spellings.append(spelling)
+        self._add(self._by_source[source], [digest], are_news=True)
+        return digest
+
+    def _shown_by(self, input_: Input, source: Source, arguments: list[Any]) -> object:
+        self._db.require(input_.job)
+        if not input_.shows:
+            return self._files.digest_of(source)
+        shown, _ = self._db.run(input_.shows, (self._db.parts[input_.name.partition(".")[0]], *arguments))
+        return shown
 
     def _follow_changes(self) -> None:
         db = self._db
         if self._revision != db.revision:
             is_reset = self._revision < db.reset_at
             for source in list(self._by_source) if is_reset else [None, *db.changed_since(self._revision)]:
-                for id_ in self._by_source.pop(source, _Group()).ids:
-                    self._digests.pop(id_, None)
+                group = self._by_source.pop(source, _Group())
+                self._present.difference_update(group.digests)
+                for spelling in group.spellings:
+                    self._by_spelling.pop(spelling, None)
             if is_reset or not self._files.snapshot.unsaved:
                 self._on_unsaved = {}
             self._revision = db.revision
