@@ -131,15 +131,18 @@ class _Dumper(StoredQueries):
     def _uses(self, index: Preloaded, links: list[Link]) -> list[Position]:
         positions = {self._position(path, span[0]) for path, span in lookups_of(self._linker, links)}
         for path, _, uses in uses_of(index, self._linker, links):
-            positions.update(self._position_of(path, use) for use in uses if use.kind != "stub")
+            positions.update(self._positions_of(path, [use for use in uses if use.kind != "stub"]))
         return sorted(positions)
 
-    def _position_of(self, path: str, use: Use) -> Position:
+    def _positions_of(self, path: str, uses: list[Use]) -> list[Position]:
         if is_notebook(path):
-            return self._uses_in_notebook(path)[use.at]
-        if use.column is None:
-            return self._position(path, use.at)
-        return Position(self._file(path), use.line + 1, use.column + 1)
+            in_notebook = self._uses_in_notebook(path)
+            return [in_notebook[use.at] for use in uses]
+        file = self._file(path)
+        return [
+            self._position(path, use.at) if use.column is None else Position(file, use.line + 1, use.column + 1)
+            for use in uses
+        ]
 
     @query
     def _uses_in_notebook(self, path: str) -> dict[int, Position]:
