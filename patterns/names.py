@@ -31,5 +31,10 @@ def words_of_name(name: str) -> list[str]:
     return _WORD_OF_NAME.findall(name)
 
 
+def folded(name: str) -> str:
+    """`layernorm` for `layer_norm` and `LayerNorm`."""
+    return name.lower().replace("_", "")
+
+
 def snake_case(name: str) -> str:
     return "_".join(words_of_name(name)).lower()

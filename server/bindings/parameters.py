@@ -17,7 +17,7 @@ from .links import Link
 from .owners import Frame
 from .symbols import Symbols
 
-_REST_TYPES = dict(TRAITS.rest_types)
+REST_TYPES = dict(TRAITS.rest_types)
 
 
 class Declared(NamedTuple):
@@ -61,7 +61,7 @@ def _as_declared(
     if not functions:
         return [Signature(signature.parameters, is_exact=True)] if signature.parameters else []
     return [
-        with_names(declared, list(signature.parameters), _REST_TYPES)
+        with_names(declared, list(signature.parameters), REST_TYPES)
         for function in functions
         for declared in (_without_self(function) if takes_self else [function.parameters])
     ]

@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...patterns.types import parse_type
-from ...providers import TRAITS
 from ...providers.facts import Binding
-from ..bindings.parameters import Declared, of_link
+from ..bindings.parameters import REST_TYPES, Declared, of_link
 from ..features.jumps import title
 from ..project import Project
 from .declared import names_of, place_of, spelled
 from .findings import Finding
 from .fit import counted, first_swapped
-
-_REST_TYPES = dict(TRAITS.rest_types)
 
 
 def swapped_names(project: Project, path: str) -> Iterator[Finding]:
@@ -38,7 +35,7 @@ def _swap_in_all(names: list[str], functions: list[Declared]) -> tuple[str, str]
     """The first function's, if each has one. The names go to the last of the parameters, since `self` gets none."""
     if not functions or any(len(each.parameters) < len(names) for each in functions):
         return None
-    if any(parse_type(own.type).last in _REST_TYPES for each in functions for own in each.parameters):
+    if any(parse_type(own.type).last in REST_TYPES for each in functions for own in each.parameters):
         return None  # libraries differ in whether such a parameter gets a name
     swaps = [first_swapped(names, names_of(each.parameters[-len(names) :])) for each in functions]
     return swaps[0] if all(swaps) else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...patterns.names import folded
 from ...patterns.outline import Field
 from ...providers.facts import Mirror
 from ..features.mirrors import mirrors_in, originals_of
@@ -33,7 +34,7 @@ def mismatched_structs(project: Project, path: str) -> Iterator[Finding]:
 
 def _difference(mirror: Mirror, native: tuple[Field, ...]) -> _Difference | None:
     """None also for a struct that only has its name. A field may have another name than in C."""
-    own_names, names = ([_plain(each.name) for each in fields] for fields in (mirror.fields, native))
+    own_names, names = ([folded(each.name) for each in fields] for fields in (mirror.fields, native))
     if 2 * len(set(names).intersection(own_names)) < min(len(names), len(own_names)) or not mirror.fields:
         return None
     by_name = dict(zip(names, native, strict=True))
@@ -77,13 +78,9 @@ def _layout(fields: tuple[Field, ...], unknown_size: int) -> tuple[dict[str, int
     offsets, end, alignment = dict[str, int](), 0, 1
     for field in fields:
         size = field.size or unknown_size
-        offset = offsets[_plain(field.name)] = end + -end % size
+        offset = offsets[folded(field.name)] = end + -end % size
         end, alignment = offset + size * max(field.count, 1), max(alignment, size)
     return offsets, end + -end % alignment
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 def _differ(one: Field, other: Field) -> bool:

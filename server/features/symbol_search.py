@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 from string import digits
 from typing import NamedTuple
 
-from ...patterns.names import last_part
+from ...patterns.names import folded, last_part
 from ...patterns.text import Span
 from ...providers import TRAITS
 from ...providers.facts import Body
@@ -59,7 +59,7 @@ def _first(symbols: Iterator[Symbol]) -> list[Symbol]:
 def _matches(project: Project, query: _Query, with_functions: bool) -> Iterator[Symbol]:
     python_names = _by_match(project.linker.all_names(), query.name)
     native_names = _by_match(project.store.facts.names(Body) if query.name else [], query.name)
-    functions = _functions(project, query) if with_functions and _joined(query.name) else {}
+    functions = _functions(project, query) if with_functions and folded(query.name) else {}
     for match in _Match:
         for name in python_names.get(match, ()):
             yield from _symbols(project, project.linker.named_anywhere(name), query)
@@ -75,22 +75,17 @@ def _by_match(names: Iterable[str], letters: str) -> dict[_Match, list[str]]:
 
 
 def _match_of(name: str, letters: str) -> _Match:
-    if _joined(letters) not in _joined(name):
+    if folded(letters) not in folded(name):
         return _Match.LETTERS
-    words, wanted = [word.rstrip(digits) or word for word in words_in(name)], _joined(letters).rstrip(digits)
+    words, wanted = [word.rstrip(digits) or word for word in words_in(name)], folded(letters).rstrip(digits)
     runs = (run for start in range(len(words)) for run in accumulate(words[start:]))  # `ro`, `rope` of `RoPE`
     return _Match.WHOLE_WORDS if wanted in runs or letters == name.lower() else _Match.ONE_PIECE
 
 
-def _joined(name: str) -> str:
-    """`layernorm` for `layer_norm` and `LayerNorm`."""
-    return name.lower().replace("_", "")
-
-
 def _functions(project: Project, query: _Query) -> dict[_Match, list[Symbol]]:
     """Those that have the name in one piece. Kernels come first, and tests last."""
-    piece = _joined(query.name)
-    names = _by_match((name for name in project.store.outlines.defined_names() if piece in _joined(name)), piece)
+    piece = folded(query.name)
+    names = _by_match((name for name in project.store.outlines.defined_names() if piece in folded(name)), piece)
     best = list(islice((name for match in _Match for name in names.get(match, ())), _MOST_FUNCTION_NAMES))
     found = [
         Symbol(place, "kernel" if project.graph.is_kernel(node) else "native function")
@@ -111,11 +106,11 @@ def _native_functions(project: Project, names: list[str]) -> Iterator[NativeFunc
 def _python_kernels(project: Project, piece: str) -> Iterator[Definition]:
     decorators = {name.rpartition(".")[2] for name in TRAITS.kernel_decorators}
     for path in sorted({path for word in decorators for path in project.store.python_index.mentioners(word)}):
-        if piece not in _joined(project.sources.text(path)):
+        if piece not in folded(project.sources.text(path)):
             continue
         for outer in project.sources.module(path).body.children:
             scopes = outer.body.children if outer.kind == "class" else [outer]
-            named = (Definition(path, scope.at) for scope in scopes if piece in _joined(scope.name))
+            named = (Definition(path, scope.at) for scope in scopes if piece in folded(scope.name))
             yield from filter(project.graph.is_kernel, named)
 
 
