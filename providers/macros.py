@@ -9,7 +9,6 @@ import msgspec
 from ..patterns.cpp.expand import Shared
 from ..patterns.cpp.macros import Macro, leading_to, read_macro
 from ..patterns.cpp.mask import definitions
-from ..patterns.expression import occurrences
 from ..patterns.languages import CPP, HEADERS, Language, language_of
 from ..patterns.needles import Needles
 from . import NATIVE, PARSED
@@ -64,7 +63,7 @@ class Macros(msgspec.Struct, dict=True):
     def seen_from(self, path: str, text: str) -> Shared:
         """The macros that this text names, and those that they use. Of several definitions, the nearest."""
         macros: dict[str, Macro] = {}
-        pending = sorted(name for name in self._names.found_in(text) if occurrences(text, name))
+        pending = sorted(self._names.found_in(text))
         active = self.active.intersection(pending)
         while pending:
             name = pending.pop()
@@ -75,7 +74,7 @@ class Macros(msgspec.Struct, dict=True):
 
     @cached_property
     def _names(self) -> Needles:
-        return Needles(self.definitions)
+        return Needles(self.definitions, whole_words=True)
 
 
 class MacroTable(msgspec.Struct):
