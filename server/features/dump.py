@@ -129,10 +129,10 @@ class _Dumper(StoredQueries):
         return shown(path, self._project.store.listing.main_root)
 
     def _uses(self, index: Preloaded, links: list[Link]) -> list[Position]:
-        positions = {self._position(path, span[0]) for path, span in lookups_of(self._linker, links)}
+        positions = [self._position(path, span[0]) for path, span in lookups_of(self._linker, links)]
         for path, _, uses in uses_of(index, self._linker, links):
-            positions.update(self._positions_of(path, [use for use in uses if use.kind != "stub"]))
-        return sorted(positions)
+            positions += self._positions_of(path, [use for use in uses if use.kind != "stub"])
+        return sorted(dict.fromkeys(positions))  # they are nearly in order, which a set would lose
 
     def _positions_of(self, path: str, uses: list[Use]) -> list[Position]:
         if is_notebook(path):

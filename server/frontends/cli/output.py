@@ -123,7 +123,7 @@ def _environment_lines(status: Status) -> Iterator[str]:
 
 def as_json(value: object) -> bytes:
     """`##` can only stand in a string, and is spelled so that no CI runner takes `##[error]` for a command."""
-    return msgspec.json.format(msgspec.json.encode(value), indent=1).replace(b"##", b"#\\u0023") + b"\n"
+    return msgspec.json.format(msgspec.json.encode(value).replace(b"##", b"#\\u0023"), indent=1) + b"\n"
 
 
 def as_text(lines: Iterable[str]) -> bytes:
