@@ -372,9 +372,9 @@ class ModuleFile(Record, frozen=True):
 
 
 class Fetch(Record, frozen=True):
-    """Native code takes the attribute `name` of `holder`, which as a rule is a Python module that it has imported."""
+    """Native code takes the attribute `name` of `receiver`, which as a rule is a Python module that it has imported."""
 
-    holder: Term
+    receiver: Term
     name: Text
     function: int = FILE_SCOPE
 

@@ -29,12 +29,17 @@ def scan(handles: Handles) -> Iterator[Fetch]:
                 pass
 
 
-def _fetch(handles: Handles, holder_end: int, part: Span | None) -> Iterator[Fetch]:
+def _fetch(handles: Handles, receiver_end: int, part: Span | None) -> Iterator[Fetch]:
     if part is None or not handles.source.literal(part):
         return
-    receiver, name = handles.value_before(holder_end), handles.value(part)
-    if receiver and isinstance(name, Text) and _may_be_imported(receiver) and not _is_overwritten(handles, holder_end):
-        yield Fetch(receiver, name, handles.function_at(holder_end))
+    receiver, name = handles.value_before(receiver_end), handles.value(part)
+    if (
+        receiver
+        and isinstance(name, Text)
+        and _may_be_imported(receiver)
+        and not _is_overwritten(handles, receiver_end)
+    ):
+        yield Fetch(receiver, name, handles.function_at(receiver_end))
 
 
 def _is_overwritten(handles: Handles, end: int) -> bool:

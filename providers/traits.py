@@ -150,9 +150,11 @@ class Traits(NamedTuple):
     # The conventions whose generators make further names of a binding's, so that it cannot be renamed.
     generated_from_name: tuple[str, ...] = ()
     bare_names: tuple[BareName, ...] = ()
-    # Matches backwards from a bare name that a macro makes a string of, to ask Python for it.
+    # The macros that look a method up in Python by its C++ name. Each matches backwards from that name, such as the
+    # `fire` of `OVERRIDE(int, Shelf, fire)`.
     asking_macros: tuple[Pattern, ...] = ()
-    # Matches backwards from a native function's own name, in a macro that takes the bound name from elsewhere.
+    # The macros that name a native function whose Python name is given elsewhere. Each matches backwards from that
+    # name, such as the `fire` of `wrap!(fire)`.
     wrapping_macros: tuple[Pattern, ...] = ()
 
 

@@ -21,7 +21,7 @@ _LONGEST_TEMPLATE_ARGUMENTS = 2000
 class Brackets:
     """`closing` maps the offset of each opening bracket to that of its partner, and `opening` is the reverse.
 
-    A bracket that is never closed ends where the block around it does; a stray closing one is passed over.
+    A bracket that is never closed ends where the block around it does; a stray closing one is skipped.
     """
 
     def __init__(self, code: str) -> None:

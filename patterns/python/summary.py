@@ -58,10 +58,10 @@ class Summary:
     def find_problem(self) -> str:
         """The same of the whole file. Only a part with enough brackets and operators to be too deep is parsed."""
         if _may_be_too_deep(self.text):
-            suspects = [block for block in self.blocks if _may_be_too_deep(self.text[block.start : block.end])]
+            candidates = [block for block in self.blocks if _may_be_too_deep(self.text[block.start : block.end])]
             if _may_be_too_deep("".join(self.text[start:end] for start, end in self.skeleton())):
                 self.module.chain(0)
-            for block in suspects:
+            for block in candidates:
                 self.module.chain(block.start)
         return self.problem
 

@@ -67,7 +67,7 @@ _SIZED_NUMBER = pattern(r"(?: \w++ \. )? (?: u? int (?: \d++ | p | ptr )? | (?P<
 _ACCESSORS = (".setter", ".deleter", ".getter")
 
 
-class _Holder(NamedTuple):
+class _Parent(NamedTuple):
     """What the declarations at hand are members of. `c_scope` is `Shelf::` inside an external class."""
 
     owner: Term
@@ -98,33 +98,33 @@ class _Scanner:
             yield Binding(name, "module", CONVENTION, (), value=Extension(stem, is_at_its_path=True))
         if _MAY_ADD_NAMES.search(source.text):
             yield Binding(UNREADABLE, "constant", CONVENTION, (Host(),), needs_owner=True)
-        yield from self._members(source.declarations, source.summary.module, _Holder(Host()))
+        yield from self._members(source.declarations, source.summary.module, _Parent(Host()))
 
-    def _members(self, declarations: list[Declaration], scope: Scope | None, holder: _Holder) -> Iterator[Fact]:
+    def _members(self, declarations: list[Declaration], scope: Scope | None, parent: _Parent) -> Iterator[Fact]:
         accessors: dict[str, list[Declaration]] = {}
         for each in filter(_is_accessor, declarations):
             accessors.setdefault(each.name, []).append(each)
         for each in declarations:
             if each.form in ("class", "struct"):
-                yield from self._class(each, scope, holder)
+                yield from self._class(each, scope, parent)
             elif each.form == "enum":
-                yield from self._enumeration(each, holder)
+                yield from self._enumeration(each, parent)
             elif each.form == "property" or _is_property(each):
-                yield self._property(each, each.members or [each, *accessors.get(each.name, ())], holder)
+                yield self._property(each, each.members or [each, *accessors.get(each.name, ())], parent)
             elif each.form == "function" and not _is_accessor(each):
                 history = scope.body.definitions.get(each.name, []) if scope and each.has_body else []
-                yield from self._function(each, holder, is_replaced=any(isinstance(d.value, Call) for d in history))
+                yield from self._function(each, parent, is_replaced=any(isinstance(d.value, Call) for d in history))
             elif each.form != "function":
-                yield self._binding(each, "attribute" if holder.is_class else "constant", holder)
+                yield self._binding(each, "attribute" if parent.is_class else "constant", parent)
         if scope and not self._only_declares:
-            yield from self._assigned(scope, declarations, holder)
+            yield from self._assigned(scope, declarations, parent)
 
-    def _class(self, declared: Declaration, outer: Scope | None, holder: _Holder) -> Iterator[Fact]:
-        binding, class_ = self._binding(declared, "class", holder), Made(next(self._places))
+    def _class(self, declared: Declaration, outer: Scope | None, parent: _Parent) -> Iterator[Fact]:
+        binding, class_ = self._binding(declared, "class", parent), Made(next(self._places))
         if not declared.is_visible:
             yield binding
-            c_scope = f"{holder.c_scope}{declared.c_name or declared.name}::"
-            yield from self._members(declared.members, None, _Holder(INTERNAL, True, c_scope))
+            c_scope = f"{parent.c_scope}{declared.c_name or declared.name}::"
+            yield from self._members(declared.members, None, _Parent(INTERNAL, True, c_scope))
             return
         bases = tuple(base.rpartition(".")[2] for base in declared.bases)
         is_open = any(member.name == "__dict__" for member in declared.members)
@@ -135,39 +135,39 @@ class _Scanner:
         only_declares = self._only_declares or (self._suffix == "pxi" and not any(m.has_body for m in declared.members))
         yield replace(binding, value=class_, is_fallback=only_declares)
         if only_declares:
-            yield Ownership(class_, Member(holder.owner, binding.name))
+            yield Ownership(class_, Member(parent.owner, binding.name))
         if declared.has_metaclass or not all(map(_ADDS_NO_MEMBERS.match, declared.decorators)):
             yield Escape(class_, "gives it a decorator or a metaclass")
         if not (declared.is_closed and self._closed_classes.issuperset(set(declared.bases) - {"object"})):
             yield Binding(UNREADABLE, "method", CONVENTION, (class_,))
         scope = outer and outer.child_before(declared.at)
         yield from self._members(
-            declared.members, scope if scope and scope.at == declared.at else None, _Holder(class_, True)
+            declared.members, scope if scope and scope.at == declared.at else None, _Parent(class_, True)
         )
 
-    def _enumeration(self, declared: Declaration, holder: _Holder) -> Iterator[Fact]:
+    def _enumeration(self, declared: Declaration, parent: _Parent) -> Iterator[Fact]:
         """Before Cython 3.1, the module has the members too."""
-        binding, class_ = self._binding(declared, "class", holder), Made(next(self._places))
-        members = [self._binding(member, "constant", holder) for member in declared.members]
+        binding, class_ = self._binding(declared, "class", parent), Made(next(self._places))
+        members = [self._binding(member, "constant", parent) for member in declared.members]
         if not declared.is_visible:
             yield from (binding, *members)
             return
         yield NativeClass(class_, type=declared.name, is_enum=True, python_base="enum.IntFlag")
         yield replace(binding, value=class_)
-        yield from (replace(member, owners=(class_, holder.owner), result=declared.name) for member in members)
+        yield from (replace(member, owners=(class_, parent.owner), result=declared.name) for member in members)
 
-    def _property(self, declared: Declaration, accessors: list[Declaration], holder: _Holder) -> Binding:
+    def _property(self, declared: Declaration, accessors: list[Declaration], parent: _Parent) -> Binding:
         getter_first = sorted(accessors, key=lambda each: each.name in ("__set__", "__del__"))
         bodies = tuple(self._body(each) for each in getter_first if each.has_body)
         has_setter = any(each.name == "__set__" or f"{each.name}.setter" in each.decorators for each in accessors)
         is_cached = any(name.endswith("cached_property") for name in declared.decorators)
         access = "" if has_setter or is_cached else "read-only"
-        return replace(self._binding(declared, "attribute", holder), bodies=bodies, access=access)
+        return replace(self._binding(declared, "attribute", parent), bodies=bodies, access=access)
 
-    def _function(self, declared: Declaration, holder: _Holder, is_replaced: bool) -> Iterator[Binding]:
+    def _function(self, declared: Declaration, parent: _Parent, is_replaced: bool) -> Iterator[Binding]:
         """One that `is_replaced`, as by `fire = logged(fire)`, may then take other arguments."""
-        binding = self._binding(declared, "method" if holder.is_class else "function", holder)
-        signature = self._signature(declared, holder.is_class and not declared.extern)
+        binding = self._binding(declared, "method" if parent.is_class else "function", parent)
+        signature = self._signature(declared, parent.is_class and not declared.extern)
         signature = replace(signature, is_exact=signature.is_exact and not (is_replaced or self._is_template))
         binding = replace(binding, signature=signature, spelling=f"({', '.join(p.name for p in signature.parameters)})")
         if declared.has_body:
@@ -183,7 +183,7 @@ class _Scanner:
             binding
         ]
 
-    def _assigned(self, scope: Scope, declarations: list[Declaration], holder: _Holder) -> Iterator[Binding]:
+    def _assigned(self, scope: Scope, declarations: list[Declaration], parent: _Parent) -> Iterator[Binding]:
         """Python's own variables, each where it is first assigned. An import is bound where it comes from."""
         declared = {each.name for each in declarations}
         # A variable may pass one on under its own name: `MATT = Glaze.MATT`.
@@ -196,15 +196,15 @@ class _Scanner:
             is_passing = first.confined or isinstance(first.value, Defined | Element | Entered)
             is_assigned = first.at >= 0 and text.startswith(name, first.at) and not text.endswith("as ", 0, first.at)
             if is_assigned and not is_passing:
-                yield Binding(self._marks.word(name, first.at), "constant", CONVENTION, (holder.owner,))
+                yield Binding(self._marks.word(name, first.at), "constant", CONVENTION, (parent.owner,))
 
-    def _binding(self, declared: Declaration, kind: Kind, holder: _Holder) -> Binding:
+    def _binding(self, declared: Declaration, kind: Kind, parent: _Parent) -> Binding:
         bodies: tuple[Body, ...] = ()
         if extern := declared.extern:
-            symbol = f"{extern.namespace}::{holder.c_scope}{declared.c_name or declared.name}".removeprefix("::")
+            symbol = f"{extern.namespace}::{parent.c_scope}{declared.c_name or declared.name}".removeprefix("::")
             bodies = (Body(symbol, header=extern.header),)
         doc = _STRING.match(self._source.text, *declared.doc) if declared.doc else None
-        owner = holder.owner if declared.is_visible else INTERNAL
+        owner = parent.owner if declared.is_visible else INTERNAL
         return Binding(
             self._name(declared),
             kind,

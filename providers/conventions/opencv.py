@@ -33,7 +33,7 @@ _INLINE_NAMESPACE = pattern(r"\w+ _v \d{6,} | \w* INLINE_NS | __\w+ | ")
 _RESULT = pattern(r"(?: cv:: )? OutputArray \w*")
 
 
-class _Holder(NamedTuple):
+class _Parent(NamedTuple):
     """Where declarations go. A class's module also has some of them, under a `prefix` such as `Shelf_`."""
 
     module: Named
@@ -52,42 +52,42 @@ def scan(file: NativeFile) -> Iterator[Fact]:
     for each in declarations(file.source.brackets):
         if (each.kind, each.name) == ("namespace", _NAMESPACE):
             yield scanner.binder.incomplete(Named(_MODULE))
-            yield from scanner.facts(each.members, _Holder(Named(_MODULE), f"{_NAMESPACE}::"))
+            yield from scanner.facts(each.members, _Parent(Named(_MODULE), f"{_NAMESPACE}::"))
 
 
 class _Scanner:
     def __init__(self, file: NativeFile) -> None:
         self._source, self.binder = file.source, Binder(CONVENTION, file.marks, file.source.span)
 
-    def facts(self, declared: Iterable[Declaration], holder: _Holder) -> Iterator[Fact]:
+    def facts(self, declared: Iterable[Declaration], parent: _Parent) -> Iterator[Fact]:
         for each in declared:
             marks = list(_MARK.finditer(each.lead))
             name = next((mark["name"] for mark in marks if mark["name"]), each.name)
             if each.kind == "namespace":
-                yield from self._namespace(each, holder)
+                yield from self._namespace(each, parent)
             elif each.kind == "enum" and each.is_public:
-                yield from self._enumeration(each, holder)
+                yield from self._enumeration(each, parent)
             elif each.kind == "class" and marks:
-                yield from self._class(each, name, holder._replace(has_all_fields=any(m["all_fields"] for m in marks)))
+                yield from self._class(each, name, parent._replace(has_all_fields=any(m["all_fields"] for m in marks)))
             elif each.kind == "class" and each.name:  # its enumerations are bound all the same
-                inside = holder._replace(class_=None, prefix=f"{holder.prefix}{each.name}_")
+                inside = parent._replace(class_=None, prefix=f"{parent.prefix}{each.name}_")
                 yield from self.facts((member for member in each.members if member.kind == "enum"), inside)
             elif each.kind == "function" and marks:
-                yield from self._function(each, name, holder)
-            elif each.kind == "variable" and holder.class_ and (marks or holder.has_all_fields):
-                yield self.binder.variable(each, name, holder.class_, is_field=True)
+                yield from self._function(each, name, parent)
+            elif each.kind == "variable" and parent.class_ and (marks or parent.has_all_fields):
+                yield self.binder.variable(each, name, parent.class_, is_field=True)
 
-    def _namespace(self, declared: Declaration, outer: _Holder) -> Iterator[Fact]:
+    def _namespace(self, declared: Declaration, outer: _Parent) -> Iterator[Fact]:
         if _INLINE_NAMESPACE.fullmatch(declared.name):
             yield from self.facts(declared.members, outer)
             return
         module = Named(f"{outer.module.name}.{declared.name}")
-        if inside := list(self.facts(declared.members, _Holder(module, f"{outer.scope}{declared.name}::"))):
+        if inside := list(self.facts(declared.members, _Parent(module, f"{outer.scope}{declared.name}::"))):
             name = self.binder.name(declared.name, declared.span)
             yield from (Binding(name, "module", CONVENTION, (outer.module,), value=module), *inside)
             yield self.binder.incomplete(module)
 
-    def _class(self, declared: Declaration, name: str, outer: _Holder) -> Iterator[Fact]:
+    def _class(self, declared: Declaration, name: str, outer: _Parent) -> Iterator[Fact]:
         """`cv2.kiln.Shelf` is also `cv2.kiln_Shelf`, and a nested `Shelf.Slot` is also `Shelf_Slot`."""
         class_, binder = self.binder.made(), self.binder
         yield from binder.class_(declared, class_, outer.scope)
@@ -106,25 +106,25 @@ class _Scanner:
             inside = declarations(brackets, found.end() + 1, brackets.closing[found.end()])
             yield from (each._replace(lead=f"CV_WRAP {each.lead}") for each in inside)
 
-    def _function(self, declared: Declaration, name: str, holder: _Holder) -> Iterator[Binding]:
+    def _function(self, declared: Declaration, name: str, parent: _Parent) -> Iterator[Binding]:
         """A static method `Shelf.make` is also the module's `Shelf_make`."""
-        is_method = holder.class_ is not None
+        is_method = parent.class_ is not None
         name = "__init__" if is_method and not declared.type else name
         if not name.isidentifier():
             return
-        binding = _with_results_last(self.binder.function(declared, name, holder.owner, holder.scope, is_method))
+        binding = _with_results_last(self.binder.function(declared, name, parent.owner, parent.scope, is_method))
         yield binding
         if is_method and is_static(declared):
-            flat = self.binder.name(holder.prefix + name, declared.span)
-            yield replace(binding, name=flat, kind="function", owners=(holder.module,))
+            flat = self.binder.name(parent.prefix + name, declared.span)
+            yield replace(binding, name=flat, kind="function", owners=(parent.module,))
 
-    def _enumeration(self, declared: Declaration, holder: _Holder) -> Iterator[Binding]:
+    def _enumeration(self, declared: Declaration, parent: _Parent) -> Iterator[Binding]:
         """Each member is the module's, both as it is written and in capitals."""
-        prefix = holder.prefix + (f"{declared.name}_" if declared.is_scoped else "")
+        prefix = parent.prefix + (f"{declared.name}_" if declared.is_scoped else "")
         for member in declared.members:
             names = dict.fromkeys((prefix + member.name, snake_case(prefix + member.name).upper()))
             spelled = names if not (prefix + member.name).isupper() else [prefix + member.name]
-            yield from (self.binder.variable(member, name, holder.module) for name in spelled)
+            yield from (self.binder.variable(member, name, parent.module) for name in spelled)
 
 
 def _with_results_last(function: Binding) -> Binding:

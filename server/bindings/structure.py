@@ -249,8 +249,8 @@ class Structure:
                 if fact.title:
                     module, _, name = fact.title.value.rpartition(".")
                     binding = Binding(fact.title, "class", fact.convention, (), fact.function, fact.term)
-                    holder = Dotted(module) if module else None
-                    found[name].append(Link(name, path, fact.title.mark, holder, binding, path, frame))
+                    parent = Dotted(module) if module else None
+                    found[name].append(Link(name, path, fact.title.mark, parent, binding, path, frame))
         return dict(found)
 
     @cached_property

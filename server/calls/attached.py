@@ -32,8 +32,8 @@ def uses(resolver: Resolver, path: str, at: int) -> Iterator[tuple[str, int]]:
             and _holds(store.value, at)
             and _is_rare(resolver, store.target.name)
         ):
-            holders = natives.opened(resolver, resolver.evaluate(path, store.target.value))
-            if classes := {each for each in holders if isinstance(each, PythonClass | NativeObject | External)}:
+            targets = natives.opened(resolver, resolver.evaluate(path, store.target.value))
+            if classes := {each for each in targets if isinstance(each, PythonClass | NativeObject | External)}:
                 found = _attributes_named(resolver, store.target.name, classes)
                 yield from (place for place in found if place != (path, store.target.at))
 

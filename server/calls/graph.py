@@ -74,7 +74,8 @@ class Graph:
                 return self._callers_in_python(node)
             case Bound(links):
                 in_python = (
-                    self._holders(self.python.running_binding(links, in_tests), node) for in_tests in _OTHERS_THEN_TESTS
+                    self._callers_at(self.python.running_binding(links, in_tests), node)
+                    for in_tests in _OTHERS_THEN_TESTS
                 )
                 return [self._forward_ops(node, links[0].name), *in_python, self.native.callers_of_op(links)]
             case _:
@@ -128,7 +129,7 @@ class Graph:
         own = tuple(link for link in links if (link.path, self.linker.span(link)[0]) == (callee.path, callee.at))
         bound = map(Edge, self.bindings(link for link in links if link not in own))
         mentions = (
-            self._holders(
+            self._callers_at(
                 chain(self.python.running_binding(own, in_tests), self.python.mentions_of(callee, in_tests)), callee
             )
             for in_tests in _OTHERS_THEN_TESTS
@@ -139,20 +140,20 @@ class Graph:
         """Every function of a shared library could be called. Only those that are count as bindings."""
         return not link.is_symbol or bool(self.python.callers_of_binding((link,)))
 
-    def _holders(self, mentions: Iterable[Site], callee: Node) -> Iterator[Edge]:
+    def _callers_at(self, mentions: Iterable[Site], callee: Node) -> Iterator[Edge]:
         """A file's own code comes last, since it seldom does more than pass a name on."""
         seen: set[Node] = {callee}
         files: list[Edge] = []
         as_method: list[Site] = []
         for site in chain(mentions, as_method):
-            holder = definitions.enclosing(self.resolver, site.path, site.at)
-            if holder.at == WHOLE_FILE and not site.is_guess:
+            caller = definitions.enclosing(self.resolver, site.path, site.at)
+            if caller.at == WHOLE_FILE and not site.is_guess:
                 as_method += (Site(*place, is_guess=True) for place in attached.uses(self.resolver, site.path, site.at))
-            if holder not in seen and holder.at == WHOLE_FILE:
-                files.append(Edge(holder, site.is_guess))
-            elif holder not in seen:
-                yield Edge(holder, site.is_guess)
-            seen.add(holder)
+            if caller not in seen and caller.at == WHOLE_FILE:
+                files.append(Edge(caller, site.is_guess))
+            elif caller not in seen:
+                yield Edge(caller, site.is_guess)
+            seen.add(caller)
         yield from files
 
 

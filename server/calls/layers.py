@@ -15,8 +15,8 @@ from ..python.resolver.values import Instance, Module, PythonClass
 def held_by(resolver: Resolver, path: str, called: nodes.Expression) -> list[PythonClass]:
     """The classes of the objects that are made inside the value of a field, if that or an item of it is called."""
     match _field_of(resolver, path, called):
-        case nodes.Attribute(nodes.Name("self") as holder, name):
-            owners = (each.of for each in resolver.evaluate(path, holder) if isinstance(each, Instance))
+        case nodes.Attribute(nodes.Name("self") as receiver, name):
+            owners = (each.of for each in resolver.evaluate(path, receiver) if isinstance(each, Instance))
             found: list[PythonClass] = []
             for owner in (each for each in owners if isinstance(each, PythonClass)):
                 inside = (part for value in resolver.fields(owner, name) for part in nodes.parts(value))

@@ -17,7 +17,7 @@ from ..python.resolver.values import External, Module, Namespace, Native, Native
 # What follows `core.cool` in `core.cool = f`, `core.cool: int = 1` and `core.cool, core.dry = 1, 2`
 _ASSIGNED = pattern(r"(?: , [ ]*+ \w++ \. [\w.]++ )*+ \s*+ (?: :[^=\n]*+ )? =(?!=)")
 # Backwards from `cool` in `hasattr(core, "cool")` and `core.__dict__["cool"]`
-_NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( (?P<holder> [^\n(]* ) , \s* | __dict__\[ ) ['"]""")
+_NAMED_BY_STRING = pattern(r"""(?r) (?: attr\( (?P<receiver> [^\n(]* ) , \s* | __dict__\[ ) ['"]""")
 # `core` in `setattr(kiln.core, name, f)`
 _SETS_ATTRIBUTES = pattern(r"setattr \( \s*+ (?: \w++\. )*+ (\w++) \s*+ , \s*+ [^\s'\"]")
 # `core` in `core.__dict__.update(more)` and `core.__dict__[name]`
@@ -155,4 +155,4 @@ def _assignments_in(text: str, name: str, on_self_too: bool) -> list[int]:
 def _is_named_by_string(text: str, at: int) -> bool:
     """`cool` in `hasattr(core, "cool")`, and not in `hasattr(os, "cool")`."""
     asked = _NAMED_BY_STRING.match(text[max(0, at - _LONGEST_LEAD) : at])
-    return asked is not None and asked["holder"] not in WELL_KNOWN
+    return asked is not None and asked["receiver"] not in WELL_KNOWN

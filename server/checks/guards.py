@@ -1,4 +1,4 @@
-"""Code that is prepared to fail, and is not judged."""
+"""Code that is prepared to fail, and is not checked."""
 
 from ...patterns.expression import pattern
 from ...patterns.python import nodes

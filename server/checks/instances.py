@@ -16,10 +16,9 @@ _FIND_ATTRIBUTES = ("__getattr__", "__getattribute__")
 
 
 class MissingAttributes:
-    """Valid as long as the project's linker is.
+    """An instance's class is certain only where the code has just made it: `Shelf().count`, or `shelf = Shelf()`.
 
-    An instance's class is certain only where the code has just made it: `Shelf().count`, or `shelf = Shelf()`. What a
-    function returns, or what is annotated, may be of a subclass.
+    What a function returns, or what is annotated, may be of a subclass.
     """
 
     def __init__(self, project: Project, certainty: Certainty) -> None:

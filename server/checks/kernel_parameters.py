@@ -28,7 +28,7 @@ class _Difference(NamedTuple):
 
 
 def mismatched_kernels(project: Project, path: str) -> Iterator[Finding]:
-    """Tests register a wrong kernel on purpose, and are passed over."""
+    """Tests register a wrong kernel on purpose, and are skipped."""
     linker, facts = project.linker, project.store.facts
     for fact in facts.of_file(path) if not project.store.listing.is_test(path) else ():
         if isinstance(fact, Implementation) and fact.body.is_direct and (mark := fact.mark or fact.body.mark):

@@ -23,7 +23,7 @@ class MissingImplementations(Queries):
         self._linker, self._facts = project.linker, project.store.facts
 
     def in_file(self, path: str) -> Iterator[Finding]:
-        """Only native code is judged. Tests register half an op on purpose, and are passed over."""
+        """Only native code is checked. Tests register half an op on purpose, and are skipped."""
         if uses_bindings(path) or self._project.store.listing.is_test(path):
             return
         for fact in self._facts.of_file(path):

@@ -241,8 +241,8 @@ def _about_calls(project: Project, subject: Subject, name: str) -> str:
 
 
 def _why_lacking(project: Project, receivers: Values, receiver: str, name: str) -> str:
-    holder: Value | None = next(iter(known(natives.opened(project.resolver, receivers))), None)
-    match holder:
+    value: Value | None = next(iter(known(natives.opened(project.resolver, receivers))), None)
+    match value:
         case None if Unsure.MISSING in receivers:
             return f"`{receiver}` is not defined, or comes from a module that is not in the workspace."
         case None:

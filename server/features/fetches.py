@@ -9,7 +9,7 @@ from ..python.resolver.values import Module, PythonClass, PythonFunction, Values
 def values_of(project: Project, path: str, fetch: Fetch) -> Values:
     return union(
         imports.by_name(project.resolver, project.anchor, f"{receiver}.{fetch.name.value}")
-        for receiver in _holders(project, path, fetch)
+        for receiver in _receivers(project, path, fetch)
     )
 
 
@@ -24,7 +24,7 @@ def definitions(project: Project, path: str, fetch: Fetch) -> list[Place]:
             for each, title in zip(statements, titles, strict=True)
         ]
     receivers = union(
-        imports.by_name(project.resolver, project.anchor, each) for each in _holders(project, path, fetch)
+        imports.by_name(project.resolver, project.anchor, each) for each in _receivers(project, path, fetch)
     )
     return [
         Place(module.source, (definition.at, definition.at + len(name)), name)
@@ -47,8 +47,8 @@ def of_python(project: Project, at: Place, values: Values) -> list[Place]:
     ]
 
 
-def _holders(project: Project, path: str, fetch: Fetch) -> list[str]:
+def _receivers(project: Project, path: str, fetch: Fetch) -> list[str]:
     linker = project.linker
     frames = linker.structure.frames.of(path, fetch.function)
-    owners = (owner for frame in frames for owner in linker.structure.terms.owners(fetch.holder, path, frame))
+    owners = (owner for frame in frames for owner in linker.structure.terms.owners(fetch.receiver, path, frame))
     return list(dict.fromkeys(owner.name for owner in owners if owner.name))

@@ -66,7 +66,7 @@ def _taken(project: Project, path: str, node: Expression, depth: int) -> Iterato
     elif isinstance(node, nodes.Attribute):
         receivers = known(natives.opened(resolver, resolver.evaluate(path, node.value)))
         for receiver in receivers:
-            yield from _from_holder(project, receiver, node.name, depth)
+            yield from _from_receiver(project, receiver, node.name, depth)
         if not receivers:
             for owner, names in _taken(project, path, node.value, depth + 1):
                 yield _Taken(owner, (*names, node.name))
@@ -85,10 +85,10 @@ def _in_file(project: Project, path: str, name: str, at: int, depth: int) -> Ite
     if not definitions and not known(resolver.lookup(path, name, at)):
         for star in resolver.sources.module(path).body.definitions.get(STAR, ()):
             for receiver in known(natives.opened(resolver, resolver.evaluate(path, star.value))):
-                yield from _from_holder(project, receiver, name, depth + 1)
+                yield from _from_receiver(project, receiver, name, depth + 1)
 
 
-def _from_holder(project: Project, receiver: Value, name: str, depth: int) -> Iterator[_Taken]:
+def _from_receiver(project: Project, receiver: Value, name: str, depth: int) -> Iterator[_Taken]:
     resolver = project.resolver
     if depth > _MOST_IMPORTS or name.startswith("__"):
         return

@@ -44,12 +44,12 @@ class Declarations:
         sections = (doc_lines(self._doc(module)), scope.names.import_lines(), submodules, _spaced(blocks))
         return _DIRECTIVES + "".join("\n" + "\n".join(lines) + "\n" for lines in sections if lines)
 
-    def _blocks(self, holder: Member, scope: Scope) -> list[list[str]]:
+    def _blocks(self, parent: Member, scope: Scope) -> list[list[str]]:
         """Variables first, then constructors, and then the rest."""
-        is_enum = self._python_base(holder).startswith("enum.")
-        variables = [each for each in holder.members if each.form == "variable"]
+        is_enum = self._python_base(parent).startswith("enum.")
+        variables = [each for each in parent.members if each.form == "variable"]
         blocks = [[self._variable(each, scope, is_enum)] for each in variables]
-        for each in sorted(holder.members, key=lambda each: each.name not in CONSTRUCTORS):
+        for each in sorted(parent.members, key=lambda each: each.name not in CONSTRUCTORS):
             if each.form == "class":
                 blocks.append(self._class(each, scope))
             elif each.form == "alias":

@@ -49,10 +49,10 @@ class _Writer:
         self._homes = dict(_homes_in(self._top, Home(module.name, ())))
 
     def files(self, folder: str) -> Iterator[StubFile]:
-        holder, partial = self._destination(folder)
+        parent, partial = self._destination(folder)
         declarations = Declarations(self._project, self._certainty, self._home_of)
         for path, module in _modules_in(self._top, ()):
-            stem = os.path.join(holder, self._name.rpartition(".")[2], *path)
+            stem = os.path.join(parent, self._name.rpartition(".")[2], *path)
             is_package = any(each.form == "module" for each in module.members) or (not path and self._is_package())
             text = declarations.of_module(".".join((self._name, *path)), module, self._may_have_more_names(module))
             yield StubFile(os.path.join(stem, "__init__.pyi") if is_package else f"{stem}.pyi", text, partial)
@@ -111,8 +111,8 @@ def _modules_in(module: Member, path: tuple[str, ...]) -> Iterator[tuple[tuple[s
             yield from _modules_in(each, (*path, each.name))
 
 
-def _homes_in(holder: Member, home: Home) -> Iterator[tuple[Owner, Home]]:
-    for each in holder.members:
+def _homes_in(parent: Member, home: Home) -> Iterator[tuple[Owner, Home]]:
+    for each in parent.members:
         if each.form == "class":
             inner = home._replace(path=(*home.path, each.name))
             yield from (*((owner, inner) for owner in each.owners), *_homes_in(each, inner))

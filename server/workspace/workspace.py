@@ -107,8 +107,8 @@ class Workspace:
             documents = {path: text for path, text in documents.items() if path in listing.files}
         unsaved = {path: text for path, text in documents.items() if _is_unsaved(listing, path, text)}
         stamps = listing.files | {path: f"unsaved:{text_digest(text)}" for path, text in unsaved.items()}
-        suspects = {*unsaved, *earlier.unsaved} if listing is earlier.listing else {*stamps, *earlier.stamps}
-        changed = frozenset(path for path in suspects if stamps.get(path) != earlier.stamps.get(path))
+        candidates = {*unsaved, *earlier.unsaved} if listing is earlier.listing else {*stamps, *earlier.stamps}
+        changed = frozenset(path for path in candidates if stamps.get(path) != earlier.stamps.get(path))
         self.latest = Snapshot(version, listing, stamps, unsaved, changed | to_read_again)
         return self.latest
 

@@ -36,8 +36,8 @@ class _Scanner:
     def facts(self) -> Iterator[Fact]:
         yield from self._libraries()
         for found, request in self._calls.requests():
-            holders = [found.decorated.name] if found.decorated else self.file.targets(found)
-            yield from self._definition(request, holders) if request.method in DEFINERS else self._kernel(request)
+            variables = [found.decorated.name] if found.decorated else self.file.targets(found)
+            yield from self._definition(request, variables) if request.method in DEFINERS else self._kernel(request)
         for request in requests_through_helpers(self.file, self._calls):
             yield from self._definition(request, []) if request.method in DEFINERS else self._kernel(request)
         yield from self._loose_schemas()
@@ -49,7 +49,7 @@ class _Scanner:
                 yield Binding(UNREADABLE, "op", CONVENTION, (ops_of(namespace),))
             yield Implementation(ops_of(namespace), "", None, Body(""), CONVENTION)
 
-    def _definition(self, request: Request, holders: list[str]) -> Iterator[Binding]:
+    def _definition(self, request: Request, variables: list[str]) -> Iterator[Binding]:
         op = self._named_op(request.name, request.namespace)
         if op is None:
             return
@@ -58,7 +58,7 @@ class _Scanner:
         if not op.schema.signature and isinstance(given, String):  # define("kiln::fire", "(Tensor clay) -> Tensor")
             op = op._replace(schema=op.schema._replace(signature=given.value), written=given)
         if request.method != "define" or request.function:
-            self._custom_ops |= dict.fromkeys(holders, op.schema)
+            self._custom_ops |= dict.fromkeys(variables, op.schema)
             yield self._binding(op, request.function)
         elif op.schema.signature.startswith("("):
             yield self._binding(op, None)

@@ -27,8 +27,8 @@ class OutlineIndex:
 
     def around(self, offset: int) -> list[Function]:
         """The innermost functions, lambdas or tables that hold an offset."""
-        starts, holders = self._stretches
-        return holders[bisect_right(starts, offset) - 1]
+        starts, innermost = self._stretches
+        return innermost[bisect_right(starts, offset) - 1]
 
     @cached_property
     def classes(self) -> dict[str, list[Class]]:
@@ -56,9 +56,9 @@ class OutlineIndex:
         for function in (*self.outline.functions, *self.outline.lambdas, *self.outline.forwarders):
             beginning[function.extent[0]].append(function)
         starts = sorted({0, *beginning, *(each.extent[1] for group in beginning.values() for each in group)})
-        holders: list[list[Function]] = []
+        innermost: list[list[Function]] = []
         unfinished: list[Function] = []
         for start in starts:
             unfinished = [each for each in (*unfinished, *beginning.get(start, ())) if start < each.extent[1]]
-            holders.append([each for each in unfinished if each.extent[0] == unfinished[-1].extent[0]])
-        return starts, holders
+            innermost.append([each for each in unfinished if each.extent[0] == unfinished[-1].extent[0]])
+        return starts, innermost

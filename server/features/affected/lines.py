@@ -38,8 +38,8 @@ class FileLines:
         start, text = self.lines.offset(line, 0), self.lines.line(line)
         last = start + max(0, len(text.rstrip()) - 1)
         if uses_bindings(self.path):
-            holder = enclosing(self._project.resolver, self.path, last)
-            return [holder] if holder.at != WHOLE_FILE or self._graph.is_a_test(holder) else []
+            definition = enclosing(self._project.resolver, self.path, last)
+            return [definition] if definition.at != WHOLE_FILE or self._graph.is_a_test(definition) else []
         functions = self._graph.native.around(self.path, last) or self._graph.native.around(self.path, start)
         is_in_lambda = any(each.function.name == LAMBDA for each in functions)
         registered = [] if is_in_lambda else self._graph.bindings(self._registered(start, start + len(text)))

@@ -116,9 +116,9 @@ class Placing:
 
     def _start_at_users(self, path: str, names: set[str], is_guess: bool) -> bool:
         """False if a file's names have no uses or too many, or if one of those is outside any function."""
-        holders = [self._lines(file).nodes(line) for file, line in self._uses_of(path, names)]
-        self._start_at((node for nodes in holders for node in nodes), is_guess)
-        return bool(holders) and all(holders)
+        nodes_by_use = [self._lines(file).nodes(line) for file, line in self._uses_of(path, names)]
+        self._start_at((node for nodes in nodes_by_use for node in nodes), is_guess)
+        return bool(nodes_by_use) and all(nodes_by_use)
 
     def _uses_of(self, path: str, names: set[str]) -> list[tuple[str, int]]:
         """The lines that spell one of a file's names, or a macro that does, there or where the file is included.

@@ -30,7 +30,7 @@ def removed_names(project: Project, change: Change) -> list[str]:
 def askers_of(project: Project, name: str) -> Iterator[Definition]:
     """The functions that spell the name, where it does not stand for something else in Python."""
     spellings = spellings_of(project, name)
-    return (each.holder for each in spellings if all(isinstance(value, Native | External) for value in each.values))
+    return (each.function for each in spellings if all(isinstance(value, Native | External) for value in each.values))
 
 
 def _names_in(project: Project, path: str, text: str) -> Counter[str]:

@@ -28,7 +28,7 @@ _OPERATOR = pattern(r"operator \b (?! \s*+ \(\) )")  # the call operator's calle
 class Spelling(NamedTuple):
     """A name, an attribute or a whole string in Python."""
 
-    holder: Definition
+    function: Definition  # that it appears in
     site: nodes.Name | nodes.Attribute | nodes.String
     values: Values  # those that it is known to have; none for a string
 
@@ -46,7 +46,7 @@ def spellings_of(project: Project, name: str) -> Iterator[Spelling]:
 def may_ask_for(project: Project, name: str) -> Iterator[Definition]:
     """The functions that have the name as a string, or as an attribute of something unknown."""
     unexplained = (each for each in spellings_of(project, name) if not each.values)
-    return (each.holder for each in unexplained if not isinstance(each.site, nodes.Name))
+    return (each.function for each in unexplained if not isinstance(each.site, nodes.Name))
 
 
 def calling_back(project: Project, names: set[str]) -> Iterator[tuple[str, NativeFunction]]:

@@ -19,9 +19,9 @@ def has_stub(project: Project, owner: Owner) -> bool:
     titles = (title for whole in wholes if whole in structure.classes for title in structure.titles(whole))
     declared = (each.path for title in titles for each in project.store.python_index.named(title).in_stubs)
     names = [name for whole in wholes for name in structure.names(whole)]
-    holders = {name.rsplit(".", count)[0] for name in names for count in range(name.count(".") + 1)}
+    prefixes = {name.rsplit(".", count)[0] for name in names for count in range(name.count(".") + 1)}
     return any(path.endswith(_READ_BY_OTHERS) for path in declared) or any(
-        module_has_stub(project, each) for each in holders
+        module_has_stub(project, each) for each in prefixes
     )
 
 

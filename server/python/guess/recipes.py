@@ -88,9 +88,9 @@ def _assigned(resolver: Resolver, path: str, receiver: Expression, name: str) ->
     classes = [entry for value in resolver.evaluate(path, receiver) for entry in _lineage(resolver, value)]
     for file in dict.fromkeys(class_.path for class_ in classes):
         for at in resolver.sources.occurrences(file, name):
-            for holders, value in resolver.assignments_at(file, at):
-                is_ours = any(entry in classes for holder in holders for entry in _lineage(resolver, holder)[:1])
-                if (is_ours or Unsure.UNKNOWN in holders) and not isinstance(value, nodes.Constant):
+            for targets, value in resolver.assignments_at(file, at):
+                is_ours = any(entry in classes for target in targets for entry in _lineage(resolver, target)[:1])
+                if (is_ours or Unsure.UNKNOWN in targets) and not isinstance(value, nodes.Constant):
                     yield _Step(file, value)
 
 

@@ -21,8 +21,8 @@ def patches(
     for path, at in _assignments(resolver, method):
         if path != asking and resolver.store.listing.is_test(path):
             continue
-        for holders, assigned in resolver.assignments_at(path, at):
-            if not classes.isdisjoint(holders):
+        for targets, assigned in resolver.assignments_at(path, at):
+            if not classes.isdisjoint(targets):
                 values = resolver.evaluate(path, assigned)
                 yield from (value for value in values if isinstance(value, PythonFunction | Anonymous))
 

@@ -25,7 +25,7 @@ _BUILD_COPIES = ("lib", "bdist.", "temp.")
 class Standing(Enum):
     READ = auto()
     IGNORED = auto()  # by git: only what is tracked or included counts in it
-    PASSED_OVER = auto()  # by us, as a hidden folder is: only what is included counts in it
+    SKIPPED = auto()  # by us, as a hidden folder is: only what is included counts in it
     EXCLUDED = auto()  # by the settings
 
 
@@ -195,8 +195,8 @@ class _Reader:
             return Standing.EXCLUDED
         if include.lines and include.matches(folder.from_root + name, is_folder):
             return Standing.READ
-        if folder.standing is Standing.PASSED_OVER or (is_folder and self._holds_no_sources(name)):
-            return Standing.PASSED_OVER
+        if folder.standing is Standing.SKIPPED or (is_folder and self._holds_no_sources(name)):
+            return Standing.SKIPPED
         if self._is_ignored(name, is_folder) and folder.from_top + name not in self._tracked.files:
             return Standing.IGNORED
         return Standing.READ
