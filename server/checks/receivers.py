@@ -1,6 +1,7 @@
 """The Python values whose members all come from bindings that are known."""
 
 from ...patterns.expression import pattern
+from ...patterns.python import nodes
 from ...patterns.python.scopes import STAR
 from ...providers.facts import Registry
 from ..bindings.owners import Dotted, Owner, importable_name
@@ -42,13 +43,25 @@ class Receivers(Queries):
         # If a Python module imports the name in vain, the fault is reported there.
         if isinstance(receiver, Module) and name in self._project.sources.module(receiver.source).body.definitions:
             return True
-        return bool(known(attributes.attribute(self._resolver, receiver, name)))
+        if known(attributes.attribute(self._resolver, receiver, name)):
+            return True
+        return isinstance(receiver, Module) and bool(receiver.folder) and self._imports_submodule(receiver, name)
+
+    def _imports_submodule(self, package: Module, name: str) -> bool:
+        """That sets the name in the package, though only the build may write the file, as it does `_version.py`."""
+        sites = self._project.sources.module(package.source).body.sites.values()
+        own = (each for each in sites if isinstance(each, nodes.Import) and each.name == name)
+        return any(each.package == 1 or self._is_import_of(package, each.package) for each in own)
+
+    def _is_import_of(self, package: Module, node: nodes.Import | int) -> bool:
+        return isinstance(node, nodes.Import) and package in self._resolver.evaluate(package.source, node)
 
     def _is_python(self, module: Module) -> bool:
-        """A package, or a source file that no extension module of the same name stands in for."""
+        """A package, or a source file that no extension module is known to be built in place of."""
         if not module.source:
             return False
-        return bool(module.folder) or not imports.extensions(self._resolver, module)
+        owners = [] if module.folder else imports.likeliest_extensions(self._resolver, module)
+        return not any(module.is_native or isinstance(owner, Dotted) for owner in owners)
 
     @query
     def owners(self, receiver: Value) -> list[Owner]:

@@ -226,3 +226,46 @@ def test_the_nearest_name_among_many(sample):
     bound = "".join(f'm.def("{verb}_pot_{number}", &f);' for verb in ("dry", "glaze") for number in range(150))
     found = findings(sample(MODULE.format(native=bound, python="core.fyre, core.glace_pot_71, core.unlike")))
     assert [finding.replacement for finding in found] == ["fire", "glaze_pot_71", ""]
+
+
+@pytest.mark.parametrize("namesake", ["kiln/tools/glaze.py", "kiln/tools/_glaze.py", "glaze.py"])
+def test_a_python_file_is_not_taken_for_an_extension_of_its_name(sample, namesake):
+    module = namesake.removesuffix(".py").replace("/", ".")
+    name = module.rpartition(".")[2]
+    project = sample(f"""
+        --- kiln/native/bindings.cpp
+        PYBIND11_MODULE({name}, m) {{ m.def("fire", &fire); }}
+        --- kiln/__init__.py
+        --- kiln/native/__init__.py
+        from .{name} import fire, «cool»
+        --- kiln/tools/__init__.py
+        --- {namesake}
+        def mix(): ...
+        --- app.py
+        from {module} import mix
+    """)
+    assert_marked(project, "missing-binding")
+
+
+def test_an_extension_that_is_built_in_place_of_a_python_file_is_checked(sample):
+    project = sample("""
+        --- setup.py
+        setup(ext_modules=[Extension("kiln.glaze", ["bindings.cpp"])])
+        --- bindings.cpp
+        PYBIND11_MODULE(glaze, m) { m.def("fire", &fire); }
+        --- kiln/__init__.py
+        --- kiln/glaze.py
+        def fire(): ...
+        def mix(): ...
+        --- app.py
+        from kiln.glaze import fire, «mix»
+    """)
+    assert_marked(project, "missing-binding")
+
+
+@pytest.mark.parametrize(
+    "line", ["from ._version import number", "import kiln._version", "from kiln._version.parts import major"]
+)
+def test_a_submodule_that_the_build_writes_is_there_once_its_package_imports_it(sample, line):
+    text = MODULE.format(native="", python="kiln._version, kiln.«_edition»")
+    assert_marked(sample(text.replace("--- app.py", f"{line}\n    --- app.py")), "missing-binding")

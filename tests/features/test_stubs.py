@@ -283,3 +283,24 @@ def test_special_methods_give_what_python_makes_of_their_results(sample):
 
 def test_the_escapes_of_a_doc_string(sample):
     assert '"""°C °F"""' in lines_of(sample, pybind(r'm.def("fire", []() {}, "\xc2\xb0" "C \u00b0F");'))
+
+
+@pytest.mark.parametrize("namesake", ["kiln/tools/glaze.py", "kiln/tools/glaze/__init__.py"])
+def test_a_stub_is_not_put_in_place_of_a_python_module_of_its_name(sample, namesake):
+    files = stub_files(
+        sample,
+        f"""
+        --- kiln/native/bindings.cpp
+        PYBIND11_MODULE(glaze, m) {{ m.def("fire", &fire); }}
+        --- kiln/__init__.py
+        --- kiln/native/__init__.py
+        from .glaze import fire
+        --- kiln/tools/__init__.py
+        --- {namesake}
+        def mix(): ...
+        --- app.py
+        from kiln.tools import glaze
+        glaze.mix()
+        """,
+    )
+    assert list(files) == ["kiln/native/glaze.pyi"]

@@ -14,7 +14,7 @@ from ....patterns.python.scopes import STAR, Definition, reaching
 from ....providers.facts import Export
 from ...bindings.library import built_library
 from ...bindings.links import Link
-from ...bindings.owners import Dotted, Owner
+from ...bindings.owners import Dotted, Owner, Unplaced
 from . import attributes, natives, standard, two_sided
 from .values import MISSING, UNKNOWN, External, Module, Namespace, NativeObject, Unsure, Value, Values, known, union
 
@@ -116,9 +116,7 @@ def member(resolver: Resolver, module: Module, name: str) -> Values:
     """What the module is seen to have under this name, if anything."""
 
     def find() -> Values:
-        # An extension module is loaded in place of a Python file of its name, which is a fallback.
-        is_fallback = module.name.rpartition(".")[2].startswith("_") and not module.is_native
-        shadowed = (is_fallback or module.source.endswith(INTERFACES)) and not module.folder
+        shadowed = (_may_be_fallback(module) or module.source.endswith(INTERFACES)) and not module.folder
         if found := attributes.namespace(f"{module.name}.{name}") or (shadowed and _native(resolver, module, name)):
             return found
         if found := exported(resolver, module.source, name):  # filling a module replaces its fallbacks too
@@ -146,7 +144,16 @@ def _imports_own_submodule(resolver: Resolver, module: Module, name: str) -> boo
 
 
 def extensions(resolver: Resolver, module: Module) -> list[list[Owner]]:
-    return resolver.linker.structure.modules(module.name, module.home, exact=bool(module.source))
+    """The extension modules that it may be. `kiln/tools/glaze.py` is not just any `glaze` whose package is unknown."""
+    groups = resolver.linker.structure.modules(module.name, module.home, exact=bool(module.source))
+    if module.is_native or _may_be_fallback(module) or "." not in module.name:
+        return groups
+    return [group for group in groups if not any(isinstance(owner, Unplaced) for owner in group)]
+
+
+def _may_be_fallback(module: Module) -> bool:
+    """Whether it is a private Python module, in place of which an extension module of its name would be loaded."""
+    return module.name.rpartition(".")[2].startswith("_") and not module.is_native
 
 
 def likeliest_extensions(resolver: Resolver, module: Module) -> list[Owner]:
