@@ -17,6 +17,10 @@ STRING = r"""
 """
 _COMMENT = r"\# [^\n]*+"
 _STRING_OR_COMMENT = pattern(rf"{STRING} | {_COMMENT}")
+# A line that is blank or holds only a comment, and is not in a string.
+_LINE_WITHOUT_CODE = pattern(rf"""
+    (?= ["'\#\n] ) (?: \n [ \t]*+ (?: {_COMMENT} )? (?=\n) | (?: {STRING} | {_COMMENT} ) (*SKIP)(*FAIL) )
+""")
 # The `def` of `    async def fire`, and not one in a string or a comment.
 _DEF = pattern(rf"""
     (?= ["'\#d] ) (?:
@@ -59,6 +63,10 @@ def blocks(text: str) -> list[Block]:
                 found.append(block)
                 at = block.end
     return found
+
+
+def lines_with_code(text: str) -> str:
+    return _LINE_WITHOUT_CODE.sub("", text)
 
 
 def _body_end(text: str, start: int, indent: str) -> int:

@@ -450,3 +450,35 @@ def test_a_file_that_fails_leaves_the_others_stored(sample, monkeypatch, caplog)
         project.dump()
     assert missing(project.navigator) == ["app.py"]
     assert "app.py: finding uses failed" in caplog.text
+
+
+EDITS_THAT_KEEP_MOST_OF_A_FILE = {
+    "a line of a string that looks like a comment": (
+        "lib.py",
+        'from _core import fire as go\nTEXT = """\n#"""\n',
+        'from _core import fire as go\nTEXT = """\n#"""; go = print\n',
+    ),
+    "two bindings of one name change places": (
+        "more.cpp",
+        'PYBIND11_MODULE(_more, m) { m.def("cool", &a); }\nTABLE',
+        'TABLE\nPYBIND11_MODULE(_more, m) { m.def("cool", &a); }',
+    ),
+}
+TABLE = """static PyMethodDef rows[] = {{"cool", b, METH_O}, {NULL}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_more", NULL, -1, rows};"""
+
+
+@pytest.mark.parametrize("edit", EDITS_THAT_KEEP_MOST_OF_A_FILE)
+def test_a_slight_edit_is_not_taken_for_none(tmp_path, monkeypatch, edit):
+    name, *texts = EDITS_THAT_KEEP_MOST_OF_A_FILE[edit]
+    root = write(
+        tmp_path / "project",
+        {
+            "module.cpp": 'PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }',
+            "app.py": "import _more\nfrom lib import go\ngo(), _more.cool()",
+        },
+    )
+    for number, text in enumerate(texts):
+        write(root, {name: text.replace("TABLE", TABLE)})
+        with closing(Navigator([str(root)])) as navigator:
+            assert answers(navigator, root) == fresh(root, {}, monkeypatch, tmp_path / f"fresh{number}")

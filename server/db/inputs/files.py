@@ -201,12 +201,12 @@ class Files(Queries):
             return self._index_digests[source]
         if source not in self.snapshot.stamps or source in self.drifted:
             return 0
-        digest = 0
-        for job in STORE_JOBS:
-            if concerns(job, source):
-                self.db.require(job)
-                digest += scan.checksum if (scan := self.scans[job].get(source)) else 1
-        return digest
+        jobs = [job for job in STORE_JOBS if concerns(job, source)]
+        if not jobs:  # a Makefile, which only tells how to read other files
+            return text_digest(self.snapshot.stamps[source])
+        for job in jobs:
+            self.db.require(job)
+        return sum(scan.checksum if (scan := self.scans[job].get(source)) else 1 for job in jobs)
 
     def _digest_index(self, index: Index) -> int:
         if index is Index.PATHS:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import msgspec
 
-from ....patterns.expression import is_word, occurrences, pattern
+from ....patterns.expression import is_word, occurrences
+from ....patterns.python.blocks import lines_with_code
 from ....patterns.python.scopes import Scope
 from ....patterns.python.summary import Summary
 from ....providers.facts import Export, Lookup
@@ -15,8 +16,6 @@ from ...workspace.digests import text_digest
 from ..cache import Cache, Row
 
 SKELETON = -1  # as the number of a part of the file; the others are those of its blocks
-
-_WITHOUT_CODE = pattern(r"\n [ \t]*+ (?: \# [^\n]*+ )? (?=\n)")  # a blank line, or a comment's
 
 
 class OwnFacts:
@@ -88,7 +87,7 @@ class PythonFile:
     @cached_property
     def skeleton_digest(self) -> int:
         text = "\0".join(self.summary.text[start:end] for start, end in self.summary.skeleton())
-        return text_digest(_WITHOUT_CODE.sub("", text))
+        return text_digest(lines_with_code(text))
 
     def block_digest(self, number: int) -> int:
         return self._block_digests[number] if number < len(self._block_digests) else 0

@@ -52,7 +52,7 @@ class Scan(msgspec.Struct, omit_defaults=True, gc=False):
 
     facts: Sequence[Fact] = ()
     spans: Sequence[Span] = ()  # in which the facts' marks count
-    facts_digest: int = 0
+    facts_digest: int = 0  # also of the order of the spans, in which bindings are shown
     member_names: Sequence[str] = ()  # that the facts may look up in a module or a class: `Shelf` for `m.attr("Shelf")`
 
     words: str = ""  # of a Python file, or the names that a native one calls, each with a space on both sides

@@ -131,7 +131,8 @@ def _library_calls(text: str) -> set[str]:
 def _keep_facts(scan: Scan, scanned: scanning.Scanned) -> None:
     scan.facts, scan.spans, scan.problem = scanned
     if scan.facts:
-        scan.facts_digest, scan.member_names = digest(scan.facts), member_names(scan.facts)
+        order = sorted(range(len(scan.spans)), key=scan.spans.__getitem__)
+        scan.facts_digest, scan.member_names = digest((scan.facts, order)), member_names(scan.facts)
 
 
 def _keep_outline(scan: Scan, outline: Outline) -> None:
