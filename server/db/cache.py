@@ -31,6 +31,8 @@ _NOTED_DAYS = 5  # after which a row's use is noted again, so that most reads wr
 _KEPT_BYTES = 2 * 10**9  # PyTorch takes a twentieth
 _KEPT_VARIANTS = 3  # of one key: the branch at hand, and the two before
 _KEYS_AT_ONCE = 500  # an old SQLite takes 999 parameters
+_MENDED_BY_REBUILDING = "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_READONLY"
+_PARSERS = "tree_sitter", "regex", "google_re2", "pyyaml"  # as the names of their distributions begin
 _SETUP = """
     PRAGMA trusted_schema = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS results (
@@ -147,7 +149,7 @@ class Cache:
         cause = getattr(error, "sqlite_errorname", "")
         if cause.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return
-        if cause.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")) and not self._was_rebuilt:
+        if cause.startswith(_MENDED_BY_REBUILDING) and not self._was_rebuilt:
             self._was_rebuilt = True
             with contextlib.suppress(OSError):
                 _remove(self.path)
@@ -185,7 +187,13 @@ def _remove(database: Path) -> None:
 
 @cache
 def _code_version() -> int:
-    """Of the code that makes the results, and of the Python whose standard names it knows."""
+    """Of the code that makes the results, with its parsers, and of the Python whose standard names it knows."""
     folders = (Path(package.__path__[0]) for package in (patterns, providers, server))
     code = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
-    return bytes_digest(code + repr((sys.version_info[:2], sys.platform, sys.byteorder)).encode())
+    return bytes_digest(code + repr((_parser_releases(), sys.version_info[:2], sys.platform, sys.byteorder)).encode())
+
+
+def _parser_releases() -> list[str]:
+    """As `regex-2026.1.15.dist-info`. To ask `importlib.metadata` would add a tenth to a short command."""
+    installed = Path(msgspec.__path__[0]).parent.glob("*.dist-info")
+    return sorted(path.name for path in installed if path.name.lower().startswith(_PARSERS))

@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import closing
 
+import msgspec
 import pytest
 from bindnav.server.db.jobs import workers
 from bindnav.server.features import jumps
@@ -99,6 +100,19 @@ def test_a_change_to_any_module_of_ours_makes_a_new_cache(tmp_path):
     before = cache_file()
     with (tmp_path / "bindnav/server/paths.py").open("a") as file:
         file.write("# changed\n")
+    assert cache_file() != before
+
+
+def test_another_version_of_a_parser_makes_a_new_cache(tmp_path):
+    def cache_file():
+        script = "from bindnav.server.db.cache import Cache; print(Cache().path)"
+        return subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(tmp_path)})
+
+    (tmp_path / "msgspec").symlink_to(msgspec.__path__[0])
+    old = tmp_path / "tree_sitter_python-1.0.dist-info"
+    old.mkdir()
+    before = cache_file()
+    old.rename(tmp_path / "tree_sitter_python-1.1.dist-info")
     assert cache_file() != before
 
 

@@ -120,6 +120,16 @@ def test_a_damaged_cache(bindnav, kiln, cache_home, damage):
     assert bindnav("definition", "kiln.fire", cwd=kiln).stdout == FIRE
 
 
+def test_a_cache_whose_header_forbids_writing_is_rebuilt(bindnav, kiln, cache_home):
+    bindnav("definition", "kiln.fire", cwd=kiln)
+    (database,) = cache_home.glob("*.sqlite")
+    with database.open("r+b") as file:
+        file.seek(18)  # the version of SQLite that may write it
+        file.write(b"\x09")
+    done = bindnav("references", "kiln.fire", cwd=kiln)
+    assert (done.returncode, done.stderr, database.read_bytes()[18]) == (0, "", 2)
+
+
 def test_a_cache_that_cannot_be_written(bindnav, kiln):
     done = bindnav("definition", "kiln.fire", cwd=kiln, env=os.environ | {"XDG_CACHE_HOME": str(kiln / "studio.py")})
     assert (done.stdout, done.stderr.count("the cache cannot be used")) == (FIRE, 1)
