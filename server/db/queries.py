@@ -126,7 +126,7 @@ def _flattened(reads: list[Read]) -> tuple[tuple[Read, ...], bool]:
             inputs |= dict.fromkeys(read.reads)
         else:
             return tuple(distinct), False
-    if len(inputs) > _FLAT_READS:
+    if len(inputs) > _FLAT_READS:  # where all of an index was read, its parts need no mention
         whole = {read[0].index for read in inputs if isinstance(read, tuple) and read[0].shows_all} - {None}
         inputs = {
             read: None
@@ -194,6 +194,10 @@ class Database:
         self.require(read[0].job)
         self.reads.append(read)
 
+    def part_with(self, name: str) -> "Queries | None":
+        """The object that has this input or query, such as `Facts.unscanned`, if it has been made."""
+        return self.parts.get(name.partition(".")[0])
+
     def result(self, key: Any, make: Callable[[Any], Result[Any]]) -> Any:
         """The one that is kept under this key, or else a new one. It may be outdated."""
         if (result := self.results.get(key)) is None:
@@ -235,7 +239,10 @@ class Database:
 
 
 class Queries:
-    """The base of a class that has inputs or queries. It lives as long as its database, and keeps no other memory."""
+    """The base of a class that has inputs or queries. It lives as long as its database.
+
+    Only those in `inputs/` keep other memory: the indexes behind their lookups, which they update as files change.
+    """
 
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -259,7 +266,7 @@ def query(method: Method) -> Method:
 
 
 def shown_by(job: Job, index: Index | None = None) -> Callable[[Callable[..., object]], Input]:
-    """Makes an input of the method that gives what it shows."""
+    """Replaces the method that gives what an input shows by that input. It is not called, but given to `db.read`."""
     return lambda method: Input(method.__qualname__, job, index, method)
 
 

@@ -186,7 +186,7 @@ class Storage:
 
     def save(self, key: int, saved: _Saved[Any]) -> None:
         try:
-            self._unwritten.append(Row(key, saved.dependencies.digest, msgspec.msgpack.encode(saved)))
+            self._unwritten.append(Row(key, saved.dependencies.variant, msgspec.msgpack.encode(saved)))
         except UnicodeEncodeError:  # it quotes a file's name that is not Unicode
             return
         if len(self._unwritten) >= _ROWS_AT_ONCE:
@@ -224,7 +224,7 @@ class Storage:
         return self.key_of("digests", ()), text_digest(self._files.listing.main_root)
 
     def _digest_of_stored(self, name: str, arguments: list[Any]) -> int | None:
-        query, part = _StoredQuery.by_name.get(name), self.db.parts.get(name.partition(".")[0])
+        query, part = _StoredQuery.by_name.get(name), self.db.part_with(name)
         if query is None or part is None:
             return None
         result: _StoredResult[Any] = self.db.result((query, part, tuple(arguments)), _StoredResult)

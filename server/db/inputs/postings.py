@@ -53,7 +53,7 @@ class WordPostings:
         index, bits = place_in_filter(word)
         bytes_by_path = zip(self._paths, self._filters[index::FILTER_BYTES], strict=True)
         candidates = [path for path, byte in bytes_by_path if byte & bits == bits]
-        # A search skips ahead by its last character, so it is quicker without the final space.
+        # A search skips ahead by its last character, so `begun`, which lacks the final space, is a quick first test.
         begun, whole = f" {word}", f" {word} "
         return [path for path in candidates if begun in scans[path].words and whole in scans[path].words]
 

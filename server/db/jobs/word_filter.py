@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 
-FILTER_BYTES = 512  # a file of 260 words, the mean in PyTorch, then passes for three in a hundred that it lacks
+FILTER_BYTES = 512  # 3% false positives for a file of 260 words, the mean in PyTorch
 
 
 def word_filter(words: Iterable[str]) -> bytes:
