@@ -55,7 +55,7 @@ def word_at(text: str, offset: int) -> Span:
 def subject_at(project: Project, path: str, offset: int) -> Subject:
     text = project.sources.text(path)
     start, end = span = word_at(text, offset)
-    if only_uses_bindings(path) and _is_string_argument(project, path, start):
+    if only_uses_bindings(path) and not _is_python_read(project) and _is_string_argument(project, path, start):
         project.store.require(Job.PYTHON)  # a helper in another file may make it the name of a binding
     scanned = own_facts(project, path)
     if named := _named_by_string(project, path, scanned, offset):
@@ -71,6 +71,11 @@ def subject_at(project: Project, path: str, offset: int) -> Subject:
     if two_sided.sees_internals(path) and (places := plain_names.places(project, path, offset, start, named.values)):
         return named._replace(places=tuple(places))
     return _special_at(project, path, offset) or named
+
+
+def _is_python_read(project: Project) -> bool:
+    """From then on, a jump from a stored use parses nothing."""
+    return Job.PYTHON in project.store.db.ready
 
 
 def _is_string_argument(project: Project, path: str, at: int) -> bool:
@@ -113,7 +118,7 @@ def _fetched_at(project: Project, path: str, scanned: Scanned, offset: int) -> S
 
 
 def own_facts(project: Project, path: str) -> Scanned:
-    if job_for(path) is Job.PYTHON:
+    if job_for(path) is Job.PYTHON and not (_is_python_read(project) and path in project.store.files):
         return project.sources.own_facts(path).scanned
     return Scanned(project.store.facts.of_file(path), project.store.facts.spans(path), "")
 

@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 from bindnav.server.db import stored as storage
+from bindnav.server.db.inputs import sources
 from bindnav.server.features.census import Census
-from bindnav.server.navigator import RULES, Navigator, recorder
+from bindnav.server.navigator import RULES, Navigator, Position, recorder
 from bindnav.server.navigator.tasks import Check, FindUses
 from bindnav.server.python.uses import finding
 from conftest import write
@@ -482,3 +483,16 @@ def test_a_slight_edit_is_not_taken_for_none(tmp_path, monkeypatch, edit):
         write(root, {name: text.replace("TABLE", TABLE)})
         with closing(Navigator([str(root)])) as navigator:
             assert answers(navigator, root) == fresh(root, {}, monkeypatch, tmp_path / f"fresh{number}")
+
+
+def test_a_jump_from_a_stored_use_parses_nothing(tmp_path, monkeypatch):
+    files = {
+        "module.cpp": 'PYBIND11_MODULE(_core, m) { m.def("fire", &fire); }',
+        "app.py": "import _core\ndef bake(): _core.fire()",
+    }
+    with closing(Navigator([str(write(tmp_path / "project", files))])) as navigator:
+        navigator.dump().result()
+        monkeypatch.setattr(sources, "PythonFile", None)  # so that to open one fails
+        navigator.ask(lambda project: project.sources.release(str(tmp_path / "project/app.py"))).result()
+        (place,) = navigator.definition(Position(str(tmp_path / "project/app.py"), 1, 19)).result(10)
+    assert place.path.endswith("module.cpp")
