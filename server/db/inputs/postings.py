@@ -1,9 +1,12 @@
 """For each name, the files that have something of that name. Each index is built when it is first needed."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping
 
 from ..jobs.job import Scan
 from ..jobs.word_filter import FILTER_BYTES, place_in_filter
+
+_STRETCH = 1024  # characters, which are searched about as quickly as one step of bisection is taken
 
 
 class Postings:
@@ -53,9 +56,19 @@ class WordPostings:
         index, bits = place_in_filter(word)
         bytes_by_path = zip(self._paths, self._filters[index::FILTER_BYTES], strict=True)
         candidates = [path for path, byte in bytes_by_path if byte & bits == bits]
-        # A search skips ahead by its last character, so `begun`, which lacks the final space, is a quick first test.
-        begun, whole = f" {word}", f" {word} "
-        return [path for path in candidates if begun in scans[path].words and whole in scans[path].words]
+        return [path for path in candidates if _holds(scans[path].words, word)]
 
     def outdate(self) -> None:
         self._paths = None
+
+
+def _holds(words: str, word: str) -> bool:
+    """A large file passes the filter for any word. Its words are sorted, so only one stretch of them is searched."""
+
+    def first_word_from(offset: int) -> str:
+        start = words.find(" ", offset) + 1
+        return words[start : words.find(" ", start)]
+
+    later_stretches = range(_STRETCH, words.rfind(" ", 0, -1) + 1, _STRETCH)
+    start = _STRETCH * bisect_right(later_stretches, word, key=first_word_from)
+    return words.find(f" {word} ", start, start + _STRETCH + len(word) + 2) >= 0

@@ -55,7 +55,7 @@ class Scan(msgspec.Struct, omit_defaults=True, gc=False):
     facts_digest: int = 0  # also of the order of the spans, in which bindings are shown
     member_names: Sequence[str] = ()  # that the facts may look up in a module or a class: `Shelf` for `m.attr("Shelf")`
 
-    words: str = ""  # of a Python file, or the names that a native one calls, each with a space on both sides
+    words: str = ""  # of a Python file, or the names that a native one calls: sorted, each between spaces
     word_filter: bytes = b""
     imports: Sequence[str] = ()  # the top-level modules of a Python file, or all the dotted names of a setup script
     library_calls: Sequence[str] = ()  # `kiln_fire` for `lib.kiln_fire()`

@@ -142,8 +142,8 @@ def _keep_outline(scan: Scan, outline: Outline) -> None:
     called = {word for sites in outline.calls.values() for site in sites for word in site.words}
     names.update(members, outline.macros, outline.structs, map(as_table, outline.registries))
     scan.defines = "\n".join(sorted({name.replace("\n", " ") for name in names - {INITIALISER}}))
-    scan.words = f" {' '.join(sorted(called))} "
-    scan.word_filter = word_filter(scan.words.split())
+    words = sorted({word for name in called for word in name.split()})
+    scan.words, scan.word_filter = f" {' '.join(words)} ", word_filter(words)
     scan.outline, scan.calls = _packed(replace(outline, calls={}, macros=[])), _packed(outline.calls)
     scan.has_kernels = any(function.is_kernel for function in functions)
     scan.declarations_digest = digest(
