@@ -89,31 +89,29 @@ def test_workers_that_were_killed_while_idle_cost_no_item():
     pool.stop()
 
 
+def cache_file(folder):
+    """Of a process that imports from this folder first."""
+    script = "from bindnav.server.db.cache import Cache; print(Cache().path)"
+    return subprocess.check_output([sys.executable, "-c", script], cwd=folder)
+
+
 def test_a_change_to_any_module_of_ours_makes_a_new_cache(tmp_path):
     for package in ("patterns", "providers", "server"):
         shutil.copytree(TOP / package, tmp_path / "bindnav" / package)
 
-    def cache_file():
-        script = "from bindnav.server.db.cache import Cache; print(Cache().path)"
-        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
-
-    before = cache_file()
+    before = cache_file(tmp_path)
     with (tmp_path / "bindnav/server/paths.py").open("a") as file:
         file.write("# changed\n")
-    assert cache_file() != before
+    assert cache_file(tmp_path) != before
 
 
 def test_another_version_of_a_parser_makes_a_new_cache(tmp_path):
-    def cache_file():
-        script = "from bindnav.server.db.cache import Cache; print(Cache().path)"
-        return subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(tmp_path)})
-
     (tmp_path / "msgspec").symlink_to(msgspec.__path__[0])
     old = tmp_path / "tree_sitter_python-1.0.dist-info"
     old.mkdir()
-    before = cache_file()
+    before = cache_file(tmp_path)
     old.rename(tmp_path / "tree_sitter_python-1.1.dist-info")
-    assert cache_file() != before
+    assert cache_file(tmp_path) != before
 
 
 def test_names_that_are_not_utf_8(bindnav, tmp_path):
